@@ -1,0 +1,37 @@
+#include "base/error.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+namespace gyre::core {
+
+const char* nameOf(ErrorCode code) {
+  constexpr std::array names{"shape", "type",   "value", "scope",   "assert",
+                             "file",  "memory", "limit", "aborted", "device"};
+  return names[static_cast<size_t>(code)];
+}
+
+void Piece::appendTo(std::string& text) const {
+  if (kind_ == Kind::text) {
+    text += text_;
+  } else if (kind_ == Kind::object) {
+    text += describe_(object_);
+  } else if (std::isnan(number_)) {
+    text += "NaN";
+  } else {
+    std::array<char, 32> digits{};
+    std::snprintf(digits.data(), digits.size(), "%.16g", number_);
+    text += digits.data();
+  }
+}
+
+std::string join(std::initializer_list<Piece> pieces) {
+  std::string text;
+  for (const Piece& piece : pieces) piece.appendTo(text);
+  return text;
+}
+
+void raise(ErrorCode code, std::initializer_list<Piece> pieces) { throw Error(code, join(pieces)); }
+
+}  // namespace gyre::core

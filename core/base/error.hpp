@@ -1,0 +1,67 @@
+// The one exception type of the core, and the text helper that its messages are made with.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace gyre::core {
+
+enum class ErrorCode : uint8_t { shape, type, value, scope, assert, file, memory, limit, aborted, device };
+
+const char* nameOf(ErrorCode code);
+
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  ErrorCode code() const { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+/// One piece of a message. It only refers to its source, so that call sites stay small.
+class Piece {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): pieces are written as plain values
+  Piece(const char* text) : Piece(std::string_view(text)) {}
+  Piece(const std::string& text) : Piece(std::string_view(text)) {}
+  Piece(std::string_view text) : kind_(Kind::text), text_(text) {}
+  template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+  Piece(T number) : kind_(Kind::number), number_(static_cast<double>(number)) {}
+  /// Any type with a `describe(const T&)` function beside it.
+  template <class T, class = decltype(describe(std::declval<const T&>()))>
+  Piece(const T& object)
+      : kind_(Kind::object), object_(&object), describe_([](const void* erased) -> std::string {
+          return describe(*static_cast<const T*>(erased));
+        }) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  void appendTo(std::string& text) const;
+
+ private:
+  enum class Kind : uint8_t { text, number, object };
+  Kind kind_;
+  std::string_view text_;
+  double number_ = 0;
+  const void* object_ = nullptr;
+  std::string (*describe_)(const void*) = nullptr;
+};
+
+std::string join(std::initializer_list<Piece> pieces);
+[[noreturn]] void raise(ErrorCode code, std::initializer_list<Piece> pieces);
+
+/// Strings, numbers and describable objects, one after another. Streams would weigh on the wasm module.
+template <class... Pieces>
+std::string text(const Pieces&... pieces) {
+  return join({Piece(pieces)...});
+}
+
+template <class... Pieces>
+[[noreturn]] void fail(ErrorCode code, const Pieces&... pieces) {
+  raise(code, {Piece(pieces)...});
+}
+
+}  // namespace gyre::core
