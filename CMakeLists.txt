@@ -1,0 +1,23 @@
+# One project for both targets: configure it plainly for native code, or through `emcmake` for WebAssembly.
+cmake_minimum_required(VERSION 3.24)
+project(gyre VERSION 0.1.0 DESCRIPTION "A runtime for iterative numerical and signal programs" LANGUAGES C CXX)
+
+option(GYRE_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
+option(GYRE_BUILD_CLI "Build the command line" ON)
+option(GYRE_CUDA "Build the CUDA back end if the toolkit's headers are found" ON)
+option(GYRE_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+option(GYRE_WERROR "Treat warnings as errors" OFF)
+set(GYRE_SANITIZE "" CACHE STRING "Sanitizers to build with: `address,undefined` or `thread`")
+
+include(cmake/Flags.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Core.cmake)
+if(EMSCRIPTEN)
+  include(cmake/Wasm.cmake)
+else()
+  include(cmake/Native.cmake)
+endif()
+if(GYRE_BUILD_TESTS)
+  enable_testing()
+  include(cmake/Tests.cmake)
+endif()

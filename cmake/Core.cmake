@@ -1,0 +1,33 @@
+# gyre_core: the portable runtime. gyre_api: the C interface on top of it.
+
+gyre_glob(core_sources core/*.cpp)
+gyre_glob(api_sources core/api/*.cpp)
+list(REMOVE_ITEM core_sources ${api_sources})
+
+add_library(gyre_core STATIC ${core_sources})
+target_include_directories(gyre_core PUBLIC core core/include PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(gyre_core PUBLIC gyre_external)
+
+# Code that touches every element is compiled for speed. Only FFTs and matrix products may contract.
+foreach(source IN LISTS core_sources)
+  if(source MATCHES "^core/(fft|kernels|cpu)/")
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${GYRE_OPTIMISE_HOT})
+  endif()
+  if(source MATCHES "^core/(fft/|cpu/.*matmul)")
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+  endif()
+endforeach()
+
+gyre_glob(schemas core/*.fbs)
+foreach(schema IN LISTS schemas)
+  cmake_path(GET schema STEM name)
+  set(header "${PROJECT_BINARY_DIR}/generated/${name}_generated.h")
+  add_custom_command(
+    OUTPUT "${header}"
+    COMMAND ${GYRE_FLATC} --cpp --scoped-enums -o "${PROJECT_BINARY_DIR}/generated" "${PROJECT_SOURCE_DIR}/${schema}"
+    DEPENDS ${schema})
+  target_sources(gyre_core PRIVATE "${header}")
+endforeach()
+
+gyre_library(gyre_api OBJECT ${api_sources})
+target_link_libraries(gyre_api PUBLIC gyre_core)

@@ -1,0 +1,73 @@
+# Compiler settings for every target, and the helpers that the other files share.
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Contraction is off so that arithmetic gives the same bits on every target.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off -fno-math-errno)
+if(GYRE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(EMSCRIPTEN)
+  # Eigen reaches wasm SIMD through Emscripten's SSE2 headers.
+  add_compile_options(-msimd128 -msse2 -fwasm-exceptions)
+  add_link_options(-fwasm-exceptions -sSTACK_SIZE=4MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
+                   -sALLOW_TABLE_GROWTH)
+  set(GYRE_OPTIMISE_COLD -Os)
+else()
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(GYRE_OPTIMISE_COLD -O2)
+endif()
+set(GYRE_OPTIMISE_HOT -O3)
+
+if(GYRE_SANITIZE)
+  add_compile_options(-fsanitize=${GYRE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${GYRE_SANITIZE})
+  set(GYRE_OPTIMISE_COLD -O1)
+  set(GYRE_OPTIMISE_HOT -O1)
+elseif(CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(GYRE_OPTIMISE_COLD -O0)
+  set(GYRE_OPTIMISE_HOT -Og)
+else()
+  add_compile_definitions(NDEBUG)
+endif()
+add_compile_options(${GYRE_OPTIMISE_COLD})
+
+# Paths are hashed relative to the checkout, so that several checkouts share one cache.
+find_program(GYRE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)
+if(GYRE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+                                  CCACHE_DEPEND=1 ${GYRE_CCACHE})
+endif()
+
+# gyre_glob(<variable> <pattern>...): the files that match, in subfolders too, relative to the project's root.
+function(gyre_glob variable)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# gyre_library(<target> <STATIC|OBJECT> <source>...): a library that may have no sources in this configuration.
+function(gyre_library target kind)
+  set(empty "${PROJECT_BINARY_DIR}/generated/empty.cpp")
+  if(NOT ARGN)
+    file(CONFIGURE OUTPUT "${empty}" CONTENT "")
+    set(ARGN "${empty}")
+  endif()
+  add_library(${target} ${kind} ${ARGN})
+endfunction()
+
+# gyre_add_folder(<folder>): reads the folder's own CMakeLists.txt, if it has one.
+function(gyre_add_folder folder)
+  file(GLOB lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+  if(lists)
+    add_subdirectory(${folder})
+  endif()
+endfunction()

@@ -1,0 +1,67 @@
+# gyre_native: threads and CUDA. gyre::gyre: the shared library. gyre_cli: the `gyre` command.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+# An installed copy finds the libraries that it was linked with, wherever they are.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+gyre_glob(native_sources native/*.cpp)
+list(FILTER native_sources EXCLUDE REGEX "^native/(cli|cuda)/")
+gyre_library(gyre_native STATIC ${native_sources})
+target_include_directories(gyre_native PUBLIC native)
+target_link_libraries(gyre_native PUBLIC gyre_core Threads::Threads ${CMAKE_DL_LIBS})
+add_library(gyre_platform ALIAS gyre_native)
+
+# Only the toolkit's headers are needed: its libraries are opened at run time.
+if(GYRE_CUDA)
+  find_program(GYRE_NVCC nvcc)
+  cmake_path(GET GYRE_NVCC PARENT_PATH nvcc_folder)
+  find_path(GYRE_CUDA_INCLUDE_DIR cufft.h HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH ENV CUDA_HOME "${nvcc_folder}/.."
+            PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
+endif()
+gyre_glob(cuda_sources native/cuda/*.cpp)
+if(GYRE_CUDA AND GYRE_CUDA_INCLUDE_DIR AND cuda_sources)
+  set(GYRE_WITH_CUDA ON)
+  add_library(gyre_cuda STATIC ${cuda_sources})
+  target_include_directories(gyre_cuda PUBLIC native)
+  target_include_directories(gyre_cuda SYSTEM PUBLIC "${GYRE_CUDA_INCLUDE_DIR}")
+  target_compile_definitions(gyre_cuda PUBLIC GYRE_WITH_CUDA)
+  target_link_libraries(gyre_cuda PUBLIC gyre_core Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(gyre_native PUBLIC gyre_cuda)
+  gyre_add_folder(native/cuda)
+else()
+  message(STATUS "Building without the CUDA back end")
+endif()
+
+add_library(gyre_shared SHARED)
+add_library(gyre::gyre ALIAS gyre_shared)
+target_link_libraries(gyre_shared PRIVATE gyre_api gyre_native)
+target_include_directories(gyre_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(gyre_shared PROPERTIES OUTPUT_NAME gyre EXPORT_NAME gyre VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+if(NOT APPLE)
+  # Hidden visibility alone would still export the standard library's template instances.
+  target_link_options(gyre_shared PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gyre)
+write_basic_package_version_file(gyreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(TARGETS gyre_shared EXPORT gyre)
+install(EXPORT gyre NAMESPACE gyre:: FILE gyreConfig.cmake DESTINATION ${package_dir})
+install(FILES "${PROJECT_BINARY_DIR}/gyreConfigVersion.cmake" DESTINATION ${package_dir})
+install(DIRECTORY core/include/gyre TYPE INCLUDE)
+
+gyre_glob(cli_sources native/cli/*.cpp)
+if(GYRE_BUILD_CLI AND cli_sources)
+  gyre_use_headers(CLI11 CLI CLI.hpp)
+  find_path(GYRE_SNDFILE_INCLUDE_DIR sndfile.h REQUIRED)
+  find_library(GYRE_SNDFILE_LIBRARY sndfile REQUIRED)
+  add_executable(gyre_cli ${cli_sources})
+  target_compile_definitions(gyre_cli PRIVATE GYRE_VERSION="${PROJECT_VERSION}")
+  target_include_directories(gyre_cli SYSTEM PRIVATE "${GYRE_SNDFILE_INCLUDE_DIR}")
+  target_link_libraries(gyre_cli PRIVATE gyre_native ${GYRE_SNDFILE_LIBRARY})
+  set_target_properties(gyre_cli PROPERTIES OUTPUT_NAME gyre)
+  install(TARGETS gyre_cli)
+endif()
