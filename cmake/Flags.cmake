@@ -39,6 +39,9 @@ else()
   add_compile_definitions(NDEBUG)
 endif()
 add_compile_options(${GYRE_OPTIMISE_COLD})
+if(GYRE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # Paths are hashed relative to the checkout, so that several checkouts share one cache.
 find_program(GYRE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)

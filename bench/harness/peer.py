@@ -1,0 +1,38 @@
+"""The Python side of `PythonPeer`: times workloads on request, one JSON line each way."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+
+SAMPLE_SECONDS = 0.001
+SLICE_SECONDS = 0.05
+
+Call = Callable[[], object]
+
+
+def time_calls(call: Call, repeats: int) -> float:
+    start = time.perf_counter()
+    for _ in range(repeats):
+        call()
+    return (time.perf_counter() - start) / repeats
+
+
+def best_time(call: Call) -> float:
+    deadline = time.perf_counter() + SLICE_SECONDS
+    best = time_calls(call, 1)
+    while time.perf_counter() < deadline:
+        best = min(best, time_calls(call, max(1, int(SAMPLE_SECONDS / best))))
+    return best
+
+
+def serve(workloads: dict[str, Callable[..., Call]]) -> None:
+    """Each workload takes its settings and gives the call to time, which must wait for its result."""
+    prepared: dict[str, tuple[Call, float]] = {}
+    for line in sys.stdin:
+        if line not in prepared:
+            request = json.loads(line)
+            call = workloads[request["name"]](**request["settings"])
+            prepared[line] = (call, time_calls(call, 1))
+        call, first_seconds = prepared[line]
+        print(json.dumps({"seconds": best_time(call), "firstSeconds": first_seconds}), flush=True)

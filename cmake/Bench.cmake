@@ -1,0 +1,20 @@
+# Each bench/NAME.cpp is a program bench_NAME, built on request; gyre_bench is all of them. They may use FFTW.
+
+find_path(GYRE_FFTW_INCLUDE_DIR fftw3.h HINTS "$ENV{GYRE_REFERENCE}/include")
+find_library(GYRE_FFTW_LIBRARY fftw3 HINTS "$ENV{GYRE_REFERENCE}/lib")
+find_library(GYRE_FFTWF_LIBRARY fftw3f HINTS "$ENV{GYRE_REFERENCE}/lib")
+
+add_custom_target(gyre_bench)
+gyre_glob(bench_sources bench/*.cpp)
+foreach(source IN LISTS bench_sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_compile_options(bench_${name} PRIVATE ${GYRE_OPTIMISE_HOT} -ffp-contract=fast)
+  target_link_libraries(bench_${name} PRIVATE gyre_native)
+  if(GYRE_FFTW_INCLUDE_DIR AND GYRE_FFTW_LIBRARY AND GYRE_FFTWF_LIBRARY)
+    target_compile_definitions(bench_${name} PRIVATE GYRE_WITH_FFTW)
+    target_include_directories(bench_${name} SYSTEM PRIVATE "${GYRE_FFTW_INCLUDE_DIR}")
+    target_link_libraries(bench_${name} PRIVATE ${GYRE_FFTW_LIBRARY} ${GYRE_FFTWF_LIBRARY})
+  endif()
+  add_dependencies(gyre_bench bench_${name})
+endforeach()

@@ -1,0 +1,13 @@
+# Each tests/fuzz/NAME_fuzzer.cpp is a libFuzzer program; gyre_fuzzers is all of them.
+
+add_custom_target(gyre_fuzzers)
+gyre_glob(fuzz_sources tests/fuzz/*_fuzzer.cpp)
+foreach(source IN LISTS fuzz_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE gyre_core)
+  if(GYRE_FUZZ)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(gyre_fuzzers ${name})
+  endif()
+endforeach()

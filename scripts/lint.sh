@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Formatting and static checks, on all code, tests included.
+
+project_files() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+lint_format() {
+  need_linters
+  project_files '*.cpp' '*.hpp' '*.c' '*.h' | xargs clang-format --dry-run --Werror
+}
+
+lint_js() {
+  build_package
+  npx --no-install eslint --max-warnings 0 .
+}
+
+# lint_tidy [FILE...]: with no files, all that the native build compiles.
+lint_tidy() {
+  need_linters
+  build native gyre_generated
+  node scripts/tidy.mjs "$jobs" "$@"
+}
