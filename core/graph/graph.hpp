@@ -1,0 +1,95 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/tensor.hpp"
+#include "graph/attrs.hpp"
+#include "graph/op.hpp"
+
+namespace gyre::core {
+
+class Variable;
+using VariablePtr = std::shared_ptr<Variable>;
+using NodeId = uint32_t;
+using RegionId = uint32_t;
+
+inline constexpr NodeId kNoNode = UINT32_MAX;
+inline constexpr RegionId kRoot = 0;
+inline constexpr int kMaxDepth = 64;
+inline constexpr size_t kMaxNodes = 1'000'000;
+
+/// All that makes a node, apart from its regions.
+struct Call {
+  const Op* op = nullptr;
+  Values operands;
+  Attrs attrs;
+  std::shared_ptr<const Tensor> data;  ///< of a constant; its type carries the weakness
+  VariablePtr variable;
+};
+
+struct Node : Call {
+  Values outputs;
+  std::vector<RegionId> regions;
+  /// The outer values that the regions use, through any depth. Regions name them directly.
+  Values captures;
+  RegionId parent = kRoot;
+  /// In lowered graphs: an int32 scalar that says how many entries of the leading axis are computed.
+  Value lanes;
+  /// In lowered graphs: the public op that this node is part of.
+  const char* origin = "";
+  bool hasEffect = false;
+  /// It may raise an error or never end, so it must not run where the program would not have run it.
+  bool mayFail = false;
+
+  OpKind kind() const { return op->kind; }
+  /// Every value that must exist before it runs: operands, values in settings, captures and the lane count.
+  Values uses() const;
+};
+
+struct Region {
+  Values params;
+  std::vector<NodeId> nodes;  ///< in program order
+  Values results;
+  NodeId owner = kNoNode;
+};
+
+struct ValueInfo {
+  Type type;
+  RegionId region = kRoot;
+  NodeId producer = kNoNode;  ///< none for a parameter
+  uint32_t index = 0;         ///< among the producer's outputs, or the region's parameters
+};
+
+/// The root region's parameters are the inputs and its results the outputs. Entries that cannot be reached
+/// from the root are leftovers. References stay valid as the graph grows.
+struct Graph {
+  std::deque<Node> nodes;
+  std::deque<ValueInfo> values;
+  std::deque<Region> regions{1};
+  std::vector<std::string> inputNames;
+  std::vector<std::string> outputNames;
+  /// Every variable that a node refers to, in order of first use.
+  std::vector<VariablePtr> variables;
+
+  const Region& root() const { return regions[kRoot]; }
+  const ValueInfo& info(Value value) const { return values[value.id]; }
+  const Type& type(Value value) const { return info(value).type; }
+  /// Null for a parameter.
+  const Node* producer(Value value) const;
+  /// Null unless the value is a constant.
+  const Tensor* constant(Value value) const;
+
+  RegionId addRegion();
+  Value addParam(RegionId region, Type type);
+  /// Makes the node and its outputs, and adopts its regions. The caller puts it in `parent`'s list.
+  NodeId addNode(Node node, RegionId parent, const std::vector<Type>& outputTypes);
+  Value addOutput(NodeId node, Type type);
+  /// Fills in `captures`, `hasEffect` and `mayFail` from the node's regions.
+  void summariseRegions(Node& node) const;
+};
+
+}  // namespace gyre::core

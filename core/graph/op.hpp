@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace gyre::core {
+
+/// A recorded graph holds what the program called. Lowering turns it into a graph of primitives, `loop`s and
+/// `cond`s with every size known. The comments give each node's operands; settings are in braces.
+enum class OpKind : uint8_t {
+  // In both kinds of graph.
+  constant,  ///< Node::data {fromVariable}
+  cond,      ///< pred; two regions without parameters {paths}
+  map,       ///< the mapped arguments; one region, for one lane {inAxes, outAxes, paths}
+
+  // Only in recorded graphs.
+  composite,  ///< a Composite: a public op
+  whileLoop,  ///< the state; a condition, and a body that gives state then rows {maxTrips, checkpoints,
+              ///< paths}
+  forLoop,    ///< count, then the state; a body that takes the index first {checkpoints, paths}
+  scan,       ///< the state, then xs; a body {states, length, reverse, checkpoints, paths}
+  jvp,        ///< primals, then tangents; one region. It gives the results, then their tangents
+  gradients,  ///< ys, their cotangents, then xs {ys}
+  track,      ///< a new name for its operand, which can be differentiated by
+  snapshot,   ///< its operand, which `recompute` leaves as it is
+  read,       ///< Node::variable {recomputed}
+  assign,     ///< the value; Node::variable
+  assignAdd,  ///< the addend; Node::variable
+  assignAt,   ///< index, row; Node::variable
+  print,      ///< any tensors {label}
+  assert,     ///< pred {message}
+
+  // Only in lowered graphs.
+  primitive,    ///< a Primitive
+  loop,         ///< see Emitter::beginLoop
+  elementLoop,  ///< a loop with a scalar body, run apart for each element of its operands
+  memo,         ///< int32 keys; a region that is skipped while they are what they were when it last ran
+};
+
+struct Op {
+  const char* name;
+  OpKind kind;
+};
+
+/// The one record of any kind but `composite` and `primitive`.
+const Op& structuralOp(OpKind kind);
+/// Anything that a recorded graph can hold, by name; null if there is none.
+const Op* findRecordedOp(std::string_view name);
+/// How many regions a node of this kind owns.
+int regionCount(OpKind kind);
+
+}  // namespace gyre::core

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "kernels/kernel.hpp"
+
+namespace gyre::core {
+
+/// Appends instructions to a kernel, sharing equal ones.
+class KernelBuilder {
+ public:
+  explicit KernelBuilder(Kernel& kernel) : kernel_(kernel) {}
+
+  /// Adds an input and loads it. Tapes load as int32.
+  Element input(DType dtype, std::vector<int64_t> strides);
+  Register constant(DType type, double value);
+  /// For any opcode whose result type follows from its arguments.
+  Register op(Opcode opcode, Register a, Register b = kNoRegister, Register c = kNoRegister);
+  Register cast(Register a, DType type);
+  Register bitcast(Register a, DType type);
+  DType typeOf(Register a) const { return kernel_.code[static_cast<size_t>(a)].type; }
+  /// Drops the instructions that no output needs. Call it once, last.
+  void finish();
+
+ private:
+  Register append(const Instruction& instruction);
+
+  Kernel& kernel_;
+  std::map<std::tuple<Opcode, DType, std::array<Register, 3>, uint64_t>, Register> known_;
+};
+
+}  // namespace gyre::core

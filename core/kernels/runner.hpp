@@ -1,0 +1,42 @@
+// Runs kernels on the CPU.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "base/workers.hpp"
+#include "kernels/kernel.hpp"
+
+namespace gyre::core {
+
+struct KernelCall {
+  /// Each points at the element of index 0, aligned to its real type. Nothing outside the elements is
+  /// touched.
+  const std::byte* const* inputs;
+  std::byte* const* outputs;
+  std::byte* scratch;  ///< aligned to 64 bytes; other steps use it between calls
+  /// How many entries of axis 0 to compute; 1 if there are no axes. All of them, if that axis is reduced.
+  int64_t leading;
+  Workers& workers;
+  /// A loop takes about one unit for each trip of each element from this, and pauses when it runs out. It
+  /// always makes some progress.
+  int64_t& budget;
+};
+
+/// A prepared kernel. Runs may share it.
+class KernelRunner {
+ public:
+  virtual ~KernelRunner() = default;
+  virtual size_t scratchBytes(size_t workers) const = 0;
+  /// False if a loop paused: its state is in its outputs, and the same call goes on from there.
+  virtual bool run(const KernelCall& call) const = 0;
+};
+
+/// The SIMD block interpreter, which is the reference for generated code.
+std::unique_ptr<const KernelRunner> interpret(const Kernel& kernel);
+
+/// Turns a kernel into code, or gives null to leave it to the interpreter. `inLoop` says that a call may run
+/// it many times.
+using KernelCompiler = std::unique_ptr<const KernelRunner> (*)(const Kernel& kernel, bool inLoop);
+
+}  // namespace gyre::core

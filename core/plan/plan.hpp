@@ -1,0 +1,122 @@
+// A plan is a flat program with jumps, over one arena, for one set of input shapes. It never changes.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/tensor.hpp"
+#include "plan/work.hpp"
+
+namespace gyre::core {
+
+/// A buffer. A run keeps one address for each, which only `Swap` changes.
+struct Slot {
+  enum class Kind : uint8_t { arena, constant, variable };
+  Kind kind = Kind::arena;
+  uint64_t bytes = 0;
+  uint64_t offset = 0;                 ///< in the arena; aligned to 16 bytes, and to 64 if it is that large
+  std::shared_ptr<const Tensor> data;  ///< of a constant
+  size_t variable = 0;                 ///< the index in Plan::variables
+};
+
+struct Address {
+  uint32_t slot = 0;
+  uint64_t offset = 0;  ///< in bytes
+};
+
+/// Work for the device.
+struct Task {
+  Work work;
+  std::vector<Address> inputs;
+  std::vector<Address> outputs;
+  std::optional<Address> lanes;  ///< an int32, which may be 0
+};
+
+/// Sets the int32 `counter` to 0, and jumps past `end` unless the int32 `limit` is positive.
+struct LoopBegin {
+  Address limit;
+  std::optional<Address> counter;  ///< absent if nothing reads it
+  /// The loop ends after a trip that leaves this bool false or, if `bounded`, takes the counter to the limit.
+  std::optional<Address> go;
+  bool bounded = true;
+  size_t end = 0;
+};
+
+/// Adds 1 to the counter, and jumps to the step after `begin` unless the loop ends.
+struct LoopEnd {
+  size_t begin = 0;
+};
+
+/// Jumps to `target`, unless there is a bool `unless` and it is true.
+struct Jump {
+  std::optional<Address> unless;
+  size_t target = 0;
+};
+
+/// Jumps to `target` if this step has been passed before in this run, with the same int32 `keys` as last
+/// time.
+struct SkipIfSame {
+  std::vector<Address> keys;
+  size_t target = 0;
+};
+
+/// Exchanges the addresses of two arena slots of one size.
+struct Swap {
+  uint32_t first = 0, second = 0;
+};
+
+struct Step {
+  std::variant<Task, LoopBegin, LoopEnd, Jump, SkipIfSame, Swap> action;
+  /// The public ops that it computes. Run-time errors begin with the first.
+  std::vector<const char*> ops;
+  int64_t elements = 0;
+  int loopDepth = 0;
+};
+
+struct Port {
+  Type type;
+  Address address;  ///< packed
+  /// For a collected output the address holds tapes of this shape, and `type` is a row's. The output's shape
+  /// is this one, the tapes' length, then the row's. Tapes of different lengths are a `shape` error.
+  std::optional<Shape> tapes;
+};
+
+struct VariableUse {
+  enum class Kind : uint8_t {
+    read,
+    rows,   ///< written only by scatters, which report the bytes that they write
+    whole,  ///< written in any way
+  };
+  Kind kind = Kind::read;
+  uint32_t slot = 0;
+};
+
+struct Plan {
+  std::vector<Slot> slots;
+  std::vector<Step> steps;
+  uint64_t arenaBytes = 0;
+  /// In the arena. A run may overwrite them.
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  /// In the order of Graph::variables.
+  std::vector<VariableUse> variables;
+};
+
+struct PlanOptions {
+  /// Off, every elementwise op is a kernel of its own and every loop is driven by the executor.
+  bool fuse = true;
+  /// Off, the plan has no `Swap`, so that every address is fixed.
+  bool swapBuffers = true;
+  /// A batched loop takes its lanes in tiles of about this many bytes. Zero takes them all at once.
+  uint64_t tileBytes = 256 << 10;
+};
+
+/// One line of text, such as `fft complex64[1024]`.
+std::string describe(const Task& task);
+/// The plan as text. `note` may add a remark to each step.
+std::string explain(const Plan& plan, const std::vector<std::string>& notes = {});
+
+}  // namespace gyre::core

@@ -1,0 +1,74 @@
+// All that the executor asks of a back end.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/variable.hpp"
+#include "plan/plan.hpp"
+
+namespace gyre::core {
+
+/// A variable's bytes in the host's memory, for the length of one run.
+struct VariableBinding {
+  std::byte* data = nullptr;
+  /// Set for VariableUse::Kind::rows: whatever is written to `data` must be marked here first.
+  DirtyPages* dirty = nullptr;
+};
+
+/// Takes each line that `print` makes, without a line end.
+using PrintSink = std::function<void(const std::string&)>;
+
+/// The memory of one run of one plan. It is used again and again, also after a run that failed or was
+/// dropped.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// Host memory for the caller to fill before each `start`. Its address never changes.
+  virtual std::byte* input(size_t index) = 0;
+  /// Undoes all swaps, and takes the inputs and variables. The arguments last until `finish`.
+  virtual void start(const std::vector<VariableBinding>& variables, const PrintSink& print) = 0;
+  /// Runs the Task of a step. False if it is a loop kernel that spent `budget` and must be launched again.
+  virtual bool launch(size_t step, int64_t& budget) = 0;
+  /// Offers the device the loop whose LoopBegin is `step`, with `done` trips made and another due. It may
+  /// make between one and `most` trips by itself, keeping the counter and ending where the loop would, and
+  /// say how many.
+  virtual std::optional<int64_t> runTrips(size_t /*step*/, int64_t /*done*/, int64_t /*most*/) { return {}; }
+  virtual bool readFlag(Address address) = 0;
+  virtual int32_t readInteger(Address address) = 0;
+  virtual void writeInteger(Address address, int32_t value) = 0;
+  virtual void swap(uint32_t first, uint32_t second) = 0;
+  /// Waits for the work that was launched, and raises its errors. For timing.
+  virtual void synchronise() {}
+  /// Raises any error that is still to come, and brings outputs and written variables to the host.
+  virtual void finish() = 0;
+  /// Valid from `finish` until an input is next written. It allocates nothing.
+  virtual const TensorView& output(size_t index) = 0;
+  /// Arena, scratch and tapes, at their largest in this run.
+  virtual uint64_t peakBytes() const = 0;
+};
+
+/// A plan made ready for a device. Sessions may share it, and do not outlive it.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+  virtual std::unique_ptr<Session> newSession() const = 0;
+  /// A remark on each step for `explain`, such as where it runs; or none at all.
+  virtual std::vector<std::string> notes() const { return {}; }
+  /// Whether `runTrips` is worth asking.
+  virtual bool runsLoops() const { return false; }
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual PlanOptions planOptions() const = 0;
+  /// The plan and the device outlive the result.
+  virtual std::unique_ptr<const Executable> load(const Plan& plan) const = 0;
+};
+
+}  // namespace gyre::core

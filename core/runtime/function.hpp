@@ -1,0 +1,42 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <vector>
+
+#include "runtime/run.hpp"
+
+namespace gyre::core {
+
+/// A graph on a device, with the programs for the input shapes that it has met lately. It is for one thread
+/// at a time.
+class Function {
+ public:
+  Function(std::shared_ptr<const Graph> graph, std::shared_ptr<const Device> device);
+  ~Function();
+  Function(const Function&) = delete;
+  Function& operator=(const Function&) = delete;
+
+  const std::shared_ptr<const Graph>& graph() const { return graph_; }
+  /// Checks the shapes against the graph's inputs, naming the input at fault.
+  std::shared_ptr<const Program> program(const std::vector<Shape>& inputShapes);
+  /// A run for these shapes: an idle one if there is one. Hand it back when its outputs have been read.
+  std::unique_ptr<Run> acquire(const std::vector<Shape>& inputShapes);
+  /// Idle runs of all functions share one capped pool, which is emptied when memory runs short.
+  void release(std::unique_ptr<Run> run);
+  /// Drops all programs and idle runs.
+  void clear();
+
+  /// Casts the inputs as `convertExactly` does, runs, and copies the outputs.
+  std::vector<Tensor> call(const std::vector<TensorView>& inputs);
+
+ private:
+  std::shared_ptr<const Graph> graph_;
+  std::shared_ptr<const Device> device_;
+  std::list<std::shared_ptr<const Program>> programs_;  ///< the latest first
+};
+
+/// `input 'audio'`, or `argument 2` if it has no name.
+std::string describeInput(const Graph& graph, size_t index);
+
+}  // namespace gyre::core

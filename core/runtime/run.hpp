@@ -1,0 +1,88 @@
+// The executor: one run of a program, which can stop after any step and go on later.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "graph/graph.hpp"
+#include "runtime/device.hpp"
+
+namespace gyre::core {
+
+/// A graph, specialised to its inputs' shapes, planned and loaded on a device.
+struct Program {
+  Program(const Graph& graph, const std::vector<Shape>& inputShapes, std::shared_ptr<const Device> device);
+  std::string explain() const;
+
+  std::shared_ptr<const Device> device;
+  std::vector<VariablePtr> variables;
+  Plan plan;
+  std::unique_ptr<const Executable> executable;
+};
+
+/// How far the outermost running loop has come.
+struct Progress {
+  int64_t trips = 0;
+  std::optional<int64_t> totalTrips;  ///< if the loop has a count and cannot end sooner
+};
+
+struct StepProfile {
+  std::vector<const char*> ops;
+  int64_t runs = 0;
+  int64_t elements = 0;  ///< over all its runs, counting live lanes only
+  double seconds = 0;
+};
+
+/// Fill the inputs, `start`, then `advance` until it says that the run is done. It can be started again, and
+/// then allocates nothing. A run that throws, is cancelled or is destroyed leaves every variable as it was.
+class Run {
+ public:
+  explicit Run(std::shared_ptr<const Program> program);
+  ~Run();
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  const Program& program() const { return *program_; }
+  /// Packed data of the type in `program().plan.inputs`, to be filled before each start. The address is
+  /// fixed.
+  std::byte* input(size_t index) { return session_->input(index); }
+  /// By default, lines go to standard output.
+  void setPrintSink(PrintSink sink) { print_ = std::move(sink); }
+  /// Times each step of later runs by `clock`, which gives seconds. Null stops that.
+  void setProfileClock(double (*clock)()) { clock_ = clock; }
+
+  /// A `value` error if another run holds a variable that either of them writes.
+  void start();
+  /// Does about `budget` units of work, each about a nanosecond or a few, and always some. True once the run
+  /// is done and its variables are committed.
+  bool advance(int64_t budget);
+  /// `start`, then `advance` to the end.
+  void complete();
+  void cancel();
+
+  Progress progress() const;
+  /// Valid once the run is done, until an input is next written.
+  const TensorView& output(size_t index) { return session_->output(index); }
+  /// One entry for each step that does work.
+  std::vector<StepProfile> profile() const;
+  uint64_t peakBytes() const { return session_->peakBytes(); }
+
+ private:
+  struct Cursor;
+
+  bool execute(int64_t budget);
+  bool launchTimed(size_t step, int64_t& budget);
+  void release(bool commit);
+
+  std::shared_ptr<const Program> program_;
+  std::unique_ptr<Session> session_;
+  std::unique_ptr<Cursor> cursor_;
+  std::vector<VariableBinding> bindings_;
+  std::vector<StepProfile> profile_;
+  PrintSink print_;
+  double (*clock_)() = nullptr;
+  bool running_ = false;
+};
+
+}  // namespace gyre::core
