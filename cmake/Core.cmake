@@ -26,8 +26,10 @@ foreach(schema IN LISTS schemas)
     OUTPUT "${header}"
     COMMAND ${GYRE_FLATC} --cpp --scoped-enums -o "${PROJECT_BINARY_DIR}/generated" "${PROJECT_SOURCE_DIR}/${schema}"
     DEPENDS ${schema})
-  target_sources(gyre_core PRIVATE "${header}")
+  list(APPEND generated_headers "${header}")
 endforeach()
+add_custom_target(gyre_generated DEPENDS ${generated_headers})
+add_dependencies(gyre_core gyre_generated)
 
 gyre_library(gyre_api OBJECT ${api_sources})
 target_link_libraries(gyre_api PUBLIC gyre_core)

@@ -13,9 +13,12 @@ lint_js() {
   npx --no-install eslint --max-warnings 0 .
 }
 
-# lint_tidy [FILE...]: with no files, all that the native build compiles.
+# lint_tidy [FILE...]: with no files, all of them.
 lint_tidy() {
   need_linters
+  need_emscripten
   build native gyre_generated
+  GYRE_EMSCRIPTEN_INCLUDE=$(echo "$cache"/wasm/lib/emscripten-*/system/include)
+  export GYRE_EMSCRIPTEN_INCLUDE
   node scripts/tidy.mjs "$jobs" "$@"
 }
