@@ -1,0 +1,50 @@
+// Gathers one Highway target's kernels into their table.
+#if defined(GYRE_FFT_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GYRE_FFT_KERNELS_INL
+#undef GYRE_FFT_KERNELS_INL
+#else
+#define GYRE_FFT_KERNELS_INL
+#endif
+
+#include "fft/passes-inl.hpp"
+#include "fft/products-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gyre::core::fft::HWY_NAMESPACE {
+
+template <size_t kRadix, class T>
+constexpr RadixKernels<T> radixKernels() {
+  RadixKernels<T> kernels{};
+  kernels.leave = leave<kRadix, T>;
+  kernels.finish = finish<kRadix, T>;
+  // Larger butterflies have no registers left for twiddles.
+  if constexpr (kRadix <= 8) kernels.enter = enter<kRadix, T>;
+  if constexpr (kRadix > 1 && kRadix <= 8) kernels.middle = middle<kRadix, T>;
+  if constexpr ((kRadix == 4 || kRadix == 8) && kRadix >= kLanes<T>) {
+    kernels.spread = {spread<kRadix, false, T>, spread<kRadix, true, T>};
+  }
+  return kernels;
+}
+
+template <class T, size_t... kRadices>
+constexpr Kernels<T> gatherKernels() {
+  Kernels<T> kernels{};
+  kernels.lanes = kLanes<T>;
+  for (size_t lane = 0; lane < kLanes<T>; ++lane) {
+    kernels.laneOrder[lane] = static_cast<uint8_t>(numberInLane<T>(lane));
+  }
+  ((kernels.radices[kRadices] = radixKernels<kRadices, T>()), ...);
+  kernels.middlePrime = middlePrime<T>;
+  kernels.turn = {turn<false, T>, turn<true, T>};
+  kernels.multiply = multiply<T>;
+  kernels.untangle = {untangle<false, T>, untangle<true, T>};
+  return kernels;
+}
+
+template <class T>
+inline constexpr Kernels<T> kKernels = gatherKernels<T, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 16>();
+
+}  // namespace gyre::core::fft::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

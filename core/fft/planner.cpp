@@ -1,0 +1,134 @@
+#include "fft/planner.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "fft/algorithms.hpp"
+#include "fft/factors.hpp"
+
+namespace gyre::core::fft {
+namespace {
+
+/// Past this size a row is better crossed twice in cache-sized pieces than once for every pass.
+constexpr size_t kSpreadBytes = size_t{256} * 1024;
+/// Columns are transformed where they lie while one group of them fits in the second-level cache.
+constexpr size_t kColumnGroupBytes = size_t{512} * 1024;
+/// Rows up to this length take a lane each, unless they divide evenly among the lanes.
+constexpr size_t kShortRow = 128;
+
+/// The share of lanes that do useful work when `count` columns are dealt to groups.
+double occupancy(size_t count, size_t lanes) {
+  return static_cast<double>(count) / static_cast<double>(divideUp(count, lanes) * lanes);
+}
+
+/// The radix of the first pass of a spread plan, or 0 if there is none.
+template <class T>
+size_t spreadRadix(const Kernels<T>& kernels, size_t length) {
+  size_t best = 0;
+  double bestCost = std::numeric_limits<double>::infinity();
+  for (const size_t radix : {4, 8}) {
+    if (kernels.radices[radix].spread[0] == nullptr || length % radix != 0) continue;
+    if (length / radix < kernels.lanes) continue;
+    const double cost = (radix == 4 ? 0 : 1.2) + chooseRadices(length / radix, Source::work).cost;
+    if (cost >= bestCost) continue;
+    bestCost = cost;
+    best = radix;
+  }
+  return best;
+}
+
+/// The height of a four-step plan's matrix, or 0 if no matrix has both sides as long as a vector.
+size_t fourStepHeight(size_t length, size_t lanes) {
+  constexpr double kTurnCost = 4;
+  constexpr double kCostPerImbalance = 0.25;
+  size_t best = 0;
+  double bestCost = std::numeric_limits<double>::infinity();
+  for (size_t height = lanes; height <= length / height; ++height) {
+    if (length % height != 0) continue;
+    const size_t width = length / height;
+    const double cost =
+        (chooseRadices(height, Source::rows).cost + kTurnCost) / occupancy(width, lanes) +
+        chooseRadices(width, Source::work).cost / occupancy(height, lanes) +
+        kCostPerImbalance * std::sqrt(static_cast<double>(width) / static_cast<double>(height));
+    if (cost >= bestCost) continue;
+    bestCost = cost;
+    best = height;
+  }
+  return best;
+}
+
+}  // namespace
+
+template <class T>
+template <class P, class Make>
+std::shared_ptr<const P> Planner<T>::cached(PlanKind kind, size_t length, const Make& make) const {
+  return std::static_pointer_cast<const P>(cachedPlan({&kernels_, length, kind, engine_}, make));
+}
+
+template <class T>
+bool Planner<T>::hasButterflies(size_t length) const {
+  return largestPrimeFactor(length) <= (engine_ == Engine::kiss ? 5 : kMaxPrimeRadix);
+}
+
+template <class T>
+bool Planner<T>::prefersLanePerRow(size_t length, size_t batch) const {
+  return engine_ == Engine::simd && length <= kShortRow && batch >= kernels_.lanes &&
+         hasButterflies(length) && spreadRadix(kernels_, length) == 0;
+}
+
+template <class T>
+SharedRowPlan<T> Planner<T>::complexRows(size_t length, size_t batch) const {
+  if (prefersLanePerRow(length, batch)) return lanePerLine(length);
+  return cached<RowPlan<T>>(PlanKind::complexRows, length, [&] {
+    if (!hasButterflies(length)) return makeConvolution(length);
+    return engine_ == Engine::kiss ? makeKissPlan<T>(length) : makeLone(length);
+  });
+}
+
+template <class T>
+SharedRowPlan<T> Planner<T>::realRows(size_t length, size_t batch) const {
+  const size_t innerLength = length % 2 == 0 ? length / 2 : length;
+  const PlanKind kind = prefersLanePerRow(innerLength, batch) ? PlanKind::shortRealRows : PlanKind::realRows;
+  return cached<RowPlan<T>>(kind, length,
+                            [&] { return makeRealPlan(kernels_, length, complexRows(innerLength, batch)); });
+}
+
+template <class T>
+std::shared_ptr<const ColumnPlan<T>> Planner<T>::columns(size_t length, size_t width) const {
+  const bool fits = length <= kColumnGroupBytes / sizeof(T) / kernels_.blockSize();
+  if (engine_ == Engine::kiss || width < kernels_.lanes || !fits || !hasButterflies(length)) return nullptr;
+  return lanePerLine(length);
+}
+
+template <class T>
+std::shared_ptr<const ColumnPlan<T>> Planner<T>::lanePerLine(size_t length) const {
+  return cached<ColumnPlan<T>>(PlanKind::columns, length,
+                               [&] { return std::make_shared<ColumnPlan<T>>(kernels_, length); });
+}
+
+template <class T>
+SharedRowPlan<T> Planner<T>::makeConvolution(size_t length) const {
+  // Rader's convolution is half as long as Bluestein's, but it has no choice of length.
+  const size_t largestFastFactor = engine_ == Engine::kiss ? 5 : 13;
+  if (largestPrimeFactor(length) == length && largestPrimeFactor(length - 1) <= largestFastFactor) {
+    return makeRaderPlan(kernels_, length, complexRows(length - 1, 1));
+  }
+  const auto padded = static_cast<size_t>(fastLength(2 * uint64_t{length} - 2));
+  return makeBluesteinPlan(kernels_, length, padded, complexRows(padded, 1));
+}
+
+template <class T>
+SharedRowPlan<T> Planner<T>::makeLone(size_t length) const {
+  if (length <= kSpreadBytes / (2 * sizeof(T))) {
+    const size_t radix = spreadRadix(kernels_, length);
+    if (radix != 0) return makeSpreadPlan(kernels_, length, radix);
+  }
+  const size_t height = fourStepHeight(length, kernels_.lanes);
+  if (height != 0) return makeFourStepPlan(kernels_, length, height);
+  return lanePerLine(length);
+}
+
+template class Planner<float>;
+template class Planner<double>;
+
+}  // namespace gyre::core::fft
