@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <numbers>
 
 namespace gyre::core::fft {
 
@@ -13,11 +12,13 @@ struct ConstantRoots {
   T im[kCount] = {};
 
   constexpr ConstantRoots() {
+    // libc++'s pi_v<long double> has only the digits of a double.
+    constexpr long double kPi = 3.14159265358979323846264338327950288L;  // NOLINT(modernize-use-std-numbers)
     constexpr int kTerms = 40;
     for (size_t k = 0; k < kCount; ++k) {
       // An angle within half a turn keeps the terms small.
       const long double turns = static_cast<long double>(k) / kCount - (2 * k > kCount ? 1 : 0);
-      const long double angle = -2 * std::numbers::pi_v<long double> * turns;
+      const long double angle = -2 * kPi * turns;
       long double sums[2] = {};
       long double term = 1;
       for (int power = 0; power < kTerms; ++power) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <numbers>
-#include <numeric>
 #include <random>
 
 #include "base/memory.hpp"
@@ -50,13 +48,9 @@ struct Sum {
   long double total() const { return static_cast<long double>(coarse) + rest; }
 };
 
-/// By the exponential series, because Emscripten's `sinl` and `cosl` have only the precision of a double.
 Exact rootOf(size_t power, size_t length) {
-  const long double turns = static_cast<long double>(power) / length - (2 * power > length ? 1 : 0);
-  const Exact exponent(0, -2 * std::numbers::pi_v<long double> * turns);
-  Exact sum = 1;
-  for (int term = 36; term > 0; --term) sum = 1.0L + sum * exponent / static_cast<long double>(term);
-  return sum;
+  static const long double pi = std::acos(-1.0L);
+  return std::polar(1.0L, -2 * pi * power / length);
 }
 
 /// The roots of the length that was last asked for.
