@@ -1,0 +1,121 @@
+// Transforms, copies, lane partitions and effects.
+#include <cstring>
+
+#include "cpu/failures.hpp"
+#include "cpu/step.hpp"
+
+namespace gyre::core::cpu {
+namespace {
+
+class FftStep final : public CpuStep {
+ public:
+  FftStep(const fft::Problem& problem, fft::Engine engine) : transform_(fft::prepare(problem, engine)) {}
+  size_t scratchBytes(size_t workers) const override { return transform_->scratchBytes(workers); }
+  void run(const StepCall& call) const override {
+    transform_->run(call.inputs[0], call.outputs[0], call.scratch, call.leading, call.workers);
+  }
+
+ private:
+  std::unique_ptr<const fft::Transform> transform_;
+};
+
+class CopyStep final : public CpuStep {
+ public:
+  explicit CopyStep(const CopyWork& work)
+      : laneBytes_(perLane(static_cast<int64_t>(work.bytes), work.leading)) {}
+  void run(const StepCall& call) const override {
+    std::memmove(call.outputs[0], call.inputs[0], static_cast<size_t>(call.leading * laneBytes_));
+  }
+
+ private:
+  int64_t laneBytes_;
+};
+
+class IotaStep final : public CpuStep {
+ public:
+  explicit IotaStep(const IotaWork& work) : length_(static_cast<size_t>(work.length)) {}
+  void run(const StepCall& call) const override {
+    auto* numbers = call.output<int32_t>();
+    for (size_t index = 0; index < length_; ++index) numbers[index] = static_cast<int32_t>(index);
+  }
+
+ private:
+  size_t length_;
+};
+
+class PartitionStep final : public CpuStep {
+ public:
+  explicit PartitionStep(const PartitionWork& work) : lanes_(work.lanes) {}
+  void run(const StepCall& call) const override {
+    const auto* flags = call.input<uint8_t>(0);
+    auto* chosen = call.output<int32_t>();
+    int32_t* others = chosen + lanes_;
+    int32_t* late = others + lanes_;
+    int32_t* counts = late + lanes_;
+    const auto live = static_cast<int32_t>(call.leading);
+    int32_t trues = 0;
+    // Both lists are written each time, so that no branch depends on the flags.
+    for (int32_t lane = 0; lane < live; ++lane) {
+      chosen[trues] = lane;
+      others[lane - trues] = lane;
+      trues += flags[lane];
+    }
+    const int32_t* firstLate = std::lower_bound(chosen, chosen + trues, trues);
+    counts[0] = trues;
+    counts[1] = live - trues;
+    counts[2] = static_cast<int32_t>(std::copy<const int32_t*>(firstLate, chosen + trues, late) - late);
+  }
+
+ private:
+  int64_t lanes_;
+};
+
+class CheckStep final : public CpuStep {
+ public:
+  explicit CheckStep(const CheckWork& work) : work_(work), perLane_(perLane(work.elements, work.leading)) {}
+  void run(const StepCall& call) const override {
+    const std::byte* flags = call.inputs[0];
+    const auto count = static_cast<size_t>(call.leading * perLane_);
+    const auto* found = static_cast<const std::byte*>(std::memchr(flags, 0, count));
+    if (found == nullptr) return;
+    const auto entry = static_cast<size_t>(found - flags);
+    failCheck(work_, work_.shown == DType::tape ? nullptr : call.inputs[1] + entry * byteSize(work_.shown));
+  }
+
+ private:
+  CheckWork work_;
+  int64_t perLane_;
+};
+
+class PrintStep final : public CpuStep {
+ public:
+  explicit PrintStep(const PrintWork& work) : work_(work) {}
+  void run(const StepCall& call) const override {
+    const auto lines = static_cast<uint64_t>(call.leading * perLane(work_.lines, work_.leading));
+    for (uint64_t index = 0; index < lines; ++index) {
+      std::string line = work_.label;
+      for (size_t operand = 0; operand < work_.types.size(); ++operand) {
+        const Type& type = work_.types[operand];
+        if (!line.empty()) line += ' ';
+        line += describe(TensorView{type, call.inputs[operand + 1] + index * type.bytes()});
+      }
+      (*call.state.print)(line);
+    }
+  }
+
+ private:
+  PrintWork work_;
+};
+
+}  // namespace
+
+StepPtr makeStep(const fft::Problem& problem, fft::Engine engine) {
+  return std::make_unique<FftStep>(problem, engine);
+}
+StepPtr makeStep(const CopyWork& work) { return std::make_unique<CopyStep>(work); }
+StepPtr makeStep(const IotaWork& work) { return std::make_unique<IotaStep>(work); }
+StepPtr makeStep(const PartitionWork& work) { return std::make_unique<PartitionStep>(work); }
+StepPtr makeStep(const CheckWork& work) { return std::make_unique<CheckStep>(work); }
+StepPtr makeStep(const PrintWork& work) { return std::make_unique<PrintStep>(work); }
+
+}  // namespace gyre::core::cpu

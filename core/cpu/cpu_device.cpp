@@ -1,0 +1,91 @@
+#include "cpu/cpu_device.hpp"
+
+#include "cpu/cpu_executable.hpp"
+#include "cpu/failures.hpp"
+
+namespace gyre::core {
+namespace cpu {
+namespace {
+
+Operand operandAt(Address address) { return {address.slot, static_cast<size_t>(address.offset)}; }
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(CpuOptions options) : options_(std::move(options)) {
+    if (!options_.workers) options_.workers = std::make_shared<Workers>();
+  }
+  PlanOptions planOptions() const override { return options_.plan; }
+  std::unique_ptr<const Executable> load(const Plan& plan) const override {
+    return std::make_unique<CpuExecutable>(plan, options_);
+  }
+
+ private:
+  CpuOptions options_;
+};
+
+}  // namespace
+
+CpuExecutable::CpuExecutable(const Plan& plan, const CpuOptions& options)
+    : plan(plan), workers(*options.workers), tasks(plan.steps.size()) {
+  for (size_t index = 0; index < tasks.size(); ++index) {
+    const Step& step = plan.steps[index];
+    if (const auto* swap = std::get_if<Swap>(&step.action)) {
+      swappedSlots.push_back(swap->first);
+      swappedSlots.push_back(swap->second);
+    } else if (const auto* task = std::get_if<Task>(&step.action)) {
+      try {
+        tasks[index] = load(*task, step.loopDepth > 0, options);
+      } catch (const Error& error) {
+        failIn(step, error);
+      }
+    }
+  }
+}
+
+LoadedTask CpuExecutable::load(const Task& task, bool inLoop, const CpuOptions& options) {
+  LoadedTask loaded;
+  for (const Address& address : task.inputs) loaded.operands.push_back(operandAt(address));
+  for (const Address& address : task.outputs) loaded.operands.push_back(operandAt(address));
+  loaded.inputs = task.inputs.size();
+  if (task.lanes) loaded.lanes = operandAt(*task.lanes);
+  loaded.leading = leadingSize(task.work);
+  loaded.runsWithoutLanes =
+      std::holds_alternative<PartitionWork>(task.work) || std::holds_alternative<NewTapesWork>(task.work);
+  if (std::holds_alternative<ScatterWork>(task.work)) {
+    const Slot& target = plan.slots[task.outputs[0].slot];
+    if (target.kind == Slot::Kind::variable &&
+        plan.variables[target.variable].kind == VariableUse::Kind::rows) {
+      loaded.tracked = target.variable;
+    }
+  }
+
+  std::visit(
+      [&]<class W>(const W& work) {
+        if constexpr (std::is_same_v<W, Kernel>) {
+          if (options.compileKernel != nullptr) loaded.kernel = options.compileKernel(work, inLoop);
+          if (!loaded.kernel) loaded.kernel = interpret(work);
+        } else if constexpr (std::is_same_v<W, fft::Problem>) {
+          loaded.step = makeStep(work, options.fftEngine);
+        } else if constexpr (std::is_same_v<W, NewTapesWork>) {
+          loaded.step = makeStep(work, tapeGroups.size());
+          tapeGroups.push_back(work.count);
+        } else {
+          loaded.step = makeStep(work);
+        }
+      },
+      task.work);
+
+  const size_t count = workers.count();
+  scratchBytes = std::max(
+      scratchBytes, loaded.kernel ? loaded.kernel->scratchBytes(count) : loaded.step->scratchBytes(count));
+  mostOperands = std::max(mostOperands, loaded.operands.size());
+  return loaded;
+}
+
+}  // namespace cpu
+
+std::shared_ptr<const Device> makeCpuDevice(CpuOptions options) {
+  return std::make_shared<cpu::CpuDevice>(std::move(options));
+}
+
+}  // namespace gyre::core

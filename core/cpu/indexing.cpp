@@ -1,0 +1,155 @@
+// Gathers and scatters.
+#include <cstring>
+
+#include "cpu/batch_map.hpp"
+#include "cpu/failures.hpp"
+#include "cpu/step.hpp"
+
+namespace gyre::core::cpu {
+namespace {
+
+/// The windows of one line of x. The indices have been checked.
+struct Windows {
+  const int32_t* indices;
+  size_t positions, length, rowBytes, bytes;
+
+  size_t offset(size_t position) const {
+    const int32_t index = indices[position];
+    return (static_cast<size_t>(index) + (index < 0 ? length : 0)) * rowBytes;
+  }
+};
+
+using Move = void (*)(Windows windows, const std::byte* from, std::byte* to);
+
+/// With a size that is known here, a window moves through a register. Zero stands for any size.
+template <bool kScatter, size_t kBytes>
+void moveWindows(Windows windows, const std::byte* from, std::byte* to) {
+  const size_t bytes = kBytes == 0 ? windows.bytes : kBytes;
+  for (size_t position = 0; position < windows.positions; ++position) {
+    const size_t packed = position * bytes;
+    const size_t indexed = windows.offset(position);
+    std::memmove(to + (kScatter ? indexed : packed), from + (kScatter ? packed : indexed), bytes);
+  }
+}
+
+template <bool kScatter>
+Move moverFor(size_t bytes) {
+  switch (bytes) {
+    case 1:
+      return moveWindows<kScatter, 1>;
+    case 4:
+      return moveWindows<kScatter, 4>;
+    case 8:
+      return moveWindows<kScatter, 8>;
+    case 16:
+      return moveWindows<kScatter, 16>;
+    default:
+      return moveWindows<kScatter, 0>;
+  }
+}
+
+class IndexingStep : public CpuStep {
+ protected:
+  explicit IndexingStep(const Indexing& work)
+      : work_(work),
+        batch_(work.batch),
+        positionsPerLane_(perLane(work.positions, work.leading)),
+        rowBytes_(static_cast<size_t>(work.inner) * byteSize(work.dtype)),
+        windowBytes_(static_cast<size_t>(work.window) * rowBytes_),
+        lineBytes_(work.length * static_cast<int64_t>(rowBytes_)),
+        packedBytes_(work.positions * static_cast<int64_t>(windowBytes_)) {}
+
+  Windows checkedWindows(const StepCall& call, int64_t entry) const {
+    const int32_t* indices = call.input<int32_t>(1) + batch_.entryOf(1, entry) * work_.positions;
+    const auto positions = static_cast<size_t>(livePositions(call));
+    const int64_t length = work_.length;
+    const int64_t last = length - work_.window;
+    for (size_t position = 0; position < positions; ++position) {
+      const int64_t index = indices[position];
+      const int64_t start = index < 0 ? index + length : index;
+      if (start < 0 || start > last) failIndex(work_, index);
+    }
+    return {indices, positions, static_cast<size_t>(length), rowBytes_, windowBytes_};
+  }
+
+  int64_t livePositions(const StepCall& call) const {
+    return batch_.hasAxes() ? work_.positions : call.leading * positionsPerLane_;
+  }
+
+  Indexing work_;
+  BatchMap batch_;
+  int64_t positionsPerLane_;
+  size_t rowBytes_, windowBytes_;
+  int64_t lineBytes_, packedBytes_;
+};
+
+class GatherStep final : public IndexingStep {
+ public:
+  explicit GatherStep(const GatherWork& work) : IndexingStep(work), move_(moverFor<false>(windowBytes_)) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t entries = batch_.entries(call.leading);
+    std::byte* to = call.outputs[0];
+    for (int64_t entry = 0; entry < entries; ++entry) {
+      const Windows windows = checkedWindows(call, entry);
+      const std::byte* from = call.inputs[0] + batch_.entryOf(0, entry) * work_.outer * lineBytes_;
+      for (int64_t line = 0; line < work_.outer; ++line, from += lineBytes_, to += packedBytes_) {
+        move_(windows, from, to);
+      }
+    }
+  }
+
+ private:
+  Move move_;
+};
+
+class ScatterStep final : public IndexingStep {
+ public:
+  explicit ScatterStep(const ScatterWork& work)
+      : IndexingStep(work),
+        move_(moverFor<true>(windowBytes_)),
+        add_(work.add ? adderFor(work.dtype) : nullptr) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t entries = batch_.entries(call.leading);
+    std::byte* to = call.outputs[0];
+    for (int64_t entry = 0; entry < entries; ++entry) {
+      const Windows windows = checkedWindows(call, entry);
+      const std::byte* from = call.inputs[2] + batch_.entryOf(2, entry) * work_.outer * packedBytes_;
+      for (int64_t line = 0; line < work_.outer; ++line, from += packedBytes_, to += lineBytes_) {
+        if (call.tracked != nullptr) mark(*call.tracked, windows, to);
+        if (add_ != nullptr) {
+          addWindows(windows, from, to);
+        } else {
+          move_(windows, from, to);
+        }
+      }
+    }
+  }
+
+ private:
+  static void mark(const VariableBinding& variable, const Windows& windows, const std::byte* line) {
+    if (windows.bytes == 0) return;
+    const auto start = static_cast<size_t>(line - variable.data);
+    for (size_t position = 0; position < windows.positions; ++position) {
+      variable.dirty->mark(start + windows.offset(position), windows.bytes);
+    }
+  }
+
+  void addWindows(const Windows& windows, const std::byte* from, std::byte* to) const {
+    const auto elements = static_cast<size_t>(work_.window * work_.inner);
+    for (size_t position = 0; position < windows.positions; ++position) {
+      add_(to + windows.offset(position), from + position * windows.bytes, elements);
+    }
+  }
+
+  Move move_;
+  AddElements add_;
+};
+
+}  // namespace
+
+StepPtr makeStep(const GatherWork& work) { return std::make_unique<GatherStep>(work); }
+StepPtr makeStep(const ScatterWork& work) { return std::make_unique<ScatterStep>(work); }
+
+}  // namespace gyre::core::cpu

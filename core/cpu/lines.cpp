@@ -1,0 +1,176 @@
+// Work along one axis: running sums, the places of extremes, and overlap-add.
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "cpu/step.hpp"
+
+namespace gyre::core::cpu {
+namespace {
+
+/// Neighbouring lines are walked together, so that each cache line is fetched once.
+constexpr size_t kMostColumns = 32;
+
+/// Up to kMostColumns lines of an array [outer, length, inner], starting at [outer, 0, column].
+struct Columns {
+  size_t outer, column, count, length, inner;
+  bool flag;  ///< `reverse` or `largest`
+
+  size_t start() const { return outer * length * inner + column; }
+};
+
+struct WrappingSum {
+  uint32_t total = 0;
+  uint32_t add(uint32_t term) { return total += term; }
+};
+
+struct WidenedSum {
+  double total = -0.0;
+  float add(float term) { return static_cast<float>(total += term); }
+};
+
+/// Knuth's two-sum finds what each addition loses.
+struct CompensatedSum {
+  double total = -0.0;
+  double lost = 0;
+
+  double add(double term) {
+    const double sum = total + term;
+    const double taken = sum - total;
+    lost += (total - (sum - taken)) + (term - taken);
+    total = sum;
+    return lost != 0 && std::isfinite(lost) ? total + lost : total;
+  }
+};
+
+template <class T, class Sum>
+void accumulate(const StepCall& call, Columns columns) {
+  const T* terms = call.input<T>(0) + columns.start();
+  T* results = call.output<T>() + columns.start();
+  const auto row = [&](size_t step) {
+    return (columns.flag ? columns.length - 1 - step : step) * columns.inner;
+  };
+  if (columns.count == 1) {
+    Sum sum;
+    for (size_t step = 0; step < columns.length; ++step) results[row(step)] = sum.add(terms[row(step)]);
+    return;
+  }
+  std::array<Sum, kMostColumns> sums;
+  for (size_t step = 0; step < columns.length; ++step) {
+    for (size_t column = 0; column < columns.count; ++column) {
+      results[row(step) + column] = sums[column].add(terms[row(step) + column]);
+    }
+  }
+}
+
+template <class T>
+void findExtremes(const StepCall& call, Columns columns) {
+  for (size_t column = 0; column < columns.count; ++column) {
+    const T* line = call.input<T>(0) + columns.start() + column;
+    size_t place = 0;
+    T best = columns.length == 0 ? T{} : line[0];
+    for (size_t index = 0; index < columns.length; ++index) {
+      const T value = line[index * columns.inner];
+      if (columns.flag ? value <= best : value >= best) continue;
+      best = value;
+      place = index;
+      if (std::isnan(value)) break;
+    }
+    call.output<int32_t>()[columns.outer * columns.inner + columns.column + column] =
+        static_cast<int32_t>(place);
+  }
+}
+
+class ColumnsStep final : public CpuStep {
+ public:
+  using Walk = void (*)(const StepCall& call, Columns columns);
+
+  ColumnsStep(const Lines& lines, Walk walk, bool flag)
+      : outerPerLane_(perLane(lines.outer, lines.leading)),
+        length_(static_cast<size_t>(lines.length)),
+        inner_(static_cast<size_t>(lines.inner) * (isComplex(lines.dtype) ? 2 : 1)),
+        groups_((inner_ + kMostColumns - 1) / kMostColumns),
+        walk_(walk),
+        flag_(flag) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t count = call.leading * outerPerLane_ * static_cast<int64_t>(groups_);
+    const auto cost = static_cast<int64_t>(length_ * std::min(inner_, kMostColumns));
+    spread(call.workers, count, cost, [&](int64_t begin, int64_t end, size_t /*worker*/) {
+      for (auto item = static_cast<size_t>(begin); item < static_cast<size_t>(end); ++item) {
+        const size_t column = item % groups_ * kMostColumns;
+        walk_(call,
+              {item / groups_, column, std::min(kMostColumns, inner_ - column), length_, inner_, flag_});
+      }
+    });
+  }
+
+ private:
+  int64_t outerPerLane_;
+  size_t length_, inner_, groups_;
+  Walk walk_;
+  bool flag_;
+};
+
+class OverlapAddStep final : public CpuStep {
+ public:
+  explicit OverlapAddStep(const OverlapAddWork& work)
+      : work_(work), elementBytes_(static_cast<int64_t>(byteSize(work.dtype))), add_(adderFor(work.dtype)) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t signals = call.leading * perLane(work_.outer, work_.leading);
+    spread(call.workers, signals, work_.length * work_.inner / 4, [&](int64_t begin, int64_t end, size_t) {
+      for (int64_t signal = begin; signal < end; ++signal) {
+        addFrames(call.inputs[0] + signal * work_.length * work_.inner * elementBytes_,
+                  call.outputs[0] + signal * work_.samples * elementBytes_);
+      }
+    });
+  }
+
+ private:
+  void addFrames(const std::byte* frames, std::byte* signal) const {
+    std::memset(signal, 0, static_cast<size_t>(work_.samples * elementBytes_));
+    for (int64_t frame = 0; frame < work_.length && frame * work_.hop < work_.samples; ++frame) {
+      const int64_t start = frame * work_.hop;
+      add_(signal + start * elementBytes_, frames + frame * work_.inner * elementBytes_,
+           static_cast<size_t>(std::min(work_.inner, work_.samples - start)));
+    }
+  }
+
+  OverlapAddWork work_;
+  int64_t elementBytes_;
+  AddElements add_;
+};
+
+ColumnsStep::Walk extremeFinderFor(DType dtype) {
+  switch (dtype) {
+    case DType::boolean:
+      return findExtremes<uint8_t>;
+    case DType::int32:
+      return findExtremes<int32_t>;
+    case DType::uint32:
+      return findExtremes<uint32_t>;
+    case DType::float32:
+      return findExtremes<float>;
+    default:
+      return findExtremes<double>;
+  }
+}
+
+}  // namespace
+
+StepPtr makeStep(const CumsumWork& work) {
+  if (work.dtype == DType::boolean) fail(ErrorCode::type, "running sums need numbers, not bool");
+  ColumnsStep::Walk walk = accumulate<uint32_t, WrappingSum>;
+  if (realOf(work.dtype) == DType::float32) walk = accumulate<float, WidenedSum>;
+  if (realOf(work.dtype) == DType::float64) walk = accumulate<double, CompensatedSum>;
+  return std::make_unique<ColumnsStep>(work, walk, work.reverse);
+}
+
+StepPtr makeStep(const ArgExtremeWork& work) {
+  return std::make_unique<ColumnsStep>(work, extremeFinderFor(work.dtype), work.largest);
+}
+
+StepPtr makeStep(const OverlapAddWork& work) { return std::make_unique<OverlapAddStep>(work); }
+
+}  // namespace gyre::core::cpu

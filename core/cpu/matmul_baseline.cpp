@@ -1,0 +1,2 @@
+#define GYRE_MATMUL_TARGET baseline
+#include "cpu/matmul_tile.hpp"

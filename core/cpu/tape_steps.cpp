@@ -1,0 +1,98 @@
+#include <cstring>
+
+#include "cpu/batch_map.hpp"
+#include "cpu/failures.hpp"
+#include "cpu/step.hpp"
+#include "cpu/tapes.hpp"
+
+namespace gyre::core::cpu {
+namespace {
+
+class NewTapesStep final : public CpuStep {
+ public:
+  explicit NewTapesStep(size_t group) : group_(group) {}
+  void run(const StepCall& call) const override { call.state.tapes->renew(group_, call.output<int32_t>()); }
+
+ private:
+  size_t group_;
+};
+
+class TapeStep : public CpuStep {
+ protected:
+  struct Place {
+    Tape& tape;
+    uint32_t index;
+  };
+
+  explicit TapeStep(const TapeAccess& work)
+      : work_(work),
+        batch_(work.batch),
+        rowBytes_(static_cast<size_t>(work.rowElements) * byteSize(work.dtype)) {}
+
+  Place placeOf(const StepCall& call, int64_t entry) const {
+    Tape& tape = (*call.state.tapes)[call.input<int32_t>(0)[batch_.entryOf(0, entry)]];
+    const int32_t index = call.input<int32_t>(1)[batch_.entryOf(1, entry)];
+    if (index < 0 || !tape.accepts(rowBytes_)) failTapeAccess();
+    return {tape, static_cast<uint32_t>(index)};
+  }
+
+  TapeAccess work_;
+  BatchMap batch_;
+  size_t rowBytes_;
+};
+
+class AddToTapeStep final : public TapeStep {
+ public:
+  explicit AddToTapeStep(const AddToTapeWork& work) : TapeStep(work), add_(adderFor(work.dtype)) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t entries = batch_.entries(call.leading);
+    for (int64_t entry = 0; entry < entries; ++entry) {
+      const auto [tape, index] = placeOf(call, entry);
+      const std::byte* row = call.inputs[2] + static_cast<size_t>(batch_.entryOf(2, entry)) * rowBytes_;
+      if (index < tape.length()) {
+        add_(tape.row(index), row, static_cast<size_t>(work_.rowElements));
+      } else {
+        std::memcpy(extend(tape, index), row, rowBytes_);
+      }
+    }
+  }
+
+ private:
+  std::byte* extend(Tape& tape, uint32_t index) const {
+    if (!tape.canGrow()) failTapeAccess();
+    try {
+      return tape.extendTo(index, rowBytes_);
+    } catch (const Error& error) {
+      failTapeGrowth(work_, tape.length(), error);
+    }
+  }
+
+  AddElements add_;
+};
+
+class ReadTapeStep final : public TapeStep {
+ public:
+  explicit ReadTapeStep(const ReadTapeWork& work) : TapeStep(work) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t entries = batch_.entries(call.leading);
+    std::byte* row = call.outputs[0];
+    for (int64_t entry = 0; entry < entries; ++entry, row += rowBytes_) {
+      const auto [tape, index] = placeOf(call, entry);
+      if (index < tape.length()) {
+        std::memcpy(row, tape.row(index), rowBytes_);
+      } else {
+        std::memset(row, 0, rowBytes_);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+StepPtr makeStep(const NewTapesWork& /*work*/, size_t group) { return std::make_unique<NewTapesStep>(group); }
+StepPtr makeStep(const AddToTapeWork& work) { return std::make_unique<AddToTapeStep>(work); }
+StepPtr makeStep(const ReadTapeWork& work) { return std::make_unique<ReadTapeStep>(work); }
+
+}  // namespace gyre::core::cpu

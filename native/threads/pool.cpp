@@ -1,0 +1,132 @@
+#include "threads/pool.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace gyre::core {
+namespace {
+
+/// Steps follow one another within microseconds, and waking a thread takes about this long.
+constexpr std::chrono::microseconds kSpinTime{100};
+
+/// A fork-join pool. Unlike a task queue, it never waits for a helper that has not woken up yet.
+class ThreadPool final : public Workers {
+ public:
+  explicit ThreadPool(size_t threads) {
+    try {
+      for (size_t worker = 1; worker < threads; ++worker) {
+        helpers_.emplace_back([this, worker] { serve(worker); });
+      }
+    } catch (const std::system_error&) {
+      // Results do not depend on the count, so the threads that the system granted will do.
+    }
+  }
+
+  ~ThreadPool() override {
+    stopping_ = true;
+    announce();
+    for (std::thread& helper : helpers_) helper.join();
+  }
+
+  size_t count() const override { return helpers_.size() + 1; }
+
+  void run(size_t tasks, FunctionRef<void(size_t, size_t)> task) override {
+    if (tasks < 2 || busy_.exchange(true)) return Workers::run(tasks, task);
+    Job job{task, tasks};
+    job_ = &job;
+    announce();
+    job.work(0);
+    // A helper counts itself in before it looks at `job_`, so none can still reach the job after this.
+    job_ = nullptr;
+    while (visitors_ != 0) std::this_thread::yield();
+    busy_ = false;
+    if (job.error) std::rethrow_exception(job.error);
+  }
+
+ private:
+  struct Job {
+    FunctionRef<void(size_t, size_t)> task;
+    size_t tasks;
+    std::atomic<size_t> next{0};
+    std::atomic<bool> failed{false};
+    std::exception_ptr error;
+
+    void work(size_t worker) {
+      try {
+        for (size_t index = next++; index < tasks; index = next++) task(index, worker);
+      } catch (...) {
+        next = tasks;
+        if (!failed.exchange(true)) error = std::current_exception();
+      }
+    }
+  };
+
+  void announce() {
+    ++announcements_;
+    if (sleepers_ == 0) return;
+    const std::lock_guard lock(mutex_);
+    wake_.notify_all();
+  }
+
+  void awaitAnnouncement(uint64_t seen) {
+    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+    while (std::chrono::steady_clock::now() < deadline) {
+      if (announcements_ != seen) return;
+      std::this_thread::yield();
+    }
+    std::unique_lock lock(mutex_);
+    ++sleepers_;
+    wake_.wait(lock, [&] { return announcements_ != seen; });
+    --sleepers_;
+  }
+
+  void serve(size_t worker) {
+    for (uint64_t seen = 0;;) {
+      awaitAnnouncement(seen);
+      seen = announcements_;
+      if (stopping_) return;
+      ++visitors_;
+      if (Job* job = job_) job->work(worker);
+      --visitors_;
+    }
+  }
+
+  std::atomic<Job*> job_{nullptr};
+  std::atomic<uint64_t> announcements_{0};
+  std::atomic<int> visitors_{0};
+  std::atomic<int> sleepers_{0};
+  std::atomic<bool> busy_{false};
+  std::atomic<bool> stopping_{false};
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<std::thread> helpers_;
+};
+
+}  // namespace
+
+size_t availableCores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<size_t>(CPU_COUNT(&allowed));
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::shared_ptr<Workers> makeThreadPool(size_t threads) {
+  if (threads == 0) threads = availableCores();
+  if (threads == 1) return std::make_shared<Workers>();
+  return std::make_shared<ThreadPool>(threads);
+}
+
+}  // namespace gyre::core
