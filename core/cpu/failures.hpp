@@ -1,6 +1,7 @@
 // The wording of run-time errors, which is the same on every device.
 #pragma once
 
+#include "base/error.hpp"
 #include "plan/plan.hpp"
 
 namespace gyre::core::cpu {

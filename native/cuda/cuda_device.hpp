@@ -1,0 +1,25 @@
+// The CUDA back end, as the command line sees it. It exists in builds that define GYRE_WITH_CUDA.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/device.hpp"
+
+namespace gyre::core {
+
+struct CudaSurvey {
+  /// One line for each GPU: its name, compute capability and memory. Runs use the first.
+  std::vector<std::string> devices;
+  /// Why nothing can run on CUDA here; empty if something can.
+  std::string obstacle;
+};
+
+/// Never throws, with or without a driver or a toolkit.
+CudaSurvey surveyCuda();
+
+/// A `device` error that gives the obstacle, if there is one.
+std::shared_ptr<const Device> makeCudaDevice();
+
+}  // namespace gyre::core
