@@ -1,0 +1,97 @@
+// The formulas of functions-inl.hpp, as block operations.
+#include "kernels/block_functions.hpp"
+
+#include <cmath>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/block_functions.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include <hwy/highway.h>
+
+#include "kernels/block_access-inl.hpp"
+#include "kernels/functions-inl.hpp"
+#include "kernels/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gyre::core::HWY_NAMESPACE {
+namespace {
+
+template <Opcode kOpcode, class T>
+void function(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+  constexpr hn::ScalableTag<T> d;
+  const Reader<T> a(step, slots, 0), b(step, slots, 1);
+  T* result = resultOf<T>(step, slots);
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) {
+    hn::StoreU(formulas::evaluate<kOpcode, Lanes<T>>(a.at(d, lane), b.at(d, lane)).raw, d, result + lane);
+  }
+}
+
+template <class T>
+void sinCos(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+  constexpr hn::ScalableTag<T> d;
+  const Reader<T> angle(step, slots, 0);
+  T* sin = resultOf<T>(step, slots, 0);
+  T* cos = resultOf<T>(step, slots, 1);
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) {
+    const auto both = formulas::sinCos<Lanes<T>>(angle.at(d, lane));
+    hn::StoreU(both.sin.raw, d, sin + lane);
+    hn::StoreU(both.cos.raw, d, cos + lane);
+  }
+}
+
+void singlePower(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+  constexpr hn::ScalableTag<double> wide;
+  constexpr hn::Rebind<float, decltype(wide)> d;
+  const Reader<float> a(step, slots, 0), b(step, slots, 1);
+  auto* result = resultOf<float>(step, slots);
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) {
+    const auto power = formulas::pow<true, Lanes<double>>(hn::PromoteTo(wide, a.at(d, lane)),
+                                                          hn::PromoteTo(wide, b.at(d, lane)));
+    hn::StoreU(hn::DemoteTo(d, power.raw), d, result + lane);
+  }
+}
+
+template <Opcode kOpcode, class T>
+constexpr BlockOp entry() {
+  if constexpr (!isFunction(kOpcode)) {
+    return nullptr;
+  } else if constexpr (kOpcode == Opcode::sin || kOpcode == Opcode::cos) {
+    return sinCos<T>;
+  } else if constexpr (kOpcode == Opcode::pow && std::is_same_v<T, float>) {
+    return singlePower;
+  } else {
+    return function<kOpcode, T>;
+  }
+}
+
+template <class T, size_t... kOpcodes>
+BlockOp lookUp(Opcode opcode, std::index_sequence<kOpcodes...> /*all*/) {
+  static constexpr BlockOp kTable[] = {entry<static_cast<Opcode>(kOpcodes), T>()...};
+  return kTable[static_cast<size_t>(opcode)];
+}
+
+BlockOp findFunction(Opcode opcode, DType type) {
+  constexpr std::make_index_sequence<kOpcodeCount> all;
+  return type == DType::float32 ? lookUp<float>(opcode, all) : lookUp<double>(opcode, all);
+}
+
+}  // namespace
+}  // namespace gyre::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gyre::core {
+
+HWY_EXPORT(findFunction);
+
+BlockOp blockFunction(Opcode opcode, DType type) { return HWY_DYNAMIC_DISPATCH(findFunction)(opcode, type); }
+
+double exactFunction(Opcode opcode, double a, double b) {
+  if (opcode == Opcode::mod) return std::fmod(a, b);
+  return opcode == Opcode::sin ? std::sin(a) : std::cos(a);
+}
+
+}  // namespace gyre::core
+#endif

@@ -1,0 +1,91 @@
+#include "kernels/kernel_builder.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "kernels/opcodes.hpp"
+
+namespace gyre::core {
+
+Element KernelBuilder::input(DType dtype, std::vector<int64_t> strides) {
+  const auto index = static_cast<Register>(kernel_.inputs.size());
+  kernel_.inputs.push_back({dtype, std::move(strides)});
+  Element element;
+  element.re = append({Opcode::load, registerType(dtype), {index, 0, kNoRegister}});
+  if (isComplex(dtype)) element.im = append({Opcode::load, registerType(dtype), {index, 1, kNoRegister}});
+  return element;
+}
+
+Register KernelBuilder::constant(DType type, double value) {
+  Instruction instruction{Opcode::constant, registerType(type)};
+  instruction.constant = instruction.type == DType::float32 ? static_cast<float>(value) : value;
+  return append(instruction);
+}
+
+Register KernelBuilder::op(Opcode opcode, Register a, Register b, Register c) {
+  if (opcode == Opcode::pow) {
+    // pow is defined so that this changes no bits.
+    const Instruction& exponent = kernel_.code[static_cast<size_t>(b)];
+    if (exponent.opcode == Opcode::constant && exponent.constant == 2) return op(Opcode::mul, a, a);
+  }
+  const DType type = isComparison(opcode) ? DType::boolean : typeOf(opcode == Opcode::select ? b : a);
+  if ((opcode == Opcode::add || opcode == Opcode::mul) && b < a) std::swap(a, b);
+  return append({opcode, type, {a, b, c}});
+}
+
+Register KernelBuilder::cast(Register a, DType type) {
+  if (typeOf(a) == registerType(type)) return a;
+  return append({Opcode::cast, registerType(type), {a, kNoRegister, kNoRegister}});
+}
+
+Register KernelBuilder::bitcast(Register a, DType type) {
+  if (typeOf(a) == type) return a;
+  return append({Opcode::bitcast, type, {a, kNoRegister, kNoRegister}});
+}
+
+Register KernelBuilder::append(const Instruction& instruction) {
+  const auto [place, isNew] = known_.try_emplace(
+      {instruction.opcode, instruction.type, instruction.args, std::bit_cast<uint64_t>(instruction.constant)},
+      static_cast<Register>(kernel_.code.size()));
+  if (isNew) kernel_.code.push_back(instruction);
+  return place->second;
+}
+
+void KernelBuilder::finish() {
+  std::vector<Instruction>& code = kernel_.code;
+  std::vector<Register> renamed(code.size(), kNoRegister);
+  const auto keep = [&](Register value) {
+    if (value != kNoRegister) renamed[static_cast<size_t>(value)] = value;
+  };
+  const auto rename = [&](Register& value) {
+    if (value != kNoRegister) value = renamed[static_cast<size_t>(value)];
+  };
+
+  for (const KernelOutput& output : kernel_.outputs) {
+    keep(output.value.re);
+    keep(output.value.im);
+  }
+  for (size_t index = code.size(); index-- > 0;) {
+    if (renamed[index] == kNoRegister) continue;
+    for (const Register argument : readsOf(code[index])) keep(argument);
+  }
+
+  size_t kept = 0;
+  for (size_t index = 0; index < code.size(); ++index) {
+    if (renamed[index] == kNoRegister) continue;
+    Instruction instruction = code[index];
+    if (instruction.opcode != Opcode::load) {
+      for (Register& argument : instruction.args) rename(argument);
+    }
+    renamed[index] = static_cast<Register>(kept);
+    code[kept++] = instruction;
+  }
+  code.resize(kept);
+  for (KernelOutput& output : kernel_.outputs) {
+    rename(output.value.re);
+    rename(output.value.im);
+  }
+  known_.clear();
+}
+
+}  // namespace gyre::core

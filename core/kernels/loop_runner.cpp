@@ -1,0 +1,278 @@
+// Runs a loop over many elements in a pool of lanes. A lane whose element is done takes the next one, so the
+// time follows the sum of the elements' trips, and the state stays in the first-level cache.
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "kernels/opcodes.hpp"
+#include "kernels/runners.hpp"
+
+namespace gyre::core {
+namespace {
+
+constexpr size_t kPoolLanes = 256;
+/// Looking for an element that is not done yet earns a trip for each so many that are passed over. Otherwise
+/// a large loop that is paused often would spend its time on finding its place again.
+constexpr int64_t kSkipsPerTrip = 8;
+
+void copyPart(const std::byte* source, std::byte* target, size_t bytes) {
+  if (bytes == 4) {
+    std::memcpy(target, source, 4);
+  } else if (bytes == 8) {
+    std::memcpy(target, source, 8);
+  } else {
+    *target = *source;
+  }
+}
+
+/// The first of these bools that is not `kValue`, or `end`.
+template <bool kValue>
+size_t skipWhile(const std::byte* bools, size_t begin, size_t end) {
+  constexpr uint64_t kAllSame = kValue ? 0x0101010101010101 : 0;
+  const auto differences = [bools](size_t place) {
+    uint64_t word = 0;
+    std::memcpy(&word, bools + place, sizeof word);
+    return word ^ kAllSame;
+  };
+  while (begin + 32 <= end && (differences(begin) | differences(begin + 8) | differences(begin + 16) |
+                               differences(begin + 24)) == 0) {
+    begin += 32;
+  }
+  for (; begin + 8 <= end; begin += 8) {
+    if (differences(begin) != 0) return begin + static_cast<size_t>(std::countr_zero(differences(begin))) / 8;
+  }
+  while (begin < end && (bools[begin] != std::byte{0}) == kValue) ++begin;
+  return begin;
+}
+
+class LoopRunner final : public KernelRunner {
+ public:
+  LoopRunner(const Kernel& kernel, BlockCompiler compile) : layout_(kernel), cost_(costPerElement(kernel)) {
+    perFirstAxis_ = layout_.elements(1, layout_.shape.size());
+    capacity_ = roundUp(static_cast<size_t>(std::min<int64_t>(kPoolLanes, layout_.shape[0] * perFirstAxis_)),
+                        kGranule);
+    code_ = compile(splitIntoParts(kernel), capacity_);
+    poolBytes_ = arraysOffset_ = alignScratch(code_->frameBytes());
+    for (size_t index = 0; index < parts_.size(); ++index) {
+      Part& part = parts_[index];
+      part.array = poolBytes_;
+      if (part.varies) poolBytes_ += (index < stateParts_ ? 2 : 1) * arrayBytes(part);
+    }
+    elementsOffset_ = std::exchange(poolBytes_, poolBytes_ + alignScratch(capacity_ * sizeof(size_t)));
+  }
+
+  size_t scratchBytes(size_t workers) const override { return workers * poolBytes_; }
+
+  bool run(const KernelCall& call) const override {
+    if (call.leading == 0) return true;
+    const auto elements = static_cast<size_t>(layout_.firstSize(call.leading) * perFirstAxis_);
+    const size_t pools = std::min(call.workers.count(), elements / kGranule);
+    if (pools <= 1) return runPools(call, elements, 1, call.budget);
+    // Only running it shows whether the loop is long enough to share.
+    if (runPools(call, elements, 1, std::min(call.budget, kSmallestSharedWork / cost_))) return true;
+    return call.budget > 0 && runPools(call, elements, pools, call.budget);
+  }
+
+ private:
+  /// An input, or one half of a complex input. The parts of the state come first.
+  struct Part {
+    size_t input, offset, bytes, elementBytes;
+    bool varies, isPacked;
+    size_t array = 0;
+  };
+
+  /// The elements that no pool has looked at yet.
+  struct Queue {
+    size_t elements, lanesPerPool;
+    std::atomic<size_t> next = 0;
+  };
+
+  class Pool {
+   public:
+    Pool(const LoopRunner& runner, const KernelCall& call, Queue& queue, size_t worker)
+        : runner_(runner),
+          call_(call),
+          queue_(queue),
+          frame_(call.scratch + worker * runner.poolBytes_),
+          current_(reinterpret_cast<std::byte**>(frame_)),
+          following_(current_ + runner.parts_.size()),
+          elementOf_(reinterpret_cast<size_t*>(frame_ + runner.elementsOffset_)) {
+      // Lanes past the live ones are computed too, and are fastest on tame numbers.
+      std::memset(frame_ + runner.arraysOffset_, 0, runner.elementsOffset_ - runner.arraysOffset_);
+      for (size_t index = 0; index < runner.parts_.size(); ++index) {
+        const Part& part = runner.parts_[index];
+        current_[index] =
+            part.varies ? frame_ + part.array : const_cast<std::byte*>(call.inputs[part.input]) + part.offset;
+        if (index < runner.stateParts_) following_[index] = current_[index] + runner.arrayBytes(part);
+      }
+      runner.code_->begin(frame_);
+    }
+
+    /// Whether it ran out of elements before it ran out of trips.
+    bool run(int64_t allowance) {
+      while (live_ < queue_.lanesPerPool && refill(live_)) ++live_;
+      while (live_ != 0) {
+        runner_.code_->run(frame_, roundUp(live_, kGranule));
+        std::swap_ranges(current_, current_ + runner_.stateParts_, following_);
+        trips_ += static_cast<int64_t>(live_);
+        retireFinished();
+        if (trips_ - skipped_ / kSkipsPerTrip >= allowance) break;
+      }
+      for (size_t lane = 0; lane < live_; ++lane) store(lane);
+      return live_ == 0;
+    }
+
+    int64_t trips() const { return trips_; }
+
+   private:
+    void retireFinished() {
+      for (size_t lane = 0; (lane = skipWhile<true>(current_[0], lane, live_)) < live_;) {
+        store(lane);
+        if (refill(lane)) {
+          ++lane;
+        } else if (--live_ != lane) {
+          moveLane(live_, lane);
+        }
+      }
+    }
+
+    bool findElement() {
+      const std::byte* flags = call_.outputs[0];
+      while (next_ == end_ || flags[next_] == std::byte{0}) {
+        if (next_ == end_) {
+          if (end_ == queue_.elements) return false;
+          const size_t first = queue_.next.fetch_add(queue_.lanesPerPool, std::memory_order_relaxed);
+          next_ = std::min(first, queue_.elements);
+          end_ = std::min(first + queue_.lanesPerPool, queue_.elements);
+        }
+        const size_t start = std::exchange(next_, skipWhile<false>(flags, next_, end_));
+        skipped_ += static_cast<int64_t>(next_ - start);
+      }
+      return true;
+    }
+
+    bool refill(size_t lane) {
+      if (!findElement()) return false;
+      const size_t element = elementOf_[lane] = next_++;
+      std::byte* const* array = current_;
+      for (const Part& part : runner_.parts_) {
+        std::byte* lanes = *array++;
+        if (!part.varies) continue;
+        const std::byte* source = call_.inputs[part.input] + part.offset;
+        if (part.isPacked) {
+          source += element * part.elementBytes;
+        } else {
+          source += runner_.layout_.offsetOf(part.input, static_cast<int64_t>(element));
+        }
+        copyPart(source, lanes + lane * part.bytes, part.bytes);
+      }
+      return true;
+    }
+
+    void store(size_t lane) const {
+      const size_t element = elementOf_[lane];
+      const Part* parts = runner_.parts_.data();
+      for (size_t index = 0, count = runner_.stateParts_; index < count; ++index) {
+        const Part& part = parts[index];
+        std::byte* target = call_.outputs[part.input] + element * part.elementBytes + part.offset;
+        copyPart(current_[index] + lane * part.bytes, target, part.bytes);
+      }
+    }
+
+    void moveLane(size_t from, size_t to) {
+      elementOf_[to] = elementOf_[from];
+      for (size_t index = 0; index < runner_.parts_.size(); ++index) {
+        const Part& part = runner_.parts_[index];
+        if (part.varies)
+          copyPart(current_[index] + from * part.bytes, current_[index] + to * part.bytes, part.bytes);
+      }
+    }
+
+    const LoopRunner& runner_;
+    const KernelCall& call_;
+    Queue& queue_;
+    std::byte* frame_;
+    /// The arrays that a trip reads, and those that it writes the state to.
+    std::byte** current_;
+    std::byte** following_;
+    size_t* elementOf_;
+    size_t live_ = 0;
+    /// The range of elements that this pool has taken from the queue.
+    size_t next_ = 0, end_ = 0;
+    int64_t trips_ = 0, skipped_ = 0;
+  };
+
+  size_t arrayBytes(const Part& part) const { return alignScratch(capacity_ * part.bytes); }
+
+  /// The same trip with real operands only, so that complex state is not interleaved between trips.
+  Kernel splitIntoParts(const Kernel& kernel) {
+    Kernel trip{{static_cast<int64_t>(capacity_)}, {}, kernel.code};
+    trip.isLoop = true;
+    const std::vector<bool> loaded = loadedInputs(kernel);
+    std::vector<Register> firstPart;
+    for (size_t input = 0; input < kernel.inputs.size(); ++input) {
+      firstPart.push_back(static_cast<Register>(parts_.size()));
+      const DType dtype = kernel.inputs[input].dtype, type = registerType(dtype);
+      const bool isState = input < kernel.outputs.size();
+      const bool varies = isState || (loaded[input] && !isShared(kernel, kernel.inputs[input]));
+      for (size_t offset = 0; offset < byteSize(dtype); offset += byteSize(type)) {
+        parts_.push_back({input, offset, byteSize(type), byteSize(dtype), varies, isPacked(input)});
+        trip.inputs.push_back({type, {varies ? 1 : 0}});
+        if (!isState) continue;
+        const Element& value = kernel.outputs[input].value;
+        trip.outputs.push_back({type, {1}, {offset == 0 ? value.re : value.im}});
+      }
+    }
+    stateParts_ = trip.outputs.size();
+    for (Instruction& instruction : trip.code) {
+      if (instruction.opcode != Opcode::load) continue;
+      instruction.args[0] =
+          firstPart[static_cast<size_t>(instruction.args[0])] + std::exchange(instruction.args[1], 0);
+    }
+    return trip;
+  }
+
+  bool isPacked(size_t input) const {
+    const Layout::Operand& operand = layout_.operands[input];
+    for (size_t axis = 0; axis < layout_.shape.size(); ++axis) {
+      const int64_t packed =
+          layout_.elements(axis + 1, layout_.shape.size()) * static_cast<int64_t>(operand.bytes);
+      if (operand.strides[axis] != packed) return false;
+    }
+    return true;
+  }
+
+  /// Each pool may make `allowance` trips, so the time to the next pause does not grow with their number.
+  bool runPools(const KernelCall& call, size_t elements, size_t pools, int64_t allowance) const {
+    Queue queue{elements, std::min(capacity_, roundUp((elements + pools - 1) / pools, kGranule))};
+    std::atomic<bool> finished = true;
+    std::atomic<int64_t> trips = 0;
+    const auto runPool = [&](size_t /*index*/, size_t worker) {
+      Pool pool(*this, call, queue, worker);
+      if (!pool.run(allowance)) finished = false;
+      trips += pool.trips();
+    };
+    pools == 1 ? runPool(0, 0) : call.workers.run(pools, runPool);
+    call.budget -= trips;
+    return finished;
+  }
+
+  Layout layout_;
+  int64_t cost_;
+  int64_t perFirstAxis_ = 1;
+  size_t capacity_ = 0;
+  std::unique_ptr<const BlockCode> code_;
+  std::vector<Part> parts_;
+  size_t stateParts_ = 0;
+  size_t arraysOffset_ = 0, elementsOffset_ = 0, poolBytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel, BlockCompiler compile) {
+  return std::make_unique<LoopRunner>(kernel, compile);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,151 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <limits>
+
+#include "kernel_support.hpp"
+
+namespace gyre::core::testing {
+namespace {
+
+void expectRandomKernelsMatchTheHost(KernelKind kind) {
+  for (uint32_t seed = 0; seed < 300; ++seed) {
+    const KernelCase before = randomCase(seed, kind, false);
+    KernelCase first = before;
+    runCase(*interpret(before.kernel), first);
+    ASSERT_EQ(differenceFromHost(before, first), "") << "seed " << seed;
+    forEachTarget([&] {
+      KernelCase again = before;
+      runCase(*interpret(before.kernel), again, 3, 1 + seed % 5 * 300);
+      ASSERT_EQ(difference(first, again), "") << "seed " << seed;
+    });
+  }
+}
+
+TEST(KernelInterpreter, RandomMapsMatchAPlainLoop) { expectRandomKernelsMatchTheHost(KernelKind::map); }
+
+TEST(KernelInterpreter, RandomReductionsMatchAPlainLoop) {
+  expectRandomKernelsMatchTheHost(KernelKind::reduction);
+}
+
+TEST(KernelInterpreter, RandomLoopsMatchAPlainLoop) { expectRandomKernelsMatchTheHost(KernelKind::loop); }
+
+/// Reduces axis 1 of a packed [outer, reduced, inner] array.
+KernelCase reductionOf(DType dtype, Reduction reduction, const std::vector<int64_t>& shape) {
+  Kernel kernel{shape};
+  KernelBuilder builder(kernel);
+  kernel.outputs.push_back({dtype, {shape[2], 0, 1}, builder.input(dtype, packedStrides(shape)), reduction});
+  kernel.reducedBegin = 1;
+  kernel.reducedEnd = 2;
+  return caseOf(kernel);
+}
+
+TEST(KernelInterpreter, LongSumsArePairwiseAndTheSameAtAnyWorkerCount) {
+  for (const std::vector<int64_t>& shape :
+       {std::vector<int64_t>{1, 2000003, 1}, {2, 200001, 3}, {1, 2500, 600}}) {
+    KernelCase before = reductionOf(DType::float32, Reduction::sum, shape);
+    for (int64_t index = 0; index < shape[0] * shape[1] * shape[2]; ++index) {
+      before.arrays[0].set(index, 0, 0.1 + static_cast<double>(index % 7) * 1e-3);
+    }
+    const auto runner = interpret(before.kernel);
+    KernelCase alone = before;
+    runCase(*runner, alone);
+    ASSERT_EQ(differenceFromHost(before, alone), "");
+    for (const size_t workers : {2, 5, 16}) {
+      KernelCase shared = before;
+      runCase(*runner, shared, workers);
+      ASSERT_EQ(difference(alone, shared), "") << workers << " workers";
+    }
+  }
+}
+
+TEST(KernelInterpreter, EmptyReductionsGiveTheIdentity) {
+  const auto resultOf = [](DType dtype, Reduction reduction, int part = 0) {
+    KernelCase subject = reductionOf(dtype, reduction, {2, 0, 3});
+    runCase(*interpret(subject.kernel), subject);
+    EXPECT_EQ(subject.output(0).get(0, part), subject.output(0).get(5, part));
+    return subject.output(0).get(5, part);
+  };
+  EXPECT_EQ(resultOf(DType::float32, Reduction::sum), 0);
+  EXPECT_EQ(resultOf(DType::complex64, Reduction::product), 1);
+  EXPECT_EQ(resultOf(DType::complex64, Reduction::product, 1), 0);
+  EXPECT_EQ(resultOf(DType::boolean, Reduction::minimum), 1);
+  EXPECT_EQ(resultOf(DType::boolean, Reduction::maximum), 0);
+  EXPECT_EQ(resultOf(DType::float64, Reduction::maximum), -std::numeric_limits<double>::infinity());
+  EXPECT_EQ(resultOf(DType::int32, Reduction::minimum), std::numeric_limits<int32_t>::max());
+}
+
+TEST(KernelInterpreter, CopiesTransposeEveryElementSize) {
+  for (const DType dtype : {DType::boolean, DType::tape, DType::complex64, DType::complex128}) {
+    Kernel kernel{{70, 3, 45}};
+    KernelBuilder builder(kernel);
+    kernel.outputs.push_back({dtype, packedStrides(kernel.shape), builder.input(dtype, {1, -70, 210})});
+    KernelCase before = caseOf(kernel);
+    for (int64_t index = -140; index < 70 * 3 * 45 - 140; ++index) {
+      before.arrays[0].set(index, 0,
+                           static_cast<double>(dtype == DType::boolean ? index * index % 11 % 2 : index));
+    }
+    for (const int64_t leading : {70, 33, 3}) {
+      before.leading = leading;
+      KernelCase after = before;
+      runCase(*interpret(kernel), after);
+      ASSERT_EQ(differenceFromHost(before, after), "");
+    }
+  }
+}
+
+TEST(KernelInterpreter, LoopsPauseOnTheBudget) {
+  for (const int64_t lanes : {1, 1000}) {
+    Kernel kernel{{lanes}};
+    kernel.isLoop = true;
+    KernelBuilder builder(kernel);
+    builder.input(DType::boolean, {1});
+    const Register count =
+        builder.op(Opcode::add, builder.input(DType::int32, {1}).re, builder.constant(DType::int32, 1));
+    kernel.outputs.push_back(
+        {DType::boolean, {1}, {builder.op(Opcode::less, count, builder.constant(DType::int32, 5000))}});
+    kernel.outputs.push_back({DType::int32, {1}, {count}});
+    KernelCase subject = caseOf(kernel);
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      subject.arrays[0].set(lane, 0, 1);
+      subject.arrays[1].set(lane, 0, 0);
+    }
+    const int64_t calls = runCase(*interpret(kernel), subject, 1, 100 * lanes);
+    EXPECT_GE(calls, 48);
+    EXPECT_LE(calls, 52);
+    EXPECT_EQ(subject.output(1).get(lanes - 1), 5000);
+  }
+}
+
+TEST(KernelInterpreter, ThousandsOfInstructionsNeedLittleScratch) {
+  Kernel kernel{{1000}};
+  KernelBuilder builder(kernel);
+  Register value = builder.input(DType::float64, {1}).re;
+  for (int step = 0; step < 5000; ++step)
+    value = builder.op(Opcode::add, value, builder.constant(DType::float64, 1));
+  kernel.outputs.push_back({DType::float64, {1}, {value}});
+  KernelCase subject = caseOf(kernel);
+  subject.arrays[0].set(999, 0, 0.5);
+  const auto runner = interpret(kernel);
+  runCase(*runner, subject);
+  EXPECT_EQ(subject.output(0).get(999), 5000.5);
+  EXPECT_LT(runner->scratchBytes(1), 20000U);
+}
+
+TEST(KernelBuilder, SharesEqualInstructionsAndDropsUnusedOnes) {
+  Kernel kernel;
+  KernelBuilder builder(kernel);
+  const Element z = builder.input(DType::complex64, {});
+  builder.op(Opcode::exp, z.re);
+  EXPECT_NE(builder.constant(DType::float32, 0.0), builder.constant(DType::float32, -0.0));
+  const Register square = builder.op(Opcode::mul, z.im, z.im);
+  EXPECT_EQ(builder.op(Opcode::mul, z.im, z.im), square);
+  kernel.outputs.push_back({DType::float32, {}, {square}});
+  builder.finish();
+  ASSERT_EQ(kernel.code.size(), 2U);
+  EXPECT_EQ(kernel.code[0].args[1], 1);
+  EXPECT_EQ(kernel.outputs[0].value.re, 1);
+}
+
+}  // namespace
+}  // namespace gyre::core::testing
