@@ -32,7 +32,8 @@ class Piece {
   template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
   Piece(T number) : kind_(Kind::number), number_(static_cast<double>(number)) {}
   /// Any type with a `describe(const T&)` function beside it.
-  template <class T, class = decltype(describe(std::declval<const T&>()))>
+  template <class T, std::enable_if_t<!std::is_arithmetic_v<T>, int> = 0,
+            class = decltype(describe(std::declval<const T&>()))>
   Piece(const T& object)
       : kind_(Kind::object), object_(&object), describe_([](const void* erased) -> std::string {
           return describe(*static_cast<const T*>(erased));

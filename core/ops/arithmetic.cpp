@@ -1,0 +1,232 @@
+// Sums, products, quotients and extremes of two operands.
+#include "ops/elementwise.hpp"
+
+namespace gyre::core {
+namespace {
+
+using element::Complex;
+using element::partsOf;
+
+bool isBoolean(Term x) { return x.dtype() == DType::boolean; }
+
+/// Promotes precision alone: a real factor or divisor of a complex number stays real.
+Term promoteKeepingReal(Term x, Type type) {
+  if (!isComplex(x.dtype())) type.dtype = realOf(type.dtype);
+  return promoteTo(x, type);
+}
+
+// add
+
+Term jvpOfAdd(const Application&, Term result, const Terms& tangents) {
+  return addTangents(tangents[0], tangents[1], result);
+}
+
+void transposeAdd(const Application& use, Term cotangent, Cotangents& cotangents) {
+  for (size_t operand = 0; operand < 2; ++operand) {
+    if (cotangents.isLinear(operand)) addBroadcastCotangent(use, operand, cotangent, cotangents);
+  }
+}
+
+Term simplifyAdd(const Application& use) {
+  // For floats, adding zero would turn -0 into 0.
+  for (size_t operand = 0; operand < 2; ++operand) {
+    const Term x = use.operands[operand];
+    if (isInteger(x.dtype()) && isConstant(use.operands[1 - operand], 0)) return x;
+  }
+  return simplifyBroadcasts(use);
+}
+
+constexpr Primitive kAdd =
+    simplifying(simplifyAdd, elementwise("add", lowerTo<Opcode::add>, jvpOfAdd, transposeAdd));
+
+// sub
+
+Term jvpOfSub(const Application&, Term result, const Terms& tangents) {
+  if (tangents[0] && tangents[1]) return tangents[0] - tangents[1];
+  return broadcastTo(tangents[0] ? tangents[0] : -tangents[1], result.shape());
+}
+
+void transposeSub(const Application& use, Term cotangent, Cotangents& cotangents) {
+  if (cotangents.isLinear(0)) addBroadcastCotangent(use, 0, cotangent, cotangents);
+  if (cotangents.isLinear(1)) addBroadcastCotangent(use, 1, -cotangent, cotangents);
+}
+
+constexpr Primitive kSub = elementwise("sub", lowerTo<Opcode::sub>, jvpOfSub, transposeSub);
+
+// neg
+
+void transposeNeg(const Application&, Term cotangent, Cotangents& cotangents) {
+  cotangents.add(0, -cotangent);
+}
+
+constexpr Primitive kNeg = elementwise("neg", lowerTo<Opcode::neg>, jvpOfLinear, transposeNeg);
+
+// mul: one factor may be real and the other complex.
+
+Element lowerMul(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Complex a = partsOf(kernel, operands[0]);
+  const Complex b = partsOf(kernel, operands[1]);
+  if (operands[0].isComplex() && operands[1].isComplex()) return multiply(a, b).element();
+  if (operands[0].isComplex()) return Complex{a.re * b.re, a.im * b.re}.element();
+  if (operands[1].isComplex()) return Complex{a.re * b.re, a.re * b.im}.element();
+  return (a.re * b.re).element();
+}
+
+Term simplifyMul(const Application& use) {
+  const Term a = use.operands[0];
+  const Term b = use.operands[1];
+  if (isConstant(b, 1)) return a;
+  if (isConstant(a, 1)) return b;
+  if (a.value == b.value) {
+    if (const Term z = complexUnderAbs(a)) return realInner(z, z);
+  }
+  return simplifyBroadcasts(use);
+}
+
+Term jvpOfMul(const Application& use, Term result, const Terms& tangents) {
+  const Term x = use.operands[0];
+  if (x.value == use.operands[1].value && tangents[0].value == tangents[1].value)
+    return tangents[0] * (x + x);
+  return jvpOfBilinear(use, result, tangents);
+}
+
+void transposeMul(const Application& use, Term cotangent, Cotangents& cotangents) {
+  const size_t linear = cotangents.isLinear(0) ? 0 : 1;
+  const Term factor = use.operands[1 - linear];
+  const bool staysComplex = isComplex(use.operands[linear].dtype());
+  addBroadcastCotangent(use, linear, staysComplex ? cotangent * conj(factor) : realInner(factor, cotangent),
+                        cotangents);
+}
+
+constexpr Primitive kMul = simplifying(simplifyMul, elementwise("mul", lowerMul, jvpOfMul, transposeMul));
+
+// div: the divisor of a complex number may be real.
+
+Element lowerDiv(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Complex a = partsOf(kernel, operands[0]);
+  const Complex b = partsOf(kernel, operands[1]);
+  if (operands[1].isComplex()) return divide(a, b).element();
+  if (operands[0].isComplex()) return Complex{a.re / b.re, a.im / b.re}.element();
+  return (a.re / b.re).element();
+}
+
+Term simplifyDiv(const Application& use) {
+  return isConstant(use.operands[1], 1) ? use.operands[0] : simplifyBroadcasts(use);
+}
+
+Term jvpOfDiv(const Application& use, Term result, const Terms& tangents) {
+  const Term divisor = use.operands[1];
+  return addTangents(tangents[0] ? tangents[0] / divisor : Term{},
+                     tangents[1] ? tangents[1] * (-result / divisor) : Term{}, result);
+}
+
+void transposeDiv(const Application& use, Term cotangent, Cotangents& cotangents) {
+  addBroadcastCotangent(use, 0, cotangent / conj(use.operands[1]), cotangents);
+}
+
+constexpr Primitive kDiv = simplifying(simplifyDiv, elementwise("div", lowerDiv, jvpOfDiv, transposeDiv));
+
+// minimum and maximum
+
+/// A tie shares the derivative equally, as in JAX.
+Term tangentOfChoice(Term firstWins, Term secondWins, Term result, const Terms& tangents) {
+  const Term zero = result.emitter->scalar(result.dtype(), 0);
+  const Term first = tangents[0] ? tangents[0] : zero;
+  const Term second = tangents[1] ? tangents[1] : zero;
+  const Term tie = addTangents(tangents[0], tangents[1], result) * 0.5;
+  return where(firstWins, first, where(secondWins, second, tie));
+}
+
+Term jvpOfMinimum(const Application& use, Term result, const Terms& tangents) {
+  const Terms& x = use.operands;
+  return tangentOfChoice(less(x[0], x[1]), less(x[1], x[0]), result, tangents);
+}
+
+Term jvpOfMaximum(const Application& use, Term result, const Terms& tangents) {
+  const Terms& x = use.operands;
+  return tangentOfChoice(less(x[1], x[0]), less(x[0], x[1]), result, tangents);
+}
+
+constexpr Primitive kMinimum = elementwise("minimum", lowerTo<Opcode::minimum>, jvpOfMinimum);
+constexpr Primitive kMaximum = elementwise("maximum", lowerTo<Opcode::maximum>, jvpOfMaximum);
+
+/// A bound that an integer tensor's type cannot hold limits nothing, as in NumPy.
+bool isIdleBound(Term x, Term bound, bool upper) {
+  if (!isInteger(x.dtype()) || bound.weakness != Weakness::whole) return false;
+  const auto value = x.emitter->uniformValue(bound);
+  if (!value) return false;
+  const bool isSigned = x.dtype() == DType::int32;
+  return upper ? value->real() > (isSigned ? INT32_MAX : UINT32_MAX)
+               : value->real() < (isSigned ? INT32_MIN : 0);
+}
+
+Term expandClip(const Arguments& arguments) {
+  Term x = checkReal(firstOperand(arguments));
+  const Term low = arguments.tensor("min");
+  const Term high = arguments.tensor("max");
+  if (low && !isIdleBound(x, low, false)) x = maximum(x, low);
+  if (high && !isIdleBound(x, high, true)) x = minimum(x, high);
+  return x;
+}
+
+}  // namespace
+
+Term operator+(Term a, Term b) {
+  return isBoolean(a) && isBoolean(b) ? logicalOr(a, b) : applyPromoted(kAdd, {a, b});
+}
+
+Term operator-(Term a, Term b) {
+  if (isBoolean(a)) checkNumeric(b);
+  return applyPromoted(kSub, {a, b});
+}
+
+Term operator*(Term a, Term b) {
+  if (isBoolean(a) && isBoolean(b)) return logicalAnd(a, b);
+  checkBroadcast({a, b});
+  const Type type = promotedType({a, b});
+  return a.emitter->emit(kMul, {promoteKeepingReal(a, type), promoteKeepingReal(b, type)});
+}
+
+Term operator/(Term a, Term b) {
+  checkBroadcast({a, b});
+  Type type = promotedType({a, b});
+  if (!isInexact(type.dtype)) type = {DType::float64, {}, Weakness::weak};
+  return a.emitter->emit(kDiv, {promoteTo(a, type), promoteKeepingReal(b, type)});
+}
+
+Term operator-(Term x) { return x.emitter->emit(kNeg, {checkNumeric(x)}); }
+Term operator+(Term a, double b) { return a + bareNumber(*a.emitter, b); }
+Term operator-(Term a, double b) { return a - bareNumber(*a.emitter, b); }
+Term operator*(Term a, double b) { return a * bareNumber(*a.emitter, b); }
+Term operator/(Term a, double b) { return a / bareNumber(*a.emitter, b); }
+Term operator-(double a, Term b) { return bareNumber(*b.emitter, a) - b; }
+
+Term square(Term x) { return isBoolean(x) ? cast(x, DType::int32) : x * x; }
+
+Term minimum(Term a, Term b) {
+  if (isBoolean(a) && isBoolean(b)) return logicalAnd(a, b);
+  return applyPromoted(kMinimum, {checkReal(a), checkReal(b)});
+}
+
+Term maximum(Term a, Term b) {
+  if (isBoolean(a) && isBoolean(b)) return logicalOr(a, b);
+  return applyPromoted(kMaximum, {checkReal(a), checkReal(b)});
+}
+
+void addArithmeticOps(OpTable& table) {
+  table.add({&kAdd, &kSub, &kNeg, &kMul, &kDiv, &kMinimum, &kMaximum});
+  table.addBinary("add", expandBinary<(operator+)>);
+  table.addBinary("sub", expandBinary<(operator-)>);
+  table.addBinary("mul", expandBinary<(operator*)>);
+  table.addBinary("div", expandBinary<(operator/)>);
+  table.addUnary("neg", expandUnary<(operator-)>);
+  table.addUnary("square", expandUnary<square>);
+  table.addBinary("minimum", expandBinary<minimum>);
+  table.addBinary("maximum", expandBinary<maximum>);
+  table.add("clip",
+            {kOperandX, optionalParameter("min", ParameterKind::tensor),
+             optionalParameter("max", ParameterKind::tensor)},
+            expandClip);
+}
+
+}  // namespace gyre::core

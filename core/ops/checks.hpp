@@ -1,0 +1,51 @@
+// What public ops ask of their arguments. Each failure's message begins with the op's name.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "lower/emitter.hpp"
+
+namespace gyre::core {
+
+template <class... Pieces>
+[[noreturn]] void refuse(const Emitter& emitter, ErrorCode code, const Pieces&... pieces) {
+  fail(code, emitter.origin(), ": ", pieces...);
+}
+
+/// Such as `float32[2] and int32[3]`.
+std::string listTypes(const Terms& terms);
+
+/// `x`, unless it is complex.
+Term checkReal(Term x);
+/// `x`, unless it is bool.
+Term checkNumeric(Term x);
+/// `x`, unless it has fewer axes than this.
+Term checkRank(Term x, int least);
+/// `shape`, if a tensor can have it.
+const Shape& checkShape(const Emitter& emitter, const Shape& shape);
+/// `size`, unless it is below `least` or more than a tensor can hold. `name` is the setting's.
+Size checkAtLeast(const Emitter& emitter, std::string_view name, Size size, int64_t least);
+/// Where the text setting `name` stands among `choices`. The first is the default.
+int checkChoice(const Emitter& emitter, const Attrs& attrs, std::string_view name,
+                std::initializer_list<const char*> choices);
+/// The setting {dtype}, which must be a float type and is float64 by default.
+DType checkFloatDType(const Emitter& emitter, const Attrs& attrs);
+
+/// An axis of `x`, or of `x` with `added` more axes, counted from the front.
+int checkAxis(Term x, int axis, int added = 0);
+/// Likewise for distinct axes.
+std::vector<int> checkAxes(Term x, std::vector<int> axes, int added = 0);
+/// The distinct axes that the setting `name` lists, or all of them if it is absent.
+std::vector<int> axesOrAll(Term x, const Attrs& attrs, std::string_view name);
+
+/// NumPy's broadcasting of `other` into `shape`. False if they do not fit.
+bool broadcastInto(Shape& shape, const Shape& other);
+/// The shape that all of them broadcast to.
+Shape checkBroadcast(const Terms& terms);
+/// `x` broadcast to `shape`, if it can be. `subject` is what the message calls it.
+Term checkBroadcastTo(Term x, const Shape& shape, std::string_view subject);
+
+}  // namespace gyre::core

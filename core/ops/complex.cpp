@@ -1,0 +1,155 @@
+// Complex numbers and their parts.
+#include "ops/elementwise.hpp"
+
+namespace gyre::core {
+namespace {
+
+using element::Complex;
+using element::partsOf;
+
+// complex
+
+Element lowerComplex(KernelBuilder&, const Elements& operands, const Signature&) {
+  return {operands[0].re, operands[1].re};
+}
+
+void transposeComplex(const Application& use, Term cotangent, Cotangents& cotangents) {
+  if (cotangents.isLinear(0)) addBroadcastCotangent(use, 0, real(cotangent), cotangents);
+  if (cotangents.isLinear(1)) addBroadcastCotangent(use, 1, imag(cotangent), cotangents);
+}
+
+constexpr Primitive kComplex =
+    inferring(inferComplex, elementwise("complex", lowerComplex, jvpOfLinear, transposeComplex));
+
+// real and imag: part 0 and part 1
+
+template <size_t part>
+constexpr Primitive partPrimitive(const char* name) {
+  Primitive primitive = elementwise(
+      name,
+      [](KernelBuilder&, const Elements& z, const Signature&) {
+        return Element{part == 0 ? z[0].re : z[0].im};
+      },
+      jvpOfLinear,
+      [](const Application& use, Term cotangent, Cotangents& cotangents) {
+        const Term zero = use.emitter.scalar(cotangent.dtype(), 0);
+        cotangents.add(0, part == 0 ? makeComplex(cotangent, zero) : makeComplex(zero, cotangent));
+      });
+  primitive.infer = inferRealPart;
+  primitive.simplify = [](const Application& use) {
+    const Term source = operandOf(use.operands[0], kComplex, part);
+    return source ? broadcastTo(source, use.operands[0].shape()) : simplifyBroadcasts(use);
+  };
+  return primitive;
+}
+
+constexpr Primitive kReal = partPrimitive<0>("real");
+constexpr Primitive kImag = partPrimitive<1>("imag");
+
+// conj
+
+Element lowerConj(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  return {operands[0].re, kernel.op(Opcode::neg, operands[0].im)};
+}
+
+Term simplifyConj(const Application& use) {
+  const Term source = operandOf(use.operands[0], use.primitive);
+  return source ? source : simplifyBroadcasts(use);
+}
+
+void transposeConj(const Application&, Term cotangent, Cotangents& cotangents) {
+  cotangents.add(0, conj(cotangent));
+}
+
+constexpr Primitive kConj =
+    simplifying(simplifyConj, elementwise("conj", lowerConj, jvpOfLinear, transposeConj));
+
+// realInner
+
+Element lowerRealInner(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Complex a = partsOf(kernel, operands[0]);
+  const Complex b = partsOf(kernel, operands[1]);
+  return (a.re * b.re + a.im * b.im).element();
+}
+
+Term jvpOfRealInner(const Application& use, Term result, const Terms& tangents) {
+  const Term z = use.operands[0];
+  if (z.value == use.operands[1].value && tangents[0].value == tangents[1].value) {
+    return realInner(z, tangents[0]) * 2;
+  }
+  return jvpOfBilinear(use, result, tangents);
+}
+
+void transposeRealInner(const Application& use, Term cotangent, Cotangents& cotangents) {
+  const size_t linear = cotangents.isLinear(0) ? 0 : 1;
+  addBroadcastCotangent(use, linear, cotangent * use.operands[1 - linear], cotangents);
+}
+
+constexpr Primitive kRealInner =
+    inferring(inferRealPart, elementwise("realInner", lowerRealInner, jvpOfRealInner, transposeRealInner));
+
+// abs
+
+Element lowerAbs(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Element x = operands[0];
+  return {x.isComplex() ? kernel.op(Opcode::hypot, x.re, x.im) : kernel.op(Opcode::abs, x.re)};
+}
+
+Term jvpOfAbs(const Application& use, Term, const Terms& tangents) {
+  return realInner(sign(use.operands[0]), tangents[0]);
+}
+
+constexpr Primitive kAbs = inferring(inferRealPart, elementwise("abs", lowerAbs, jvpOfAbs));
+
+// cis
+
+Element lowerCis(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Register cosine = kernel.op(Opcode::cos, operands[0].re);
+  return {cosine, kernel.op(Opcode::sin, operands[0].re)};
+}
+
+Term timesI(Term z) { return makeComplex(-imag(z), real(z)); }
+
+Term jvpOfCis(const Application&, Term result, const Terms& tangents) { return tangents[0] * timesI(result); }
+
+constexpr Primitive kCis = expensive(inferring(inferComplex, elementwise("cis", lowerCis, jvpOfCis)));
+
+Term angle(Term x) { return atan2(imag(x), real(x)); }
+
+}  // namespace
+
+Term makeComplex(Term re, Term im) {
+  checkBroadcast({re, im});
+  return applyPromoted(kComplex, {toInexact(checkReal(re)), toInexact(checkReal(im))});
+}
+
+Term real(Term x) { return isComplex(x.dtype()) ? x.emitter->emit(kReal, {x}) : x; }
+Term imag(Term x) { return isComplex(x.dtype()) ? x.emitter->emit(kImag, {x}) : zerosLike(x); }
+Term conj(Term x) { return isComplex(x.dtype()) ? x.emitter->emit(kConj, {x}) : x; }
+Term cis(Term x) { return isComplex(x.dtype()) ? exp(timesI(x)) : x.emitter->emit(kCis, {toInexact(x)}); }
+
+Term abs(Term x) {
+  return x.dtype() == DType::boolean || x.dtype() == DType::uint32 ? x : x.emitter->emit(kAbs, {x});
+}
+
+Term realInner(Term a, Term b) {
+  return isComplex(a.dtype()) && isComplex(b.dtype()) ? applyPromoted(kRealInner, {a, b}) : real(a) * real(b);
+}
+
+Term complexUnderAbs(Term x) {
+  const Term z = operandOf(x, kAbs);
+  return z && isComplex(z.dtype()) ? z : Term{};
+}
+
+void addComplexOps(OpTable& table) {
+  table.add({&kComplex, &kReal, &kImag, &kConj, &kRealInner, &kAbs, &kCis});
+  table.add("complex", {operandParameter("re"), operandParameter("im")}, expandBinary<makeComplex>);
+  table.addUnary("real", expandUnary<real>);
+  table.addUnary("imag", expandUnary<imag>);
+  table.addUnary("conj", expandUnary<conj>);
+  table.addUnary("abs", expandUnary<abs>);
+  table.addUnary("angle", expandUnary<angle>);
+  table.addUnary("cis", expandUnary<cis>);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,118 @@
+// The formulas that the families of ops share, beyond those of terms.hpp and with the same conventions.
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "fft/problem.hpp"
+#include "graph/attrs.hpp"
+#include "ops/terms.hpp"
+
+namespace gyre::core {
+
+// Types (cast.cpp).
+
+/// A bare number: weak, and `whole` if it is.
+Term bareNumber(Emitter& emitter, double value);
+/// The type that all of them are computed in, as a scalar.
+Type promotedType(const Terms& terms);
+/// `x` in the dtype and weakness of `type`.
+Term promoteTo(Term x, const Type& type);
+Terms promote(Terms terms);
+/// Integers and bools become weak floats.
+Term toInexact(Term x);
+/// In the same precision and with the same weakness.
+Term toComplex(Term x);
+/// Makes `value` fit for storing in `x`. A weak `x` may change its type too.
+void fitForStoring(Term& x, Term& value);
+
+// Creation (create.cpp).
+
+Term zerosLike(Term x);
+/// An int32 scalar.
+Term sizeTerm(Emitter& emitter, Size size);
+/// NaN if the size is open.
+double toDouble(Size size);
+/// 0, 1, ... as weak floats.
+Term ramp(Emitter& emitter, Size length);
+
+// Elementwise (arithmetic.cpp, power.cpp, rounding.cpp, functions.cpp, complex.cpp, logic.cpp).
+
+Term operator-(Term x);
+Term operator/(Term a, double b);
+Term operator-(double a, Term b);
+Term square(Term x);
+Term mod(Term a, Term b);
+Term floor(Term x);
+Term sign(Term x);
+Term sqrt(Term x);
+Term exp(Term x);
+Term log(Term x);
+Term cos(Term x);
+Term atan2(Term y, Term x);
+Term makeComplex(Term re, Term im);
+Term real(Term x);
+Term imag(Term x);
+Term conj(Term x);
+Term cis(Term x);
+Term abs(Term x);
+/// The real part of `conj(a) * b`.
+Term realInner(Term a, Term b);
+/// The complex `z` of which `x` is the absolute value, or nothing.
+Term complexUnderAbs(Term x);
+Term equal(Term a, double b);
+Term notEqual(Term a, Term b);
+Term lessEqual(Term a, Term b);
+Term isNaN(Term x);
+Term isFinite(Term x);
+Term where(Term pred, double a, Term b);
+/// `x` with 1 in place of 0, to divide by: 0 / 0 then gives 0, with no NaN in its derivatives.
+Term nonZero(Term x);
+
+// Shapes (views.cpp, join.cpp).
+
+std::vector<int> axisRange(int begin, int end);
+bool contains(const std::vector<int>& axes, int axis);
+Term transpose(Term x, const std::vector<int>& axes);
+/// Exchanges the last two axes.
+Term transposeMatrices(Term x);
+Term flatten(Term x);
+Term flip(Term x, int axis);
+/// Inserts axes of size 1 before `axis` until `x` has this rank.
+Term raiseRank(Term x, int rank, int axis = 0);
+Term concat(const Terms& parts, int axis);
+/// The transpose of `slice`: zeros of this length along `axis`, with `x` at `start`, `start + step`, ...
+Term place(Term x, int axis, Size start, Size length, int64_t step = 1);
+/// Crops the end of an axis, or pads it with zeros.
+Term resize(Term x, int axis, Size length);
+/// In the order of `pad`'s modes.
+enum class PadMode : uint8_t { constant, edge, reflect, symmetric, wrap };
+/// Continues `x` along an axis with its own entries, so in any mode but `constant`.
+Term extend(Term x, int axis, Size before, Size after, PadMode mode);
+Term roll(Term x, int axis, Size shift);
+
+// Indexing (index.cpp), by int32 indices that are known to be in range.
+
+/// As `take`.
+Term takeInRange(Term x, int axis, Term indices);
+/// From each line along the last axis, the entries at that line's own indices.
+Term takeFromLines(Term x, Term indices);
+
+// Reductions (reduce.cpp).
+
+/// What reducing `x` over these axes leaves: with 1 in their places if they are kept.
+Shape reducedShape(Term x, const std::vector<int>& axes, bool keep);
+/// Refuses axes with no entries, for reductions that have no value then.
+void checkNotEmpty(Term x, const std::vector<int>& axes);
+
+// Transforms (fft.cpp).
+
+/// In the order of the choices for {norm}.
+enum class FftNorm : uint8_t { backward, ortho, forward };
+FftNorm checkNorm(const Emitter& emitter, const Attrs& attrs);
+double normScale(FftNorm norm, bool inverse, double points);
+/// A transform over distinct axes, after cropping or padding to suit the signal's `lengths` along them.
+Term fourier(fft::Kind kind, Term x, const std::vector<int>& axes, const Shape& lengths,
+             FftNorm norm = FftNorm::backward);
+
+}  // namespace gyre::core

@@ -1,0 +1,302 @@
+// Reading and writing at run-time indices.
+//
+// A gather takes x [batch, outer, length, inner] and indices [batch, positions] to windows
+// [batch, outer, positions, window, inner], and a scatter does the reverse. {batch} counts the batch axes,
+// which broadcast; {axis} is that of `length`; without {window}, a window is one entry and has no axis.
+#include "ops/family.hpp"
+
+namespace gyre::core {
+namespace {
+
+/// Up to this size, a constant index makes a view, which fuses. Past it a view's transpose would cost too
+/// much.
+constexpr int64_t kLargestSlicedTensor = 4096;
+
+Shape windowsShape(const Shape& x, const Shape& indices, const Attrs& attrs) {
+  const int batch = attrs.integer("batch");
+  const int axis = attrs.integer("axis");
+  Shape shape = x.axes(0, batch);
+  broadcastInto(shape, indices.axes(0, batch));
+  shape = shape + x.axes(batch, axis) + indices.axes(batch, indices.rank());
+  if (attrs.has("window")) shape.push_back(attrs.size("window"));
+  return shape + x.axes(axis + 1, x.rank());
+}
+
+Indexing indexingOf(const Signature& use) {
+  const int batch = use.attrs.integer("batch");
+  const int axis = use.attrs.integer("axis");
+  const Shape& x = use.operands[0].shape;
+  const Shape& indices = use.operands[1].shape;
+  const Shape& led = batch > 0 ? use.result.shape : indices;
+  return {.dtype = use.result.dtype,
+          .batch = leadingAxes(use, batch),
+          .outer = x.elements(batch, axis).value(),
+          .length = x[axis].value(),
+          .inner = x.elements(axis + 1, x.rank()).value(),
+          .positions = indices.elements(batch, indices.rank()).value(),
+          .window = use.attrs.size("window", 1).value(),
+          .leading = led.empty() ? 1 : led[0].value()};
+}
+
+Attrs alongAxis(int axis, int batch = 0) {
+  return Attrs().setInteger("axis", axis).setInteger("batch", batch);
+}
+
+Attrs withLaneAxis(Attrs attrs) {
+  return attrs.setInteger("axis", attrs.integer("axis") + 1).setInteger("batch", attrs.integer("batch") + 1);
+}
+
+Term gatherInRange(Term x, Term indices, const Attrs& attrs);
+Term scatterSet(Term x, Term indices, Term windows, const Attrs& attrs);
+Term scatterAdd(Term x, Term indices, Term windows, const Attrs& attrs);
+
+// gather
+
+Type inferGather(const std::vector<Type>& operands, const Attrs& attrs) {
+  return {operands[0].dtype, windowsShape(operands[0].shape, operands[1].shape, attrs)};
+}
+
+Term simplifyGather(const Application& use) {
+  const Term x = use.operands[0];
+  const Term indices = use.operands[1];
+  const auto index = indices.rank() == 0 ? use.emitter.uniformValue(indices) : std::nullopt;
+  if (!index) return {};
+  const int axis = use.attrs.integer("axis");
+  const Size length = x.shape()[axis];
+  const Size window = use.attrs.size("window", 1);
+  const Size start = Size(static_cast<int64_t>(index->real())) + (index->real() < 0 ? length : 0);
+  // A bad index is an error only if the program gets that far.
+  if (!(start >= 0 && start + window <= length)) return {};
+  if (x.shape().elements() <= kLargestSlicedTensor) {
+    return reshape(slice(x, axis, start, window), windowsShape(x.shape(), {}, use.attrs));
+  }
+  return use.primitive.mayFail ? gatherInRange(x, indices, use.attrs) : Term{};
+}
+
+Term jvpOfGather(const Application& use, Term, const Terms& tangents) {
+  return use.emitter.emit(use.primitive, {tangents[0], use.operands[1]}, use.attrs);
+}
+
+void transposeGather(const Application& use, Term cotangent, Cotangents& cotangents) {
+  const Term x = use.operands[0];
+  const int batch = use.attrs.integer("batch");
+  const Shape whole = cotangent.shape().axes(0, batch) + x.shape().axes(batch, x.rank());
+  const Term base = whole == x.shape() ? cotangents.take(0) : zeros(use.emitter, {x.dtype(), whole});
+  cotangents.add(0, sumToShape(scatterAdd(base, use.operands[1], cotangent, use.attrs), x.shape()));
+}
+
+constexpr Primitive gatherPrimitive(const char* name, bool mayFail) {
+  Primitive primitive = namedPrimitive(name, inferGather);
+  primitive.simplify = simplifyGather;
+  primitive.jvp = jvpOfGather;
+  primitive.transpose = transposeGather;
+  primitive.batch = [](const Application& use, Size) {
+    return use.emitter.emit(use.primitive, use.operands, withLaneAxis(use.attrs));
+  };
+  primitive.step = [](const Signature& use) -> Work { return GatherWork{indexingOf(use)}; };
+  primitive.mayFail = mayFail;
+  return primitive;
+}
+
+constexpr Primitive kGather = gatherPrimitive("gather", true);
+/// The same step, but it can be hoisted.
+constexpr Primitive kGatherInRange = gatherPrimitive("gatherInRange", false);
+
+Term gather(Term x, Term indices, const Attrs& attrs) {
+  return x.emitter->emit(kGather, {x, indices}, attrs);
+}
+
+Term gatherInRange(Term x, Term indices, const Attrs& attrs) {
+  return x.emitter->emit(kGatherInRange, {x, indices}, attrs);
+}
+
+// scatter
+
+Term jvpOfScatter(const Application& use, Term, const Terms& tangents) {
+  const Term x = tangents[0] ? tangents[0] : zerosLike(use.operands[0]);
+  const Term windows = tangents[2] ? tangents[2] : zerosLike(use.operands[2]);
+  return use.emitter.emit(use.primitive, {x, use.operands[1], windows}, use.attrs);
+}
+
+/// Of positions that write the same place, only the last is seen. This says which, shaped to broadcast
+/// against the windows.
+Term survivingWrites(const Application& use) {
+  const Term x = use.operands[0];
+  const Term indices = use.operands[1];
+  const int batch = use.attrs.integer("batch");
+  const int axis = use.attrs.integer("axis");
+  const Attrs attrs = Attrs(use.attrs).setInteger("axis", batch);
+  const Term blank =
+      zeros(use.emitter, {DType::int32, x.shape().axes(0, batch).inserting(batch, x.shape()[axis])});
+  const Shape shape = windowsShape(blank.shape(), indices.shape(), attrs);
+  const Term labels = reshape(iota(use.emitter, shape.elements()), shape);
+  const Term survives = equal(gather(scatterSet(blank, indices, labels, attrs), indices, attrs), labels);
+  const Term withOuter = raiseRank(survives, survives.rank() + axis - batch, batch);
+  return raiseRank(withOuter, use.operands[2].rank(), withOuter.rank());
+}
+
+void transposeScatterSet(const Application& use, Term cotangent, Cotangents& cotangents) {
+  const Term indices = use.operands[1];
+  const Term windows = use.operands[2];
+  // The windows are read before they are cleared, so that the clearing can be done in place.
+  if (cotangents.isLinear(2)) {
+    Term seen = gather(cotangent, indices, use.attrs);
+    if (indices.shape().elements(use.attrs.integer("batch"), indices.rank()) > 1) {
+      seen = where(survivingWrites(use), seen, zerosLike(seen));
+    }
+    cotangents.add(2, sumToShape(seen, windows.shape()));
+  }
+  if (cotangents.isLinear(0))
+    cotangents.add(0, scatterSet(cotangent, indices, zerosLike(windows), use.attrs));
+}
+
+void transposeScatterAdd(const Application& use, Term cotangent, Cotangents& cotangents) {
+  if (cotangents.isLinear(2)) {
+    cotangents.add(2, sumToShape(gather(cotangent, use.operands[1], use.attrs), use.operands[2].shape()));
+  }
+  if (cotangents.isLinear(0)) cotangents.add(0, cotangent);
+}
+
+Term jvpOfScatterAdd(const Application& use, Term result, const Terms& tangents) {
+  return tangents[2] ? jvpOfScatter(use, result, tangents) : tangents[0];
+}
+
+Term batchScatter(const Application& use, Size lanes) {
+  Terms operands = use.operands;
+  operands[0] = broadcastTo(operands[0], operands[0].shape().with(0, lanes));
+  return use.emitter.emit(use.primitive, operands, withLaneAxis(use.attrs));
+}
+
+template <bool add>
+constexpr Primitive scatterPrimitive(const char* name, JvpRule jvp, TransposeRule transpose) {
+  Primitive primitive = namedPrimitive(name, inferSame);
+  primitive.simplify = [](const Application& use) {
+    return use.operands[2].shape().elements() == 0 ? use.operands[0] : Term{};
+  };
+  primitive.jvp = jvp;
+  primitive.transpose = transpose;
+  primitive.batch = batchScatter;
+  primitive.step = [](const Signature& use) -> Work { return ScatterWork{indexingOf(use), add}; };
+  primitive.inPlace = InPlace::must;
+  primitive.mayFail = true;
+  return primitive;
+}
+
+constexpr Primitive kScatterSet = scatterPrimitive<false>("scatterSet", jvpOfScatter, transposeScatterSet);
+constexpr Primitive kScatterAdd = scatterPrimitive<true>("scatterAdd", jvpOfScatterAdd, transposeScatterAdd);
+
+Term scatterSet(Term x, Term indices, Term windows, const Attrs& attrs) {
+  return x.emitter->emit(kScatterSet, {x, indices, windows}, attrs);
+}
+
+Term scatterAdd(Term x, Term indices, Term windows, const Attrs& attrs) {
+  return x.emitter->emit(kScatterAdd, {x, indices, windows}, attrs);
+}
+
+// The public ops.
+
+int indexedAxis(const Arguments& arguments) {
+  return checkAxis(checkRank(arguments.operands[0], 1), arguments.attrs.integer("axis"));
+}
+
+Term indicesOf(const Arguments& arguments) {
+  const Term indices = arguments.operands[1];
+  if (indices.dtype() == DType::boolean) {
+    refuse(arguments.emitter, ErrorCode::type, "indices must be whole numbers, but are ", indices.type(),
+           "; use where to apply a mask");
+  }
+  return castExactly(indices, DType::int32, "an index");
+}
+
+Term startOf(const Arguments& arguments) {
+  if (arguments.operands[1].rank() != 0) {
+    refuse(arguments.emitter, ErrorCode::shape, "the start must be a scalar, but is ",
+           arguments.operands[1].type());
+  }
+  return indicesOf(arguments);
+}
+
+Attrs windowAlong(Term x, int axis, Size size) {
+  if (size > x.shape()[axis]) {
+    refuse(*x.emitter, ErrorCode::shape, "a slice of ", size, " entries does not fit axis ", axis, " of ",
+           x.type());
+  }
+  return alongAxis(axis).setSize("window", size);
+}
+
+Term expandTake(const Arguments& arguments) {
+  const Attrs attrs = alongAxis(indexedAxis(arguments));
+  const Term taken = gather(arguments.operands[0], indicesOf(arguments), attrs);
+  checkShape(arguments.emitter, taken.shape());
+  return taken;
+}
+
+Term expandDynamicSlice(const Arguments& arguments) {
+  const Term x = arguments.operands[0];
+  const Size size = checkAtLeast(arguments.emitter, "the size", arguments.attrs.size("size"), 0);
+  const Attrs attrs = windowAlong(x, indexedAxis(arguments), size);
+  return gather(x, startOf(arguments), attrs);
+}
+
+Term store(const Primitive& primitive, const Arguments& arguments, Term indices, const Attrs& attrs) {
+  Term x = arguments.operands[0];
+  Term value = arguments.operands[2];
+  fitForStoring(x, value);
+  const Term windows = checkBroadcastTo(value, windowsShape(x.shape(), indices.shape(), attrs), "the value ");
+  return arguments.emitter.emit(primitive, {x, indices, windows}, attrs);
+}
+
+Term expandUpdate(const Arguments& arguments) {
+  const Attrs attrs = alongAxis(indexedAxis(arguments));
+  return store(kScatterSet, arguments, indicesOf(arguments), attrs);
+}
+
+Term expandUpdateSlice(const Arguments& arguments) {
+  const Term x = arguments.operands[0];
+  const Term value = arguments.operands[2];
+  const int axis = indexedAxis(arguments);
+  const int axisOfValue = axis - (x.rank() - value.rank());
+  if (axisOfValue < 0 || value.rank() > x.rank()) {
+    refuse(arguments.emitter, ErrorCode::shape, "the value ", value.type(), " is no slice along axis ", axis,
+           " of ", x.type());
+  }
+  const Attrs attrs = windowAlong(x, axis, value.shape()[axisOfValue]);
+  return store(kScatterSet, arguments, startOf(arguments), attrs);
+}
+
+Term expandScatterAdd(const Arguments& arguments) {
+  checkNumeric(arguments.operands[0]);
+  const Attrs attrs = alongAxis(indexedAxis(arguments));
+  return store(kScatterAdd, arguments, indicesOf(arguments), attrs);
+}
+
+}  // namespace
+
+Term takeInRange(Term x, int axis, Term indices) { return gatherInRange(x, indices, alongAxis(axis)); }
+
+Term takeFromLines(Term x, Term indices) {
+  return gatherInRange(x, indices, alongAxis(x.rank() - 1, x.rank() - 1));
+}
+
+Term takeRows(Term x, Term indices, Term lanes) {
+  return x.emitter->emitOnLanes(kGather, {x, indices}, alongAxis(0), lanes);
+}
+
+Term putRows(Term x, Term indices, Term rows, Term lanes) {
+  return x.emitter->emitOnLanes(kScatterSet, {x, indices, rows}, alongAxis(0), lanes);
+}
+
+void addIndexOps(OpTable& table) {
+  constexpr Parameter kIndices = operandParameter("indices");
+  constexpr Parameter kStart = operandParameter("start");
+  constexpr Parameter kValue = operandParameter("value");
+  table.add({&kGather, &kGatherInRange, &kScatterSet, &kScatterAdd});
+  table.add("take", {kOperandX, kIndices, kAxisOption}, expandTake);
+  table.add("dynamicSlice", {kOperandX, kStart, {"size", ParameterKind::size}, kAxisOption},
+            expandDynamicSlice);
+  table.add("update", {kOperandX, operandParameter("index"), kValue, kAxisOption}, expandUpdate);
+  table.add("updateSlice", {kOperandX, kStart, kValue, kAxisOption}, expandUpdateSlice);
+  table.add("scatterAdd", {kOperandX, kIndices, operandParameter("values"), kAxisOption}, expandScatterAdd);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,248 @@
+// Products, solutions and factors of stacks of matrices. The operands of a primitive have one rank, and their
+// batch axes broadcast.
+#include <algorithm>
+
+#include "ops/views.hpp"
+
+namespace gyre::core {
+namespace {
+
+constexpr const char* kTransposeFlags[] = {"transposeA", "transposeB"};
+
+Shape batchOf(const Shape& shape) { return shape.axes(0, shape.rank() - 2); }
+Size rowsOf(const Shape& shape) { return shape[shape.rank() - 2]; }
+Size columnsOf(const Shape& shape) { return shape.back(); }
+
+Shape commonBatch(const std::vector<Type>& operands) {
+  Shape batch = batchOf(operands[0].shape);
+  broadcastInto(batch, batchOf(operands[1].shape));
+  return batch;
+}
+
+Term adjoint(Term x) { return transposeMatrices(conj(x)); }
+
+constexpr Primitive matrixPrimitive(const char* name, InferRule infer, decltype(Primitive::step) step,
+                                    JvpRule jvp, TransposeRule transpose = nullptr,
+                                    decltype(Primitive::simplify) simplify = nullptr) {
+  Primitive primitive = namedPrimitive(name, infer);
+  primitive.simplify = simplify;
+  primitive.jvp = jvp;
+  primitive.transpose = transpose;
+  primitive.batch = batchUnchanged;
+  primitive.step = step;
+  primitive.expensive = true;
+  return primitive;
+}
+
+// matmul
+
+Term multiply(Term a, Term b);
+
+Type inferMatmul(const std::vector<Type>& operands, const Attrs& attrs) {
+  const Shape& a = operands[0].shape;
+  const Shape& b = operands[1].shape;
+  const Shape matrix{attrs.flag(kTransposeFlags[0]) ? columnsOf(a) : rowsOf(a),
+                     attrs.flag(kTransposeFlags[1]) ? rowsOf(b) : columnsOf(b)};
+  return {operands[0].dtype, commonBatch(operands) + matrix};
+}
+
+Work stepMatmul(const Signature& use) {
+  const Shape& a = use.operands[0].shape;
+  const bool transposeA = use.attrs.flag(kTransposeFlags[0]);
+  return MatmulWork{.dtype = use.result.dtype,
+                    .batch = leadingAxes(use, a.rank() - 2),
+                    .rows = rowsOf(use.result.shape).value(),
+                    .depth = (transposeA ? rowsOf(a) : columnsOf(a)).value(),
+                    .columns = columnsOf(use.result.shape).value(),
+                    .transposeA = transposeA,
+                    .transposeB = use.attrs.flag(kTransposeFlags[1])};
+}
+
+Term simplifyMatmul(const Application& use) {
+  for (size_t operand = 0; operand < 2; ++operand) {
+    Terms operands = use.operands;
+    operands[operand] = beforeMatrixTranspose(operands[operand]);
+    if (!operands[operand]) continue;
+    const char* flag = kTransposeFlags[operand];
+    return use.emitter.emit(use.primitive, operands, Attrs(use.attrs).setFlag(flag, !use.attrs.flag(flag)));
+  }
+  return {};
+}
+
+/// `a` times `b`, summed over the batch axes on which `batch` has 1. Those axes join the depth, so that no
+/// product is stored for each of their entries.
+Term multiplyAndSum(Term a, Term b, const Shape& batch) {
+  std::vector<int> kept;
+  std::vector<int> summed;
+  for (int axis = 0; axis < batch.rank(); ++axis) {
+    (batch[axis] == 1 && a.shape()[axis] != 1 ? summed : kept).push_back(axis);
+  }
+  if (summed.empty()) return multiply(a, b);
+  std::vector<int> order = kept;
+  order.insert(order.end(), summed.begin(), summed.end());
+  order.insert(order.end(), {batch.rank(), batch.rank() + 1});
+  const auto deepen = [&](Term depthFirst) {
+    Shape shape = depthFirst.shape();
+    for (const int axis : summed) shape[batch.rank()] = shape[batch.rank()] * std::exchange(shape[axis], 1);
+    return reshape(transpose(depthFirst, order), shape);
+  };
+  return multiply(transposeMatrices(deepen(transposeMatrices(a))), deepen(b));
+}
+
+void transposeMatmul(const Application& use, Term cotangent, Cotangents& cotangents) {
+  const size_t linear = cotangents.isLinear(0) ? 0 : 1;
+  const Term other = conj(use.operands[1 - linear]);
+  const Term otherAdjoint = use.attrs.flag(kTransposeFlags[1 - linear]) ? other : transposeMatrices(other);
+  const Term left = linear == 0 ? cotangent : otherAdjoint;
+  const Term right = linear == 0 ? otherAdjoint : cotangent;
+  const Shape batch = batchOf(use.operands[linear].shape());
+  cotangents.add(linear, use.attrs.flag(kTransposeFlags[linear])
+                             ? multiplyAndSum(transposeMatrices(right), transposeMatrices(left), batch)
+                             : multiplyAndSum(left, right, batch));
+}
+
+constexpr Primitive kMatmul =
+    matrixPrimitive("matmul", inferMatmul, stepMatmul, jvpOfBilinear, transposeMatmul, simplifyMatmul);
+
+Term multiply(Term a, Term b) {
+  if (a.dtype() != DType::boolean) return a.emitter->emit(kMatmul, {a, b});
+  return cast(multiply(cast(a, DType::int32), cast(b, DType::int32)), DType::boolean);
+}
+
+// solve
+
+Term solve(Term a, Term b);
+
+Type inferSolve(const std::vector<Type>& operands, const Attrs&) {
+  const Shape& b = operands[1].shape;
+  return {operands[0].dtype, commonBatch(operands) + Shape{rowsOf(b), columnsOf(b)}};
+}
+
+Work stepSolve(const Signature& use) {
+  const Shape& shape = use.result.shape;
+  return SolveWork{use.result.dtype, leadingAxes(use, shape.rank() - 2), rowsOf(shape).value(),
+                   columnsOf(shape).value()};
+}
+
+Term jvpOfSolve(const Application& use, Term result, const Terms& tangents) {
+  const Term byMatrix = tangents[0] ? -multiply(tangents[0], result) : Term{};
+  return solve(use.operands[0], addTangents(tangents[1], byMatrix, result));
+}
+
+void transposeSolve(const Application& use, Term cotangent, Cotangents& cotangents) {
+  cotangents.add(1, sumToShape(solve(adjoint(use.operands[0]), cotangent), use.operands[1].shape()));
+}
+
+constexpr Primitive kSolve = matrixPrimitive("solve", inferSolve, stepSolve, jvpOfSolve, transposeSolve);
+
+Term solve(Term a, Term b) { return a.emitter->emit(kSolve, {a, b}); }
+
+// cholesky
+
+Work stepCholesky(const Signature& use) {
+  const Shape& shape = use.result.shape;
+  return CholeskyWork{use.result.dtype, leadingAxes(use, shape.rank() - 2), rowsOf(shape).value()};
+}
+
+/// The part below the diagonal, and half of the diagonal's real part.
+Term lowerHalf(Term x) {
+  const Size size = rowsOf(x.shape());
+  const Term column = iota(*x.emitter, size);
+  const Term row = reshape(column, {size, 1});
+  const Term diagonal = cast(real(x) * 0.5, x.dtype());
+  return where(less(column, row), x, where(equal(column, row), diagonal, zerosLike(x)));
+}
+
+/// From A = L L*: dL = L lowerHalf(inv(L) dA inv(L)*). Like the value, it reads the lower triangle alone.
+Term jvpOfCholesky(const Application&, Term factor, const Terms& tangents) {
+  const Term half = lowerHalf(tangents[0]);
+  return multiply(factor, lowerHalf(solve(factor, adjoint(solve(factor, half + adjoint(half))))));
+}
+
+constexpr Primitive kCholesky = matrixPrimitive("cholesky", inferSame, stepCholesky, jvpOfCholesky);
+
+// The public ops.
+
+void checkAligned(const Terms& operands, Size first, Size second) {
+  if (first != second) {
+    refuse(*operands[0].emitter, ErrorCode::shape, listTypes(operands), " do not line up: the sizes ", first,
+           " and ", second, " must be equal");
+  }
+}
+
+Term checkSquare(Term x) {
+  if (x.rank() < 2 || rowsOf(x.shape()) != columnsOf(x.shape())) {
+    refuse(*x.emitter, ErrorCode::shape, "needs square matrices, but got ", x.type());
+  }
+  return x;
+}
+
+/// Applies a primitive to the operands as stacks of matrices: a first vector is a row and a second a column,
+/// and the result has no axis for them.
+Term applyToStacks(Term (*apply)(Term, Term), const Terms& given, const Terms& promoted) {
+  const Term a = raiseRank(checkRank(promoted[0], 1), 2);
+  const Term b = raiseRank(checkRank(promoted[1], 1), 2, 1);
+  checkAligned(given, columnsOf(a.shape()), rowsOf(b.shape()));
+  Shape shape = batchOf(a.shape());
+  if (!broadcastInto(shape, batchOf(b.shape()))) {
+    refuse(*a.emitter, ErrorCode::shape, "cannot broadcast the batch axes of ", listTypes(given),
+           " together");
+  }
+  const int rank = shape.rank() + 2;
+  if (given[0].rank() > 1) shape.push_back(rowsOf(a.shape()));
+  if (given[1].rank() > 1) shape.push_back(columnsOf(b.shape()));
+  return reshape(apply(raiseRank(a, rank), raiseRank(b, rank)), shape);
+}
+
+/// The sum over the last axis of `a` and the axis of `b` that is its rows, as one product.
+Term contract(const Terms& operands) {
+  const Terms promoted = promote(operands);
+  const Term a = promoted[0];
+  const Term b = moveAxis(promoted[1], std::max(promoted[1].rank() - 2, 0), 0);
+  checkAligned(operands, a.shape().back(), b.shape()[0]);
+  const Shape rows = a.shape().axes(0, a.rank() - 1);
+  const Shape columns = b.shape().without(0);
+  const Shape shape = checkShape(*a.emitter, rows + columns);
+  const Term left = a.rank() == 2 ? a : reshape(a, {rows.elements(), a.shape().back()});
+  const Term right = b.rank() == 2 ? b : reshape(b, {b.shape()[0], columns.elements()});
+  return reshape(multiply(left, right), shape);
+}
+
+/// Vectors are multiplied and summed, which fuses with what makes them.
+Term dot(Term a, Term b) {
+  if (a.rank() == 0 || b.rank() == 0) return a * b;
+  if (a.rank() > 1 || b.rank() > 1) return contract({a, b});
+  checkAligned({a, b}, a.shape()[0], b.shape()[0]);
+  return sumAlong(a * b, 0);
+}
+
+Term vdot(Term a, Term b) {
+  checkAligned({a, b}, a.shape().elements(), b.shape().elements());
+  return sumAlong(conj(flatten(a)) * flatten(b), 0);
+}
+
+Term matmul(Term a, Term b) {
+  checkRank(a, 1);
+  // With no batch axes in `b`, those of `a` are just more rows.
+  if (checkRank(b, 1).rank() <= 2) return dot(a, b);
+  return applyToStacks(multiply, {a, b}, promote({a, b}));
+}
+
+Term solveStacks(Term a, Term b) {
+  return applyToStacks(solve, {checkSquare(a), b}, promote({toInexact(a), toInexact(b)}));
+}
+
+Term cholesky(Term x) { return x.emitter->emit(kCholesky, {toInexact(checkSquare(x))}); }
+
+}  // namespace
+
+void addLinearAlgebraOps(OpTable& table) {
+  table.add({&kMatmul, &kSolve, &kCholesky});
+  table.addBinary("matmul", expandBinary<matmul>);
+  table.addBinary("dot", expandBinary<dot>);
+  table.addBinary("vdot", expandBinary<vdot>);
+  table.addBinary("solve", expandBinary<solveStacks>);
+  table.addUnary("cholesky", expandUnary<cholesky>);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,146 @@
+// Comparisons, truth values and `where`.
+#include <limits>
+
+#include "ops/elementwise.hpp"
+
+namespace gyre::core {
+namespace {
+
+/// Complex numbers are compared by parts, and the two answers joined.
+template <Opcode opcode, Opcode joining>
+Element lowerEquality(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Element parts = lowerByParts(opcode, kernel, operands);
+  return {parts.isComplex() ? kernel.op(joining, parts.re, parts.im) : parts.re};
+}
+
+constexpr Primitive comparison(const char* name, ElementRule element) {
+  return inferring(inferPredicate, elementwise(name, element));
+}
+
+constexpr Primitive kEqual = comparison("equal", lowerEquality<Opcode::equal, Opcode::bitAnd>);
+constexpr Primitive kNotEqual = comparison("notEqual", lowerEquality<Opcode::notEqual, Opcode::bitOr>);
+constexpr Primitive kLess = comparison("less", lowerTo<Opcode::less>);
+constexpr Primitive kLessEqual = comparison("lessEqual", lowerTo<Opcode::lessEqual>);
+
+/// `neutral` is the truth value that leaves the other operand as it is.
+template <int neutral>
+Term simplifyConnective(const Application& use) {
+  if (isConstant(use.operands[0], neutral)) return use.operands[1];
+  if (isConstant(use.operands[1], neutral)) return use.operands[0];
+  return simplifyBroadcasts(use);
+}
+
+constexpr Primitive kAnd = simplifying(simplifyConnective<1>, elementwise("and", lowerTo<Opcode::bitAnd>));
+constexpr Primitive kOr = simplifying(simplifyConnective<0>, elementwise("or", lowerTo<Opcode::bitOr>));
+constexpr Primitive kNot = elementwise("not", lowerTo<Opcode::bitNot>);
+
+// select
+
+Element lowerSelect(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Register pred = operands[0].re;
+  const Element a = operands[1];
+  const Element b = operands[2];
+  const Register re = kernel.op(Opcode::select, pred, a.re, b.re);
+  return {re, a.isComplex() ? kernel.op(Opcode::select, pred, a.im, b.im) : kNoRegister};
+}
+
+Term simplifySelect(const Application& use) {
+  for (const bool truth : {false, true}) {
+    if (!isConstant(use.operands[0], truth ? 1 : 0)) continue;
+    const Term chosen = use.operands[truth ? 1 : 2];
+    const Shape shape = checkBroadcast(use.operands);
+    if (chosen.shape() == shape) return chosen;
+  }
+  return simplifyBroadcasts(use);
+}
+
+Term jvpOfSelect(const Application& use, Term result, const Terms& tangents) {
+  const Term zero = use.emitter.scalar(result.dtype(), 0);
+  const Term chosen =
+      where(use.operands[0], tangents[1] ? tangents[1] : zero, tangents[2] ? tangents[2] : zero);
+  return broadcastTo(chosen, result.shape());
+}
+
+void transposeSelect(const Application& use, Term cotangent, Cotangents& cotangents) {
+  const Term pred = use.operands[0];
+  const Term zero = use.emitter.scalar(cotangent.dtype(), 0);
+  if (cotangents.isLinear(1)) addBroadcastCotangent(use, 1, where(pred, cotangent, zero), cotangents);
+  if (cotangents.isLinear(2)) addBroadcastCotangent(use, 2, where(pred, zero, cotangent), cotangents);
+}
+
+constexpr Primitive kSelect =
+    simplifying(simplifySelect, elementwise("select", lowerSelect, jvpOfSelect, transposeSelect));
+
+/// A whole number that might not fit the integer type beside it is compared as a float, which is exact.
+Term comparable(Term x, Term other) {
+  if (x.weakness != Weakness::whole || !isInteger(other.dtype())) return x;
+  const auto value = x.emitter->uniformValue(x);
+  const double least = other.dtype() == DType::int32 ? INT32_MIN : 0;
+  return value && value->real() >= least && value->real() <= least + UINT32_MAX ? x : toInexact(x);
+}
+
+Term compare(const Primitive& primitive, Term a, Term b) {
+  return applyPromoted(primitive, {comparable(a, b), comparable(b, a)});
+}
+
+/// Checks the operands in the order in which they were written.
+Term compareReversed(const Primitive& primitive, Term a, Term b) {
+  checkBroadcast({checkReal(a), checkReal(b)});
+  return compare(primitive, b, a);
+}
+
+Term greater(Term a, Term b) { return compareReversed(kLess, a, b); }
+Term greaterEqual(Term a, Term b) { return compareReversed(kLessEqual, a, b); }
+
+Term connect(const Primitive& primitive, Term a, Term b) {
+  checkBroadcast({a, b});
+  return a.emitter->emit(primitive, {cast(a, DType::boolean), cast(b, DType::boolean)});
+}
+
+Term expandWhere(const Arguments& arguments) {
+  return where(arguments.operands[0], arguments.operands[1], arguments.operands[2]);
+}
+
+}  // namespace
+
+Term equal(Term a, Term b) { return compare(kEqual, a, b); }
+Term equal(Term a, double b) { return equal(a, bareNumber(*a.emitter, b)); }
+Term notEqual(Term a, Term b) { return compare(kNotEqual, a, b); }
+Term less(Term a, Term b) { return compare(kLess, checkReal(a), checkReal(b)); }
+Term lessEqual(Term a, Term b) { return compare(kLessEqual, checkReal(a), checkReal(b)); }
+Term logicalAnd(Term a, Term b) { return connect(kAnd, a, b); }
+Term logicalOr(Term a, Term b) { return connect(kOr, a, b); }
+Term logicalNot(Term a) { return a.emitter->emit(kNot, {cast(a, DType::boolean)}); }
+Term isNaN(Term x) { return notEqual(x, x); }
+
+Term isFinite(Term x) {
+  if (isComplex(x.dtype())) return logicalAnd(isFinite(real(x)), isFinite(imag(x)));
+  return less(abs(toInexact(x)), bareNumber(*x.emitter, std::numeric_limits<double>::infinity()));
+}
+
+Term where(Term pred, Term a, Term b) {
+  checkBroadcast({pred, a, b});
+  const Terms choices = promote({a, b});
+  return pred.emitter->emit(kSelect, {cast(pred, DType::boolean), choices[0], choices[1]});
+}
+
+Term where(Term pred, double a, Term b) { return where(pred, bareNumber(*b.emitter, a), b); }
+Term nonZero(Term x) { return where(equal(x, 0), 1, x); }
+
+void addLogicOps(OpTable& table) {
+  table.add({&kEqual, &kNotEqual, &kLess, &kLessEqual, &kAnd, &kOr, &kNot, &kSelect});
+  table.addBinary("equal", expandBinary<equal>);
+  table.addBinary("notEqual", expandBinary<notEqual>);
+  table.addBinary("less", expandBinary<less>);
+  table.addBinary("lessEqual", expandBinary<lessEqual>);
+  table.addBinary("greater", expandBinary<greater>);
+  table.addBinary("greaterEqual", expandBinary<greaterEqual>);
+  table.addBinary("logicalAnd", expandBinary<logicalAnd>);
+  table.addBinary("logicalOr", expandBinary<logicalOr>);
+  table.addUnary("logicalNot", expandUnary<logicalNot>);
+  table.addUnary("isNaN", expandUnary<isNaN>);
+  table.addUnary("isFinite", expandUnary<isFinite>);
+  table.add("where", {operandParameter("pred"), operandParameter("a"), operandParameter("b")}, expandWhere);
+}
+
+}  // namespace gyre::core

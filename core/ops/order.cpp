@@ -1,0 +1,107 @@
+// Ops that rest on the order of the entries along an axis.
+#include <limits>
+
+#include "ops/family.hpp"
+
+namespace gyre::core {
+namespace {
+
+using Axes = std::vector<int>;
+
+constexpr Primitive indicesAlongAxis(const char* name, InferRule infer, decltype(Primitive::step) step) {
+  Primitive primitive = namedPrimitive(name, infer);
+  primitive.batch = batchAlongAxis;
+  primitive.step = step;
+  primitive.stopsGradient = true;
+  primitive.expensive = true;
+  return primitive;
+}
+
+Type inferArgExtreme(const std::vector<Type>& operands, const Attrs& attrs) {
+  return {DType::int32, operands[0].shape.without(attrs.integer("axis"))};
+}
+
+Work stepArgExtreme(const Signature& use) {
+  return ArgExtremeWork{linesAlong(use.operands[0], use.attrs.integer("axis")), use.attrs.flag("largest")};
+}
+
+constexpr Primitive kArgExtreme = indicesAlongAxis("argExtreme", inferArgExtreme, stepArgExtreme);
+
+Type inferArgsort(const std::vector<Type>& operands, const Attrs&) {
+  return {DType::int32, operands[0].shape};
+}
+
+Work stepArgsort(const Signature& use) {
+  return ArgsortWork{linesAlong(use.operands[0], use.attrs.integer("axis"))};
+}
+
+constexpr Primitive kArgsort = indicesAlongAxis("argsort", inferArgsort, stepArgsort);
+
+Term argsort(Term x, int axis) { return x.emitter->emit(kArgsort, {x}, Attrs().setInteger("axis", axis)); }
+
+/// There is one axis, or there are all of them.
+template <bool largest>
+Term argExtremeOver(Term x, const Axes& axes) {
+  checkNotEmpty(checkReal(x), axes);
+  const bool flat = axes.size() != 1;
+  return x.emitter->emit(kArgExtreme, {flat ? flatten(x) : x},
+                         Attrs().setInteger("axis", flat ? 0 : axes[0]).setFlag("largest", largest));
+}
+
+int sortedAxis(const Arguments& arguments) {
+  return checkAxis(checkRank(arguments.operands[0], 1), arguments.attrs.integer("axis", -1));
+}
+
+Term expandArgsort(const Arguments& arguments) {
+  return argsort(arguments.operands[0], sortedAxis(arguments));
+}
+
+Term expandSort(const Arguments& arguments) {
+  const int axis = sortedAxis(arguments);
+  const int last = arguments.operands[0].rank() - 1;
+  const Term lines = moveAxis(arguments.operands[0], axis, last);
+  return moveAxis(takeFromLines(lines, argsort(lines, last)), last, axis);
+}
+
+/// `x` with these axes merged into a last one.
+Term mergeAtEnd(Term x, const Axes& axes) {
+  Axes order;
+  for (const bool merged : {false, true}) {
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      if (contains(axes, axis) == merged) order.push_back(axis);
+    }
+  }
+  const Term moved = transpose(x, order);
+  const Shape kept = reducedShape(x, axes, false);
+  return reshape(moved, kept.inserting(kept.rank(), moved.shape().elements(kept.rank(), x.rank())));
+}
+
+Term medianOver(Term x, const Axes& axes) {
+  const Term lines = mergeAtEnd(toInexact(x), axes);
+  const int last = lines.rank() - 1;
+  const Size length = lines.shape()[last];
+  if (length == 0) {
+    const Type type{lines.dtype(), lines.shape().without(last), lines.weakness};
+    return zeros(*x.emitter, type) * std::numeric_limits<double>::quiet_NaN();
+  }
+  const Term order = argsort(lines, last);
+  const auto ranked = [&](Size position) { return takeFromLines(lines, slice(order, last, position, 1)); };
+  const Term upper = ranked(length / 2);
+  const Term middle = length % 2 == 0 ? (ranked(length / 2 - 1) + upper) * 0.5 : upper;
+  // NaN sorts last, and makes the median NaN.
+  const Term greatest = ranked(length - 1);
+  return where(isNaN(greatest), greatest, middle);
+}
+
+}  // namespace
+
+void addOrderOps(OpTable& table) {
+  table.add({&kArgExtreme, &kArgsort});
+  table.addReduction("argmin", expandReduction<argExtremeOver<false>>, ParameterKind::integer);
+  table.addReduction("argmax", expandReduction<argExtremeOver<true>>, ParameterKind::integer);
+  table.addReduction("median", expandReduction<medianOver>);
+  table.add("sort", {kOperandX, kAxisOption}, expandSort);
+  table.add("argsort", {kOperandX, kAxisOption}, expandArgsort);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,157 @@
+// Counter-based random numbers, from Threefry-2x32 with 20 rounds (Salmon, Moraes, Dror and Shaw, 2011).
+// Keys, splitting, folding and uniform floats are laid out as in JAX, and give the same bits.
+#include <numbers>
+
+#include "ops/elementwise.hpp"
+#include "ops/internal.hpp"
+
+namespace gyre::core {
+namespace {
+
+using element::Real;
+
+/// The two words of the key, then those of the counter. {word} chooses a word of the result; in one kernel
+/// the two share their instructions.
+Element lowerThreefry(KernelBuilder& kernel, const Elements& operands, const Signature& use) {
+  constexpr int kRounds = 20;
+  constexpr int kRotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+  constexpr double kParity = 0x1BD11BDA;
+  const auto word = [&](size_t index) { return Real{&kernel, operands[index].re}; };
+  const Real keys[] = {word(0), word(1), word(0) ^ word(1) ^ word(0).like(kParity)};
+  Real first = word(2) + keys[0];
+  Real second = word(3) + keys[1];
+  for (int round = 0; round < kRounds; ++round) {
+    const int rotation = kRotations[round % 8];
+    first = first + second;
+    const Real carried = second.op(Opcode::shiftRight, second.like(32 - rotation));
+    second = (second.op(Opcode::shiftLeft, second.like(rotation)) | carried) ^ first;
+    if (round % 4 != 3) continue;
+    const int injection = round / 4 + 1;
+    first = first + keys[injection % 3];
+    second = second + (keys[(injection + 1) % 3] + injection);
+  }
+  return (use.attrs.integer("word") == 0 ? first : second).element();
+}
+
+constexpr Primitive kThreefry = expensive(elementwise("threefry", lowerThreefry));
+constexpr Primitive kXor = elementwise("xor", lowerTo<Opcode::bitXor>);
+constexpr Primitive kShiftRight = elementwise("shiftRight", lowerTo<Opcode::shiftRight>);
+
+struct Words {
+  Term high;
+  Term low;
+};
+
+Term topBits(Term word, int count) {
+  return word.emitter->emit(kShiftRight, {word, word.emitter->scalar(DType::uint32, 32 - count)});
+}
+
+/// The block that the first operand, a key, gives for each counter.
+Words blocksAt(const Arguments& arguments, Term counters, int stream = 0) {
+  Emitter& emitter = arguments.emitter;
+  const Term key = arguments.operands[0];
+  if (key.dtype() != DType::uint32 || key.shape() != Shape{2}) {
+    refuse(emitter, key.dtype() != DType::uint32 ? ErrorCode::type : ErrorCode::shape,
+           "needs one key, a uint32[2] as random.key gives, but got ", key.type());
+  }
+  const Terms operands{reshape(slice(key, 0, 0, 1), {}), reshape(slice(key, 0, 1, 1), {}),
+                       emitter.scalar(DType::uint32, stream), counters};
+  const Term high = emitter.emit(kThreefry, operands, Attrs().setInteger("word", 0));
+  return {high, emitter.emit(kThreefry, operands, Attrs().setInteger("word", 1))};
+}
+
+Words blocksFor(const Arguments& arguments, const Shape& shape, int stream = 0) {
+  const Term counters = iota(arguments.emitter, checkShape(arguments.emitter, shape).elements());
+  return blocksAt(arguments, cast(reshape(counters, shape), DType::uint32), stream);
+}
+
+Term asKeys(const Words& words) {
+  const int last = words.high.rank();
+  return concat({raiseRank(words.high, last + 1, last), raiseRank(words.low, last + 1, last)}, last);
+}
+
+/// A whole scalar of any real type, modulo 2^64.
+Words wordsOf(Term x, std::string_view subject) {
+  if (checkReal(x).rank() != 0) {
+    refuse(*x.emitter, ErrorCode::shape, subject, " must be a scalar, but is ", x.type());
+  }
+  Term number = cast(x, DType::float64);
+  if (isFloat(x.dtype())) {
+    number = guarded(number, equal(number - floor(number), 0), x, ErrorCode::value,
+                     text(subject, " must be a whole number, but is"));
+  }
+  const auto lowWord = [](Term whole) {
+    return cast(whole - floor(whole * 0x1p-32) * 0x1p32, DType::uint32);
+  };
+  return {lowWord(floor(number * 0x1p-32)), isFloat(x.dtype()) ? lowWord(number) : cast(x, DType::uint32)};
+}
+
+/// In [0, 1), with as many bits as a significand stores.
+Term uniformFrom(const Words& words, DType dtype) {
+  if (dtype == DType::float32) {
+    const Term mixed = words.high.emitter->emit(kXor, {words.high, words.low});
+    return cast(cast(topBits(mixed, 23), DType::int32), dtype) * 0x1p-23;
+  }
+  return cast(words.high, dtype) * 0x1p-32 + cast(topBits(words.low, 20), dtype) * 0x1p-52;
+}
+
+Term expandKey(const Arguments& arguments) { return asKeys(wordsOf(arguments.operands[0], "the seed")); }
+
+Term expandSplit(const Arguments& arguments) {
+  return asKeys(
+      blocksFor(arguments, {checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n", 2), 0)}));
+}
+
+Term expandFoldIn(const Arguments& arguments) {
+  return asKeys(blocksAt(arguments, wordsOf(arguments.operands[1], "the number to fold in").low));
+}
+
+Term expandUniform(const Arguments& arguments) {
+  const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
+  return uniformFrom(blocksFor(arguments, arguments.attrs.shape("shape")), dtype);
+}
+
+/// By the Box-Muller transform, from a first uniform number in (0, 1] and a second for the angle.
+Term expandNormal(const Arguments& arguments) {
+  const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
+  const Shape shape = arguments.attrs.shape("shape");
+  const Words words = blocksFor(arguments, shape);
+  const bool single = dtype == DType::float32;
+  const Term tail = single ? (cast(words.high, dtype) + 0.5) * 0x1p-32 : 1 - uniformFrom(words, dtype);
+  const Term turn =
+      single ? cast(words.low, dtype) * 0x1p-32 : uniformFrom(blocksFor(arguments, shape, 1), dtype);
+  return sqrt(log(tail) * -2) * cos(turn * (2 * std::numbers::pi));
+}
+
+/// Scaling 52 random bits leaves each value's chance right to within 2^-51.
+Term expandRandint(const Arguments& arguments) {
+  const Shape shape = arguments.attrs.shape("shape");
+  const Term uniform = uniformFrom(blocksFor(arguments, shape), DType::float64);
+  const Term high = cast(checkReal(arguments.operands[2]), DType::float64);
+  const Term first = cast(castExactly(arguments.operands[1], DType::int32, "low"), DType::float64);
+  const Term last = cast(castExactly(high - 1, DType::int32, "high - 1"), DType::float64);
+  checkBroadcastTo(arguments.operands[1], shape, "low ");
+  checkBroadcastTo(arguments.operands[2], shape, "high ");
+  const Term span = last - first + 1;
+  const Term count = guarded(span, lessEqual(first, last), span, ErrorCode::value,
+                             "high must be above low, but high - low is");
+  return cast(first + floor(uniform * count), DType::int32);
+}
+
+}  // namespace
+
+void addRandomOps(OpTable& table) {
+  constexpr Parameter kKey = operandParameter("key");
+  constexpr Parameter kShape = optionalParameter("shape", ParameterKind::sizes);
+  table.add({&kThreefry, &kXor, &kShiftRight});
+  table.add("random.key", {operandParameter("seed")}, expandKey);
+  table.add("random.split", {kKey, optionalParameter("n", ParameterKind::size)}, expandSplit);
+  table.add("random.foldIn", {kKey, operandParameter("i")}, expandFoldIn);
+  table.add("random.uniform", {kKey, kShape, kDTypeOption}, expandUniform);
+  table.add("random.normal", {kKey, kShape, kDTypeOption}, expandNormal);
+  table.add("random.randint",
+            {kKey, {"shape", ParameterKind::sizes}, operandParameter("low"), operandParameter("high")},
+            expandRandint);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,204 @@
+// Reductions and running sums.
+#include "ops/family.hpp"
+#include "ops/internal.hpp"
+
+namespace gyre::core {
+namespace {
+
+// Each reduction primitive drops one run of axes: {axis}, and {count} in all.
+
+int firstAxis(const Attrs& attrs) { return attrs.integer("axis"); }
+int endAxis(const Attrs& attrs) { return attrs.integer("axis") + attrs.integer("count"); }
+
+Type inferReduction(const std::vector<Type>& operands, const Attrs& attrs) {
+  const Shape& shape = operands[0].shape;
+  return {operands[0].dtype, shape.axes(0, firstAxis(attrs)) + shape.axes(endAxis(attrs), shape.rank())};
+}
+
+/// A result of this reduction with its axes put back, so that it broadcasts against the operand.
+Term withAxesKept(const Application& use, Term reduced) {
+  return reshape(reduced,
+                 reducedShape(use.operands[0], axisRange(firstAxis(use.attrs), endAxis(use.attrs)), true));
+}
+
+template <Reduction reduction>
+constexpr Primitive reductionPrimitive(const char* name, JvpRule jvp, TransposeRule transpose = nullptr) {
+  Primitive primitive = namedPrimitive(name, inferReduction);
+  primitive.jvp = jvp;
+  primitive.transpose = transpose;
+  primitive.batch = batchAlongAxis;
+  primitive.reduce = [](const Signature& use) {
+    return ReducedAxes{reduction, firstAxis(use.attrs), endAxis(use.attrs)};
+  };
+  return primitive;
+}
+
+void transposeSum(const Application& use, Term cotangent, Cotangents& cotangents) {
+  cotangents.add(0, broadcastTo(withAxesKept(use, cotangent), use.operands[0].shape()));
+}
+
+constexpr Primitive kSum = reductionPrimitive<Reduction::sum>("sum", jvpOfLinear, transposeSum);
+
+/// The product rule, applied to halves again and again. Nothing is divided, so zeros do no harm at any order.
+Term jvpOfProduct(const Application& use, Term result, const Terms& tangents) {
+  const int axis = firstAxis(use.attrs);
+  Size length = use.operands[0].shape().elements(axis, endAxis(use.attrs));
+  if (length == 0) return {};
+  Term x = reshape(use.operands[0], result.shape().inserting(axis, length));
+  Term t = reshape(tangents[0], x.shape());
+  for (; length > 1; length = x.shape()[axis]) {
+    const Size half = length / 2;
+    const auto low = [&](Term whole) { return slice(whole, axis, 0, half); };
+    const auto high = [&](Term whole) { return slice(whole, axis, half, half); };
+    const auto odd = [&](Term whole) { return slice(whole, axis, length - 1, length % 2); };
+    t = concat({low(t) * high(x) + low(x) * high(t), odd(t)}, axis);
+    x = concat({low(x) * high(x), odd(x)}, axis);
+  }
+  return reshape(t, result.shape());
+}
+
+constexpr Primitive kProduct = reductionPrimitive<Reduction::product>("product", jvpOfProduct);
+
+/// Ties share the derivative equally, as in JAX.
+Term jvpOfExtreme(const Application& use, Term result, const Terms& tangents) {
+  const Term ties = equal(use.operands[0], withAxesKept(use, result));
+  const Term total = use.emitter.emit(kSum, {where(ties, tangents[0], zerosLike(tangents[0]))}, use.attrs);
+  return total / use.emitter.emit(kSum, {cast(ties, result.dtype())}, use.attrs);
+}
+
+constexpr Primitive kMin = reductionPrimitive<Reduction::minimum>("min", jvpOfExtreme);
+constexpr Primitive kMax = reductionPrimitive<Reduction::maximum>("max", jvpOfExtreme);
+
+// cumsum
+
+constexpr Primitive kCumsum = [] {
+  Primitive primitive = namedPrimitive("cumsum", inferSame);
+  primitive.jvp = jvpOfLinear;
+  primitive.transpose = [](const Application& use, Term cotangent, Cotangents& cotangents) {
+    const Attrs reversed = Attrs(use.attrs).setFlag("reverse", !use.attrs.flag("reverse"));
+    cotangents.add(0, use.emitter.emit(use.primitive, {cotangent}, reversed));
+  };
+  primitive.batch = batchAlongAxis;
+  primitive.step = [](const Signature& use) -> Work {
+    return CumsumWork{linesAlong(use.operands[0], use.attrs.integer("axis")), use.attrs.flag("reverse")};
+  };
+  return primitive;
+}();
+
+// The public ops.
+
+using Axes = std::vector<int>;
+
+/// Drops the axes, one run of neighbours at a time.
+Term reduceOver(const Primitive& primitive, Term x, const Axes& axes) {
+  for (int end = x.rank(); end > 0;) {
+    int begin = end;
+    while (begin > 0 && contains(axes, begin - 1)) --begin;
+    if (begin == end) {
+      --end;
+      continue;
+    }
+    const bool single = x.shape().elements(begin, end) == 1;
+    x = single ? reshape(x, reducedShape(x, axisRange(begin, end), false))
+               : x.emitter->emit(primitive, {x},
+                                 Attrs().setInteger("axis", begin).setInteger("count", end - begin));
+    end = begin;
+  }
+  return x;
+}
+
+Size countOver(Term x, const Axes& axes) {
+  Size count = 1;
+  for (const int axis : axes) count = count * x.shape()[axis];
+  return count;
+}
+
+Term countable(Term x) { return x.dtype() == DType::boolean ? cast(x, DType::int32) : x; }
+
+Term sumOver(Term x, const Axes& axes) { return reduceOver(kSum, countable(x), axes); }
+Term productOver(Term x, const Axes& axes) { return reduceOver(kProduct, countable(x), axes); }
+Term meanOver(Term x, const Axes& axes) { return sumOver(toInexact(x), axes) / toDouble(countOver(x, axes)); }
+Term anyOver(Term x, const Axes& axes) { return reduceOver(kMax, cast(x, DType::boolean), axes); }
+Term allOver(Term x, const Axes& axes) { return reduceOver(kMin, cast(x, DType::boolean), axes); }
+
+template <const Primitive& primitive>
+Term extremeOver(Term x, const Axes& axes) {
+  checkNotEmpty(checkReal(x), axes);
+  return reduceOver(primitive, x, axes);
+}
+
+Term logSumExpOver(Term operand, const Axes& axes) {
+  const Term x = toInexact(operand);
+  if (countOver(x, axes) == 0) return log(sumOver(x, axes));
+  const Term largest = stopGradient(reduceOver(kMax, real(x), axes)).withWeakness(x.weakness);
+  const Term shift = where(isFinite(largest), largest, zerosLike(largest));
+  return log(sumOver(exp(x - reshape(shift, reducedShape(x, axes, true))), axes)) + shift;
+}
+
+/// Like `abs`, it has gradient 0 at 0.
+Term normOver(Term operand, const Axes& axes) {
+  const Term x = toInexact(operand);
+  const Term squares = sumOver(realInner(x, x), axes);
+  return where(equal(squares, 0), 0, sqrt(nonZero(squares)));
+}
+
+Term expandCumsum(const Arguments& arguments) {
+  const Term operand = countable(firstOperand(arguments));
+  const Term x = arguments.attrs.has("axis") ? operand : flatten(operand);
+  return arguments.emitter.emit(kCumsum, {x},
+                                Attrs().setInteger("axis", checkAxis(x, arguments.attrs.integer("axis"))));
+}
+
+}  // namespace
+
+Shape reducedShape(Term x, const Axes& axes, bool keep) {
+  Shape shape;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (keep || !contains(axes, axis)) shape.push_back(contains(axes, axis) ? 1 : x.shape()[axis]);
+  }
+  return shape;
+}
+
+void checkNotEmpty(Term x, const Axes& axes) {
+  for (const int axis : axes) {
+    if (x.shape()[axis] == 0)
+      refuse(*x.emitter, ErrorCode::shape, "axis ", axis, " of ", x.type(), " is empty");
+  }
+}
+
+Term applyReduction(const Arguments& arguments, Term (*reduction)(Term, const Axes&)) {
+  const Term x = firstOperand(arguments);
+  const Axes axes = axesOrAll(x, arguments.attrs, "axis");
+  return reshape(reduction(x, axes), reducedShape(x, axes, arguments.attrs.flag("keepdims")));
+}
+
+void OpTable::addReduction(const char* name, Term (*expand)(const Arguments&), ParameterKind axis) {
+  add(name, {kOperandX, option("axis", axis), option("keepdims", ParameterKind::flag)}, expand);
+}
+
+Term sumAlong(Term x, int axis) { return reduceOver(x.dtype() == DType::boolean ? kMax : kSum, x, {axis}); }
+
+Term sumToShape(Term x, const Shape& shape) {
+  const int added = x.rank() - shape.rank();
+  Axes axes;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (axis < added || shape[axis - added] == 1) axes.push_back(axis);
+  }
+  return x.shape() == shape ? x : reshape(reduceOver(kSum, x, axes), shape);
+}
+
+void addReductionOps(OpTable& table) {
+  table.add({&kSum, &kProduct, &kMin, &kMax, &kCumsum});
+  table.addReduction("sum", expandReduction<sumOver>);
+  table.addReduction("prod", expandReduction<productOver>);
+  table.addReduction("mean", expandReduction<meanOver>);
+  table.addReduction("min", expandReduction<extremeOver<kMin>>);
+  table.addReduction("max", expandReduction<extremeOver<kMax>>);
+  table.addReduction("any", expandReduction<anyOver>);
+  table.addReduction("all", expandReduction<allOver>);
+  table.addReduction("logsumexp", expandReduction<logSumExpOver>);
+  table.addReduction("norm", expandReduction<normOver>);
+  table.add("cumsum", {kOperandX, kAxisOption}, expandCumsum);
+}
+
+}  // namespace gyre::core

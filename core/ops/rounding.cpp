@@ -1,0 +1,70 @@
+// Ops that go in steps.
+#include <cmath>
+
+#include "ops/elementwise.hpp"
+
+namespace gyre::core {
+namespace {
+
+constexpr Primitive kFloor = elementwise("floor", lowerTo<Opcode::floor>);
+constexpr Primitive kCeil = elementwise("ceil", lowerTo<Opcode::ceil>);
+constexpr Primitive kRound = elementwise("round", lowerTo<Opcode::round>);
+constexpr Primitive kFloorDiv = elementwise("floorDiv", lowerTo<Opcode::floorDiv>);
+
+Term jvpOfMod(const Application& use, Term result, const Terms& tangents) {
+  const Term byDivisor = tangents[1] ? tangents[1] * -floorDiv(use.operands[0], use.operands[1]) : Term{};
+  return addTangents(tangents[0], byDivisor, result);
+}
+
+constexpr Primitive kMod = elementwise("mod", lowerTo<Opcode::mod>, jvpOfMod);
+
+Element lowerSign(KernelBuilder& kernel, const Elements& operands, const Signature& use) {
+  const element::Real x{&kernel, operands[0].re};
+  if (use.result.dtype == DType::uint32) return x.op(Opcode::minimum, x.like(1)).element();
+  // What is neither positive nor negative is a zero of either sign, or NaN.
+  return select(x > 0, x.like(1), select(x < 0, x.like(-1), abs(x))).element();
+}
+
+constexpr Primitive kSign = elementwise("sign", lowerSign);
+
+Term roundFloats(const Primitive& primitive, Term x) {
+  return isInexact(x.dtype()) ? x.emitter->emit(primitive, {x}) : x;
+}
+
+Term ceil(Term x) { return roundFloats(kCeil, checkReal(x)); }
+
+Term expandRound(const Arguments& arguments) {
+  const Term x = firstOperand(arguments);
+  const double decimals = arguments.attrs.number("decimals");
+  if (decimals == 0 || (decimals > 0 && !isInexact(x.dtype()))) return roundFloats(kRound, x);
+  const double unit = std::pow(10.0, std::abs(decimals));
+  if (decimals > 0) return roundFloats(kRound, x * unit) / unit;
+  return cast(roundFloats(kRound, x / unit) * unit, x.dtype()).withWeakness(x.weakness);
+}
+
+Term divideWhole(const Primitive& primitive, Term a, Term b) {
+  if (a.dtype() == DType::boolean && b.dtype() == DType::boolean) a = cast(a, DType::int32);
+  return applyPromoted(primitive, {checkReal(a), checkReal(b)});
+}
+
+}  // namespace
+
+Term floor(Term x) { return roundFloats(kFloor, checkReal(x)); }
+Term floorDiv(Term a, Term b) { return divideWhole(kFloorDiv, a, b); }
+Term mod(Term a, Term b) { return divideWhole(kMod, a, b); }
+
+Term sign(Term x) {
+  return isComplex(x.dtype()) ? x / nonZero(abs(x)) : x.emitter->emit(kSign, {checkNumeric(x)});
+}
+
+void addRoundingOps(OpTable& table) {
+  table.add({&kFloor, &kCeil, &kRound, &kFloorDiv, &kMod, &kSign});
+  table.addUnary("floor", expandUnary<floor>);
+  table.addUnary("ceil", expandUnary<ceil>);
+  table.add("round", {kOperandX, option("decimals", ParameterKind::integer)}, expandRound);
+  table.addBinary("floorDiv", expandBinary<floorDiv>);
+  table.addBinary("mod", expandBinary<mod>);
+  table.addUnary("sign", expandUnary<sign>);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,300 @@
+// Frames, windows, short-time transforms and convolution.
+#include <algorithm>
+#include <numbers>
+
+#include "ops/family.hpp"
+
+namespace gyre::core {
+namespace {
+
+using fft::Kind;
+
+/// A summed squared window this small is a zero that rounding has spoiled, and is not divided by.
+constexpr double kNegligibleEnvelope = 1e-30;
+
+Term frame(Term x, Size size, Size hop);
+Term overlapAdd(Term frames, Size hop, Size samples);
+
+// frame: a view of [..., samples] as [..., frames, {size}], {hop} apart.
+
+Type inferFrame(const std::vector<Type>& operands, const Attrs& attrs) {
+  const Shape& shape = operands[0].shape;
+  const Size size = attrs.size("size");
+  const Size frames = (shape.back() - size) / attrs.size("hop") + 1;
+  return {operands[0].dtype, shape.without(shape.rank() - 1) + Shape{frames, size}};
+}
+
+bool viewFrame(const Signature& use, const Layout& operand, Layout& result) {
+  result = operand;
+  result.strides.back() *= use.attrs.size("hop").value();
+  result.strides.push_back(operand.strides.back());
+  return true;
+}
+
+constexpr Primitive kFrame = [] {
+  Primitive primitive = namedPrimitive("frame", inferFrame);
+  primitive.jvp = jvpOfLinear;
+  primitive.transpose = [](const Application& use, Term cotangent, Cotangents& cotangents) {
+    cotangents.add(0, overlapAdd(cotangent, use.attrs.size("hop"), use.operands[0].shape().back()));
+  };
+  primitive.batch = batchUnchanged;
+  primitive.view = viewFrame;
+  return primitive;
+}();
+
+// overlapAdd: its transpose, to {samples} samples. They hold every frame, and have no room for another.
+
+Type inferOverlapAdd(const std::vector<Type>& operands, const Attrs& attrs) {
+  const Shape& shape = operands[0].shape;
+  return {operands[0].dtype, shape.axes(0, shape.rank() - 2) + Shape{attrs.size("samples")}};
+}
+
+Work stepOverlapAdd(const Signature& use) {
+  const Type& frames = use.operands[0];
+  return OverlapAddWork{linesAlong(frames, frames.rank() - 2), use.attrs.size("hop").value(),
+                        use.attrs.size("samples").value()};
+}
+
+constexpr Primitive kOverlapAdd = [] {
+  Primitive primitive = namedPrimitive("overlapAdd", inferOverlapAdd);
+  primitive.jvp = jvpOfLinear;
+  primitive.transpose = [](const Application& use, Term cotangent, Cotangents& cotangents) {
+    cotangents.add(0, frame(cotangent, use.operands[0].shape().back(), use.attrs.size("hop")));
+  };
+  primitive.batch = batchUnchanged;
+  primitive.step = stepOverlapAdd;
+  return primitive;
+}();
+
+Term frame(Term x, Size size, Size hop) {
+  if (x.shape().back() < size) {
+    refuse(*x.emitter, ErrorCode::shape, "the last axis of ", x.type(), " is shorter than one frame of ",
+           size);
+  }
+  const Term frames = x.emitter->emit(kFrame, {x}, Attrs().setSize("size", size).setSize("hop", hop));
+  checkShape(*x.emitter, frames.shape());
+  return frames;
+}
+
+Term overlapAdd(Term frames, Size hop, Size samples) {
+  const Attrs attrs = Attrs().setSize("hop", hop).setSize("samples", samples);
+  if (frames.shape().elements() == 0) {
+    return zeros(*frames.emitter, inferOverlapAdd({frames.type()}, attrs)).withWeakness(frames.weakness);
+  }
+  return frames.emitter->emit(kOverlapAdd, {frames}, attrs);
+}
+
+/// To just as many samples as the frames cover.
+Term overlapAdd(Term frames, Size hop) {
+  const Size count = frames.shape()[frames.rank() - 2];
+  return overlapAdd(frames, hop, count == 0 ? 0 : (count - 1) * hop + frames.shape().back());
+}
+
+Size positiveSetting(const Arguments& arguments, const char* name, std::optional<Size> fallback = {}) {
+  if (!arguments.attrs.has(name) && !fallback) {
+    refuse(arguments.emitter, ErrorCode::value, "the option ", name, " is needed");
+  }
+  return checkAtLeast(arguments.emitter, name, arguments.attrs.size(name, fallback.value_or(0)), 1);
+}
+
+Term expandFrame(const Arguments& arguments) {
+  const Size size = positiveSetting(arguments, "size");
+  const Size hop = positiveSetting(arguments, "hop");
+  return frame(checkRank(arguments.operands[0], 1), size, hop);
+}
+
+Term expandOverlapAdd(const Arguments& arguments) {
+  const Size hop = positiveSetting(arguments, "hop");
+  return overlapAdd(checkNumeric(checkRank(arguments.operands[0], 2)), hop);
+}
+
+// Windows and short-time transforms.
+
+/// The window that a text setting names, as weak floats.
+Term namedWindow(const Arguments& arguments, const char* setting, Size length, bool periodic) {
+  // The weights of 1, -cos(a) and cos(2a).
+  constexpr double kWeights[][3] = {{0.5, 0.5, 0}, {0.54, 0.46, 0}, {0.42, 0.5, 0.08}, {1, 0, 0}};
+  Emitter& emitter = arguments.emitter;
+  const double* weights =
+      kWeights[checkChoice(emitter, arguments.attrs, setting, {"hann", "hamming", "blackman", "rect"})];
+  if (length <= 1 || weights[1] == 0) return broadcastTo(bareNumber(emitter, 1), {length});
+  const Term angle =
+      ramp(emitter, length) * (2 * std::numbers::pi / toDouble(periodic ? length : length - 1));
+  if (weights[2] == 0) return weights[0] - cos(angle) * weights[1];
+  // In this order the ends come to exactly 0.
+  return (cos(angle * 2) * weights[2] + weights[0]) - cos(angle) * weights[1];
+}
+
+Term expandWindow(const Arguments& arguments) {
+  const Size length = checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n"), 0);
+  const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
+  return cast(namedWindow(arguments, "name", length, arguments.attrs.flag("periodic", true)), dtype);
+}
+
+struct Framing {
+  Size size;
+  Size hop;
+  Size margin;  ///< the padding at each end
+  Term window;
+};
+
+/// As in SciPy, the window takes the precision of a strong `x`.
+Framing framingOf(const Arguments& arguments, Term x, std::optional<Size> defaultSize) {
+  Term window = arguments.tensor("window");
+  if (window && checkReal(window).rank() == 1) defaultSize = window.shape()[0];
+  const Size size = positiveSetting(arguments, "nFft", defaultSize);
+  if (window && window.shape() != Shape{size}) {
+    refuse(arguments.emitter, ErrorCode::shape, "the window must be a vector of nFft = ", size,
+           " entries, but is ", window.type());
+  }
+  window = window ? toInexact(reshape(window, {size})) : namedWindow(arguments, "window", size, true);
+  if (x.weakness == Weakness::strong) window = cast(window, realOf(x.dtype()));
+  return {size, positiveSetting(arguments, "hop", max(size / 4, Size(1))),
+          arguments.attrs.flag("center", true) ? size / 2 : 0, window};
+}
+
+Term expandStft(const Arguments& arguments) {
+  const Term x = toInexact(checkReal(checkRank(arguments.operands[0], 1)));
+  const auto [size, hop, margin, window] = framingOf(arguments, x, {});
+  const Term padded = extend(x, x.rank() - 1, margin, margin, PadMode::reflect);
+  return fourier(Kind::realForward, frame(padded, size, hop) * window, {x.rank()}, {size});
+}
+
+Term expandIstft(const Arguments& arguments) {
+  Emitter& emitter = arguments.emitter;
+  const Term x = toComplex(checkRank(arguments.operands[0], 2));
+  const int last = x.rank() - 1;
+  const Size bins = x.shape()[last];
+  const auto [size, hop, margin, window] = framingOf(arguments, x, (bins - 1) * 2);
+  if (bins != size / 2 + 1) {
+    refuse(emitter, ErrorCode::shape, "nFft = ", size, " needs ", size / 2 + 1,
+           " bins on the last axis, but got ", x.type());
+  }
+  const Term sum = overlapAdd(fourier(Kind::realInverse, x, {last}, {size}) * window, hop);
+  const Term envelope = overlapAdd(broadcastTo(square(window), {x.shape()[last - 1], size}), hop);
+
+  const Size available = max(sum.shape().back() - margin, Size(0));
+  const Size length =
+      checkAtLeast(emitter, "length", arguments.attrs.size("length", max(available - margin, Size(0))), 0);
+  const Size count = min(length, available);
+  const Term weights = slice(envelope, 0, margin, count);
+  const Term divisor = where(less(weights, bareNumber(emitter, kNegligibleEnvelope)), 1, weights);
+  return resize(slice(sum, last - 1, margin, count) / divisor, last - 1, length);
+}
+
+// Convolution.
+
+/// The least length from `least` on that is a power of two up to 16, or 16 times powers of 2, 3 and 5.
+Size fastLength(Size least) {
+  if (least.isOpen()) return least;
+  int64_t best = 1;
+  while (best < least) best *= 2;
+  for (int64_t fives = 16; fives < best; fives *= 5) {
+    for (int64_t threes = fives; threes < best; threes *= 3) {
+      int64_t candidate = threes;
+      while (candidate < least) candidate *= 2;
+      best = std::min(best, candidate);
+    }
+  }
+  return best;
+}
+
+enum class ConvolutionMode : uint8_t { full, same, valid };
+
+/// What fftconvolve computes, and which part of that it gives.
+struct Convolution {
+  std::vector<int> axes;  ///< without those on which an operand has one entry, where a product will do
+  Shape lengths;          ///< of the transform along them
+  Shape full;
+  Shape kept;
+};
+
+Convolution planConvolution(const Arguments& arguments) {
+  const Emitter& emitter = arguments.emitter;
+  const Terms& operands = arguments.operands;
+  const Shape& a = operands[0].shape();
+  const Shape& b = operands[1].shape();
+  const auto mode =
+      static_cast<ConvolutionMode>(checkChoice(emitter, arguments.attrs, "mode", {"full", "same", "valid"}));
+  if (a.rank() != b.rank())
+    refuse(emitter, ErrorCode::shape, listTypes(operands), " must have the same rank");
+  const std::vector<int> listed = axesOrAll(operands[0], arguments.attrs, "axes");
+  if (listed.empty() && arguments.attrs.has("axes"))
+    refuse(emitter, ErrorCode::value, "axes cannot be empty");
+
+  Convolution plan;
+  bool firstIsLonger = false;
+  bool secondIsLonger = false;
+  for (int axis = 0; axis < a.rank(); ++axis) {
+    Shape full{a[axis]};
+    Size valid;
+    if (!contains(listed, axis) || a[axis] == 1 || b[axis] == 1) {
+      if (!broadcastInto(full, {b[axis]})) {
+        refuse(emitter, ErrorCode::shape, "cannot broadcast axis ", axis, " of ", listTypes(operands));
+      }
+      valid = full[0];
+    } else if (min(a[axis], b[axis]) == 0) {
+      full[0] = 0;
+    } else {
+      full[0] = a[axis] + b[axis] - 1;
+      valid = max(a[axis], b[axis]) - min(a[axis], b[axis]) + 1;
+      firstIsLonger = firstIsLonger || a[axis] > b[axis];
+      secondIsLonger = secondIsLonger || b[axis] > a[axis];
+      plan.axes.push_back(axis);
+      plan.lengths.push_back(fastLength(full[0]));
+    }
+    plan.full.push_back(full[0]);
+    plan.kept.push_back(mode == ConvolutionMode::full ? full[0]
+                                                      : (mode == ConvolutionMode::same ? a[axis] : valid));
+  }
+  if (mode == ConvolutionMode::valid && firstIsLonger && secondIsLonger) {
+    refuse(emitter, ErrorCode::shape, "for the mode 'valid', one of ", listTypes(operands),
+           " must be at least as long as the other on every axis");
+  }
+  return plan;
+}
+
+Term expandFftConvolve(const Arguments& arguments) {
+  const Convolution plan = planConvolution(arguments);
+  const Terms operands = promote({toInexact(arguments.operands[0]), toInexact(arguments.operands[1])});
+  if (plan.full.elements() == 0)
+    return zeros(arguments.emitter, {operands[0].dtype(), plan.kept, operands[0].weakness});
+  const bool complex = isComplex(operands[0].dtype());
+  const auto transform = [&](Kind kind, Term x) {
+    return plan.axes.empty() ? x : fourier(kind, x, plan.axes, plan.lengths);
+  };
+  const Term first = transform(complex ? Kind::forward : Kind::realForward, operands[0]);
+  const Term second = transform(complex ? Kind::forward : Kind::realForward, operands[1]);
+  Term y = transform(complex ? Kind::inverse : Kind::realInverse, first * second);
+  for (int axis = 0; axis < y.rank(); ++axis) {
+    y = slice(y, axis, (plan.full[axis] - plan.kept[axis]) / 2, plan.kept[axis]);
+  }
+  return y;
+}
+
+}  // namespace
+
+void addSignalOps(OpTable& table) {
+  constexpr Parameter kSize = option("nFft", ParameterKind::size);
+  constexpr Parameter kHop = option("hop", ParameterKind::size);
+  constexpr Parameter kWindow = option("window", ParameterKind::textOrTensor);
+  constexpr Parameter kCenter = option("center", ParameterKind::flag);
+  table.add({&kFrame, &kOverlapAdd});
+  table.add("frame", {kOperandX, option("size", ParameterKind::size), kHop}, expandFrame);
+  table.add("overlapAdd", {operandParameter("frames"), kHop}, expandOverlapAdd);
+  table.add("window",
+            {{"name", ParameterKind::text},
+             {"n", ParameterKind::size},
+             option("periodic", ParameterKind::flag),
+             kDTypeOption},
+            expandWindow);
+  table.add("stft", {kOperandX, kSize, kHop, kWindow, kCenter}, expandStft);
+  table.add("istft", {kOperandX, kSize, kHop, kWindow, kCenter, option("length", ParameterKind::size)},
+            expandIstft);
+  table.add("fftconvolve",
+            {operandParameter("a"), operandParameter("b"), option("mode", ParameterKind::text),
+             option("axes", ParameterKind::integers)},
+            expandFftConvolve);
+}
+
+}  // namespace gyre::core
