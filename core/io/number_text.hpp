@@ -1,0 +1,19 @@
+// Numbers as people and programs spell them. Nothing here depends on the locale.
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gyre::core {
+
+/// Reads a real number, `nan`, `inf`, `true`, `false`, or a complex number such as `(1+2j)` or `3i`.
+/// `decimalMark` is `.` or `,`; the other one, an apostrophe or a space may separate groups of three digits.
+/// Gives nothing unless all of `text` is one number within the range of a double.
+std::optional<std::complex<double>> parseNumber(std::string_view text, char decimalMark);
+
+/// Text from a file, made safe for a message: in quotes, cut short, without control characters.
+std::string excerpt(std::string_view text);
+
+}  // namespace gyre::core
