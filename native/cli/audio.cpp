@@ -1,0 +1,200 @@
+#include "cli/audio.hpp"
+
+#include <sndfile.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "cli/wav_header.hpp"
+#include "io/bytes.hpp"
+
+namespace gyre::cli {
+namespace {
+
+using core::ErrorCode;
+using core::fail;
+
+constexpr sf_count_t kBlockSamples = 1 << 16;
+constexpr int64_t kMostChannels = 1024;
+
+struct OutputFormat {
+  std::string_view extension;
+  int format;
+};
+
+constexpr std::array<OutputFormat, 5> kOutputFormats{{{"wav", SF_FORMAT_WAV | SF_FORMAT_FLOAT},
+                                                      {"flac", SF_FORMAT_FLAC | SF_FORMAT_PCM_24},
+                                                      {"aiff", SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
+                                                      {"aif", SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
+                                                      {"caf", SF_FORMAT_CAF | SF_FORMAT_FLOAT}}};
+
+int outputFormat(const std::string& extension) {
+  for (const OutputFormat& entry : kOutputFormats) {
+    if (entry.extension == extension) return entry.format;
+  }
+  return 0;
+}
+
+using SoundFile = std::unique_ptr<SNDFILE, decltype(&sf_close)>;
+
+/// Lets libsndfile seek in what came from a pipe, and write without touching the disk.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view contents = {}) : contents_(contents) {}
+
+  SoundFile open(int mode, SF_INFO& info) {
+    static SF_VIRTUAL_IO calls{length, seek, read, write, tell};
+    return {sf_open_virtual(&calls, mode, &info, this), sf_close};
+  }
+
+  std::string takeWritten() {
+    if (outOfMemory_) throw std::bad_alloc();
+    return std::move(written_);
+  }
+
+ private:
+  static MemoryFile& self(void* file) { return *static_cast<MemoryFile*>(file); }
+  static sf_count_t length(void* file) { return static_cast<sf_count_t>(self(file).contents_.size()); }
+  static sf_count_t tell(void* file) { return self(file).position_; }
+
+  static sf_count_t seek(sf_count_t offset, int whence, void* file) {
+    const sf_count_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? tell(file) : length(file);
+    if (offset < -base || offset > SF_COUNT_MAX - base) return -1;
+    return self(file).position_ = base + offset;
+  }
+
+  static sf_count_t read(void* target, sf_count_t count, void* file) {
+    count = std::min(count, length(file) - tell(file));
+    if (count <= 0) return 0;
+    std::memcpy(target, self(file).contents_.data() + tell(file), count);
+    self(file).position_ += count;
+    return count;
+  }
+
+  static sf_count_t write(const void* source, sf_count_t count, void* erased) {
+    MemoryFile& file = self(erased);
+    try {
+      file.written_.resize(std::max<size_t>(file.written_.size(), file.position_ + count));
+    } catch (const std::bad_alloc&) {  // it must not pass through C
+      file.outOfMemory_ = true;
+      return 0;
+    }
+    std::memcpy(file.written_.data() + file.position_, source, count);
+    file.contents_ = file.written_;
+    file.position_ += count;
+    return count;
+  }
+
+  std::string_view contents_;
+  std::string written_;
+  sf_count_t position_ = 0;
+  bool outOfMemory_ = false;
+};
+
+sf_count_t readFrames(SNDFILE* file, float* target, sf_count_t frames) {
+  return sf_readf_float(file, target, frames);
+}
+sf_count_t readFrames(SNDFILE* file, double* target, sf_count_t frames) {
+  return sf_readf_double(file, target, frames);
+}
+
+/// Reads in blocks: the length in a compressed file's header may be absent, an estimate, or false.
+template <class Real>
+core::Tensor readSamples(SNDFILE* file, const SF_INFO& info, core::DType dtype) {
+  const sf_count_t blockFrames = kBlockSamples / info.channels;
+  std::vector<core::Buffer> blocks;
+  sf_count_t frames = 0;
+  for (sf_count_t count = blockFrames; count == blockFrames; frames += count) {
+    core::checkSizes("the audio", {info.channels, frames});
+    count =
+        readFrames(file, blocks.emplace_back(kBlockSamples * sizeof(Real)).template as<Real>(), blockFrames);
+    if (sf_error(file) != SF_ERR_NO_ERROR) fail(ErrorCode::file, "the audio is damaged: ", sf_strerror(file));
+  }
+  const bool exactLength =
+      info.frames != SF_COUNT_MAX && (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
+  if (exactLength && frames < info.frames) {
+    fail(ErrorCode::file, "the audio is cut short: its header promises ", info.frames,
+         " samples, and there are ", frames);
+  }
+  core::Tensor samples(core::Type{dtype, {info.channels, frames}});
+  auto* target = reinterpret_cast<Real*>(samples.data());
+  for (sf_count_t frame = 0; frame < frames; ++frame) {
+    const Real* source =
+        blocks[frame / blockFrames].template as<Real>() + frame % blockFrames * info.channels;
+    for (int channel = 0; channel < info.channels; ++channel)
+      target[channel * frames + frame] = source[channel];
+  }
+  return samples;
+}
+
+void writeSamples(SNDFILE* file, const core::TensorView& samples, int channels, bool holdsOnlyUnitRange) {
+  const int64_t frames = samples.type.shape.back().value(), blockFrames = kBlockSamples / channels;
+  std::vector<double> block;
+  for (int64_t first = 0; first < frames; first += blockFrames) {
+    const int64_t count = std::min(blockFrames, frames - first);
+    block.clear();
+    for (int64_t frame = first; frame < first + count; ++frame) {
+      for (int channel = 0; channel < channels; ++channel) {
+        block.push_back(samples.at(channel * frames + frame).real());
+        if (holdsOnlyUnitRange && !(std::abs(block.back()) <= 1)) {
+          fail(ErrorCode::value, "sample ", frame, " is ", block.back(),
+               ", which FLAC would clip; write a .wav");
+        }
+      }
+    }
+    if (sf_writef_double(file, block.data(), count) != count) fail(ErrorCode::file, sf_strerror(file));
+  }
+}
+
+}  // namespace
+
+std::optional<Audio> readAudio(std::span<std::byte> bytes, bool doublePrecision) {
+  settleWavHeader(bytes);
+  MemoryFile memory(core::asText(bytes));
+  SF_INFO info{};
+  const SoundFile file = memory.open(SFM_READ, info);
+  if (!file && sf_error(nullptr) == SF_ERR_UNRECOGNISED_FORMAT) return std::nullopt;
+  if (!file) fail(ErrorCode::file, "the audio cannot be read: ", sf_strerror(nullptr));
+  return Audio{doublePrecision ? readSamples<double>(file.get(), info, core::DType::float64)
+                               : readSamples<float>(file.get(), info, core::DType::float32),
+               info.samplerate};
+}
+
+bool isAudioOutput(const std::string& extension) { return outputFormat(extension) != 0; }
+
+void checkAudioType(const core::Type& type) {
+  if (core::isComplex(type.dtype)) fail(ErrorCode::type, "audio cannot hold ", type, ", which is complex");
+  if (type.rank() != 1 && (type.rank() != 2 || type.shape[0] < 1 || type.shape[0] > kMostChannels)) {
+    fail(ErrorCode::shape, "audio is [samples] or [channels, samples] with 1 to ", kMostChannels,
+         " channels, not ", type);
+  }
+}
+
+std::string writeAudio(const core::TensorView& samples, int rate, const std::string& extension) {
+  checkAudioType(samples.type);
+  core::checkFileSize("the audio", samples.type.elements() * sizeof(float));
+  SF_INFO info{};
+  info.samplerate = rate;
+  info.channels = samples.type.rank() == 2 ? static_cast<int>(samples.type.shape[0].value()) : 1;
+  info.format = outputFormat(extension);
+  const bool isFlac = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
+  MemoryFile memory;
+  SoundFile file = memory.open(SFM_WRITE, info);
+  if (!file)
+    fail(ErrorCode::file, "cannot write ", info.channels, " channels at ", rate,
+         " Hz: ", sf_strerror(nullptr));
+  // The peak chunk holds the time of day, and the same run should give the same bytes.
+  sf_command(file.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
+  // Without this, exactly 1 would wrap around.
+  if (isFlac) sf_command(file.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);
+  writeSamples(file.get(), samples, info.channels, isFlac);
+  file.reset();
+  return memory.takeWritten();
+}
+
+}  // namespace gyre::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/options.hpp"
+#include "runtime/device.hpp"
+
+namespace gyre::cli {
+
+void runGraph(const Options& options);
+void addGradients(const Options& options);
+void inspectGraph(const Options& options);
+void benchGraph(const Options& options);
+void listDevices();
+
+struct ChosenDevice {
+  std::shared_ptr<const core::Device> device;
+  std::string description;
+};
+
+/// What `--device`, `--threads` and `--fft-engine` ask for.
+ChosenDevice chooseDevice(const Options& options);
+
+}  // namespace gyre::cli

@@ -1,0 +1,52 @@
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cpu/cpu_device.hpp"
+#include "cuda/cuda_device.hpp"
+#include "threads/pool.hpp"
+
+namespace gyre::cli {
+namespace {
+
+using core::text;
+
+#ifdef GYRE_WITH_CUDA
+using core::makeCudaDevice;
+using core::surveyCuda;
+#else
+core::CudaSurvey surveyCuda() { return {{}, "this gyre was built without the CUDA back end"}; }
+std::shared_ptr<const core::Device> makeCudaDevice() {
+  core::fail(core::ErrorCode::device, surveyCuda().obstacle);
+}
+#endif
+
+std::string describeThreads(size_t threads) { return text(threads, threads == 1 ? " thread" : " threads"); }
+
+ChosenDevice cpuDevice(const Options& options) {
+  core::CpuOptions cpu;
+  cpu.fftEngine = options.fftEngine == "kiss" ? core::fft::Engine::kiss : core::fft::Engine::simd;
+  const size_t threads = options.threads > 0 ? options.threads : core::availableCores();
+  if (threads > 1) cpu.workers = core::makeThreadPool(threads);
+  return {core::makeCpuDevice(cpu), text("cpu, ", describeThreads(threads), ", ", options.fftEngine, " FFT")};
+}
+
+}  // namespace
+
+ChosenDevice chooseDevice(const Options& options) {
+  if (options.device == "cpu") return cpuDevice(options);
+  try {
+    return {makeCudaDevice(), "cuda"};
+  } catch (const core::Error& error) {
+    if (options.device == "cuda" || error.code() != core::ErrorCode::device) throw;
+  }
+  return cpuDevice(options);
+}
+
+void listDevices() {
+  print(text("cpu   ", describeThreads(core::availableCores()), "\n"));
+  const core::CudaSurvey survey = surveyCuda();
+  for (const std::string& description : survey.devices) print(text("cuda  ", description, "\n"));
+  if (!survey.obstacle.empty()) print(text("cuda  not available: ", survey.obstacle, "\n"));
+}
+
+}  // namespace gyre::cli

@@ -1,0 +1,143 @@
+#include "cli/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "base/error.hpp"
+
+namespace gyre::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using core::checkFileSize;
+using core::ErrorCode;
+using core::fail;
+
+constexpr size_t kFirstPipeBytes = 1 << 16;
+
+[[noreturn]] void failTo(const char* action, const std::string& path, int error = errno) {
+  fail(ErrorCode::file, "cannot ", action, " ", path, ": ", std::strerror(error));
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+  int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+void writeAll(const Descriptor& file, Bytes bytes, const std::string& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
+    HeldInterrupts::check();
+    if (written < 0) failTo("write", path);
+    bytes = bytes.subspan(static_cast<size_t>(written));
+  }
+}
+
+/// A pipe or a device is written to, never replaced.
+bool isStream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored));
+}
+
+/// Follows symbolic links, so that their target is replaced and they are kept.
+fs::path destinationOf(const std::string& path) {
+  std::error_code error;
+  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) failTo("write", path, error.value());
+  return destination;
+}
+
+mode_t permissionsFor(const fs::path& destination) {
+  struct stat existing {};
+  if (stat(destination.c_str(), &existing) == 0) return existing.st_mode & ACCESSPERMS;
+  const mode_t mask = umask(0);
+  umask(mask);
+  return DEFFILEMODE & ~mask;
+}
+
+}  // namespace
+
+FileContents::FileContents(const std::string& path) {
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (file.get() < 0 || fstat(file.get(), &status) != 0) failTo("read", path);
+  const uint64_t expected = S_ISREG(status.st_mode) ? status.st_size : kFirstPipeBytes;
+  checkFileSize(path, expected);
+  // The spare byte lets the read that finds the end of the file go ahead without growing the buffer.
+  buffer_ = core::Buffer(expected + 1);
+  while (true) {
+    if (size_ == buffer_.size()) {
+      checkFileSize(path, size_);
+      core::Buffer larger(std::min(uint64_t{2} * size_, core::kMaxFileBytes + 1));
+      std::memcpy(larger.data(), buffer_.data(), size_);
+      buffer_ = std::move(larger);
+    }
+    const ssize_t count = read(file.get(), buffer_.data() + size_, buffer_.size() - size_);
+    if (count < 0) failTo("read", path);
+    if (count == 0) return;
+    size_ += static_cast<size_t>(count);
+  }
+}
+
+std::string extensionOf(const std::string& path) {
+  std::string extension = fs::path(path).extension().string();
+  extension.erase(0, 1);
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+std::string writableDestination(const std::string& path) {
+  if (isStream(path)) return path;
+  const fs::path destination = destinationOf(path);
+  if (fs::is_directory(destination)) failTo("write", path, EISDIR);
+  if (access((destination.parent_path() / ".").c_str(), W_OK) != 0) failTo("write", path);
+  if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) failTo("write", path);
+  return destination.string();
+}
+
+FileTransaction::~FileTransaction() {
+  for (const Staged& file : staged_) unlink(file.temporary.c_str());
+}
+
+void FileTransaction::write(const std::string& path, Bytes bytes) {
+  if (isStream(path)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (stream.get() < 0) failTo("write", path);
+    return writeAll(stream, bytes, path);
+  }
+  const fs::path destination = writableDestination(path);
+  std::string temporary = (destination.parent_path() / ".gyre-XXXXXX").string();
+  const Descriptor file(mkstemp(temporary.data()));
+  if (file.get() < 0) failTo("write", path);
+  staged_.push_back({temporary, destination.string()});
+  // Some file systems have no permissions; the data matters more than they do.
+  fchmod(file.get(), permissionsFor(destination));
+  writeAll(file, bytes, path);
+  if (fsync(file.get()) != 0 && errno != EINVAL) failTo("write", path);
+}
+
+void FileTransaction::commit() {
+  HeldInterrupts::check();
+  for (const Staged& file : staged_) {
+    if (rename(file.temporary.c_str(), file.destination.c_str()) != 0) failTo("write", file.destination);
+  }
+  staged_.clear();
+}
+
+}  // namespace gyre::cli

@@ -1,0 +1,65 @@
+// Whole files in and out. Nothing that exists is touched until every new file is complete.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/memory.hpp"
+#include "cli/interrupts.hpp"
+#include "io/bytes.hpp"
+
+namespace gyre::cli {
+
+using core::Bytes;
+
+/// A file's bytes, counted against the memory limit. Pipes work too, and `-` is standard input.
+class FileContents {
+ public:
+  explicit FileContents(const std::string& path);
+  std::span<std::byte> bytes() const { return {buffer_.data(), size_}; }
+
+ private:
+  core::Buffer buffer_;
+  size_t size_ = 0;
+};
+
+/// The lower-case ending of a file's name, without the dot.
+std::string extensionOf(const std::string& path);
+
+/// Does `work`, and puts `subject` before the message of any error.
+template <class Work>
+auto concerning(const std::string& subject, Work work) {
+  try {
+    return work();
+  } catch (const core::Error& error) {
+    core::fail(error.code(), subject, ": ", error.what());
+  }
+}
+
+/// The file that writing to `path` would replace. Fails now if that could not be done later.
+std::string writableDestination(const std::string& path);
+
+/// Writes files beside their destinations, and moves them all into place at `commit`. Ctrl-C before that
+/// leaves the old files, and no temporary ones.
+class FileTransaction {
+ public:
+  FileTransaction() = default;
+  FileTransaction(const FileTransaction&) = delete;
+  FileTransaction& operator=(const FileTransaction&) = delete;
+  ~FileTransaction();
+
+  void write(const std::string& path, Bytes bytes);
+  void commit();
+
+ private:
+  struct Staged {
+    std::string temporary;
+    std::string destination;
+  };
+  HeldInterrupts interrupts_;
+  std::vector<Staged> staged_;
+};
+
+}  // namespace gyre::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace gyre::cli {
+
+/// A fault in the command, not in a file or a run: exit status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// `NAME=VALUE`.
+struct Binding {
+  std::string name;
+  std::string value;
+};
+
+enum class Command : uint8_t { run, grad, inspect, bench, devices };
+
+struct Options {
+  Command command = Command::run;
+  std::string graph;
+  std::vector<Binding> inputs;
+  std::vector<Binding> outputs;
+  std::optional<char> decimalMark;
+  std::optional<bool> header;
+
+  std::string device = "auto";
+  size_t threads = 0;  ///< zero for all cores
+  std::string fftEngine = "simd";
+  double timeout = 0;
+  uint64_t maxMemory = 0;
+
+  std::string save;  ///< also where `grad` writes
+  int rate = 0;
+  bool json = false;
+
+  std::string of;
+  std::vector<std::string> wrt;
+
+  bool plan = false;
+  bool dot = false;
+  std::vector<Binding> shapes;
+
+  double seconds = 1;
+};
+
+/// Gives nothing if it has printed the help or the version.
+std::optional<Options> parseOptions(int argc, char** argv);
+
+}  // namespace gyre::cli

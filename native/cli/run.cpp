@@ -1,0 +1,62 @@
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "cli/names.hpp"
+#include "cli/outputs.hpp"
+#include "io/graph_file.hpp"
+#include "runtime/function.hpp"
+
+namespace gyre::cli {
+namespace {
+
+/// Some tens of milliseconds between looks at the clock.
+constexpr int64_t kWorkPerUpdate = 20'000'000;
+
+void runWithProgress(core::Run& run, std::FILE* printStream) {
+  ProgressLine progress;
+  run.setPrintSink([&](const std::string& line) {
+    progress.clear();
+    std::fprintf(printStream, "%s\n", printable(line, true).c_str());
+    // An interrupt ends the process without flushing.
+    std::fflush(printStream);
+  });
+  run.start();
+  while (!run.advance(kWorkPerUpdate)) progress.update(run.progress());
+}
+
+void writeFiles(core::Run& run, const Outputs& outputs, const core::Graph& graph,
+                const std::string& graphPath) {
+  FileTransaction files;
+  outputs.write(run, files);
+  if (!graphPath.empty()) {
+    const core::Buffer bytes = core::saveGraph(graph);
+    files.write(graphPath, {bytes.data(), bytes.size()});
+  }
+  files.commit();
+}
+
+}  // namespace
+
+void runGraph(const Options& options) {
+  const std::shared_ptr<const core::Graph> graph = readGraph(options.graph);
+  Inputs inputs(*graph, options);
+  inputs.requireAll();
+  Outputs outputs(*graph, options);
+  core::Function function(graph, chooseDevice(options).device);
+  inputs.read();
+  outputs.settleRate(inputs.sampleRate());
+
+  core::Run run(function.program(inputs.shapes()));
+  outputs.checkTypes(run.program().plan);
+  inputs.copyTo(run);
+  // With --json, standard output holds the object and nothing else.
+  runWithProgress(run, options.json ? stderr : stdout);
+  setTimeLimit(0);
+
+  writeFiles(run, outputs, *graph, options.save);
+  outputs.printRest(run);
+}
+
+}  // namespace gyre::cli
