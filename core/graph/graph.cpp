@@ -1,0 +1,67 @@
+#include "graph/graph.hpp"
+
+#include <unordered_set>
+
+namespace gyre::core {
+
+Values Node::uses() const {
+  Values result = operands;
+  for (const Value value : attrs.values()) result.push_back(value);
+  result.insert(result.end(), captures.begin(), captures.end());
+  if (lanes) result.push_back(lanes);
+  return result;
+}
+
+const Node* Graph::producer(Value value) const {
+  const NodeId node = info(value).producer;
+  return node == kNoNode ? nullptr : &nodes[node];
+}
+
+const Tensor* Graph::constant(Value value) const {
+  const Node* node = producer(value);
+  return node != nullptr ? node->data.get() : nullptr;
+}
+
+RegionId Graph::addRegion() {
+  regions.emplace_back();
+  return static_cast<RegionId>(regions.size() - 1);
+}
+
+Value Graph::addParam(RegionId region, Type type) {
+  Values& params = regions[region].params;
+  values.push_back({std::move(type), region, kNoNode, static_cast<uint32_t>(params.size())});
+  return params.emplace_back(Value{static_cast<uint32_t>(values.size() - 1)});
+}
+
+NodeId Graph::addNode(Node node, RegionId parent, const std::vector<Type>& outputTypes) {
+  const auto id = static_cast<NodeId>(nodes.size());
+  node.parent = parent;
+  for (const RegionId region : node.regions) regions[region].owner = id;
+  nodes.push_back(std::move(node));
+  for (const Type& type : outputTypes) addOutput(id, type);
+  return id;
+}
+
+Value Graph::addOutput(NodeId node, Type type) {
+  Values& outputs = nodes[node].outputs;
+  values.push_back({std::move(type), nodes[node].parent, node, static_cast<uint32_t>(outputs.size())});
+  return outputs.emplace_back(Value{static_cast<uint32_t>(values.size() - 1)});
+}
+
+void Graph::summariseRegions(Node& node) const {
+  std::unordered_set<Value> seen;
+  node.captures.clear();
+  for (const RegionId id : node.regions) {
+    const auto note = [&](Value value) {
+      if (info(value).region != id && seen.insert(value).second) node.captures.push_back(value);
+    };
+    for (const NodeId inner : regions[id].nodes) {
+      for (const Value value : nodes[inner].uses()) note(value);
+      node.hasEffect |= nodes[inner].hasEffect;
+      node.mayFail |= nodes[inner].mayFail;
+    }
+    for (const Value value : regions[id].results) note(value);
+  }
+}
+
+}  // namespace gyre::core
