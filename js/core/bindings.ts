@@ -1,0 +1,159 @@
+// What wasm/ exports. Enumerators of the core cross as numbers.
+import type { ErrorCode } from '../error.js';
+
+/** Names a value of the graph that a builder records. */
+export type Id = number;
+/** A byte offset in the module's memory, unsigned. */
+export type Address = number;
+
+/** As `Weakness` in core/base/type.hpp. */
+export const Weakness = { strong: 0, weak: 1, whole: 2 } as const;
+export type Weakness = (typeof Weakness)[keyof typeof Weakness];
+
+/** As `Parameter::Kind` and `Parameter::Use` in core/ops/composite.hpp. */
+export const PARAMETER_KINDS = [
+  'operand',
+  'operands',
+  'tensor',
+  'textOrTensor',
+  'size',
+  'sizes',
+  'scalar',
+  'integer',
+  'integers',
+  'flag',
+  'text',
+  'dtype',
+] as const;
+export const PARAMETER_USES = ['required', 'optional', 'option'] as const;
+
+export const MAX_RANK = 8;
+
+export interface CoreType {
+  dtype: number;
+  shape: readonly (number | null)[];
+  weakness: Weakness;
+}
+
+export interface CoreTensor extends CoreType {
+  shape: readonly number[];
+  bytes: Uint8Array;
+}
+
+export interface CorePort extends CoreType {
+  name: string;
+}
+
+export type CoreEntry = number | { id: Id };
+
+export interface CoreSetting {
+  name: string;
+  value: string | CoreEntry | CoreEntry[];
+}
+
+export interface CoreLoopOptions {
+  paths: readonly string[];
+  maxTrips?: CoreEntry;
+  length?: CoreEntry;
+  reverse?: boolean;
+  checkpoints?: number;
+}
+
+export interface Deletable {
+  delete(): void;
+}
+
+export interface CoreVariable extends Deletable {
+  name(): string;
+  type(): CoreType & { shape: number[] };
+  value(): CoreTensor;
+}
+
+export interface CoreCallable extends Deletable {
+  inputs(): CorePort[];
+  outputs(): CorePort[];
+  variables(): CoreVariable[];
+  address(): Address;
+  shapeTable(): Address;
+  explain(): string;
+  save(): Uint8Array<ArrayBuffer>;
+  dropPlans(): void;
+}
+
+export type CoreSource = Id | CoreVariable;
+
+/** See core/graph/builder.hpp. */
+export interface CoreBuilder extends Deletable {
+  input(name: string, type: CoreType): Id;
+  number(value: number): Id;
+  constant(tensor: CoreTensor, fromVariable: boolean): Id;
+  apply(op: string, operands: Id[], settings: CoreSetting[]): Id;
+  type(value: Id): CoreType;
+  beginWhile(init: Id[], options: CoreLoopOptions): Id[];
+  beginFor(count: Id, init: Id[], options: CoreLoopOptions): Id[];
+  beginScan(init: Id[], xs: Id[], options: CoreLoopOptions): Id[];
+  beginCond(pred: Id): void;
+  beginMap(args: Id[], inAxes: number[], paths: readonly string[]): Id[];
+  beginJvp(primals: Id[], tangents: Id[], paths: readonly string[]): Id[];
+  next(results: Id[]): Id[];
+  end(results: Id[], paths: readonly string[]): Id[];
+  endMap(results: Id[], outAxes: (number | null)[]): Id[];
+  depth(): number;
+  abandonTo(depth: number): void;
+  read(variable: CoreVariable): Id;
+  assign(variable: CoreVariable, value: Id): void;
+  assignAdd(variable: CoreVariable, addend: Id): void;
+  assignAt(variable: CoreVariable, index: Id, row: Id): void;
+  print(label: string, tensors: Id[]): void;
+  assert(pred: Id, message: string): void;
+  snapshot(value: Id): Id;
+  recompute(targets: Id[], replacements: CoreSource[][]): Id[];
+  track(argument: Id, subject: string): Id;
+  pullBack(ys: Id[], cotangents: Id[], xs: Id[]): Id[];
+  gradientOfLoss(op: string, loss: Id, xs: Id[]): Id[];
+  gradients(loss: Id, xs: CoreSource[], paths: readonly string[]): Id[];
+  call(callee: CoreCallable, args: Id[]): Id[];
+  finish(outputs: Id[], names: readonly string[]): CoreCallable;
+}
+
+/** What the module calls back. None of these may throw or enter the module. */
+export interface Host {
+  fail(code: ErrorCode, message: string): void;
+  print(line: string): void;
+  now(): number;
+}
+
+export interface CoreProfile {
+  peakBytes: number;
+  steps: { ops: string[]; runs: number; elements: number; seconds: number }[];
+}
+
+/** The functions that go through Embind. */
+export interface Core {
+  configure(host: Host, kissFft: boolean, jit: boolean, maxMemory: number): void;
+  bytesInUse(): number;
+  opNames(): string[];
+  parameters(op: string): { name: string; kind: number; use: number }[];
+  format(tensor: CoreTensor): string;
+  fromNpy(bytes: Uint8Array): CoreTensor;
+  toNpy(tensor: CoreTensor): Uint8Array<ArrayBuffer>;
+  newVariable(name: string, initial: CoreTensor): CoreVariable;
+  newBuilder(): CoreBuilder;
+  load(bytes: Uint8Array): CoreCallable;
+  convertInput(run: Address, index: number, tensor: CoreTensor): void;
+  outputLengths(run: Address): (number | null)[];
+  progress(run: Address): { trips: number; totalTrips?: number };
+  timeSteps(run: Address): void;
+  profile(run: Address): CoreProfile;
+}
+
+/** The plain exports of wasm/execution.cpp. The addresses that they give are signed. */
+export interface Exports {
+  memory: { buffer: ArrayBuffer };
+  acquireRun(callable: Address): number;
+  releaseRun(run: Address): void;
+  inputOfRun(run: Address, index: number): number;
+  startRun(run: Address): void;
+  advanceRun(run: Address): 0 | 1;
+  outputOfRun(run: Address, index: number): number;
+}

@@ -1,0 +1,18 @@
+/** What kind of failure a {@link GyreError} reports. */
+export type ErrorCode =
+  'shape' | 'type' | 'value' | 'scope' | 'assert' | 'file' | 'memory' | 'limit' | 'aborted' | 'device';
+
+/** Every failure in Gyre. The runtime works on afterwards, and a failed call changes no variable. */
+export class GyreError extends Error {
+  /** What kind of failure it is. */
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+
+  static {
+    this.prototype.name = 'GyreError';
+  }
+}

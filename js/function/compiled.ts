@@ -1,0 +1,143 @@
+// The function object that `compile` and `load` give.
+import { isArray, wrongKind } from '../check.js';
+import { core } from '../core/module.js';
+import type { Program } from '../runtime/program.js';
+import { checkRunOptions, runAsync, type RunOptions } from '../runtime/run-async.js';
+import { prepare, runInto } from '../runtime/run-into.js';
+import type { Variable } from '../state/variable.js';
+import { currentTrace, refuseInTrace } from '../trace/trace.js';
+import { setKey } from '../tree/structure.js';
+import type { Leaf, Outputs } from '../tree/types.js';
+import type { Source } from './source.js';
+
+/** One step of a plan, as `profile` measured it. */
+export interface StepProfile {
+  /** The names of the ops that it computes. */
+  ops: string[];
+  /** How often it ran. */
+  runs: number;
+  /** The elements that it computed in all its runs, counting live lanes only. */
+  elements: number;
+  /** The time that all its runs took. */
+  seconds: number;
+}
+
+/** What `profile` gives. */
+export interface Profile<Result> {
+  /** What the call gave. */
+  result: Result;
+  /** The most memory that the run held at once. */
+  peakBytes: number;
+  /** One entry for each step that does work. */
+  steps: StepProfile[];
+}
+
+/** A function that runs inside the runtime. Inside `compile`, `grad` or `vmap`, a call is inlined. */
+export interface Compiled<Args extends readonly unknown[], Result> {
+  (...args: Args): Result;
+  /** The variables that it is known to use, by name; `v0`, `v1` and so on for those without one. */
+  readonly variables: Readonly<Record<string, Variable>>;
+  /**
+   * Runs it in slices of time, so that the event loop stays alive. The arguments are copied at once, and
+   * variables are committed on success. Runs that share a variable queue; meanwhile a synchronous read sees
+   * the committed value, and a synchronous write is an error.
+   */
+  runAsync(args: Readonly<Args>, options?: RunOptions): Promise<Result>;
+  /** Writes the result into a tree of typed arrays. Once warm it allocates nothing, as audio threads need. */
+  runInto(outputs: Outputs<Result>, ...args: Args): void;
+  /** Records and plans it for arguments like these, and sets memory aside for `runInto`, without running it. */
+  prepare(...args: Args): void;
+  /** The plan for arguments like these, as text. */
+  explain(...args: Args): string;
+  /** Runs it, and times each step. */
+  profile(...args: Args): Profile<Result>;
+  /** The bytes of a `.gyre` file, with the present values of its variables. It needs declared inputs. */
+  save(): Uint8Array<ArrayBuffer>;
+  /** Frees its plans now, as garbage collection would later. Calling it afterwards makes them again. */
+  dispose(): void;
+  /** `dispose`, for `using`. */
+  [Symbol.dispose](): void;
+}
+
+/** What compilers of `using` fall back on where the engine has no such symbol. */
+const DISPOSE = (Symbol as { dispose?: symbol }).dispose ?? Symbol.for('Symbol.dispose');
+
+const ADVICE = 'call the function itself, which inlines it';
+
+function profile(program: Program, leaves: readonly Leaf[]): Profile<unknown> {
+  const execution = program.acquire(leaves);
+  try {
+    const fromVariable = execution.fill(leaves) || program.fromVariable;
+    core().timeSteps(execution.address);
+    execution.complete();
+    return { result: program.arrange(execution.tensors(fromVariable)), ...core().profile(execution.address) };
+  } finally {
+    execution.release();
+  }
+}
+
+function byName(variables: readonly Variable[]): Record<string, Variable> {
+  const named: Record<string, Variable> = {};
+  for (const variable of variables) if (variable.name !== '') setKey(named, variable.name, variable);
+  let next = 0;
+  for (const variable of variables.filter(({ name }) => name === '')) {
+    while (`v${next}` in named) next++;
+    named[`v${next}`] = variable;
+  }
+  return named;
+}
+
+/** `runInto`, with room for arguments and leaves that is used again at every call. */
+function makeRunInto(source: Source): (outputs: unknown, ...args: unknown[]) => void {
+  const held: unknown[] = [];
+  const leaves: Leaf[] = [];
+  const targets: Leaf[] = [];
+  return (outputs, ...args) => {
+    refuseInTrace('runInto', ADVICE);
+    // If `args` itself were passed on, the engine would have to allocate it.
+    if (held.length !== args.length) held.length = args.length;
+    for (let index = 0; index < args.length; index++) held[index] = args[index];
+    runInto(source.bind(held, leaves), leaves, outputs, targets);
+  };
+}
+
+export function compiledFunction(source: Source): Compiled<unknown[], unknown> {
+  const bound = <T>(
+    op: string,
+    args: readonly unknown[],
+    use: (program: Program, leaves: Leaf[]) => T,
+  ): T => {
+    refuseInTrace(op, ADVICE);
+    const leaves: Leaf[] = [];
+    return use(source.bind(args, leaves), leaves);
+  };
+  const call = (...args: unknown[]): unknown => {
+    const trace = currentTrace();
+    if (trace !== undefined) return source.inline(trace, args);
+    const leaves: Leaf[] = [];
+    return source.bind(args, leaves).call(leaves);
+  };
+  const dispose = () => {
+    source.dispose();
+  };
+  const members = {
+    async runAsync(args: unknown = [], options: RunOptions = {}): Promise<unknown> {
+      if (!isArray(args)) throw wrongKind('runAsync: args', 'an array of the arguments', args);
+      checkRunOptions(options);
+      return bound('runAsync', args, (program, leaves) => runAsync(program, leaves, options));
+    },
+    runInto: makeRunInto(source),
+    prepare(...args: unknown[]): void {
+      bound('prepare', args, prepare);
+    },
+    explain: (...args: unknown[]) => bound('explain', args, (program, leaves) => program.explain(leaves)),
+    profile: (...args: unknown[]) => bound('profile', args, profile),
+    save: () => source.save(),
+    dispose,
+    [DISPOSE]: dispose,
+  };
+  const compiled: unknown = Object.defineProperty(Object.assign(call, members), 'variables', {
+    get: () => byName(source.variables()),
+  });
+  return compiled as Compiled<unknown[], unknown>;
+}

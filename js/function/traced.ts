@@ -1,0 +1,133 @@
+// Functions without declared inputs: one trace for each set of argument shapes and types.
+import type { Callback } from '../check.js';
+import type { CoreType } from '../core/bindings.js';
+import { GyreError } from '../error.js';
+import { ProgramCache } from '../runtime/cache.js';
+import { leafHasType, typeOfLeaf } from '../runtime/leaf.js';
+import type { Program } from '../runtime/program.js';
+import { Variable } from '../state/variable.js';
+import { Trace } from '../trace/trace.js';
+import { gather } from '../tree/match.js';
+import {
+  explainingMixUp,
+  type Flat,
+  flatten,
+  flattenArguments,
+  type Structure,
+  unflatten,
+} from '../tree/structure.js';
+import type { Leaf } from '../tree/types.js';
+import type { Source } from './source.js';
+
+const CACHED_TRACES = 512;
+
+interface Specialisation {
+  program: Program;
+  structure: Structure;
+  types: CoreType[];
+  /** The variables among the arguments that the graph reads by itself, if it follows variables. */
+  variables: (Variable | undefined)[];
+}
+
+/** The text of a structure whose leaves are texts, with keys in a fixed order. */
+function signatureOf(structure: Structure, nextLeaf: () => string): string {
+  if (structure.kind === 'leaf') return nextLeaf();
+  if (structure.kind === 'empty') return 'null';
+  const children = structure.children.map((child) => signatureOf(child, nextLeaf));
+  if (structure.kind === 'array') return `[${children.join()}]`;
+  return `{${structure.keys
+    .map((key, index) => JSON.stringify(key) + children[index])
+    .sort()
+    .join()}}`;
+}
+
+function variableIn(leaf: Leaf): Variable | undefined {
+  return leaf instanceof Variable ? leaf : undefined;
+}
+
+function accepts(
+  { structure, types, variables, program }: Specialisation,
+  args: readonly unknown[],
+  leaves: Leaf[],
+): boolean {
+  if (gather(structure, args, leaves) < 0) return false;
+  for (let index = 0; index < types.length; index++) {
+    if (!leafHasType(leaves[index], types[index])) return false;
+    if (program.followsVariables && variableIn(leaves[index]) !== variables[index]) return false;
+  }
+  return true;
+}
+
+export class TracedSource implements Source {
+  readonly #fn: Callback;
+  readonly #cache = new ProgramCache<Specialisation>(CACHED_TRACES);
+  #last: Specialisation | undefined;
+
+  constructor(fn: Callback) {
+    this.#fn = fn;
+  }
+
+  bind(args: readonly unknown[], leaves: Leaf[]): Program {
+    if (this.#last === undefined || !accepts(this.#last, args, leaves)) {
+      this.#last = this.#specialise(flattenArguments('compile', args));
+      gather(this.#last.structure, args, leaves);
+    }
+    return this.#last.program;
+  }
+
+  inline(trace: Trace, args: readonly unknown[]): unknown {
+    const flat = flattenArguments('compile', args);
+    const result = explainingMixUp('compile', flat.mixUp, () =>
+      trace.invoke(this.#fn, flat, trace.arguments('compile', flat)),
+    );
+    const results = flatten('compile', result, 'result');
+    return trace.tree(results, trace.values('compile', results));
+  }
+
+  save(): never {
+    throw new GyreError(
+      'value',
+      'save: the function needs declared inputs, as in compile(fn, { inputs: { x: { dtype, shape } } })',
+    );
+  }
+
+  variables(): readonly Variable[] {
+    return [...new Set(this.#cache.entries().flatMap(({ program }) => program.variables))];
+  }
+
+  dispose(): void {
+    this.#last = undefined;
+    this.#cache.clear();
+  }
+
+  /**
+   * A variable that is an argument is read at the call, and so is an input like any other. But `recompute`
+   * and `gradients` must see through to it, so a function that uses them is traced for that very variable.
+   */
+  #specialise(flat: Flat): Specialisation {
+    const types = flat.leaves.map((leaf, index) => typeOfLeaf(flat.paths[index], leaf));
+    const lookUp = (variables: (Variable | undefined)[]) => {
+      let next = 0;
+      const signature = signatureOf(flat.structure, () => {
+        const { dtype, weakness, shape } = types[next];
+        return `(${dtype} ${weakness} ${shape.join()} ${variables[next++]?.serial ?? ''})`;
+      });
+      return this.#cache.get(signature, () => this.#record(flat, types, variables));
+    };
+    const general = lookUp([]);
+    const variables = flat.leaves.map(variableIn);
+    return general.program.followsVariables && variables.some(Boolean) ? lookUp(variables) : general;
+  }
+
+  #record(flat: Flat, types: CoreType[], variables: (Variable | undefined)[]): Specialisation {
+    const program = Trace.record('compile', (trace) => {
+      const inputs = types.map((type) => trace.input('', type));
+      const args = unflatten(
+        flat.structure,
+        inputs.map((input, index) => variables[index]?.read() ?? input),
+      );
+      return explainingMixUp('compile', flat.mixUp, () => this.#fn(...(args as unknown[])));
+    });
+    return { program, structure: flat.structure, types, variables };
+  }
+}

@@ -1,0 +1,47 @@
+// Gyre: a runtime for iterative numerical and signal programs.
+/// <reference lib="esnext.disposable" preserve="true" />
+import { installMethods } from './ops/methods.js';
+
+export { cond } from './control/cond.js';
+export { assert, print } from './control/effects.js';
+export {
+  forLoop,
+  type LoopOptions,
+  scan,
+  type ScanOptions,
+  whileLoop,
+  type WhileOptions,
+} from './control/loops.js';
+export { type ErrorCode, GyreError } from './error.js';
+export { compile, type CompileOptions, type InputType, load, type NamedInputs } from './function/compile.js';
+export type { Compiled, Profile, StepProfile } from './function/compiled.js';
+export { init, type InitOptions, memory, type MemoryUse } from './init.js';
+export * from './ops/arithmetic.js';
+export * from './ops/create.js';
+export * from './ops/fft.js';
+export * from './ops/functions.js';
+export * from './ops/indexing.js';
+export * from './ops/join.js';
+export * from './ops/linalg.js';
+export * from './ops/logic.js';
+/** Counter-based random numbers: one key always gives the same ones. */
+export * as random from './ops/random.js';
+export * from './ops/reduce.js';
+export * from './ops/shape.js';
+export * from './ops/signal.js';
+export type * from './ops/types.js';
+export type { Progress, RunOptions, Signal } from './runtime/run-async.js';
+export { recompute, type RecomputeOptions, snapshot } from './state/recompute.js';
+export { Variable, variable, type VariableOptions } from './state/variable.js';
+export { tensor, type TensorOptions } from './tensor/create.js';
+export type { Complex, DType, TensorData, TypedArray } from './tensor/dtype.js';
+export { fromNpy, toNpy } from './tensor/npy.js';
+export { Tensor } from './tensor/tensor.js';
+export type { Element, NestedArray, Operand, Shape, Size, TensorLike } from './tensor/tensor.js';
+export { grad, gradients, type Gradients, type GradOptions, valueAndGrad } from './transform/grad.js';
+export { jvp, vjp } from './transform/products.js';
+export { stopGradient } from './transform/stop-gradient.js';
+export { type AxisTree, vmap, type VmapOptions } from './transform/vmap.js';
+export type { Arguments, Leaf, Like, Outputs, State, Tensors } from './tree/types.js';
+
+installMethods();

@@ -1,0 +1,65 @@
+// Starting the runtime, and asking about its memory.
+import { asFlag, checkOptions, describe } from './check.js';
+import { cannotLoad, compileModule } from './core/locate.js';
+import { core, host, instantiate, words } from './core/module.js';
+import { GyreError } from './error.js';
+
+/** The settings of {@link init}. */
+export interface InitOptions {
+  /**
+   * The file that is exported as `gyre/gyre.wasm`: its URL, its bytes or a `WebAssembly.Module`. Bytes and
+   * modules need no `fetch`, as in an AudioWorklet. By default it is found beside this package's code.
+   */
+  wasm?: string | object;
+  /** The most bytes that plans, runs and variables may hold together. Past it, a call is a `memory` error. */
+  maxMemory?: number;
+  /** `'simd'`, Gyre's own engine and the default, or `'kiss'` for KissFFT. */
+  fftEngine?: 'simd' | 'kiss';
+  /** Whether kernels are turned into WebAssembly at run time (the default) or interpreted. */
+  jit?: boolean;
+}
+
+/** What {@link memory} gives. */
+export interface MemoryUse {
+  /** Held by plans, runs, caches and variables. Tensors belong to JavaScript and do not count. */
+  bytesInUse: number;
+  /** The size of the WebAssembly memory, which never shrinks. */
+  heapBytes: number;
+}
+
+let loading: Promise<void> | undefined;
+
+async function loadModule(options: InitOptions): Promise<void> {
+  checkOptions('init', options, ['wasm', 'maxMemory', 'fftEngine', 'jit']);
+  const engine: unknown = options.fftEngine ?? 'simd';
+  if (engine !== 'simd' && engine !== 'kiss') {
+    throw new GyreError('value', `init: fftEngine must be 'simd' or 'kiss', not ${describe(engine)}`);
+  }
+  const maxMemory: unknown = options.maxMemory ?? Infinity;
+  if (typeof maxMemory !== 'number' || !(maxMemory >= 1)) {
+    throw new GyreError(
+      'value',
+      `init: maxMemory must be a positive number of bytes, not ${describe(maxMemory)}`,
+    );
+  }
+  const jit = asFlag('init: jit', options.jit ?? true);
+  const module = await compileModule(options.wasm);
+  await instantiate(module).catch((error: unknown) => {
+    throw cannotLoad('this module', error);
+  });
+  core().configure(host, engine === 'kiss', jit, Math.min(maxMemory, 2 ** 32));
+}
+
+/** Loads the runtime. Await it before anything else; once it has succeeded, calling it again does nothing. */
+export function init(options: InitOptions = {}): Promise<void> {
+  loading ??= loadModule(options).catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  });
+  return loading;
+}
+
+/** How much memory the runtime holds now. */
+export function memory(): MemoryUse {
+  return { bytesInUse: core().bytesInUse(), heapBytes: words().byteLength };
+}

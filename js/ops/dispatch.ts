@@ -1,0 +1,33 @@
+// Makes the function for an op of the core: it records the op inside `compile`, and runs it outside.
+import type { CoreSetting } from '../core/bindings.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { currentTrace, type Trace } from '../trace/trace.js';
+import { type Call, type Setting, Signature } from './arguments.js';
+import { EagerFunctions } from './eager.js';
+
+const CACHED_FUNCTIONS = 512;
+
+let eager: EagerFunctions | undefined;
+
+function recordSetting(trace: Trace, op: string, { name, value }: Setting): CoreSetting {
+  if (typeof value === 'string') return { name, value };
+  return {
+    name,
+    value: Array.isArray(value) ? value.map((entry) => trace.entry(op, entry)) : trace.entry(op, value),
+  };
+}
+
+export function op(name: string): (...args: unknown[]) => Tensor {
+  let signature: Signature | undefined;
+  const record = (trace: Trace, { operands, settings }: Call): Tensor => {
+    const ids = operands.map((operand) => trace.value(name, operand));
+    const recorded = settings.map((setting) => recordSetting(trace, name, setting));
+    return trace.tensor(trace.builder.apply(name, ids, recorded));
+  };
+  return (...args) => {
+    const call = (signature ??= new Signature(name)).read(args);
+    const trace = currentTrace();
+    if (trace !== undefined) return record(trace, call);
+    return (eager ??= new EagerFunctions(CACHED_FUNCTIONS)).run(name, call, record)[0];
+  };
+}

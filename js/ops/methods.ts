@@ -1,0 +1,70 @@
+// Every op that takes a tensor first is also a method of tensors and variables.
+import { isArray, isPlainObject } from '../check.js';
+import { snapshot } from '../state/recompute.js';
+import { Operand, type Tensor, type TensorLike } from '../tensor/tensor.js';
+import { stopGradient } from '../transform/stop-gradient.js';
+import * as arithmetic from './arithmetic.js';
+import * as fft from './fft.js';
+import * as functions from './functions.js';
+import * as indexing from './indexing.js';
+import * as join from './join.js';
+import * as linalg from './linalg.js';
+import * as logic from './logic.js';
+import * as reduce from './reduce.js';
+import * as shape from './shape.js';
+import * as signal from './signal.js';
+import type { AxisOptions } from './types.js';
+
+type Methods<Ops> = {
+  readonly [Name in keyof Ops]: Ops[Name] extends (first: never, ...rest: infer Rest) => unknown
+    ? (...rest: Rest) => Tensor
+    : never;
+};
+
+export interface OpMethods
+  extends
+    Methods<typeof arithmetic>,
+    Methods<typeof fft>,
+    Methods<typeof functions>,
+    Methods<typeof indexing>,
+    Methods<typeof linalg>,
+    Methods<typeof logic>,
+    Methods<typeof reduce>,
+    Methods<typeof shape>,
+    Methods<typeof signal> {
+  /** Joins this tensor and another, or an array of others, along an axis that they have. */
+  concat(others: TensorLike, options?: AxisOptions): Tensor;
+  /** Joins this tensor and another, or an array of others, along a new axis. */
+  stack(others: TensorLike, options?: AxisOptions): Tensor;
+  /** This value, through which no gradient flows. */
+  stopGradient(): Tensor;
+  /** This value, which `recompute` leaves as it is. */
+  snapshot(): Tensor;
+}
+
+type Op = (...args: unknown[]) => unknown;
+
+function install(ops: object, argumentsOf: (receiver: Operand, args: unknown[]) => unknown[]): void {
+  for (const [name, op] of Object.entries(ops) as [string, Op][]) {
+    const value = function (this: Operand, ...args: unknown[]): unknown {
+      return op(...argumentsOf(this, args));
+    };
+    Object.defineProperty(Operand.prototype, name, { value, writable: true, configurable: true });
+  }
+}
+
+/** An array of numbers is one more tensor; any other array lists several. */
+function listed(receiver: Operand, args: unknown[]): unknown[] {
+  const [others, ...rest] = args;
+  if (others === undefined || isPlainObject(others)) return [[receiver], ...args];
+  const isList = isArray(others) && others.some((other) => typeof other === 'object');
+  return [isList ? [receiver, ...others] : [receiver, others], ...rest];
+}
+
+export function installMethods(): void {
+  const marks = { snapshot, stopGradient };
+  for (const ops of [arithmetic, fft, functions, indexing, linalg, logic, reduce, shape, signal, marks]) {
+    install(ops, (receiver, args) => [receiver, ...args]);
+  }
+  install(join, listed);
+}

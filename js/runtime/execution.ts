@@ -1,0 +1,144 @@
+// One run of a program, with its memory. It can be filled and run again, and then allocates nothing.
+import type { Address } from '../core/bindings.js';
+import { core, settle, wasm, words } from '../core/module.js';
+import { ConcreteTensor } from '../tensor/concrete.js';
+import { asConcrete } from '../tensor/create.js';
+import { copyOf, type DType, isFloatType, partsOf, STORAGE, type TensorData } from '../tensor/dtype.js';
+import { Operand } from '../tensor/tensor.js';
+import type { Leaf } from '../tree/types.js';
+import { dtypeOfLeaf } from './leaf.js';
+import type { Port } from './port.js';
+
+const NOTHING = new Uint8Array(0);
+
+/** Whether assigning to a typed array converts as the core would. */
+function copiesExactly(from: DType, to: DType): boolean {
+  return from === to || (partsOf(from) === 1 && isFloatType(to));
+}
+
+/** A window on the module's memory, which is made again only when it has moved or the memory has grown. */
+class Window {
+  #view: TensorData | undefined;
+  #address = 0;
+  /** Loops swap buffers, so an output alternates between two places. */
+  #spare: Window | undefined;
+
+  at(dtype: DType, address: Address, length: number): TensorData {
+    if (this.#view !== undefined && address !== this.#address)
+      return (this.#spare ??= new Window()).#moveTo(dtype, address, length);
+    return this.#moveTo(dtype, address, length);
+  }
+
+  #moveTo(dtype: DType, address: Address, length: number): TensorData {
+    if (this.#view?.length !== length || address !== this.#address) {
+      this.#view = new STORAGE[dtype](words().buffer, address, length);
+      this.#address = address;
+    }
+    return this.#view;
+  }
+}
+
+export class Execution {
+  readonly address: Address;
+  readonly #inputs: readonly Port[];
+  readonly #outputs: readonly Port[];
+  /** Those of the inputs, then those of the outputs. */
+  readonly #windows: (Window | undefined)[] = [];
+
+  /** The shapes of the inputs must be in the callable's table. */
+  constructor(callable: Address, inputs: readonly Port[], outputs: readonly Port[]) {
+    this.address = wasm().acquireRun(callable) >>> 0;
+    settle();
+    this.#inputs = inputs;
+    this.#outputs = outputs;
+  }
+
+  /** Cancels the run if it is under way. */
+  release(): void {
+    wasm().releaseRun(this.address);
+    settle();
+  }
+
+  /** Copies the arguments in. True if any was computed from a variable. */
+  fill(leaves: readonly Leaf[]): boolean {
+    let fromVariable = false;
+    for (let index = 0; index < this.#inputs.length; index++) {
+      const given = leaves[index];
+      const leaf = given instanceof Operand ? given.toConcrete('an argument') : given;
+      if (leaf instanceof ConcreteTensor) fromVariable ||= leaf.fromVariable;
+      if (!this.#copy(index, leaf))
+        core().convertInput(this.address, index, asConcrete('an argument', leaf).toCore());
+    }
+    return fromVariable;
+  }
+
+  start(): void {
+    wasm().startRun(this.address);
+    settle();
+  }
+
+  /** Does a fraction of a millisecond of work. True once the run is done and its variables are committed. */
+  advance(): boolean {
+    const done = wasm().advanceRun(this.address);
+    settle();
+    return done === 1;
+  }
+
+  complete(): void {
+    this.start();
+    while (!this.advance());
+  }
+
+  /** Valid until the module is next entered. */
+  outputView(index: number): TensorData {
+    return this.#outputView(index, this.#outputRecord(index));
+  }
+
+  /** Copies the outputs. Unless they keep their weakness, weak means double precision. */
+  tensors(fromVariable: boolean, keepWeakness = false): ConcreteTensor[] {
+    return this.#outputs.map(({ dtype, weakness }, index) => {
+      const record = this.#outputRecord(index);
+      const memory = words();
+      const shape = [];
+      for (let axis = 0; axis < memory[record + 1]; axis++) shape.push(memory[record + 2 + axis]);
+      const values = copyOf(dtype, this.#outputView(index, record));
+      return new ConcreteTensor(dtype, shape, values, keepWeakness ? weakness : undefined, fromVariable);
+    });
+  }
+
+  /** False if the argument needs the core's checked conversion. */
+  #copy(index: number, leaf: Exclude<Leaf, Operand> | ConcreteTensor): boolean {
+    const port = this.#inputs[index];
+    if (typeof leaf !== 'object') {
+      if (partsOf(port.dtype) !== 1 || (port.dtype === 'bool' && typeof leaf === 'number')) return false;
+      const view = this.#inputView(index, 1);
+      view[0] = Number(leaf);
+      return isFloatType(port.dtype) || view[0] === Number(leaf);
+    }
+    if (!copiesExactly(dtypeOfLeaf(leaf), port.dtype) && !port.isInterleaved(leaf)) return false;
+    const values = leaf instanceof ConcreteTensor ? leaf.values : leaf;
+    if (values.length > 0) this.#inputView(index, values.length).set(values);
+    return true;
+  }
+
+  #inputView(index: number, length: number): TensorData {
+    const address = wasm().inputOfRun(this.address, index) >>> 0;
+    return (this.#windows[index] ??= new Window()).at(this.#inputs[index].dtype, address, length);
+  }
+
+  /** The index, in words, of an `OutputRecord`: the data's address, the rank, then the sizes. */
+  #outputRecord(index: number): number {
+    const record = wasm().outputOfRun(this.address, index) >>> 2;
+    settle();
+    return record;
+  }
+
+  #outputView(index: number, record: number): TensorData {
+    const { dtype } = this.#outputs[index];
+    const memory = words();
+    let length = partsOf(dtype);
+    for (let axis = 0; axis < memory[record + 1]; axis++) length *= memory[record + 2 + axis];
+    if (length === 0) return NOTHING;
+    return (this.#windows[this.#inputs.length + index] ??= new Window()).at(dtype, memory[record], length);
+  }
+}

@@ -1,0 +1,132 @@
+// Values that last across calls.
+import { asText, checkOptions } from '../check.js';
+import type { CoreVariable, Id } from '../core/bindings.js';
+import { core } from '../core/module.js';
+import { asEntry } from '../ops/arguments.js';
+import { EagerFunctions } from '../ops/eager.js';
+import { ConcreteTensor } from '../tensor/concrete.js';
+import { asConcrete } from '../tensor/create.js';
+import { describeType, type DType, DTYPES } from '../tensor/dtype.js';
+import { Operand, type Tensor, type TensorLike } from '../tensor/tensor.js';
+import { currentTrace, refuseInTrace, type Trace } from '../trace/trace.js';
+
+const CACHED_WRITES = 16;
+
+let made = 0;
+
+const collected = new FinalizationRegistry<CoreVariable>((handle) => {
+  handle.delete();
+});
+
+/**
+ * Holds a value of fixed shape and type across calls; see {@link variable}. Using it as an operand or an
+ * argument reads it there. Reads and writes happen in the order in which the program made them.
+ */
+export class Variable extends Operand {
+  /** The name that it was given, or an empty string. */
+  readonly name: string;
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly #handle: CoreVariable;
+  readonly #serial = made++;
+  #writes: EagerFunctions | undefined;
+
+  /** @internal */
+  constructor(handle: CoreVariable) {
+    super();
+    this.#handle = handle;
+    collected.register(this, handle);
+    const { dtype, shape } = handle.type();
+    this.name = handle.name();
+    this.dtype = DTYPES[dtype];
+    this.shape = Object.freeze(shape);
+  }
+
+  /** The value that it holds now. */
+  read(): Tensor {
+    const trace = currentTrace();
+    return trace === undefined ? this.toConcrete() : trace.tensor(this.recordIn(trace));
+  }
+
+  /** Replaces the value. */
+  assign(value: TensorLike): void {
+    this.#write('assign', { value }, (trace, [id]) => {
+      trace.builder.assign(this.handleIn(trace), id);
+    });
+  }
+
+  /** Adds to the value. Inside `vmap`, the addends of all live lanes add up. */
+  assignAdd(addend: TensorLike): void {
+    this.#write('assignAdd', { addend }, (trace, [id]) => {
+      trace.builder.assignAdd(this.handleIn(trace), id);
+    });
+  }
+
+  /** Replaces one entry of the first axis, at the cost of that entry alone. */
+  assignAt(index: TensorLike, row: TensorLike): void {
+    this.#write('assignAt', { index, row }, (trace, [indexId, rowId]) => {
+      trace.builder.assignAt(this.handleIn(trace), indexId, rowId);
+    });
+  }
+
+  override toString(): string {
+    const name = this.name === '' ? '' : ` '${this.name}'`;
+    return `Variable${name} ${describeType(this.dtype, this.shape)} ${core().format(this.#handle.value())}`;
+  }
+
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return 'Variable';
+  }
+
+  /** @internal Tells it from all other variables. */
+  get serial(): number {
+    return this.#serial;
+  }
+
+  /** @internal Notes that the trace uses it. */
+  handleIn(trace: Trace): CoreVariable {
+    trace.variables.add(this);
+    return this.#handle;
+  }
+
+  /** @internal */
+  recordIn(trace: Trace): Id {
+    return trace.builder.read(this.handleIn(trace));
+  }
+
+  /** @internal */
+  toConcrete(): ConcreteTensor {
+    return ConcreteTensor.fromCore(this.#handle.value(), true);
+  }
+
+  #write(op: string, args: Record<string, unknown>, write: (trace: Trace, ids: Id[]) => void): void {
+    const operands = Object.entries(args).map(([name, value]) => asEntry(`${op}: ${name}`, value));
+    const record = (trace: Trace, call: { operands: readonly unknown[] }) => {
+      write(
+        trace,
+        call.operands.map((operand) => trace.value(op, operand)),
+      );
+    };
+    const trace = currentTrace();
+    if (trace !== undefined) record(trace, { operands });
+    else (this.#writes ??= new EagerFunctions(CACHED_WRITES)).run(op, { operands, settings: [] }, record);
+  }
+}
+
+/** The settings of {@link variable}. */
+export interface VariableOptions {
+  /** What messages, files and `f.variables` call it. */
+  name?: string;
+}
+
+/**
+ * Makes a variable with the shape and type of `init`; a bare number gives `float64`. Variables are made
+ * outside `compile`, and functions share them by identity.
+ */
+export function variable(init: TensorLike, options: VariableOptions = {}): Variable {
+  refuseInTrace('variable', "make it outside and refer to it, or carry the value in a loop's state");
+  checkOptions('variable', options, ['name']);
+  const name = asText('variable: name', options.name ?? '');
+  return new Variable(core().newVariable(name, asConcrete('variable: init', init).toCore()));
+}

@@ -1,0 +1,71 @@
+// The public face of tensors. Those with data are in concrete.ts, recorded ones in trace/recorded.ts.
+import type { Id } from '../core/bindings.js';
+import type { OpMethods } from '../ops/methods.js';
+import type { Trace } from '../trace/trace.js';
+import type { ConcreteTensor } from './concrete.js';
+import type { Complex, DType, TensorData, TypedArray } from './dtype.js';
+
+/** One element of a tensor. */
+export type Element = number | boolean | Complex;
+
+/** A tensor's elements as nested arrays, or its one element if it has no axes. */
+export type NestedArray = Element | NestedArray[];
+
+/** What an op takes as a tensor. A bare number or `{ re, im }` is weak: it never widens what it meets. */
+export type TensorLike = Operand | Element | TypedArray | readonly TensorLike[];
+
+/** A whole number or, while recording, a scalar computed from `dim` and constants. */
+export type Size = number | Tensor;
+
+/** The sizes of a tensor's axes. A lone size is a vector's. */
+export type Shape = Size | readonly Size[];
+
+/** Its members are the ops, as methods; ops/methods.ts puts them on its prototype. */
+const WithOps = class {} as unknown as abstract new () => OpMethods;
+
+/** A tensor or a variable. Every op is a method of both: `a.add(b)` is `add(a, b)`. */
+export abstract class Operand extends WithOps {
+  /** The type of the elements. */
+  abstract readonly dtype: DType;
+  /**
+   * The size of each axis. While a function with declared inputs is recorded, a size that is known only at
+   * the call is a `dim` scalar here: pass it to ops, but do no JavaScript arithmetic on it.
+   */
+  abstract readonly shape: readonly number[];
+
+  /** @internal Its value at this point of the trace. */
+  abstract recordIn(trace: Trace, subject: string): Id;
+  /** @internal Its value now. */
+  abstract toConcrete(subject: string): ConcreteTensor;
+
+  /** Its type and, if it has any, its data. */
+  abstract override toString(): string;
+
+  /** @internal What `console.log` shows in Node. */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}
+
+/**
+ * An array of up to 8 axes that never changes. It is an ordinary garbage-collected object. Inside `compile`,
+ * tensors are recorded and have no data yet.
+ */
+export abstract class Tensor extends Operand {
+  /** A new copy of the elements, which the caller owns. Every read copies, so read it once before a loop. */
+  abstract readonly data: TensorData;
+
+  /** The only element. */
+  abstract item(): Element;
+
+  /** The elements as nested arrays. */
+  abstract toArray(): NestedArray;
+
+  /** Goes over the first axis, so that `const [a, b] = t` works. */
+  abstract [Symbol.iterator](): Iterator<Tensor>;
+
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return 'Tensor';
+  }
+}

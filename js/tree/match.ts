@@ -1,0 +1,136 @@
+// Holds a tree against a known structure. The order of an object's keys does not matter.
+import { describe, isArray, isPlainObject } from '../check.js';
+import { GyreError } from '../error.js';
+import { childPath, countLeaves, isLeaf, mixUpNote, type Structure } from './structure.js';
+import type { Leaf } from './types.js';
+
+/** Whether the object's own keys are exactly these. It allocates nothing. */
+export function hasKeys(object: object, keys: readonly string[]): boolean {
+  let count = 0;
+  for (const key in object) if (Object.hasOwn(object, key)) count++;
+  if (count !== keys.length) return false;
+  for (let index = 0; index < count; index++) if (!Object.hasOwn(object, keys[index])) return false;
+  return true;
+}
+
+/** Whether the tree is like the structure at its root. */
+function fits(structure: Structure, tree: unknown): boolean {
+  switch (structure.kind) {
+    case 'leaf':
+      return isLeaf(tree);
+    case 'empty':
+      return tree === null || tree === undefined;
+    case 'array':
+      return isArray(tree) && tree.length === structure.children.length;
+    case 'object':
+      return isPlainObject(tree) && hasKeys(tree, structure.keys);
+  }
+}
+
+type Branch = Extract<Structure, { children: unknown }>;
+
+function keyOf(branch: Branch, index: number): string | number {
+  return branch.kind === 'array' ? index : branch.keys[index];
+}
+
+function childOf(tree: unknown, key: string | number): unknown {
+  return (tree as Record<string | number, unknown>)[key];
+}
+
+/**
+ * Puts the tree's leaves in `leaves` from `start` on, and gives the index after them, or -1 if it has another
+ * structure. It allocates nothing.
+ */
+export function gather(structure: Structure, tree: unknown, leaves: Leaf[], start = 0): number {
+  if (!fits(structure, tree)) return -1;
+  if (structure.kind === 'empty') return start;
+  if (structure.kind === 'leaf') {
+    leaves[start] = tree as Leaf;
+    return start + 1;
+  }
+  let next = start;
+  for (let index = 0; index < structure.children.length && next >= 0; index++) {
+    next = gather(structure.children[index], childOf(tree, keyOf(structure, index)), leaves, next);
+  }
+  return next;
+}
+
+function describeRoot(structure: Structure): string {
+  switch (structure.kind) {
+    case 'leaf':
+      return 'a tensor';
+    case 'empty':
+      return String(structure.value);
+    case 'array':
+      return `an array of ${structure.children.length}`;
+    case 'object':
+      return `an object with the keys {${structure.keys.join(', ')}}`;
+  }
+}
+
+/** How a message speaks of two trees: `whileLoop: state.u is ... in init, but ... in the body's result`. */
+export interface Comparison {
+  op: string;
+  path: string;
+  expected: string;
+  found: string;
+}
+
+function mismatch(structure: Structure, tree: unknown, words: Comparison): GyreError {
+  const { op, path, expected, found } = words;
+  const note = mixUpNote(tree, path);
+  const message = `${op}: ${path} is ${describeRoot(structure)} in ${expected}, but ${describe(tree)} in ${found}`;
+  return new GyreError('type', note === undefined ? message : `${message}. Note that ${note}`);
+}
+
+/**
+ * Walks down to each node of `tree` for which `isWhole` holds, or else to each leaf, and calls `take` with
+ * that node, its part of the structure and its path.
+ */
+function walk(
+  structure: Structure,
+  tree: unknown,
+  words: Comparison,
+  isWhole: (tree: unknown) => boolean,
+  take: (tree: unknown, structure: Structure, path: string) => void,
+): void {
+  if (isWhole(tree) || (structure.kind === 'leaf' && isLeaf(tree))) {
+    take(tree, structure, words.path);
+    return;
+  }
+  if (!fits(structure, tree)) throw mismatch(structure, tree, words);
+  if (structure.kind === 'leaf' || structure.kind === 'empty') return;
+  structure.children.forEach((child, index) => {
+    const key = keyOf(structure, index);
+    walk(child, childOf(tree, key), { ...words, path: childPath(words.path, key) }, isWhole, take);
+  });
+}
+
+/** The leaves of a tree that must have this structure, in the structure's order. */
+export function leavesLike(structure: Structure, tree: unknown, words: Comparison): Leaf[] {
+  const leaves: Leaf[] = [];
+  walk(
+    structure,
+    tree,
+    words,
+    () => false,
+    (leaf) => leaves.push(leaf as Leaf),
+  );
+  return leaves;
+}
+
+/** One setting for each leaf, from a tree in which a setting may also stand for a whole branch. */
+export function spreadOver<T>(
+  structure: Structure,
+  settings: unknown,
+  words: Comparison,
+  convert: (setting: unknown, path: string) => T,
+): T[] {
+  const spread: T[] = [];
+  const isSetting = (tree: unknown) => !isArray(tree) && !isPlainObject(tree);
+  walk(structure, settings, words, isSetting, (setting, part, path) => {
+    const value = convert(setting, path);
+    for (let count = countLeaves(part); count > 0; count--) spread.push(value);
+  });
+  return spread;
+}
