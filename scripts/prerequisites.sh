@@ -46,12 +46,22 @@ tool() {
   PATH=$cache/$1/bin:$PATH
 }
 
+# apt_download PACKAGE: into the present folder. The system's lists may be missing or stale, and updating them
+# takes root, so the second try uses lists of its own.
+apt_download() {
+  local own_lists=(-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/lists")
+  apt-get download -qq "$1" 2>/dev/null && return
+  mkdir -p lists/partial
+  apt-get "${own_lists[@]}" update -qq && apt-get "${own_lists[@]}" download -qq "$1"
+}
+
 # debian_sources PACKAGE FILE: unpacks a Debian package unless /usr/FILE exists. Failing that, CMake clones it.
 debian_sources() {
   [[ -e /usr/$2 || -e $cache/sources/usr/$2 ]] && return
   have apt-get || return 0
+  echo "dev: fetching $1 into $cache/sources" >&2
   mkdir -p "$cache/sources"
-  (cd "$cache/sources" && apt-get download -qq "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb) ||
+  (cd "$cache/sources" && apt_download "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb) >&2 ||
     echo "dev: apt-get could not download $1; CMake will clone its sources instead" >&2
 }
 
