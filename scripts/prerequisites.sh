@@ -92,6 +92,16 @@ need_reference() {
   export GYRE_REFERENCE=$cache/reference
 }
 
+# The tests' reference needs NumPy alone, which is much less to fetch.
+need_numpy() {
+  if [[ -f $cache/reference/.packages ]]; then
+    export GYRE_PYTHON=$cache/reference/bin/python
+  else
+    conda_prefix numpy numpy=2
+    export GYRE_PYTHON=$cache/numpy/bin/python
+  fi
+}
+
 # Each major version of clang-format lays code out a little differently.
 need_linters() {
   tool clang-format 14000 14999 clang-format=14

@@ -1,6 +1,8 @@
 // Usage: node scripts/sample-wav.mjs OUT.wav. Writes a plucked arpeggio, for the demo to work on.
 import { writeFileSync } from 'node:fs';
 
+import { writeWav } from '../examples/wav.mjs';
+
 const RATE = 22050;
 const SECONDS = 3;
 const NOTES_HZ = [220, 277.18, 329.63, 440, 554.37, 659.26];
@@ -19,17 +21,5 @@ function level(time) {
   return sum / 4;
 }
 
-const samples = Int16Array.from({ length: RATE * SECONDS }, (_, index) => 32767 * level(index / RATE));
-const header = Buffer.alloc(44);
-header.write('RIFF    WAVEfmt ');
-header.writeUInt32LE(36 + samples.byteLength, 4);
-header.writeUInt32LE(16, 16); // the size of the format chunk
-header.writeUInt16LE(1, 20); // integer samples
-header.writeUInt16LE(1, 22); // one channel
-header.writeUInt32LE(RATE, 24);
-header.writeUInt32LE(RATE * 2, 28); // bytes a second
-header.writeUInt16LE(2, 32); // bytes a frame
-header.writeUInt16LE(16, 34); // bits a sample
-header.write('data', 36);
-header.writeUInt32LE(samples.byteLength, 40);
-writeFileSync(process.argv[2], Buffer.concat([header, Buffer.from(samples.buffer)]));
+const samples = Float32Array.from({ length: RATE * SECONDS }, (_, index) => level(index / RATE));
+writeFileSync(process.argv[2], writeWav({ rate: RATE, channels: [samples] }));

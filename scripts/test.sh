@@ -22,6 +22,7 @@ run_suite() {
     js | cli | package | browser)
       build native gyre_cli gyre_shared
       build_package
+      need_numpy
       node_tests "$1"
       ;;
     *) die "there is no suite '$1'; the suites are ${default_suites[*]} asan tsan" ;;
