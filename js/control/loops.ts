@@ -94,13 +94,6 @@ export function whileLoop(cond: unknown, body: unknown, init: unknown, options: 
   });
 }
 
-/** Calls `body` for each `int32` index below `n`, for its effects. `n` may be a run-time scalar. */
-export function forLoop(
-  n: number | Operand,
-  body: (i: Tensor) => unknown,
-  init?: undefined,
-  options?: LoopOptions,
-): void;
 /** Passes a state through `body` for each `int32` index below `n`, which may be a run-time scalar. */
 export function forLoop<const S>(
   n: number | Operand,
@@ -108,6 +101,13 @@ export function forLoop<const S>(
   init: S,
   options?: LoopOptions,
 ): State<S>;
+/** Calls `body` for each `int32` index below `n`, for its effects. `n` may be a run-time scalar. */
+export function forLoop(
+  n: number | Operand,
+  body: (i: Tensor) => unknown,
+  init?: undefined,
+  options?: LoopOptions,
+): void;
 export function forLoop(n: unknown, body: unknown, init?: unknown, options: LoopOptions = {}): unknown {
   const op = 'forLoop';
   checkOptions(op, options, ['checkpoints']);

@@ -91,11 +91,11 @@ export function compile<Name extends string, const R>(
  */
 export function compile<A extends Tensor[], const R>(
   fn: (...args: A) => R,
-): Compiled<Arguments<A>, Tensors<R>>;
+): NoInfer<Compiled<Arguments<A>, Tensors<R>>>;
 /** Compiles a function whose arguments are trees: tensors nested in arrays and plain objects. */
 export function compile<A extends unknown[], const R>(
   fn: (...args: A) => R,
-): Compiled<Arguments<A>, Tensors<R>>;
+): NoInfer<Compiled<Arguments<A>, Tensors<R>>>;
 export function compile(fn: unknown, options: { inputs?: unknown } = {}): unknown {
   checkOptions('compile', options, ['inputs']);
   const callback = asCallback('compile: fn', fn);

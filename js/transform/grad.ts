@@ -88,12 +88,12 @@ function differentiate(
 export function grad<A extends Tensor[], const N extends ArgumentNumbers = 0>(
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
-): (...args: Arguments<A>) => Gradients<A, N>;
+): NoInfer<(...args: Arguments<A>) => Gradients<A, N>>;
 /** The gradient of a function of trees that gives one real scalar. It is a tree like the argument. */
 export function grad<A extends unknown[], const N extends ArgumentNumbers = 0>(
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
-): (...args: Arguments<A>) => Gradients<A, N>;
+): NoInfer<(...args: Arguments<A>) => Gradients<A, N>>;
 export function grad(fn: unknown, options: GradOptions = {}): Callback {
   return differentiate('grad', fn, options, (_, gradients) => gradients);
 }
@@ -102,12 +102,12 @@ export function grad(fn: unknown, options: GradOptions = {}): Callback {
 export function valueAndGrad<A extends Tensor[], const N extends ArgumentNumbers = 0>(
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
-): (...args: Arguments<A>) => [Tensor, Gradients<A, N>];
+): NoInfer<(...args: Arguments<A>) => [Tensor, Gradients<A, N>]>;
 /** As {@link grad}, for a function of trees, but the new function gives `[value, gradients]`. */
 export function valueAndGrad<A extends unknown[], const N extends ArgumentNumbers = 0>(
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
-): (...args: Arguments<A>) => [Tensor, Gradients<A, N>];
+): NoInfer<(...args: Arguments<A>) => [Tensor, Gradients<A, N>]>;
 export function valueAndGrad(fn: unknown, options: GradOptions = {}): Callback {
   return differentiate('valueAndGrad', fn, options, (value, gradients) => [value, gradients]);
 }

@@ -55,12 +55,12 @@ function recordMap(trace: Trace, fn: Callback, args: Flat, inAxes: unknown, outA
 export function vmap<A extends Tensor[], const R>(
   fn: (...args: A) => R,
   options?: VmapOptions,
-): (...args: Arguments<A>) => Tensors<R>;
+): NoInfer<(...args: Arguments<A>) => Tensors<R>>;
 /** Turns a function of the trees of one lane into a function of many lanes. */
 export function vmap<A extends unknown[], const R>(
   fn: (...args: A) => R,
   options?: VmapOptions,
-): (...args: Arguments<A>) => Tensors<R>;
+): NoInfer<(...args: Arguments<A>) => Tensors<R>>;
 export function vmap(fn: unknown, options: VmapOptions = {}): Callback {
   checkOptions('vmap', options, ['inAxes', 'outAxes']);
   const callback = asCallback('vmap: fn', fn);

@@ -1,23 +1,31 @@
 // Types that follow trees: tensors nested in arrays and plain objects.
 import type { Variable } from '../state/variable.js';
 import type { TensorData, TypedArray } from '../tensor/dtype.js';
-import type { Operand, Tensor } from '../tensor/tensor.js';
+import type { Operand, Tensor, TensorLike } from '../tensor/tensor.js';
 
 /** What a tree can hold. A plain array or object is always a branch, so a vector is a typed array or a tensor. */
 export type Leaf = Operand | number | boolean | TypedArray;
 
 /** A tree like `T` with `L` at every leaf. `null` and `undefined` are empty branches. */
-export type MapLeaves<T, L> = T extends Leaf
+export type MapLeaves<T, L> = [TensorLike] extends [T]
   ? L
-  : T extends object
-    ? { -readonly [K in keyof T]: MapLeaves<T[K], L> }
-    : T;
+  : T extends Leaf
+    ? L
+    : T extends object
+      ? { -readonly [K in keyof T]: MapLeaves<T[K], L> }
+      : T;
 
 /** A tree like `T`, of tensors. */
 export type Tensors<T> = MapLeaves<T, Tensor>;
 
 /** A tree like `T` with anything at its leaves that can stand for a tensor there. */
-export type Like<T> = T extends Leaf ? Leaf : T extends object ? { readonly [K in keyof T]: Like<T[K]> } : T;
+export type Like<T> = [TensorLike] extends [T]
+  ? Leaf
+  : T extends Leaf
+    ? Leaf
+    : T extends object
+      ? { readonly [K in keyof T]: Like<T[K]> }
+      : T;
 
 /** The arguments that a function with the parameters `A` can be called with. */
 export type Arguments<A extends readonly unknown[]> = { [K in keyof A]: Like<A[K]> };
