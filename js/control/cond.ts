@@ -8,7 +8,11 @@ import type { Leaf, Like, Tensors } from '../tree/types.js';
  * Runs only the branch that the `bool` scalar `pred` chooses. Both are called once, to record them, and must
  * give trees of the same structure, shapes and types.
  */
-export function cond<const R>(pred: Leaf, ifTrue: () => R, ifFalse?: () => Like<R>): Tensors<R>;
+export function cond<const R, const Other extends Like<R> = Like<R>>(
+  pred: Leaf,
+  ifTrue: () => R,
+  ifFalse?: () => Other,
+): Tensors<R>;
 export function cond(pred: unknown, ifTrue: unknown, ifFalse: unknown = () => undefined): unknown {
   const [first, second] = [
     asCallback('cond: the true branch', ifTrue),

@@ -67,16 +67,16 @@ function end(trace: Trace, state: LoopState, results: Id[]): unknown {
  * types stay fixed. With `collect: true` the body gives `[state, y]` and the loop `[state, ys]`; `ys` can be
  * returned from the function, but not computed on inside it.
  */
-export function whileLoop<const S, const Y>(
+export function whileLoop<const S, const Y, const Next extends Like<State<S>> = Like<State<S>>>(
   cond: (state: State<S>) => Leaf,
-  body: (state: State<S>) => readonly [Like<State<S>>, Y],
+  body: (state: State<S>) => readonly [Next, Y],
   init: S,
   options: WhileOptions & { collect: true },
 ): [State<S>, Tensors<Y>];
 /** Repeats `body` while `cond` gives true, and gives the last state: a tree whose shapes and types stay fixed. */
-export function whileLoop<const S>(
+export function whileLoop<const S, const Next extends Like<State<S>> = Like<State<S>>>(
   cond: (state: State<S>) => Leaf,
-  body: (state: State<S>) => Like<State<S>>,
+  body: (state: State<S>) => Next,
   init: S,
   options?: WhileOptions & { collect?: false },
 ): State<S>;
@@ -95,9 +95,9 @@ export function whileLoop(cond: unknown, body: unknown, init: unknown, options: 
 }
 
 /** Passes a state through `body` for each `int32` index below `n`, which may be a run-time scalar. */
-export function forLoop<const S>(
+export function forLoop<const S, const Next extends Like<State<S>> = Like<State<S>>>(
   n: number | Operand,
-  body: (i: Tensor, state: State<S>) => Like<State<S>>,
+  body: (i: Tensor, state: State<S>) => Next,
   init: S,
   options?: LoopOptions,
 ): State<S>;
@@ -147,8 +147,13 @@ function recordScan(
  * Passes a state through `body` with each row of `xs`, and gives the last state and the stacked `y`s. `xs`
  * and `y` are trees, and may be `null`.
  */
-export function scan<const S, const X = null, const Y = null>(
-  body: (state: State<S>, x: Tensors<X>) => readonly [Like<State<S>>, Y],
+export function scan<
+  const S,
+  const X = null,
+  const Y = null,
+  const Next extends Like<State<S>> = Like<State<S>>,
+>(
+  body: (state: State<S>, x: Tensors<X>) => readonly [Next, Y],
   init: S,
   xs?: X,
   options?: ScanOptions,

@@ -94,7 +94,7 @@ export function grad<A extends unknown[], const N extends ArgumentNumbers = 0>(
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
 ): NoInfer<(...args: Arguments<A>) => Gradients<A, N>>;
-export function grad(fn: unknown, options: GradOptions = {}): Callback {
+export function grad(fn: unknown, options: GradOptions = {}): unknown {
   return differentiate('grad', fn, options, (_, gradients) => gradients);
 }
 
@@ -108,7 +108,7 @@ export function valueAndGrad<A extends unknown[], const N extends ArgumentNumber
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
 ): NoInfer<(...args: Arguments<A>) => [Tensor, Gradients<A, N>]>;
-export function valueAndGrad(fn: unknown, options: GradOptions = {}): Callback {
+export function valueAndGrad(fn: unknown, options: GradOptions = {}): unknown {
   return differentiate('valueAndGrad', fn, options, (value, gradients) => [value, gradients]);
 }
 

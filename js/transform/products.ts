@@ -16,7 +16,7 @@ function checkList(subject: string, value: unknown): void {
 export function jvp<const P extends readonly unknown[], const R>(
   fn: (...args: Extract<Tensors<P>, unknown[]>) => R,
   primals: P,
-  tangents: Like<P>,
+  tangents: NoInfer<Like<P>>,
 ): [out: Tensors<R>, tangent: Tensors<R>];
 export function jvp(fn: unknown, primals: unknown, tangents: unknown): unknown {
   const callback = asCallback('jvp: fn', fn);

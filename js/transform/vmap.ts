@@ -61,13 +61,13 @@ export function vmap<A extends unknown[], const R>(
   fn: (...args: A) => R,
   options?: VmapOptions,
 ): NoInfer<(...args: Arguments<A>) => Tensors<R>>;
-export function vmap(fn: unknown, options: VmapOptions = {}): Callback {
+export function vmap(fn: unknown, options: VmapOptions = {}): unknown {
   checkOptions('vmap', options, ['inAxes', 'outAxes']);
   const callback = asCallback('vmap: fn', fn);
   const { inAxes = 0, outAxes = 0 } = options;
   // An object describes the lone argument of a function with declared inputs.
   const perArgument = isPlainObject(inAxes) ? [inAxes] : inAxes;
-  return (...args) =>
+  return (...args: unknown[]) =>
     recordOrRun('vmap', flattenArguments('vmap', args), (trace, flat) =>
       recordMap(trace, callback, flat, perArgument, outAxes),
     );
