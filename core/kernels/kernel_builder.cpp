@@ -6,6 +6,26 @@
 #include "kernels/opcodes.hpp"
 
 namespace gyre::core {
+namespace {
+
+void rename(Register& value, const std::vector<Register>& renamed) {
+  if (value != kNoRegister) value = renamed[static_cast<size_t>(value)];
+}
+
+Instruction withRenamedArguments(Instruction instruction, const std::vector<Register>& renamed) {
+  if (instruction.opcode == Opcode::load) return instruction;
+  for (Register& argument : instruction.args) rename(argument, renamed);
+  return instruction;
+}
+
+void renameOutputs(Kernel& kernel, const std::vector<Register>& renamed) {
+  for (KernelOutput& output : kernel.outputs) {
+    rename(output.value.re, renamed);
+    rename(output.value.im, renamed);
+  }
+}
+
+}  // namespace
 
 Element KernelBuilder::input(DType dtype, std::vector<int64_t> strides) {
   const auto index = static_cast<Register>(kernel_.inputs.size());
@@ -25,7 +45,7 @@ Register KernelBuilder::constant(DType type, double value) {
 Register KernelBuilder::op(Opcode opcode, Register a, Register b, Register c) {
   if (opcode == Opcode::pow) {
     // pow is defined so that this changes no bits.
-    const Instruction& exponent = kernel_.code[static_cast<size_t>(b)];
+    const Instruction& exponent = instructionOf(b);
     if (exponent.opcode == Opcode::constant && exponent.constant == 2) return op(Opcode::mul, a, a);
   }
   const DType type = isComparison(opcode) ? DType::boolean : typeOf(opcode == Opcode::select ? b : a);
@@ -57,9 +77,6 @@ void KernelBuilder::finish() {
   const auto keep = [&](Register value) {
     if (value != kNoRegister) renamed[static_cast<size_t>(value)] = value;
   };
-  const auto rename = [&](Register& value) {
-    if (value != kNoRegister) value = renamed[static_cast<size_t>(value)];
-  };
 
   for (const KernelOutput& output : kernel_.outputs) {
     keep(output.value.re);
@@ -73,19 +90,26 @@ void KernelBuilder::finish() {
   size_t kept = 0;
   for (size_t index = 0; index < code.size(); ++index) {
     if (renamed[index] == kNoRegister) continue;
-    Instruction instruction = code[index];
-    if (instruction.opcode != Opcode::load) {
-      for (Register& argument : instruction.args) rename(argument);
-    }
-    renamed[index] = static_cast<Register>(kept);
-    code[kept++] = instruction;
+    code[kept] = withRenamedArguments(code[index], renamed);
+    renamed[index] = static_cast<Register>(kept++);
   }
   code.resize(kept);
-  for (KernelOutput& output : kernel_.outputs) {
-    rename(output.value.re);
-    rename(output.value.im);
-  }
+  renameOutputs(kernel_, renamed);
   known_.clear();
+}
+
+Kernel rewriteKernel(const Kernel& kernel,
+                     FunctionRef<Register(KernelBuilder&, const Instruction&)> rewrite) {
+  Kernel result = kernel;
+  result.code.clear();
+  KernelBuilder builder(result);
+  std::vector<Register> renamed;
+  for (const Instruction& instruction : kernel.code) {
+    renamed.push_back(rewrite(builder, withRenamedArguments(instruction, renamed)));
+  }
+  renameOutputs(result, renamed);
+  builder.finish();
+  return result;
 }
 
 }  // namespace gyre::core

@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/function_ref.hpp"
 #include "kernels/kernel.hpp"
 
 namespace gyre::core {
@@ -19,15 +20,18 @@ class KernelBuilder {
   Register op(Opcode opcode, Register a, Register b = kNoRegister, Register c = kNoRegister);
   Register cast(Register a, DType type);
   Register bitcast(Register a, DType type);
-  DType typeOf(Register a) const { return kernel_.code[static_cast<size_t>(a)].type; }
+  Register append(const Instruction& instruction);
+  const Instruction& instructionOf(Register a) const { return kernel_.code[static_cast<size_t>(a)]; }
+  DType typeOf(Register a) const { return instructionOf(a).type; }
   /// Drops the instructions that no output needs. Call it once, last.
   void finish();
 
  private:
-  Register append(const Instruction& instruction);
-
   Kernel& kernel_;
   std::map<std::tuple<Opcode, DType, std::array<Register, 3>, uint64_t>, Register> known_;
 };
+
+/// A copy of the kernel in which `rewrite` stands in for each instruction, given with its new arguments.
+Kernel rewriteKernel(const Kernel& kernel, FunctionRef<Register(KernelBuilder&, const Instruction&)> rewrite);
 
 }  // namespace gyre::core

@@ -126,7 +126,7 @@ class Generator {
   /// The bits of a NaN are not fixed, so they are kept from showing.
   Register withoutNaN(Register value) {
     return builder_.op(select, builder_.op(equal, value, value), value,
-                       builder_.constant(builder_.typeOf(value), 1));
+                       builder_.constant(builder_.typeOf(value), 0));
   }
 
   Register anyOperation(DType type, Register a, Register b) {

@@ -1,0 +1,16 @@
+// Writes out the elementwise functions as basic opcodes, so that generated code gives the interpreter's bits.
+#pragma once
+
+#include "base/function_ref.hpp"
+#include "kernels/kernel.hpp"
+
+namespace gyre::core {
+
+/// Replaces each function of floats that `which` accepts. The result goes beyond the kernel language in two
+/// ways, and so is not for the interpreter:
+/// - The bitwise opcodes and shifts also act on the bits of floats. Such a shift is by a uint32 constant.
+/// - What is left of `sin`, `cos`, `tan`, `mod` and `floorDiv` holds a `sin`, `cos` or `mod` with three
+///   arguments. It gives the third, or where that is NaN, `exactFunction` of the first two.
+Kernel expandFunctions(const Kernel& kernel, FunctionRef<bool(Opcode)> which);
+
+}  // namespace gyre::core

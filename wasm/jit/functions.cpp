@@ -1,0 +1,253 @@
+#include "jit/functions.hpp"
+
+#include <utility>
+
+#include "jit/value_emitter.hpp"
+#include "kernels/block_code.hpp"
+#include "kernels/opcodes.hpp"
+
+namespace gyre::core::jit {
+namespace {
+
+constexpr Local kInputs = 0, kOutputs = 1, kCount = 3;
+/// The lanes or trips done so far. Each operand's address follows it.
+constexpr Local kDone = Assembler::kParameters;
+
+constexpr std::array<uint8_t, 4> kZipLow{0, 4, 1, 5}, kZipHigh{2, 6, 3, 7};
+constexpr std::array<uint8_t, 4> kLowHalves{0, 1, 4, 5}, kHighHalves{2, 3, 6, 7};
+
+class FunctionEmitter {
+ protected:
+  FunctionEmitter(const Kernel& kernel, std::vector<bool> invariant)
+      : kernel_(kernel),
+        code_(static_cast<uint32_t>(1 + kernel.inputs.size() + kernel.outputs.size())),
+        values_(kernel, code_),
+        invariant_(std::move(invariant)) {
+    for (size_t input = 0; input < kernel.inputs.size(); ++input) {
+      code_.get(kInputs).loadInteger(static_cast<uint32_t>(4 * input)).set(inputAddress(input));
+    }
+    for (size_t output = 0; output < kernel.outputs.size(); ++output) {
+      code_.get(kOutputs).loadInteger(static_cast<uint32_t>(4 * output)).set(outputAddress(output));
+    }
+    forEachInstruction(true, [&](Register index, const Instruction& instruction) {
+      instruction.opcode == Opcode::load ? loadSplat(index, instruction) : values_.emit(index);
+    });
+  }
+
+  static Local inputAddress(size_t input) { return kDone + 1 + static_cast<Local>(input); }
+  Local outputAddress(size_t output) const { return inputAddress(kernel_.inputs.size() + output); }
+
+  template <class Visit>
+  void forEachInstruction(bool invariant, const Visit& visit) {
+    for (size_t index = 0; index < kernel_.code.size(); ++index) {
+      if (invariant_[index] == invariant) visit(static_cast<Register>(index), kernel_.code[index]);
+    }
+  }
+
+  void loadSplat(Register index, const Instruction& load) {
+    const auto offset = static_cast<uint32_t>(static_cast<size_t>(load.args[1]) * registerBytes(load.type));
+    code_.get(inputAddress(static_cast<size_t>(load.args[0])));
+    if (load.type == DType::boolean) {
+      code_.access(Simd::load8Splat, 0).vector(0).op(Simd::iNotEqual);
+    } else {
+      code_.access(load.type == DType::float64 ? Simd::load64Splat : Simd::load32Splat, offset);
+    }
+    values_[index] = Vectors::splat(code_.keep());
+  }
+
+  /// Counts `step` as done, and leaves on the stack whether there is more to do.
+  void advance(int32_t step) {
+    code_.get(kDone).integer(step).op(Control::add).set(kDone);
+    code_.get(kDone).get(kCount).op(Control::lessUnsigned);
+  }
+
+  const Kernel& kernel_;
+  Assembler code_;
+  ValueEmitter values_;
+
+ private:
+  std::vector<bool> invariant_;
+};
+
+class BlockEmitter : FunctionEmitter {
+ public:
+  explicit BlockEmitter(const Kernel& kernel) : FunctionEmitter(kernel, sharedRegisters(kernel)) {}
+
+  std::string emit() {
+    // Short code takes a whole granule at a time, which saves on addresses and packs bools at once.
+    constexpr size_t kLongestUnrolled = 48;
+    const uint32_t groups = kernel_.code.size() <= kLongestUnrolled ? kGranule / 4 : 1;
+    std::vector<std::vector<Local>> bools(kernel_.outputs.size());
+    code_.open(Control::loop);
+    for (group_ = 0; group_ < groups; ++group_) {
+      forEachInstruction(false, [&](Register index, const Instruction& instruction) {
+        instruction.opcode == Opcode::load ? load(index, instruction) : values_.emit(index);
+      });
+      // Stores come last, as an output may be an input's memory.
+      for (size_t index = 0; index < bools.size(); ++index) {
+        const KernelOutput& output = kernel_.outputs[index];
+        if (output.dtype == DType::boolean) {
+          bools[index].push_back(values_.narrow(output.value.re));
+        } else {
+          store(outputAddress(index), output);
+        }
+      }
+    }
+    for (size_t index = 0; index < bools.size(); ++index) {
+      if (!bools[index].empty()) storeBools(outputAddress(index), bools[index]);
+    }
+    advance(static_cast<int32_t>(4 * groups));
+    return code_.repeatIf().get(kDone).finish();
+  }
+
+ private:
+  Assembler& address(Local array, DType dtype) {
+    return code_.get(array)
+        .get(kDone)
+        .integer(static_cast<int32_t>(byteSize(dtype)))
+        .op(Control::mul)
+        .op(Control::add);
+  }
+
+  uint32_t offsetOf(DType dtype, uint32_t vector) const {
+    return group_ * 4 * static_cast<uint32_t>(byteSize(dtype)) + 16 * vector;
+  }
+
+  Local shuffled(Local a, Local b, std::array<uint8_t, 4> lanes) {
+    return code_.get(a).get(b).shuffle(lanes).keep();
+  }
+
+  void load(Register index, const Instruction& load) {
+    const auto input = static_cast<size_t>(load.args[0]);
+    const DType dtype = kernel_.inputs[input].dtype;
+    const auto vector = [&](uint32_t place) {
+      return address(inputAddress(input), dtype).access(Simd::load, offsetOf(dtype, place)).keep();
+    };
+    if (dtype == DType::boolean) {
+      address(inputAddress(input), dtype).access(Simd::load32Zero, offsetOf(dtype, 0));
+      values_[index] = {code_.op(Simd::widen8To16).op(Simd::widen16To32).op(Simd::iNeg).keep()};
+    } else if (isComplex(dtype)) {
+      // Both parts come from one reading, when the first of them is asked for.
+      auto& [group, parts] = complexInputs_[input];
+      if (std::exchange(group, group_) != group_) parts = separate(dtype, vector);
+      values_[index] = parts[static_cast<size_t>(load.args[1])];
+    } else {
+      values_[index] =
+          dtype == DType::float64 ? Vectors{kNoLocal, {vector(0), vector(1)}} : Vectors{vector(0)};
+    }
+  }
+
+  std::array<Vectors, 2> separate(DType dtype, FunctionRef<Local(uint32_t)> vector) {
+    const Local a = vector(0), b = vector(1);
+    if (dtype == DType::complex64) {
+      // Processors have an instruction for these shuffles, and V8 finds it.
+      const Local even = shuffled(a, b, kZipLow), odd = shuffled(a, b, kZipHigh);
+      return {{{shuffled(even, odd, kZipLow)}, {shuffled(even, odd, kZipHigh)}}};
+    }
+    const Local c = vector(2), d = vector(3);
+    return {{{kNoLocal, {shuffled(a, b, kLowHalves), shuffled(c, d, kLowHalves)}},
+             {kNoLocal, {shuffled(a, b, kHighHalves), shuffled(c, d, kHighHalves)}}}};
+  }
+
+  void store(Local array, const KernelOutput& output) {
+    uint32_t place = 0;
+    const auto put = [&](Local vector) {
+      address(array, output.dtype).get(vector).access(Simd::store, offsetOf(output.dtype, place++));
+    };
+    const Vectors re = values_[output.value.re];
+    const Vectors im = output.value.isComplex() ? values_[output.value.im] : re;
+    if (output.dtype == DType::complex64) {
+      for (const auto& lanes : {kZipLow, kZipHigh}) put(shuffled(re.narrow, im.narrow, lanes));
+    } else if (output.dtype == DType::complex128) {
+      for (size_t half = 0; half < 2; ++half) {
+        for (const auto& lanes : {kLowHalves, kHighHalves})
+          put(shuffled(re.wide[half], im.wide[half], lanes));
+      }
+    } else if (output.dtype == DType::float64) {
+      for (const Local half : re.wide) put(half);
+    } else {
+      put(re.narrow);
+    }
+  }
+
+  /// One group or four.
+  void storeBools(Local array, const std::vector<Local>& groups) {
+    address(array, DType::boolean);
+    for (size_t group = 0; group < 4; group += 2) {
+      code_.get(groups[group % groups.size()])
+          .get(groups[(group + 1) % groups.size()])
+          .op(Simd::narrow32To16);
+    }
+    code_.op(Simd::narrow16To8)
+        .op(Simd::i8Abs)
+        .access(groups.size() == 1 ? Simd::store32Lane : Simd::store, 0);
+  }
+
+  struct ComplexInput {
+    uint32_t group = ~uint32_t{0};
+    std::array<Vectors, 2> parts;
+  };
+
+  /// Which four lanes of the iteration are being emitted.
+  uint32_t group_ = 0;
+  std::vector<ComplexInput> complexInputs_{kernel_.inputs.size()};
+};
+
+/// Keeps each value in every lane of a vector. That is no slower than scalar instructions, and needs no
+/// second set of them.
+class ScalarEmitter : FunctionEmitter {
+ public:
+  explicit ScalarEmitter(const Kernel& kernel) : FunctionEmitter(kernel, invariantsOf(kernel)) {}
+
+  std::string emit() {
+    if (kernel_.isLoop) emitLoop();
+    for (size_t index = 0; index < kernel_.outputs.size(); ++index) {
+      const KernelOutput& output = kernel_.outputs[index];
+      const auto bytes = static_cast<uint32_t>(byteSize(realOf(output.dtype)));
+      const Simd store = bytes == 1 ? Simd::store8Lane : (bytes == 4 ? Simd::store32Lane : Simd::store64Lane);
+      code_.get(outputAddress(index)).get(values_[output.value.re].narrow);
+      if (bytes == 1) code_.op(Simd::i8Abs);
+      code_.access(store, 0);
+      if (output.value.isComplex())
+        code_.get(outputAddress(index)).get(values_[output.value.im].narrow).access(store, bytes);
+    }
+    return code_.get(kDone).finish();
+  }
+
+ private:
+  /// What does not depend on a loop's state.
+  static std::vector<bool> invariantsOf(Kernel kernel) {
+    kernel.shape = {2};
+    for (size_t input = 0; input < kernel.inputs.size(); ++input) {
+      kernel.inputs[input].strides = {kernel.isLoop && input < kernel.outputs.size() ? 1 : 0};
+    }
+    return sharedRegisters(kernel);
+  }
+
+  void emitLoop() {
+    // A trip begins by taking the state from these, so that the values of the last trip outlast the loop.
+    std::vector<std::pair<Local, Register>> carried;
+    forEachInstruction(false, [&](Register index, const Instruction& load) {
+      if (load.opcode != Opcode::load) return;
+      loadSplat(index, load);
+      const Element& next = kernel_.outputs[static_cast<size_t>(load.args[0])].value;
+      carried.emplace_back(values_[index].narrow, load.args[1] == 0 ? next.re : next.im);
+    });
+    code_.open(Control::loop);
+    forEachInstruction(false, [&](Register index, const Instruction& instruction) {
+      if (instruction.opcode != Opcode::load) return values_.emit(index);
+      values_[index] = Vectors::splat(code_.get(values_[index].narrow).keep());
+    });
+    for (const auto& [local, next] : carried) code_.get(values_[next].narrow).set(local);
+    advance(1);
+    code_.get(values_[kernel_.outputs[0].value.re].narrow).firstLane().op(Control::bitAnd).repeatIf();
+  }
+};
+
+}  // namespace
+
+std::string emitBlockFunction(const Kernel& kernel) { return BlockEmitter(kernel).emit(); }
+
+std::string emitScalarFunction(const Kernel& kernel) { return ScalarEmitter(kernel).emit(); }
+
+}  // namespace gyre::core::jit

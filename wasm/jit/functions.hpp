@@ -1,0 +1,21 @@
+// Whole functions for kernels that went through `prepareForEmitting`. Each gives a module's bytes.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "kernels/kernel.hpp"
+
+namespace gyre::core::jit {
+
+using KernelFunction = int32_t (*)(const std::byte* const* inputs, std::byte* const* outputs,
+                                   std::byte* mailbox, int32_t count);
+
+/// Does what BlockCode::run does, for `count` lanes.
+std::string emitBlockFunction(const Kernel& kernel);
+
+/// Computes one element. A loop makes between one and `count` trips, with its state in locals, and says how
+/// many.
+std::string emitScalarFunction(const Kernel& kernel);
+
+}  // namespace gyre::core::jit
