@@ -29,10 +29,11 @@ void failRaggedTapes(int64_t length, int64_t otherLength) {
        " trips and another ", otherLength);
 }
 
-void failIn(const Step& step, const Error& error) {
-  const std::string_view message = error.what();
-  if (step.ops.empty() || message.starts_with(text(step.ops[0], ": "))) fail(error.code(), message);
-  fail(error.code(), step.ops[0], ": ", message);
+std::string messageIn(const Step& step, const Error& error) {
+  const std::string prefix = step.ops.empty() ? "" : text(step.ops[0], ": ");
+  return std::string_view(error.what()).starts_with(prefix) ? error.what() : prefix + error.what();
 }
+
+void failIn(const Step& step, const Error& error) { fail(error.code(), messageIn(step, error)); }
 
 }  // namespace gyre::core::cpu

@@ -13,7 +13,8 @@ namespace gyre::core::cpu {
 [[noreturn]] void failTapeGrowth(const TapeAccess& work, int64_t rows, const Error& cause);
 [[noreturn]] void failTapeAccess();
 [[noreturn]] void failRaggedTapes(int64_t length, int64_t otherLength);
-/// Raises `error` again, after the name of the step's first op.
+/// The message of `error`, after the name of the step's first op.
+std::string messageIn(const Step& step, const Error& error);
 [[noreturn]] void failIn(const Step& step, const Error& error);
 
 }  // namespace gyre::core::cpu

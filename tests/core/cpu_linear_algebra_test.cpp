@@ -1,0 +1,182 @@
+#include "cpu_harness.hpp"
+
+namespace gyre::core::testing {
+namespace {
+
+const std::vector kInexact{DType::float32, DType::float64, DType::complex64, DType::complex128};
+
+double epsilonOf(DType dtype) { return isDouble(dtype) ? 0x1p-52 : 0x1p-23; }
+
+int64_t product(const std::vector<int64_t>& sizes) { return Shape::of(sizes).elements().value(); }
+
+/// By counting through the axes, as NumPy's broadcasting is defined.
+int64_t entryOf(const Batch& batch, size_t operand, int64_t entry) {
+  int64_t found = 0;
+  int64_t stride = 1;
+  for (size_t axis = batch.shape.size(); axis-- > 0; entry /= batch.shape[axis]) {
+    if (batch.operands[operand][axis] != 1) found += entry % batch.shape[axis] * stride;
+    stride *= batch.operands[operand][axis];
+  }
+  return found;
+}
+
+const Batch kAlone{{}, {{}, {}}};
+const std::vector<Batch> kBatches{{{3}, {{3}, {3}}},
+                                  {{3}, {{3}, {1}}},
+                                  {{3}, {{1}, {3}}},
+                                  {{3, 2}, {{3, 1}, {1, 2}}},
+                                  {{3, 2, 2}, {{3, 1, 2}, {1, 2, 2}}}};
+
+/// The result, with a lane count only for the entries that it covers.
+Numbers compute(const Work& work, DType dtype, const std::vector<Numbers>& operands, int64_t elements,
+                std::optional<int32_t> lanes = {}, std::shared_ptr<const Device> device = deviceUnderTest()) {
+  Workbench bench(std::move(device));
+  std::vector<Address> inputs;
+  for (const Numbers& operand : operands) inputs.push_back(bench.buffer(pack(dtype, operand)));
+  const Address result = bench.buffer(pack(dtype, Numbers(static_cast<size_t>(elements), 77)));
+  bench.add(work, inputs, {result}, lanes ? std::optional(bench.integer(*lanes)) : std::nullopt);
+  bench.run();
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    EXPECT_TRUE(bench.read<std::byte>(inputs[index]) == pack(dtype, operands[index])) << "an input changed";
+  }
+  return unpack(dtype, bench.read<std::byte>(result));
+}
+
+void checkMatmul(const MatmulWork& work, std::optional<int32_t> lanes = {}) {
+  SCOPED_TRACE(text(work.dtype, " ", Shape::of(work.batch.shape), " ", work.rows, "x", work.depth, "x",
+                    work.columns, " transposed ", work.transposeA, work.transposeB));
+  const int64_t entries = product(work.batch.shape);
+  const Numbers a = randomElements(work.dtype, product(work.batch.operands[0]) * work.rows * work.depth, 1);
+  const Numbers b =
+      randomElements(work.dtype, product(work.batch.operands[1]) * work.depth * work.columns, 2);
+  const Numbers actual = compute(work, work.dtype, {a, b}, entries * work.rows * work.columns, lanes);
+  Numbers expected;
+  for (int64_t entry = 0; entry < (lanes ? entries / work.batch.shape[0] * *lanes : entries); ++entry) {
+    const Numbers one =
+        referenceProduct(work, a.data() + entryOf(work.batch, 0, entry) * work.rows * work.depth,
+                         b.data() + entryOf(work.batch, 1, entry) * work.depth * work.columns);
+    expected.insert(expected.end(), one.begin(), one.end());
+  }
+  expected.resize(actual.size(), 77);
+  const double tolerance =
+      isInexact(work.dtype) ? 2 * epsilonOf(work.dtype) * static_cast<double>(work.depth + 1) : 0;
+  EXPECT_LE(largestDifference(actual, expected), tolerance);
+}
+
+TEST(Matmul, MatchesPlainLoopsInEveryShapeAndLayout) {
+  const std::vector<std::array<int64_t, 3>> shapes{{1, 1, 1},   {2, 3, 4},   {3, 0, 2},   {1, 200, 1},
+                                                   {37, 29, 1}, {1, 29, 37}, {19, 1, 23}, {200, 1, 1},
+                                                   {1, 1, 200}, {17, 31, 29}};
+  for (const DType dtype :
+       {DType::int32, DType::float32, DType::float64, DType::complex64, DType::complex128}) {
+    for (const auto& [rows, depth, columns] : shapes) {
+      for (int layout = 0; layout < 4; ++layout) {
+        checkMatmul({dtype, kAlone, rows, depth, columns, (layout & 1) != 0, (layout & 2) != 0});
+      }
+    }
+  }
+}
+
+TEST(Matmul, CrossesTileEdges) {
+  for (const DType dtype : kInexact) {
+    checkMatmul({dtype, kAlone, 259, 5, 389, true, false});
+    checkMatmul({dtype, kAlone, 9, 530, 11, false, true});
+    checkMatmul({dtype, kAlone, 1, 17000, 2, false, dtype == DType::float32});
+  }
+}
+
+TEST(Matmul, BroadcastsBatchesAndStopsAtTheLaneCount) {
+  for (const Batch& batch : kBatches) {
+    for (int layout = 0; layout < 4; ++layout) {
+      for (const auto& [rows, columns] : {std::pair{9, 7}, {9, 1}, {1, 7}}) {
+        const MatmulWork work{DType::complex64, batch, rows, 11, columns, (layout & 1) != 0,
+                              (layout & 2) != 0};
+        checkMatmul(work);
+        checkMatmul(work, layout % 3);
+      }
+    }
+  }
+}
+
+TEST(Solve, LeavesASmallResidual) {
+  const auto check = [](const SolveWork& work) {
+    SCOPED_TRACE(text(work.dtype, " ", work.size, "x", work.columns));
+    const int64_t square = work.size * work.size;
+    const int64_t side = work.size * work.columns;
+    Numbers a = randomElements(work.dtype, product(work.batch.operands[0]) * square, 3);
+    if (work.size > 1) a[0] = 0;  // only pivoting gets past this
+    const Numbers b = randomElements(work.dtype, product(work.batch.operands[1]) * side, 4);
+    const Numbers x = compute(work, work.dtype, {a, b}, product(work.batch.shape) * side);
+    const double scale = 1 + largestDifference(x, Numbers(x.size()));
+    for (int64_t entry = 0; entry < product(work.batch.shape); ++entry) {
+      const Numbers back =
+          referenceProduct({work.dtype, {}, work.size, work.size, work.columns},
+                           a.data() + entryOf(work.batch, 0, entry) * square, x.data() + entry * side);
+      const auto first = b.begin() + entryOf(work.batch, 1, entry) * side;
+      EXPECT_LE(largestDifference(back, {first, first + side}),
+                4 * epsilonOf(work.dtype) * static_cast<double>(work.size) * scale);
+    }
+  };
+  for (const DType dtype : kInexact) {
+    for (const int64_t size : {1, 2, 16, 17, 70}) {
+      for (const int64_t columns : {1, 5}) check({dtype, kAlone, size, columns});
+    }
+  }
+  for (const Batch& batch : kBatches) check({DType::complex128, batch, 19, 2});
+}
+
+TEST(Solve, GivesNoFiniteAnswerForASingularMatrix) {
+  const Numbers x =
+      compute(SolveWork{DType::float64, kAlone, 2, 1}, DType::float64, {{1, 2, 2, 4}, {1, 1}}, 2);
+  EXPECT_FALSE(std::isfinite(x[0].real()));
+  EXPECT_FALSE(std::isfinite(x[1].real()));
+}
+
+TEST(Cholesky, RecoversAKnownFactorFromTheLowerTriangle) {
+  for (const DType dtype : kInexact) {
+    for (const size_t size : {1U, 3U, 16U, 17U, 70U}) {
+      const auto length = static_cast<int64_t>(size);
+      Numbers factor = randomElements(dtype, length * length, 5);
+      Numbers conjugated(factor.size());
+      for (size_t index = 0; index < factor.size(); ++index) {
+        if (index % size >= index / size) factor[index] = index % size == index / size ? 8 : 0;
+        conjugated[index] = std::conj(factor[index]);
+      }
+      Numbers a = referenceProduct({dtype, {}, length, length, length, false, true}, factor.data(),
+                                   conjugated.data());
+      for (size_t index = 0; index < a.size(); ++index) {
+        if (index % size > index / size) a[index] = -1000;
+      }
+      const Numbers actual = compute(CholeskyWork{dtype, {{}, {{}}}, length}, dtype, {a}, length * length);
+      EXPECT_LE(largestDifference(actual, factor), 64 * epsilonOf(dtype)) << nameOf(dtype) << " " << size;
+    }
+  }
+}
+
+TEST(Cholesky, GivesNaNOnlyForTheMatrixThatIsNotDefinite) {
+  const Numbers l =
+      compute(CholeskyWork{DType::float32, {{2}, {{2}}}, 2}, DType::float32, {{1, 2, 2, 1, 4, 2, 2, 10}}, 8);
+  EXPECT_TRUE(std::isnan(l[0].real()) && std::isnan(l[2].real()) && std::isnan(l[3].real()));
+  EXPECT_EQ(l[1], 0.0);
+  EXPECT_EQ(Numbers(l.begin() + 4, l.end()), (Numbers{2, 0, 1, 3}));
+}
+
+TEST(LinearAlgebraThreads, GiveTheSameBits) {
+  constexpr DType kType = DType::float32;
+  const Batch many{{40}, {{40}, {40}}};
+  const Numbers a = randomElements(kType, 300 * 300, 6);
+  const Numbers b = randomElements(kType, 300 * 300, 7);
+  const auto check = [&](const Work& work, const std::vector<Numbers>& operands) {
+    const auto workers = std::make_shared<ShuffledWorkers>();
+    EXPECT_TRUE(compute(work, kType, operands, 300 * 300, {}, makeCpuDevice()) ==
+                compute(work, kType, operands, 300 * 300, {}, makeCpuDevice({.workers = workers})));
+    EXPECT_GT(workers->spread, 0);
+  };
+  check(MatmulWork{kType, kAlone, 300, 300, 300}, {a, b});
+  check(MatmulWork{kType, many, 40, 40, 40}, {a, b});
+  check(SolveWork{kType, many, 40, 40}, {a, b});
+  check(SolveWork{kType, kAlone, 100, 900}, {a, b});
+}
+
+}  // namespace
+}  // namespace gyre::core::testing
