@@ -30,6 +30,8 @@ struct Replacement {
   Source to;
 };
 
+class Recorder;
+
 /// A call that throws leaves the builder usable; `abandonTo` drops the constructs that are still open. Trees
 /// are the bindings' business: everything here takes their leaves.
 class Builder {
@@ -68,7 +70,7 @@ class Builder {
   /// The outputs are the results, then their tangents.
   Values beginJvp(const Values& primals, const Values& tangents, const Paths& paths = {});
   Values next(Values results);
-  /// `paths` names the results of a cond.
+  /// `paths` names the results of a cond. If it fails, the construct is dropped.
   Values end(Values results, const Paths& paths = {});
   /// An axis of nullopt says that the result is the same for all lanes.
   Values endMap(Values results, const std::vector<std::optional<int>>& outAxes);
@@ -106,7 +108,6 @@ class Builder {
   std::shared_ptr<const Graph> finish(const Values& outputs, std::vector<std::string> names = {});
 
  private:
-  class Recorder;
   std::unique_ptr<Recorder> recorder_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <unordered_set>
 
+#include "base/error.hpp"
+
 namespace gyre::core {
 
 Values Node::uses() const {
@@ -62,6 +64,11 @@ void Graph::summariseRegions(Node& node) const {
     }
     for (const Value value : regions[id].results) note(value);
   }
+}
+
+std::string describeInput(const Graph& graph, size_t index) {
+  const std::string& name = graph.inputNames[index];
+  return name.empty() ? text("argument ", index) : text("input '", name, "'");
 }
 
 }  // namespace gyre::core

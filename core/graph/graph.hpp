@@ -92,4 +92,7 @@ struct Graph {
   void summariseRegions(Node& node) const;
 };
 
+/// `input 'audio'`, or `argument 2` if it has no name.
+std::string describeInput(const Graph& graph, size_t index);
+
 }  // namespace gyre::core

@@ -33,6 +33,8 @@ struct Task {
   std::vector<Address> inputs;
   std::vector<Address> outputs;
   std::optional<Address> lanes;  ///< an int32, which may be 0
+  /// For progress, in a loop kernel of one element: its int32 counter, and its count if it cannot end sooner.
+  std::optional<Address> trips, totalTrips;
 };
 
 /// Sets the int32 `counter` to 0, and jumps past `end` unless the int32 `limit` is positive.

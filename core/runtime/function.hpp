@@ -36,7 +36,4 @@ class Function {
   std::list<std::shared_ptr<const Program>> programs_;  ///< the latest first
 };
 
-/// `input 'audio'`, or `argument 2` if it has no name.
-std::string describeInput(const Graph& graph, size_t index);
-
 }  // namespace gyre::core

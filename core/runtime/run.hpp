@@ -1,4 +1,4 @@
-// The executor: one run of a program, which can stop after any step and go on later.
+// One run of a program, which can stop after any step and go on later.
 #pragma once
 
 #include <memory>
@@ -10,9 +10,13 @@
 
 namespace gyre::core {
 
+class Executor;
+struct Lowered;
+
 /// A graph, specialised to its inputs' shapes, planned and loaded on a device.
 struct Program {
   Program(const Graph& graph, const std::vector<Shape>& inputShapes, std::shared_ptr<const Device> device);
+  Program(const Lowered& lowered, std::vector<VariablePtr> variables, std::shared_ptr<const Device> device);
   std::string explain() const;
 
   std::shared_ptr<const Device> device;
@@ -52,7 +56,8 @@ class Run {
   /// Times each step of later runs by `clock`, which gives seconds. Null stops that.
   void setProfileClock(double (*clock)()) { clock_ = clock; }
 
-  /// A `value` error if another run holds a variable that either of them writes.
+  /// A `value` error if it writes a variable that another run holds. A run that only reads one that another
+  /// is writing sees the committed value.
   void start();
   /// Does about `budget` units of work, each about a nanosecond or a few, and always some. True once the run
   /// is done and its variables are committed.
@@ -69,17 +74,13 @@ class Run {
   uint64_t peakBytes() const { return session_->peakBytes(); }
 
  private:
-  struct Cursor;
-
-  bool execute(int64_t budget);
-  bool launchTimed(size_t step, int64_t& budget);
+  bool writes(size_t variable) const;
   void release(bool commit);
 
   std::shared_ptr<const Program> program_;
   std::unique_ptr<Session> session_;
-  std::unique_ptr<Cursor> cursor_;
+  std::unique_ptr<Executor> executor_;
   std::vector<VariableBinding> bindings_;
-  std::vector<StepProfile> profile_;
   PrintSink print_;
   double (*clock_)() = nullptr;
   bool running_ = false;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "graph/graph.hpp"
+
+namespace gyre::core {
+
+/// Which values of a lowered graph follow from some seeds. This is the one fixed point over loop state, for
+/// tangents and for lanes alike.
+class Dependence {
+ public:
+  enum class Kind : uint8_t {
+    tangents,  ///< which values have a tangent: it flows through differentiable data alone
+    lanes,     ///< which values differ by lane: that flows through all data, and through conditions
+  };
+
+  Dependence(const Graph& graph, Kind kind, const Values& seeds, const std::vector<NodeId>& nodes);
+
+  bool has(Value value) const { return marked_.contains(value); }
+  bool hasAny(const Values& values) const;
+  /// Whether lanes may take different ways through a loop or a branch.
+  bool diverges(const Node& node) const;
+  /// Whether a primitive or an inner map runs once for each lane.
+  bool runsPerLane(const Node& node) const;
+
+ private:
+  bool mark(Value value, bool follows);
+  void visit(const std::vector<NodeId>& nodes);
+  void visitLoop(const Node& node);
+  void visitBranches(const Node& node);
+
+  const Graph& graph_;
+  Kind kind_;
+  std::unordered_set<Value> marked_;
+};
+
+}  // namespace gyre::core

@@ -1,0 +1,40 @@
+// Reading the structure of a recorded graph.
+#pragma once
+
+#include "graph/graph.hpp"
+
+namespace gyre::core {
+
+/// Where a loop's state lies among its operands and its body's parameters. Its results begin with the state.
+struct StateLayout {
+  size_t count = 0;
+  size_t firstOperand = 0;
+  size_t firstParam = 0;
+};
+
+inline StateLayout stateOf(const Call& loop) {
+  if (loop.op->kind == OpKind::forLoop) return {loop.operands.size() - 1, 1, 1};
+  if (loop.op->kind == OpKind::scan) return {static_cast<size_t>(loop.attrs.integer("states")), 0, 0};
+  return {loop.operands.size(), 0, 0};
+}
+
+inline bool isRecordedLoop(OpKind kind) {
+  return kind == OpKind::whileLoop || kind == OpKind::forLoop || kind == OpKind::scan;
+}
+
+inline bool isWrite(OpKind kind) {
+  return kind == OpKind::assign || kind == OpKind::assignAdd || kind == OpKind::assignAt;
+}
+
+/// Calls `visit` on each node of a node's regions, at any depth.
+template <class Visit>
+void forEachInner(const Graph& graph, const Node& node, const Visit& visit) {
+  for (const RegionId region : node.regions) {
+    for (const NodeId id : graph.regions[region].nodes) {
+      visit(graph.nodes[id]);
+      forEachInner(graph, graph.nodes[id], visit);
+    }
+  }
+}
+
+}  // namespace gyre::core

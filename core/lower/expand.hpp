@@ -1,0 +1,27 @@
+// From one call of a public op to primitives.
+#pragma once
+
+#include "base/function_ref.hpp"
+#include "graph/graph.hpp"
+#include "ops/composite.hpp"
+
+namespace gyre::core {
+
+/// `termOf` gives the call's values, with their weakness. `numberOf` gives the number in a term that serves
+/// as a size, or NaN while that is open.
+Term expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
+            FunctionRef<double(Term)> numberOf);
+
+/// `whole` with the row at `index` replaced, in its own type: `assignAt`.
+Term assignRow(Term whole, Term index, Term row);
+
+/// For a size that has been computed: a `value` error if it is NaN, which would read as open.
+double checkedNumber(std::string_view op, double number);
+/// `number` as a size: a `value` error unless it is whole or NaN.
+Size toSize(std::string_view op, std::string_view name, double number);
+
+/// An op that only the Builder records. It gives its operand as {dtype}, weak if {weak}, once it has checked
+/// it against {shape}, where -1 fits any size. Messages call the operand {subject}.
+const Composite& conformOp();
+
+}  // namespace gyre::core

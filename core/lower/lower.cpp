@@ -1,0 +1,177 @@
+// Lowering of plain nodes and variables.
+#include <algorithm>
+#include <cmath>
+
+#include "base/lists.hpp"
+#include "graph/conformance.hpp"
+#include "graph/variable.hpp"
+#include "lower/expand.hpp"
+#include "lower/lowering.hpp"
+#include "ops/internal.hpp"
+#include "ops/terms.hpp"
+
+namespace gyre::core {
+
+Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate)
+    : source_(source),
+      result_(result),
+      evaluate_(evaluate),
+      emitter_(result.graph),
+      terms_(source.values.size()) {
+  for (const Node& node : source.nodes) {
+    if (node.kind() != OpKind::gradients) continue;
+    differentiatedBy_.insert(node.operands.end() - static_cast<std::ptrdiff_t>(node.outputs.size()),
+                             node.operands.end());
+  }
+}
+
+void Lowering::run(const std::vector<Shape>& inputShapes) {
+  Terms inputs;
+  for (size_t index = 0; index < inputShapes.size(); ++index) {
+    inputs.push_back(
+        emitter_.addParam({source_.type(source_.root().params[index]).dtype, inputShapes[index]}));
+  }
+  for (const VariablePtr& variable : source_.variables) {
+    variableIndex_[variable.get()] = held_.size();
+    held_.push_back({emitter_.addParam(variable->type()), emitter_.scalar(DType::int32, 0)});
+  }
+  Values results = valuesOf(lowerRegion(kRoot, inputs));
+  for (const Value output : source_.root().results) {
+    const auto rows = collectedRows_.find(output);
+    result_.collectedRows.push_back(rows == collectedRows_.end() ? std::nullopt
+                                                                 : std::optional(rows->second));
+  }
+  for (const Held& variable : held_) results.push_back(variable.value.value);
+  result_.variableCount = held_.size();
+  result_.graph.regions[kRoot].results = std::move(results);
+}
+
+Terms Lowering::get(const Values& values) const {
+  Terms terms;
+  terms.reserve(values.size());
+  for (const Value value : values) terms.push_back(get(value));
+  return terms;
+}
+
+void Lowering::set(const Values& values, const Terms& terms) {
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Value value = values[index];
+    const Term term = differentiatedBy_.contains(value) ? tracked(terms[index]) : terms[index];
+    terms_[value.id] = term.withWeakness(source_.type(value).weakness);
+  }
+}
+
+double Lowering::numberOf(Term term) const {
+  const auto known = emitter_.uniformValue(term);
+  return checkedNumber(emitter_.origin(), known ? known->real() : evaluate_(result_.graph, term.value));
+}
+
+Terms Lowering::lowerRegion(RegionId id, const Terms& params) {
+  const Region& region = source_.regions[id];
+  const char* origin = emitter_.origin();
+  set(region.params, params);
+  for (const NodeId node : region.nodes) {
+    emitter_.setOrigin(source_.nodes[node].op->name);
+    lowerNode(source_.nodes[node]);
+  }
+  emitter_.setOrigin(origin);
+  return get(region.results);
+}
+
+void Lowering::lowerNode(const Node& node) {
+  switch (node.kind()) {
+    case OpKind::constant:
+      return set(node.outputs, {emitter_.constant(node.data)});
+    case OpKind::composite:
+      return set(node.outputs, {expand(
+                                   emitter_, node, [&](Value value) { return get(value); },
+                                   [&](Term term) { return numberOf(term); })});
+    case OpKind::track:
+    case OpKind::snapshot:
+      return set(node.outputs, get(node.operands));
+    case OpKind::read:
+      return set(node.outputs, {read(node)});
+    case OpKind::print:
+      return print(emitter_, node.attrs.text("label"), get(node.operands));
+    case OpKind::assert:
+      return require(get(node.operands[0]), ErrorCode::assert, node.attrs.text("message"));
+    case OpKind::cond:
+      return lowerCond(node);
+    case OpKind::map:
+      return lowerMap(node);
+    case OpKind::jvp:
+      return lowerJvp(node);
+    case OpKind::gradients:
+      return lowerGradients(node);
+    default:
+      return isWrite(node.kind()) ? lowerWrite(node) : lowerLoop(node);
+  }
+}
+
+const Lowering::Variables& Lowering::writtenIn(const Node& node) {
+  const auto [entry, isNew] = written_.try_emplace(&node);
+  Variables& variables = entry->second;
+  if (isNew) {
+    forEachInner(source_, node, [&](const Node& inner) {
+      if (isWrite(inner.kind())) variables.push_back(variableIndex_.at(inner.variable.get()));
+    });
+    std::sort(variables.begin(), variables.end());
+    variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
+  }
+  return variables;
+}
+
+Terms Lowering::carry(const Variables& variables) const {
+  Terms terms;
+  for (const size_t variable : variables)
+    terms.insert(terms.end(), {held_[variable].value, held_[variable].writes});
+  return terms;
+}
+
+void Lowering::restore(const Variables& variables, Terms& terms) {
+  const size_t first = terms.size() - 2 * variables.size();
+  for (size_t place = 0; place < variables.size(); ++place) {
+    held_[variables[place]] = {terms[first + 2 * place], terms[first + 2 * place + 1]};
+  }
+  terms.resize(first);
+}
+
+// A recomputed read carries its write counter when a loop around it may or may not assign the variable on a
+// trip.
+Term Lowering::read(const Node& node) {
+  const size_t variable = variableIndex_.at(node.variable.get());
+  const Held& held = held_[variable];
+  if (!node.attrs.flag("recomputed")) return held.value;
+  for (size_t depth = loops_.size(); depth-- > 0;) {
+    const Variables& written = writtenIn(*loops_[depth]);
+    if (!std::binary_search(written.begin(), written.end(), variable)) continue;
+    const std::vector<NodeId>& body = source_.regions[loops_[depth]->regions.back()].nodes;
+    const bool onEveryTrip = std::any_of(body.begin(), body.end(), [&](NodeId id) {
+      return isWrite(source_.nodes[id].kind()) && source_.nodes[id].variable == node.variable;
+    });
+    return onEveryTrip ? held.value : versioned(held.value, held.writes);
+  }
+  return held.value;
+}
+
+void Lowering::write(size_t variable, Term value) {
+  held_[variable] = {value.strong(), held_[variable].writes + 1};
+}
+
+void Lowering::lowerWrite(const Node& node) {
+  const size_t variable = variableIndex_.at(node.variable.get());
+  const Term old = held_[variable].value;
+  const Term given = get(node.operands.back());
+  checkWrite(node, given.type());
+  if (node.kind() == OpKind::assignAt) return write(variable, assignRow(old, get(node.operands[0]), given));
+  const Term value = castExactly(given, old.dtype(), "the value");
+  write(variable, node.kind() == OpKind::assignAdd ? old + value : value);
+}
+
+Lowered lower(const Graph& recorded, const std::vector<Shape>& inputShapes, Evaluator evaluate) {
+  Lowered result;
+  Lowering(recorded, result, evaluate).run(inputShapes);
+  return result;
+}
+
+}  // namespace gyre::core

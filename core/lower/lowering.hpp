@@ -1,0 +1,66 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "graph/structure.hpp"
+#include "lower/emitter.hpp"
+#include "lower/lower.hpp"
+
+namespace gyre::core {
+
+/// One walk over a recorded graph in program order. It keeps the term that each variable holds so far: a
+/// write replaces that term, and a region that writes carries it as state.
+class Lowering {
+ public:
+  Lowering(const Graph& source, Lowered& result, Evaluator evaluate);
+  void run(const std::vector<Shape>& inputShapes);
+
+ private:
+  struct Held {
+    Term value;
+    Term writes;  ///< an int32 count, which lets recomputed work be skipped
+  };
+  /// Indices into `held_`.
+  using Variables = std::vector<size_t>;
+
+  Term get(Value value) const { return terms_[value.id]; }
+  Terms get(const Values& values) const;
+  void set(const Values& values, const Terms& terms);
+  double numberOf(Term term) const;
+  /// Gives the region's results.
+  Terms lowerRegion(RegionId region, const Terms& params);
+  void lowerNode(const Node& node);
+
+  const Variables& writtenIn(const Node& node);
+  Terms carry(const Variables& variables) const;
+  /// The inverse of `carry`, from the last of `terms`, which it removes.
+  void restore(const Variables& variables, Terms& terms);
+  Term read(const Node& node);
+  void write(size_t variable, Term value);
+  void lowerWrite(const Node& node);
+
+  // In lower_control.cpp.
+  class LoopLowering;
+  void lowerLoop(const Node& node);
+  void lowerCond(const Node& node);
+
+  // In lower_transforms.cpp.
+  void lowerMap(const Node& node);
+  void lowerJvp(const Node& node);
+  void lowerGradients(const Node& node);
+
+  const Graph& source_;
+  Lowered& result_;
+  Evaluator evaluate_;
+  Emitter emitter_;
+  Terms terms_;
+  std::unordered_set<Value> differentiatedBy_;
+  std::unordered_map<Value, Type> collectedRows_;
+  std::unordered_map<const Variable*, size_t> variableIndex_;
+  std::vector<Held> held_;
+  std::unordered_map<const Node*, Variables> written_;
+  std::vector<const Node*> loops_;  ///< those around the node that is being lowered
+};
+
+}  // namespace gyre::core

@@ -1,0 +1,73 @@
+// Primitives that only tell a pass something, and are gone before planning; and the partition of lanes.
+#include "lower/emitter.hpp"
+#include "ops/internal_support.hpp"
+#include "ops/terms.hpp"
+
+namespace gyre::core {
+namespace {
+
+Term dropMarker(const Application& use, Size lanes) { return spreadOverLanes(use.operands[0], lanes); }
+
+}  // namespace
+
+constinit const Primitive kPlaceholder = [] {
+  Primitive op = internalPrimitive("placeholder");
+  op.stopsGradient = op.pinned = true;
+  return op;
+}();
+
+constinit const Primitive kTrack = [] {
+  Primitive op = passThrough("track");
+  op.batch = dropMarker;
+  op.pinned = true;
+  return op;
+}();
+
+constinit const Primitive kStopGradient = [] {
+  Primitive op = internalPrimitive("stopGradient");
+  op.batch = [](const Application& use, Size) { return stopGradient(use.operands[0]); };
+  op.stopsGradient = true;
+  return op;
+}();
+
+constinit const Primitive kVersioned = [] {
+  Primitive op = passThrough("versioned");
+  op.batch = dropMarker;
+  return op;
+}();
+
+// It is made by the last batching pass, so it is never differentiated or batched.
+constinit const Primitive kPartition = [] {
+  Primitive op = internalPrimitive("partition");
+  op.infer = [](const std::vector<Type>& operands, const Attrs&) {
+    return Type{DType::int32, {operands[0].shape[0] * 3 + 3}};
+  };
+  op.step = [](const Signature& use) -> Work { return PartitionWork{use.operands[0].elements()}; };
+  op.stopsGradient = true;
+  return op;
+}();
+
+Term spreadOverLanes(Term x, Size lanes) { return broadcastTo(x, x.shape().with(0, lanes)); }
+
+Term tracked(Term x) { return x.emitter->emit(kTrack, {x}).withWeakness(x.weakness); }
+
+Term stopGradient(Term x) { return x.emitter->emit(kStopGradient, {x}); }
+
+Term versioned(Term x, Term version) { return x.emitter->emit(kVersioned, {x, version}); }
+
+Partition partition(Term pred, Term lanes) {
+  const Size length = pred.shape()[0];
+  const Term all = pred.emitter->emitOnLanes(kPartition, {pred}, {}, lanes);
+  const auto list = [&](int64_t index) { return slice(all, 0, length * index, length); };
+  const auto count = [&](int64_t index) { return reshape(slice(all, 0, length * 3 + index, 1), {}); };
+  return {list(0), count(0), list(1), count(1), list(2), count(2)};
+}
+
+const std::vector<const Primitive*>& internalPrimitives() {
+  static const std::vector<const Primitive*> all{&kPlaceholder, &kTrack,    &kStopGradient, &kVersioned,
+                                                 &kGuard,       &kRequire,  &kPrint,        &kNewTapes,
+                                                 &kAddToTape,   &kReadTape, &kPartition};
+  return all;
+}
+
+}  // namespace gyre::core

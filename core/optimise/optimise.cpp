@@ -1,0 +1,106 @@
+#include "optimise/optimise.hpp"
+
+#include <algorithm>
+
+#include "batch/batcher.hpp"
+#include "lower/fold.hpp"
+#include "ops/internal.hpp"
+#include "ops/terms.hpp"
+#include "optimise/memoiser.hpp"
+
+namespace gyre::core {
+namespace {
+
+/// Drops the markers of differentiation, and turns small scalar branches in loops into selections.
+class Simplifier : public Rewriter {
+ public:
+  Simplifier(const Graph& source, const Liveness& live, Emitter& emitter, const PlanOptions& options)
+      : Rewriter(source, live, emitter), options_(options) {}
+
+  void rewrite(const Node& node) override {
+    if (node.op == &kTrack || node.op == &kStopGradient) return set(node.outputs[0], get(node.operands[0]));
+    if (node.kind() == OpKind::cond) {
+      if (const auto pred = emitter_.uniformValue(get(node.operands[0])))
+        return inlineBranch(node, *pred != 0.0);
+      int budget = kMostSelectedNodes;
+      if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
+    }
+    Rewriter::rewrite(node);
+  }
+
+ private:
+  /// Past this, running both sides costs more than a jump does.
+  static constexpr int kMostSelectedNodes = 32;
+
+  bool isCheapAndSafe(const Node& node, int& budget) const {
+    const bool scalars = std::all_of(node.outputs.begin(), node.outputs.end(), [&](Value output) {
+      return source_.type(output).rank() == 0 && source_.type(output).dtype != DType::tape;
+    });
+    if (--budget < 0 || !scalars) return false;
+    if (node.kind() == OpKind::primitive) {
+      return primitiveOf(node).element != nullptr || node.op == &kTrack || node.op == &kStopGradient;
+    }
+    if (node.kind() != OpKind::cond) return false;
+    for (const RegionId region : node.regions) {
+      for (const NodeId id : source_.regions[region].nodes) {
+        if (live_.needs(id) && !isCheapAndSafe(source_.nodes[id], budget)) return false;
+      }
+    }
+    return true;
+  }
+
+  void inlineBranch(const Node& node, bool pred) {
+    const std::vector<size_t> entries = live_.neededEntries(node);
+    set(pick(node.outputs, entries), rewriteRegion(node.regions[pred ? 0 : 1], entries));
+  }
+
+  void select(const Node& node) {
+    const std::vector<size_t> entries = live_.neededEntries(node);
+    const Terms first = rewriteRegion(node.regions[0], entries);
+    const Terms second = rewriteRegion(node.regions[1], entries);
+    for (size_t place = 0; place < entries.size(); ++place) {
+      set(node.outputs[entries[place]], where(get(node.operands[0]), first[place], second[place]));
+    }
+  }
+
+  const PlanOptions& options_;
+};
+
+/// Removes what the planner has no steps for.
+class Finisher : public Memoiser {
+ public:
+  Finisher(const Graph& source, const Liveness& live, Emitter& emitter, const PlanOptions& options)
+      : Memoiser(source, live, emitter), options_(options) {}
+
+  void rewrite(const Node& node) override {
+    if (node.op == &kVersioned) return set(node.outputs[0], get(node.operands[0]));
+    if (node.kind() == OpKind::map) return expandMap(*this, source_, live_, emitter_, node, &options_);
+    if (node.kind() == OpKind::loop && options_.fuse && isScalarLoop(source_, live_, node)) {
+      return copyLoop(node, OpKind::elementLoop);
+    }
+    Rewriter::rewrite(node);
+  }
+
+ private:
+  const PlanOptions& options_;
+};
+
+template <class Pass>
+Graph runPass(const Graph& source, const PlanOptions& options) {
+  Graph result;
+  Emitter emitter(result);
+  const Liveness live = Liveness::ofRegion(source, kRoot);
+  Pass pass(source, live, emitter, options);
+  for (const Value input : source.root().params) pass.set(input, emitter.addParam(source.type(input)));
+  pass.rewriteNodes(kRoot);
+  result.regions[kRoot].results = valuesOf(pass.get(source.root().results));
+  return result;
+}
+
+}  // namespace
+
+Graph optimise(const Graph& lowered, const PlanOptions& options) {
+  return runPass<Finisher>(runPass<Simplifier>(lowered, options), options);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graph/graph.hpp"
+#include "plan/plan.hpp"
+
+namespace gyre::core {
+
+/// From a lowered graph to one that the planner takes, with the same inputs and results: no markers, no maps,
+/// and scalar loops as `elementLoop`s. Copying through the Emitter folds, shares and hoists once more, now
+/// that nothing is tracked.
+Graph optimise(const Graph& lowered, const PlanOptions& options);
+
+}  // namespace gyre::core

@@ -1,0 +1,249 @@
+// Planning of the root region, of views, and of primitives that are steps of their own.
+#include "plan/planner.hpp"
+
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "lower/fold.hpp"
+
+namespace gyre::core {
+namespace {
+
+void makeJumpsAbsolute(std::vector<Step>& steps) {
+  for (size_t index = 0; index < steps.size(); ++index) {
+    auto& action = steps[index].action;
+    if (auto* begin = std::get_if<LoopBegin>(&action)) begin->end += index;
+    if (auto* end = std::get_if<LoopEnd>(&action)) end->begin = index - end->begin;
+    if (auto* jump = std::get_if<Jump>(&action)) jump->target += index;
+    if (auto* skip = std::get_if<SkipIfSame>(&action)) skip->target += index;
+  }
+}
+
+void classifyVariables(Plan& plan) {
+  for (const Step& step : plan.steps) {
+    const auto* task = std::get_if<Task>(&step.action);
+    if (task == nullptr) continue;
+    for (const Address& output : task->outputs) {
+      if (plan.slots[output.slot].kind != Slot::Kind::variable) continue;
+      VariableUse::Kind& kind = plan.variables[plan.slots[output.slot].variable].kind;
+      kind = std::max(kind, std::holds_alternative<ScatterWork>(task->work) ? VariableUse::Kind::rows
+                                                                            : VariableUse::Kind::whole);
+    }
+  }
+}
+
+/// A step inside `stft`, say, also goes by the name of its transform.
+std::vector<const char*> opsOf(const Node& node, const Work& work) {
+  constexpr std::array kTransforms{"fft", "ifft", "rfft", "irfft"};
+  const auto* problem = std::get_if<fft::Problem>(&work);
+  const std::string_view origin = node.origin;
+  if (problem == nullptr || std::find(kTransforms.begin(), kTransforms.end(), origin) != kTransforms.end()) {
+    return {node.origin};
+  }
+  return {node.origin, kTransforms[static_cast<size_t>(problem->kind)]};
+}
+
+/// A check that is also a view takes the operands after the first, and one in place takes its first as its
+/// output.
+size_t firstPackedOperand(const Primitive& primitive) {
+  return primitive.view != nullptr || primitive.inPlace == InPlace::must ? 1 : 0;
+}
+
+}  // namespace
+
+Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options, std::vector<bool>& lasting) {
+  return Planner(graph, options).run(variables, lasting);
+}
+
+Planner::Planner(const Graph& graph, const PlanOptions& options)
+    : graph_(graph),
+      options_(options),
+      live_(Liveness::ofRegion(graph, kRoot)),
+      scheduler_(graph, live_, options),
+      storage_(graph, plan_.slots) {
+  for (const NodeId id : live_.nodes()) {
+    const Node& node = graph.nodes[id];
+    if (node.kind() != OpKind::primitive || primitiveOf(node).step == nullptr) continue;
+    for (const Value operand : part(node.operands, firstPackedOperand(primitiveOf(node))))
+      wantedPacked_.insert(operand);
+  }
+}
+
+Plan Planner::run(size_t variables, std::vector<bool>& lasting) {
+  const Region& root = graph_.root();
+  const std::vector<Item> items = enter(kRoot, root.results);
+  const size_t inputs = root.params.size() - variables;
+  const size_t outputs = root.results.size() - variables;
+  for (size_t index = 0; index < root.params.size(); ++index) {
+    const Type& type = graph_.type(root.params[index]);
+    const Location location =
+        index < inputs ? storage_.allocate(type) : storage_.addVariable(type, index - inputs);
+    storage_.place(root.params[index], location);
+    if (index < inputs) {
+      plan_.inputs.push_back({type, location.address(), {}});
+    } else {
+      plan_.variables.push_back({VariableUse::Kind::read, location.slot});
+      preferSlot(root.results[outputs + index - inputs], kRoot, location.slot);
+    }
+  }
+  planItems(items);
+
+  for (const Value output : part(root.results, 0, outputs)) {
+    Location location = storage_.locate(output);
+    if (!location.isPacked() || storage_.slot(location.slot).kind == Slot::Kind::variable) {
+      const Location source = std::exchange(location, storage_.allocate(location.type));
+      copy(source, location);
+    }
+    plan_.outputs.push_back({location.type, location.address(), {}});
+  }
+  std::vector<Move> moves;
+  for (size_t index = 0; index < variables; ++index) {
+    moves.push_back({plan_.variables[index].slot, storage_.locate(root.results[outputs + index])});
+  }
+  moveAll(std::move(moves));
+
+  makeJumpsAbsolute(plan_.steps);
+  classifyVariables(plan_);
+  for (uint32_t slot = 0; slot < storage_.slotCount(); ++slot) lasting.push_back(storage_.isLasting(slot));
+  return std::move(plan_);
+}
+
+std::vector<Item> Planner::enter(RegionId region, const Values& results) {
+  std::vector<Item> items = scheduler_.schedule(region);
+  for (const Item& item : items) storage_.hold(item.uses);
+  storage_.hold(results);
+  return items;
+}
+
+void Planner::planItems(const std::vector<Item>& items) {
+  for (const Item& item : items) {
+    const Node& node = *item.nodes[0];
+    if (item.isKernel) {
+      planKernel(item);
+    } else if (node.kind() == OpKind::loop) {
+      planLoop(item);
+    } else if (node.kind() == OpKind::elementLoop) {
+      planElementLoop(item);
+    } else if (node.kind() == OpKind::cond) {
+      planCond(item);
+    } else if (node.kind() == OpKind::memo) {
+      planMemo(item);
+    } else if (primitiveOf(node).view != nullptr) {
+      planView(item);
+    } else if (primitiveOf(node).assemble != nullptr) {
+      planAssembly(item);
+    } else {
+      planTask(item);
+    }
+  }
+}
+
+void Planner::preferSlot(Value value, RegionId region, uint32_t slot) {
+  if (graph_.info(value).region == region) storage_.prefer(value, slot);
+}
+
+void Planner::addStep(decltype(Step::action) action, std::vector<const char*> ops, int64_t elements) {
+  block_->push_back({std::move(action), std::move(ops), elements, loopDepth_});
+}
+
+std::optional<Address> Planner::lanesOf(const Node& node) {
+  if (!node.lanes) return {};
+  return storage_.locate(node.lanes).address();
+}
+
+Location Planner::allocateFor(Value value) {
+  const std::optional<uint32_t> slot = storage_.preferredSlot(value);
+  return slot ? Location::packed(graph_.type(value), *slot) : storage_.allocate(graph_.type(value));
+}
+
+Location Planner::packed(const Location& location, std::optional<Address> lanes) {
+  if (location.isPacked()) return location;
+  Location target = storage_.allocate(location.type);
+  copy(location, target, lanes);
+  return target;
+}
+
+void Planner::planView(const Item& item) {
+  const Node& node = *item.nodes[0];
+  const Primitive& primitive = primitiveOf(node);
+  const Signature signature = signatureOf(graph_, node);
+  if (primitive.step != nullptr) {
+    Task check{primitive.step(signature), {}, {}, lanesOf(node)};
+    for (const Value operand : part(node.operands, 1))
+      check.inputs.push_back(packed(storage_.locate(operand)).address());
+    addStep(std::move(check), {node.origin}, signature.operands[1].elements());
+  }
+  Location operand = storage_.locate(node.operands[0]);
+  Layout layout;
+  if (!primitive.view(signature, operand.layout, layout)) {
+    const bool sameLanes =
+        node.lanes && operand.type.rank() > 0 && operand.type.shape[0] == signature.result.shape[0];
+    operand = packed(operand, sameLanes ? lanesOf(node) : std::nullopt);
+    operand.layout.strides = operand.type.shape.strides();
+    primitive.view(signature, operand.layout, layout);
+  }
+  Location result{signature.result, operand.slot, layout};
+  if (wantedPacked_.contains(node.outputs[0])) result = packed(result, lanesOf(node));
+  storage_.place(node.outputs[0], result);
+  storage_.release(item.uses);
+}
+
+void Planner::planAssembly(const Item& item) {
+  const Node& node = *item.nodes[0];
+  const Signature signature = signatureOf(graph_, node);
+  const std::vector<Layout> windows = primitiveOf(node).assemble(signature);
+  const Location result = allocateFor(node.outputs[0]);
+  int64_t covered = 0;
+  for (const Type& operand : signature.operands) covered += operand.elements();
+  if (covered < result.type.elements()) fillWithZeros(result, lanesOf(node), node.origin);
+  for (size_t index = 0; index < windows.size(); ++index) {
+    copy(storage_.locate(node.operands[index]), {signature.operands[index], result.slot, windows[index]},
+         lanesOf(node), node.origin);
+  }
+  storage_.place(node.outputs[0], result);
+  storage_.release(item.uses);
+}
+
+void Planner::planTask(const Item& item) {
+  const Node& node = *item.nodes[0];
+  const Primitive& primitive = primitiveOf(node);
+  const Signature signature = signatureOf(graph_, node);
+  Task task{primitive.step(signature), {}, {}, lanesOf(node)};
+  std::vector<Location> operands;
+  for (size_t index = 0; index < node.operands.size(); ++index) {
+    const Location& location = storage_.locate(node.operands[index]);
+    operands.push_back(index < firstPackedOperand(primitive) ? location : packed(location));
+  }
+  // The preferred slot is looked at while the operands are held, so it is none of theirs.
+  const bool hasOutput = !node.outputs.empty();
+  const std::optional<uint32_t> preferred =
+      hasOutput ? storage_.preferredSlot(node.outputs[0]) : std::nullopt;
+  storage_.release(item.uses);
+
+  if (hasOutput) {
+    const auto sharesFirstSlot = [&](const Location& other) { return other.slot == operands[0].slot; };
+    const bool inPlace = primitive.inPlace != InPlace::never && storage_.isReusable(operands[0]) &&
+                         operands[0].type.bytes() == signature.result.bytes() &&
+                         std::none_of(operands.begin() + 1, operands.end(), sharesFirstSlot) &&
+                         !(task.lanes && task.lanes->slot == operands[0].slot);
+    const std::optional<uint32_t> slot = inPlace ? operands[0].slot : preferred;
+    const Location result =
+        slot ? Location::packed(signature.result, *slot) : storage_.allocate(signature.result);
+    if (primitive.inPlace == InPlace::must && !inPlace) {
+      // Without batch axes, a scatter's lanes are those of its indices and not of its target.
+      const auto* scatter = std::get_if<ScatterWork>(&task.work);
+      copy(operands[0], result,
+           scatter != nullptr && !scatter->batch.shape.empty() ? task.lanes : std::nullopt);
+      operands[0] = result;
+    }
+    task.outputs.push_back(result.address());
+    storage_.place(node.outputs[0], result);
+  }
+  for (const Location& operand : operands) task.inputs.push_back(operand.address());
+  const bool writesRows = primitive.inPlace == InPlace::must || !hasOutput;
+  const int64_t elements = (writesRows ? signature.operands.back() : signature.result).elements();
+  std::vector<const char*> ops = opsOf(node, task.work);
+  addStep(std::move(task), std::move(ops), elements);
+}
+
+}  // namespace gyre::core

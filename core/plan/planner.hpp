@@ -1,0 +1,76 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "plan/schedule.hpp"
+#include "plan/storage.hpp"
+
+namespace gyre::core {
+
+/// The steps and slots for an optimised graph. Its last `variables` parameters and results are the
+/// variables'. Arena slots have no offsets yet, and `lasting` says which must keep theirs for the whole run.
+Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options, std::vector<bool>& lasting);
+
+/// Walks the scheduled graph once, giving each value a location and each item its steps.
+class Planner {
+ public:
+  Planner(const Graph& graph, const PlanOptions& options);
+  Plan run(size_t variables, std::vector<bool>& lasting);
+
+ private:
+  /// Jumps are relative to their own step until the plan is whole, so that blocks can be spliced.
+  using Block = std::vector<Step>;
+  struct Move {
+    uint32_t target;
+    Location source;
+  };
+  class KernelPlanner;
+
+  /// Holds all that the region will use, `results` included.
+  std::vector<Item> enter(RegionId region, const Values& results);
+  void planItems(const std::vector<Item>& items);
+  void preferSlot(Value value, RegionId region, uint32_t slot);
+  void addStep(decltype(Step::action) action, std::vector<const char*> ops, int64_t elements = 0);
+  std::optional<Address> lanesOf(const Node& node);
+  /// The value's preferred slot if that is free, or else a new one.
+  Location allocateFor(Value value);
+
+  void planView(const Item& item);
+  void planAssembly(const Item& item);
+  void planTask(const Item& item);
+  Location packed(const Location& location, std::optional<Address> lanes = {});
+
+  // In plan_kernels.cpp.
+  void planKernel(const Item& item);
+  void planElementLoop(const Item& item);
+  void copy(const Location& source, const Location& target, std::optional<Address> lanes = {},
+            const char* op = "copy");
+
+  void fillWithZeros(const Location& target, std::optional<Address> lanes, const char* op);
+
+  // In plan_control.cpp.
+  void planLoop(const Item& item);
+  void planCond(const Item& item);
+  void planMemo(const Item& item);
+  uint32_t chooseMeetingSlot(Value output, const std::array<Location, 2>& sides, uint32_t firstInnerSlot,
+                             const std::unordered_set<uint32_t>& taken);
+
+  // In plan_moves.cpp.
+  /// As if all at once. The sources have been released, and the targets differ.
+  void moveAll(std::vector<Move> moves);
+  void swapAll(const std::vector<Move>& moves);
+
+  const Graph& graph_;
+  const PlanOptions& options_;
+  Liveness live_;
+  Scheduler scheduler_;
+  Plan plan_;
+  Storage storage_;
+  /// Views that some step needs packed. They are packed where they are made, which may be outside its loop.
+  std::unordered_set<Value> wantedPacked_;
+  Block* block_ = &plan_.steps;
+  int loopDepth_ = 0;
+};
+
+}  // namespace gyre::core

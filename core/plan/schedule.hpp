@@ -1,0 +1,36 @@
+// Fusion: the order in which a region's nodes run, and which of them share a kernel.
+#pragma once
+
+#include <vector>
+
+#include "analysis/liveness.hpp"
+#include "plan/plan.hpp"
+
+namespace gyre::core {
+
+/// One node, or elementwise nodes and reductions over one shape that make one kernel.
+struct Item {
+  std::vector<const Node*> nodes;
+  bool isKernel = false;
+  Shape domain;
+  /// What it reads from outside itself, once for each use.
+  Values uses;
+  /// What the rest of the graph reads from it, if it is a kernel.
+  Values outputs;
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Graph& graph, const Liveness& live, const PlanOptions& options);
+  std::vector<Item> schedule(RegionId region) const;
+
+ private:
+  void countUses(RegionId region);
+
+  const Graph& graph_;
+  const Liveness& live_;
+  size_t mostNodes_;
+  std::vector<uint32_t> useCounts_;
+};
+
+}  // namespace gyre::core

@@ -1,0 +1,88 @@
+#include "plan/storage.hpp"
+
+namespace gyre::core {
+
+bool Location::isPacked() const {
+  if (type.elements() == 0) return true;
+  const std::vector<int64_t> strides = type.shape.strides();
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    if (type.shape[axis] != 1 && layout.strides[axis] != strides[axis]) return false;
+  }
+  return true;
+}
+
+std::vector<int64_t> Location::stridesIn(int rank) const {
+  std::vector<int64_t> strides(static_cast<size_t>(rank - type.rank()), 0);
+  for (size_t axis = 0; axis < type.shape.size(); ++axis) {
+    strides.push_back(type.shape[axis] == 1 ? 0 : layout.strides[axis]);
+  }
+  return strides;
+}
+
+Storage::Storage(const Graph& graph, std::vector<Slot>& slots)
+    : graph_(graph), slots_(slots), values_(graph.values.size()) {}
+
+Location Storage::add(const Type& type, Slot slot) {
+  slot.bytes = type.bytes();
+  states_.push_back({0, slot.kind != Slot::Kind::constant, false});
+  slots_.push_back(std::move(slot));
+  return Location::packed(type, slotCount() - 1);
+}
+
+Location Storage::allocate(const Type& type) { return add(type, {}); }
+
+Location Storage::addVariable(const Type& type, size_t index) {
+  Slot slot;
+  slot.kind = Slot::Kind::variable;
+  slot.variable = index;
+  return add(type, slot);
+}
+
+void Storage::place(Value value, Location location) {
+  ValueState& state = values_[value.id];
+  if (state.holds > 0) ++states_[location.slot].holders;
+  state.location = std::move(location);
+}
+
+const Location& Storage::locate(Value value) {
+  std::optional<Location>& location = values_[value.id].location;
+  if (!location) {
+    Slot slot;
+    slot.kind = Slot::Kind::constant;
+    slot.data = graph_.producer(value)->data;
+    place(value, add(graph_.type(value), slot));
+  }
+  return *location;
+}
+
+void Storage::hold(const Values& values) {
+  for (const Value value : values) {
+    ValueState& state = values_[value.id];
+    if (state.holds++ == 0 && state.location) ++states_[state.location->slot].holders;
+  }
+}
+
+void Storage::release(const Values& values) {
+  for (const Value value : values) {
+    ValueState& state = values_[value.id];
+    if (--state.holds == 0 && state.location) --states_[state.location->slot].holders;
+  }
+}
+
+bool Storage::fillsSlot(const Location& location) const {
+  return location.layout.offset == 0 && slots_[location.slot].bytes == location.type.bytes() &&
+         location.isPacked();
+}
+
+std::optional<std::complex<double>> Storage::uniformValue(const Location& location) const {
+  const auto& data = slots_[location.slot].data;
+  if (!data || data->type().elements() != 1) return {};
+  return data->view().at(0);
+}
+
+std::optional<uint32_t> Storage::preferredSlot(Value value) const {
+  const std::optional<uint32_t>& slot = values_[value.id].preferred;
+  return slot && isFree(*slot) ? slot : std::nullopt;
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,206 @@
+#include "runtime/executor.hpp"
+
+#include <algorithm>
+
+namespace gyre::core {
+namespace {
+
+constexpr int64_t kStepCost = 16;
+
+/// Rough nanoseconds.
+int64_t costOf(const Step& step) {
+  const auto* task = std::get_if<Task>(&step.action);
+  double perElement = 1;
+  if (task == nullptr) return kStepCost;
+  if (const auto* kernel = std::get_if<Kernel>(&task->work)) {
+    perElement = kernel->isLoop ? 0 : 0.25 * static_cast<double>(kernel->code.size());
+  } else if (const auto* product = std::get_if<MatmulWork>(&task->work)) {
+    perElement = 1 + 0.125 * static_cast<double>(product->depth);
+  } else if (const auto* solve = std::get_if<SolveWork>(&task->work)) {
+    const auto size = static_cast<double>(solve->size);
+    perElement = size + 0.25 * size * size / static_cast<double>(std::max<int64_t>(solve->columns, 1));
+  } else if (const auto* factor = std::get_if<CholeskyWork>(&task->work)) {
+    perElement = 1 + 0.125 * static_cast<double>(factor->size);
+  } else if (std::holds_alternative<fft::Problem>(task->work)) {
+    perElement = 4;
+  } else if (std::holds_alternative<ArgsortWork>(task->work)) {
+    perElement = 64;
+  } else if (const auto* lines = std::get_if<ArgExtremeWork>(&task->work)) {
+    perElement = static_cast<double>(lines->length);
+  } else if (std::holds_alternative<PrintWork>(task->work)) {
+    perElement = 1000;
+  }
+  return kStepCost + static_cast<int64_t>(std::min(perElement * static_cast<double>(step.elements), 1e15));
+}
+
+/// The size of the axis that a task's lane count limits.
+struct LaneCapacity {
+  int64_t operator()(const Kernel& work) const { return work.shape[0]; }
+  int64_t operator()(const fft::Problem& work) const { return work.shape[0]; }
+  int64_t operator()(const PartitionWork& work) const { return work.lanes; }
+  template <class W>
+  int64_t operator()(const W& work) const {
+    if constexpr (requires { work.batch; }) {
+      if (!work.batch.shape.empty()) return work.batch.shape[0];
+    }
+    if constexpr (requires { work.leading; }) return work.leading;
+    return 0;
+  }
+};
+
+}  // namespace
+
+Executor::Executor(const Program& program, Session& session)
+    : steps_(program.plan.steps),
+      session_(session),
+      deviceRunsLoops_(program.executable->runsLoops()),
+      states_(steps_.size()) {
+  for (size_t index = 0; index < steps_.size(); ++index) {
+    states_[index].cost = costOf(steps_[index]);
+    if (const auto* skip = std::get_if<SkipIfSame>(&steps_[index].action))
+      states_[index].keys.resize(skip->keys.size());
+    if (const auto* end = std::get_if<LoopEnd>(&steps_[index].action); end != nullptr && deviceRunsLoops_) {
+      for (size_t inner = end->begin + 1; inner < index; ++inner)
+        states_[end->begin].cost += costOf(steps_[inner]);
+    }
+  }
+}
+
+void Executor::restart(double (*clock)()) {
+  clock_ = clock;
+  next_ = 0;
+  tripIsDue_ = kernelPaused_ = false;
+  for (StepState& state : states_) {
+    state.hasKeys = false;
+    state.profile.runs = state.profile.elements = 0;
+    state.profile.seconds = 0;
+  }
+}
+
+bool Executor::advance(int64_t budget) {
+  budget = std::max<int64_t>(budget, 1);
+  while (next_ < steps_.size()) {
+    if (budget <= 0) return false;
+    if (tripIsDue_ && offerLoop(budget)) continue;
+    const auto& action = steps_[next_].action;
+    if (const auto* task = std::get_if<Task>(&action)) {
+      if (!launch(*task, budget)) return false;
+      budget -= states_[next_++].cost;
+      continue;
+    }
+    budget -= kStepCost;
+    if (const auto* end = std::get_if<LoopEnd>(&action)) {
+      endTrips(end->begin, 1);
+    } else if (const auto* jump = std::get_if<Jump>(&action)) {
+      next_ = jump->unless && session_.readFlag(*jump->unless) ? next_ + 1 : jump->target;
+    } else if (const auto* swap = std::get_if<Swap>(&action)) {
+      session_.swap(swap->first, swap->second);
+      ++next_;
+    } else if (const auto* begin = std::get_if<LoopBegin>(&action)) {
+      enterLoop(*begin);
+    } else if (const auto* skip = std::get_if<SkipIfSame>(&action)) {
+      next_ = keysAreSame(*skip) ? skip->target : next_ + 1;
+    }
+  }
+  return true;
+}
+
+bool Executor::launch(const Task& task, int64_t& budget) {
+  const bool done = clock_ == nullptr ? session_.launch(next_, budget) : launchTimed(task, budget);
+  if (!done && task.trips) {
+    // The kernel's own counter wraps within seconds, so its gains are added up here.
+    StepState& state = states_[next_];
+    if (!kernelPaused_) state.trips = 0;
+    state.trips +=
+        static_cast<uint32_t>(session_.readInteger(*task.trips)) - static_cast<uint32_t>(state.trips);
+    if (task.totalTrips) state.limit = session_.readInteger(*task.totalTrips);
+  }
+  kernelPaused_ = !done;
+  return done;
+}
+
+bool Executor::launchTimed(const Task& task, int64_t& budget) {
+  StepProfile& profile = states_[next_].profile;
+  int64_t elements = steps_[next_].elements;
+  if (const int64_t capacity = task.lanes ? std::visit(LaneCapacity{}, task.work) : 0; capacity > 0) {
+    elements = elements / capacity * session_.readInteger(*task.lanes);
+  }
+  const double start = clock_();
+  const bool done = session_.launch(next_, budget);
+  session_.synchronise();
+  profile.seconds += clock_() - start;
+  if (done) {
+    ++profile.runs;
+    profile.elements += elements;
+  }
+  return done;
+}
+
+void Executor::enterLoop(const LoopBegin& loop) {
+  StepState& state = states_[next_];
+  state.trips = 0;
+  state.limit = session_.readInteger(loop.limit);
+  if (loop.counter) session_.writeInteger(*loop.counter, 0);
+  next_ = state.limit > 0 ? next_ + 1 : loop.end + 1;
+  tripIsDue_ = state.limit > 0 && deviceRunsLoops_ && clock_ == nullptr;
+}
+
+void Executor::endTrips(size_t begin, int64_t trips) {
+  const LoopBegin& loop = *std::get_if<LoopBegin>(&steps_[begin].action);
+  StepState& state = states_[begin];
+  state.trips += trips;
+  if (loop.counter) session_.writeInteger(*loop.counter, static_cast<int32_t>(state.trips));
+  const bool again =
+      (!loop.bounded || state.trips < state.limit) && (!loop.go || session_.readFlag(*loop.go));
+  next_ = again ? begin + 1 : loop.end + 1;
+  tripIsDue_ = again && deviceRunsLoops_ && clock_ == nullptr;
+}
+
+bool Executor::offerLoop(int64_t& budget) {
+  // A device that runs loops is about this much faster on large data, and takes this long to launch a step.
+  constexpr int64_t kSpeedUp = 100;
+  constexpr int64_t kLaunchCost = 2000;
+  tripIsDue_ = false;
+  const size_t begin = next_ - 1;
+  const int64_t tripCost = kLaunchCost + states_[begin].cost / kSpeedUp;
+  const auto made =
+      session_.runTrips(begin, states_[begin].trips, std::clamp<int64_t>(budget / tripCost, 1, INT32_MAX));
+  if (!made) return false;
+  budget -= *made * tripCost;
+  endTrips(begin, *made);
+  return true;
+}
+
+bool Executor::keysAreSame(const SkipIfSame& skip) {
+  StepState& state = states_[next_];
+  bool same = std::exchange(state.hasKeys, true);
+  for (size_t index = 0; index < skip.keys.size(); ++index) {
+    const int32_t key = session_.readInteger(skip.keys[index]);
+    same &= std::exchange(state.keys[index], key) == key;
+  }
+  return same;
+}
+
+Progress Executor::progress() const {
+  for (size_t index = 0; index < std::min(next_, steps_.size()); ++index) {
+    const auto* loop = std::get_if<LoopBegin>(&steps_[index].action);
+    if (loop == nullptr || loop->end < next_) continue;
+    return {states_[index].trips,
+            loop->bounded && !loop->go ? std::optional(states_[index].limit) : std::nullopt};
+  }
+  const Task* task = kernelPaused_ ? std::get_if<Task>(&steps_[next_].action) : nullptr;
+  if (task == nullptr || !task->trips) return {};
+  return {states_[next_].trips, task->totalTrips ? std::optional(states_[next_].limit) : std::nullopt};
+}
+
+std::vector<StepProfile> Executor::profile() const {
+  std::vector<StepProfile> profiles;
+  for (size_t index = 0; index < steps_.size(); ++index) {
+    if (!std::holds_alternative<Task>(steps_[index].action)) continue;
+    profiles.push_back(states_[index].profile);
+    profiles.back().ops = steps_[index].ops;
+  }
+  return profiles;
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/run.hpp"
+
+namespace gyre::core {
+
+/// Walks a plan's steps on any device. All of its state is a step's index and a few counters, so it can stop
+/// after any step.
+class Executor {
+ public:
+  Executor(const Program& program, Session& session);
+
+  /// With a clock, it times each step.
+  void restart(double (*clock)());
+  /// True at the end of the plan.
+  bool advance(int64_t budget);
+  Progress progress() const;
+  std::vector<StepProfile> profile() const;
+
+ private:
+  struct StepState {
+    int64_t cost = 1;  ///< of a task, or of a trip of a loop
+    int64_t trips = 0;
+    int64_t limit = 0;
+    std::vector<int32_t> keys;
+    bool hasKeys = false;
+    StepProfile profile;
+  };
+
+  /// False if a loop kernel paused.
+  bool launch(const Task& task, int64_t& budget);
+  bool launchTimed(const Task& task, int64_t& budget);
+  void enterLoop(const LoopBegin& loop);
+  void endTrips(size_t begin, int64_t trips);
+  /// Whether the device made trips of this loop by itself.
+  bool offerLoop(int64_t& budget);
+  bool keysAreSame(const SkipIfSame& skip);
+
+  const std::vector<Step>& steps_;
+  Session& session_;
+  bool deviceRunsLoops_;
+  std::vector<StepState> states_;
+  double (*clock_)() = nullptr;
+  size_t next_ = 0;
+  bool tripIsDue_ = false;  ///< `next_` is the first step of a trip, which the device has yet to be offered
+  bool kernelPaused_ = false;
+};
+
+}  // namespace gyre::core
