@@ -17,8 +17,8 @@ endif()
 
 if(EMSCRIPTEN)
   # Eigen reaches wasm SIMD through Emscripten's SSE2 headers.
-  add_compile_options(-msimd128 -msse2 -fwasm-exceptions)
-  add_link_options(-fwasm-exceptions -sSTACK_SIZE=4MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
+  add_compile_options(-msimd128 -msse2 -mbulk-memory -fwasm-exceptions)
+  add_link_options(-mbulk-memory -fwasm-exceptions -sSTACK_SIZE=4MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
                    -sALLOW_TABLE_GROWTH)
   set(GYRE_OPTIMISE_COLD -Os)
 else()
