@@ -1,0 +1,121 @@
+// Records a case's program, as a binding would.
+#include <map>
+#include <stdexcept>
+
+#include "conformance_cases.hpp"
+#include "ops/composite.hpp"
+
+namespace gyre::conformance {
+namespace {
+
+using core::Attr;
+using core::Parameter;
+using core::Value;
+using core::Values;
+
+Values joined(Values first, const Values& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// Every tree of tensors is held as the list of its leaves.
+class Tracer {
+ public:
+  Tracer(core::Builder& builder, const Values& inputs) : builder_(builder), inputs_(inputs) {}
+
+  Values leaves(const Json& node) {
+    if (node.kind == Json::Kind::number) return {builder_.number(node.number)};
+    if (node.has("re")) return {builder_.number({node["re"].number, node["im"].number})};
+    if (node.has("input")) return {inputs_.at(static_cast<size_t>(node["input"].number))};
+    if (node.has("ref")) return {names_.at(node["ref"].text)};
+    if (node.has("item")) return {leaves(node["of"]).at(static_cast<size_t>(node["item"].number))};
+    if (node.has("op")) return call(node["op"].text, node["args"].items, node["options"]);
+    Values all;
+    for (const Json& item : node.items) all = joined(all, leaves(item));
+    return all;
+  }
+
+ private:
+  void bind(const Json& params, Values::const_iterator& next) {
+    if (params.kind == Json::Kind::text) names_[params.text] = *next++;
+    for (const Json& param : params.items) bind(param, next);
+  }
+
+  Values invoke(const Json& callback, const Values& args) {
+    const auto outer = names_;
+    auto next = args.begin();
+    bind(callback["params"], next);
+    Values results = leaves(callback["body"]);
+    names_ = outer;
+    return results;
+  }
+
+  Values call(const std::string& op, const std::vector<Json>& args, const Json& options) {
+    if (op == "forLoop") {
+      const Value count = leaves(args[0])[0];
+      return builder_.end(invoke(args[1], builder_.beginFor(count, leaves(args[2]))));
+    }
+    if (op == "whileLoop") {
+      const Values state = builder_.next(invoke(args[0], builder_.beginWhile(leaves(args[2]))));
+      return builder_.end(invoke(args[1], state));
+    }
+    if (op == "scan") {
+      const Values init = leaves(args[1]);
+      const Values params =
+          builder_.beginScan(init, leaves(args[2]), {.reverse = options["reverse"].number != 0});
+      return builder_.end(invoke(args[0], params));
+    }
+    if (op == "cond") {
+      builder_.beginCond(leaves(args[0])[0]);
+      builder_.next(invoke(args[1], {}));
+      return builder_.end(invoke(args[2], {}));
+    }
+    return {apply(op, args, options)};
+  }
+
+  Value apply(const std::string& op, const std::vector<Json>& args, const Json& options) {
+    const core::Composite* composite = core::findComposite(op);
+    if (composite == nullptr) throw std::runtime_error("there is no op " + op);
+    Values operands;
+    core::Attrs attrs;
+    for (size_t index = 0; index < args.size(); ++index) {
+      const Parameter& parameter = composite->parameters.at(index);
+      if (parameter.kind == Parameter::Kind::operand || parameter.kind == Parameter::Kind::operands) {
+        operands = joined(operands, leaves(args[index]));
+      } else if (args[index].kind != Json::Kind::null) {
+        attrs.set(setting(parameter.name, args[index]));
+      }
+    }
+    for (const std::string& key : options.keys) attrs.set(setting(key, options[key]));
+    return builder_.apply(op, operands, attrs);
+  }
+
+  Attr setting(const std::string& name, const Json& node) {
+    if (node.kind == Json::Kind::text) return {name, Attr::Kind::text, {}, node.text};
+    Attr attr{name, node.kind == Json::Kind::list ? Attr::Kind::list : Attr::Kind::scalar};
+    appendEntries(node, attr.entries);
+    return attr;
+  }
+
+  void appendEntries(const Json& node, std::vector<Attr::Entry>& entries) {
+    if (node.kind == Json::Kind::list) {
+      for (const Json& item : node.items) appendEntries(item, entries);
+    } else {
+      entries.push_back({node.number, node.kind == Json::Kind::object ? leaves(node)[0] : Value{}});
+    }
+  }
+
+  core::Builder& builder_;
+  const Values& inputs_;
+  std::map<std::string, Value> names_;
+};
+
+}  // namespace
+
+Recipe Case::recipe() const {
+  return [this](core::Builder& builder, const Values& values) {
+    return Tracer(builder, values).leaves(program);
+  };
+}
+
+}  // namespace gyre::conformance
