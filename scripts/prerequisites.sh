@@ -86,6 +86,11 @@ need_npm_packages() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
 }
 
+need_benchmark_peers() {
+  need_node
+  (cd bench && need_npm_packages)
+}
+
 # NumPy, SciPy, JAX and FFTW: references and peers, never shipped.
 need_reference() {
   conda_prefix reference "${reference_packages[@]}"

@@ -1,0 +1,35 @@
+// The workloads as hand-written JavaScript. Each takes a workload's inputs and gives the call to time.
+// They compute in double precision, which is what engines do fastest.
+
+export function plainScalar({ start, trips }) {
+  const iterate = (x, count) => {
+    for (let trip = 0; trip < count; trip++) x = x * 3.7 * (1 - x);
+    return x;
+  };
+  return () => [iterate(start, trips)];
+}
+
+function escapeTrips(real, imaginary, limit) {
+  let x = 0;
+  let y = 0;
+  let trips = 0;
+  for (; trips < limit; trips++) {
+    const xx = x * x;
+    const yy = y * y;
+    if (xx + yy > 4) break;
+    y = 2 * x * y + imaginary;
+    x = xx - yy + real;
+  }
+  return trips;
+}
+
+export function plainMandelbrot({ points, limit }) {
+  const parts = points.data;
+  const trips = new Int32Array(parts.length / 2);
+  return () => {
+    for (let index = 0; index < trips.length; index++) {
+      trips[index] = escapeTrips(parts[2 * index], parts[2 * index + 1], limit);
+    }
+    return trips;
+  };
+}
