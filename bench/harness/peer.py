@@ -5,6 +5,8 @@ import sys
 import time
 from collections.abc import Callable
 
+import numpy as np
+
 SAMPLE_SECONDS = 0.001
 SLICE_SECONDS = 0.05
 
@@ -30,9 +32,12 @@ def serve(workloads: dict[str, Callable[..., Call]]) -> None:
     """Each workload takes its settings and gives the call to time, which must wait for its result."""
     prepared: dict[str, tuple[Call, float]] = {}
     for line in sys.stdin:
-        if line not in prepared:
-            request = json.loads(line)
+        request = json.loads(line)
+        key = json.dumps([request["name"], request["settings"]])
+        if key not in prepared:
             call = workloads[request["name"]](**request["settings"])
-            prepared[line] = (call, time_calls(call, 1))
-        call, first_seconds = prepared[line]
+            prepared[key] = (call, time_calls(call, 1))
+        call, first_seconds = prepared[key]
+        if "resultFile" in request:
+            np.save(request["resultFile"], call())
         print(json.dumps({"seconds": best_time(call), "firstSeconds": first_seconds}), flush=True)

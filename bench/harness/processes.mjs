@@ -10,6 +10,7 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 export const resultsFolder = join(root, 'build', 'bench');
+const commandLine = join(root, 'build', 'gyre');
 
 const pinning = ['taskset', '--cpu-list', String(availableParallelism() - 1)];
 const canPin = spawnSync(pinning[0], [...pinning.slice(1), 'true']).status === 0;
@@ -53,6 +54,20 @@ export function scratchFile(name, bytes) {
   return join(folder, name);
 }
 
+/** @param {Record<string, string | number>} inputs */
+const inputFlags = (inputs) => Object.entries(inputs).flatMap(([name, value]) => ['-i', `${name}=${value}`]);
+
+/**
+ * Runs a saved graph of one output, and writes that to a file.
+ * @param {string} graph
+ * @param {Record<string, string | number>} inputs
+ * @param {string} output
+ */
+export function runNatively(graph, inputs, output) {
+  const files = [...inputFlags(inputs), '-o', `output=${output}`];
+  execFileSync(commandLine, ['run', graph, ...files, '--device', 'cpu']);
+}
+
 /**
  * One call of a saved graph in `gyre bench`.
  * @param {string} graph The path of a `.gyre` file.
@@ -60,8 +75,8 @@ export function scratchFile(name, bytes) {
  * @param {{ threads?: number, flags?: string[] }} [options]
  */
 export function nativeGraph(graph, inputs, { threads = 1, flags = [] } = {}) {
-  const command = [join(root, 'build', 'gyre'), 'bench', graph, '--json', '--seconds', '0.1'];
-  for (const [name, value] of Object.entries(inputs)) command.push('-i', `${name}=${value}`);
+  const command = [commandLine, 'bench', graph, '--json', '--seconds', '0.1', ...inputFlags(inputs)];
+  if (!flags.includes('--device')) command.push('--device', 'cpu');
   return selfTimed([...command, '--threads', String(threads), ...flags], threads === 1);
 }
 
@@ -106,8 +121,9 @@ export class PythonPeer {
     const contender = {
       /** @type {Record<string, number>} */
       last: {},
-      sample: async () => {
-        this.#process.stdin.write(`${JSON.stringify({ name, settings })}\n`);
+      /** @param {string} [resultFile] A `.npy` file for what the call gives. */
+      sample: async (resultFile) => {
+        this.#process.stdin.write(`${JSON.stringify({ name, settings, resultFile })}\n`);
         const reply = await this.#replies.next();
         if (reply.done) throw new Error(`the Python peer stopped during ${name}`);
         contender.last = JSON.parse(reply.value);

@@ -12,13 +12,18 @@ import { resultsFolder } from './processes.mjs';
  * @property {string} [peer]
  * @property {number} [peerSeconds]
  * @property {number} [target] The least speed-up, the peer's time over Gyre's, that meets the target.
+ * @property {number} [firstSeconds] The whole of Gyre's first call.
+ * @property {number} [peerFirstSeconds]
  */
+
+const HEADER = ['Workload', 'Gyre', 'Peer', "Peer's time", 'Speed-up', 'Target', 'First call', "Peer's"];
 
 /** @param {number} value */
 const threeDigits = (value) => String(Number(value.toPrecision(3)));
 
-/** @param {number} seconds */
+/** @param {number | undefined} seconds */
 function formatTime(seconds) {
+  if (seconds === undefined) return '';
   const units = ['s', 'ms', 'µs', 'ns'];
   let unit = 0;
   while (unit < units.length - 1 && seconds * 1000 ** unit < 1) unit++;
@@ -33,19 +38,23 @@ function judged(row) {
 }
 
 /** @param {ReturnType<typeof judged>} row */
-function cellsOf({ workload, seconds, peer, peerSeconds, speedUp, target, met }) {
+function cellsOf({ workload, seconds, peer, peerSeconds, speedUp, target, met, ...first }) {
   return [
     workload,
     formatTime(seconds),
     peer ?? '',
-    peerSeconds === undefined ? '' : formatTime(peerSeconds),
+    formatTime(peerSeconds),
     speedUp === undefined ? '' : `${threeDigits(speedUp)} ×`,
     target === undefined ? '' : `${threeDigits(target)} × ${met ? 'met' : 'MISSED'}`,
+    formatTime(first.firstSeconds),
+    formatTime(first.peerFirstSeconds),
   ];
 }
 
-/** @param {string[][]} lines The header, then the rows. */
-function markdownTable(lines) {
+/** @param {string[][]} allLines The header, then the rows. Empty columns are left out. */
+function markdownTable(allLines) {
+  const isUsed = (_, column) => allLines.slice(1).some((cells) => cells[column] !== '');
+  const lines = allLines.map((cells) => cells.filter(isUsed));
   const widths = lines[0].map((_, column) => Math.max(...lines.map((cells) => cells[column].length)));
   const [header, ...rows] = lines;
   return [header, widths.map((width) => '-'.repeat(width)), ...rows]
@@ -70,8 +79,7 @@ export class Report {
 
   finish() {
     const machine = `${cpus()[0]?.model.trim()}, Node ${process.versions.node}`;
-    const header = ['Workload', 'Gyre', 'Peer', "Peer's time", 'Speed-up', 'Target'];
-    console.log(`\n## ${this.#name} (${machine})\n\n${markdownTable([header, ...this.#rows.map(cellsOf)])}`);
+    console.log(`\n## ${this.#name} (${machine})\n\n${markdownTable([HEADER, ...this.#rows.map(cellsOf)])}`);
     mkdirSync(resultsFolder, { recursive: true });
     const json = JSON.stringify({ name: this.#name, machine, rows: this.#rows }, null, 2);
     writeFileSync(join(resultsFolder, `${this.#name}.json`), `${json}\n`);

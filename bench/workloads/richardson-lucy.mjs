@@ -1,6 +1,6 @@
 function picture(gy, side, shade) {
-  const pixels = Float32Array.from({ length: side * side }, (_, at) => shade(at % side, Math.floor(at / side)));
-  return gy.tensor(pixels, { shape: [side, side] });
+  const pixel = (_, at) => shade(at % side, Math.floor(at / side));
+  return gy.tensor(Float32Array.from({ length: side * side }, pixel), { shape: [side, side] });
 }
 
 /** Sharpens a picture whose blur is known. The picture wraps around at its edges. */

@@ -1,0 +1,109 @@
+"""The workloads in JAX. Each is one compiled function with a fixed trip count, and its inputs are already JAX's."""
+
+from collections.abc import Callable
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+from peer import Call, serve
+
+# Only the scalar loop asks for double precision.
+jax.config.update("jax_enable_x64", True)
+
+FRAME, HOP = 1024, 256
+
+
+def compiled(function: Callable[..., Array]) -> Callable[..., Call]:
+    """Paths become arrays and floats become arguments; whole numbers are compiled in."""
+
+    def prepare(**settings: str | float) -> Call:
+        fixed = {name: value for name, value in settings.items() if isinstance(value, int)}
+        arguments = {
+            name: jnp.asarray(np.load(value) if isinstance(value, str) else value)
+            for name, value in settings.items()
+            if name not in fixed
+        }
+        run = jax.jit(partial(function, **fixed))
+        return lambda: run(**arguments).block_until_ready()
+
+    return prepare
+
+
+def scalar(start: Array, trips: int) -> Array:
+    return lax.fori_loop(0, trips, lambda _, x: x * 3.7 * (1 - x), start)
+
+
+def power(z: Array) -> Array:
+    return z.real**2 + z.imag**2
+
+
+def split_step(pulse: Array, drift: Array, gain: Array, trips: int) -> Array:
+    def trip(_: Array, u: Array) -> Array:
+        angle = gain * power(u)
+        return jnp.fft.ifft(jnp.fft.fft(u * lax.complex(jnp.cos(angle), jnp.sin(angle))) * drift)
+
+    return lax.fori_loop(0, trips, trip, pulse)
+
+
+def split_step_gradient(pulse: Array, drift: Array, gain: Array, trips: int) -> Array:
+    # JAX's gradient by a complex number is the conjugate of Gyre's.
+    return jax.grad(lambda first: jnp.sum(power(split_step(first, drift, gain, trips)) ** 2))(pulse).conj()
+
+
+def mandelbrot(points: Array, limit: int) -> Array:
+    def escape(real: Array, imaginary: Array) -> Array:
+        return lax.while_loop(
+            lambda s: (s[0] * s[0] + s[1] * s[1] <= 4) & (s[2] < limit),
+            lambda s: (s[0] * s[0] - s[1] * s[1] + real, 2 * s[0] * s[1] + imaginary, s[2] + 1),
+            (jnp.float32(0), jnp.float32(0), jnp.int32(0)),
+        )[2]
+
+    return jax.vmap(escape)(points.real, points.imag)
+
+
+def griffin_lim(magnitudes: Array, guess: Array, trips: int) -> Array:
+    frames, overlap = magnitudes.shape[0], FRAME // HOP
+    window = np.hanning(FRAME + 1)[:-1].astype(np.float32)
+
+    # Shifted rows of one hop each are much faster in XLA than a gather and a scatter.
+    def frame(signal: Array) -> Array:
+        rows = jnp.pad(signal, FRAME // 2, mode="reflect")[: (frames + overlap - 1) * HOP].reshape(-1, HOP)
+        return jnp.concatenate([rows[part : part + frames] for part in range(overlap)], axis=1)
+
+    def overlap_add(pieces: Array) -> Array:
+        parts = jnp.split(pieces, overlap, axis=1)
+        rows = sum(jnp.pad(part, ((at, overlap - 1 - at), (0, 0))) for at, part in enumerate(parts))
+        return rows.reshape(-1)[FRAME // 2 : FRAME // 2 + guess.size]
+
+    weights = 1 / overlap_add(jnp.broadcast_to(window**2, (frames, FRAME)))
+
+    def trip(_: Array, signal: Array) -> Array:
+        spectrum = jnp.fft.rfft(frame(signal) * window)
+        fitted = spectrum * (magnitudes / (jnp.sqrt(power(spectrum)) + 1e-8))
+        return overlap_add(jnp.fft.irfft(fitted) * window) * weights
+
+    return lax.fori_loop(0, trips, trip, guess)
+
+
+def richardson_lucy(observed: Array, blur: Array, trips: int) -> Array:
+    response = jnp.fft.rfft2(blur / blur.sum())
+    flipped = response.conj()
+
+    def convolve(x: Array, by: Array) -> Array:
+        return jnp.fft.irfft2(jnp.fft.rfft2(x) * by, x.shape)
+
+    return lax.fori_loop(0, trips, lambda _, x: x * convolve(observed / convolve(x, response), flipped), observed)
+
+
+serve(
+    {
+        "scalar": compiled(scalar),
+        "split-step": compiled(split_step),
+        "split-step gradient": compiled(split_step_gradient),
+        "mandelbrot": compiled(mandelbrot),
+        "Griffin-Lim": compiled(griffin_lim),
+        "Richardson-Lucy": compiled(richardson_lucy),
+    }
+)
