@@ -152,7 +152,9 @@ Values Builder::recompute(const Values& targets, const std::vector<Replacement>&
 Value Builder::track(Value argument, std::string_view subject) {
   recorder_->checkUsable(subject, argument);
   checkDifferentiable(subject, type(argument));
-  return add(callOf(OpKind::track, {argument}))[0];
+  const Value tracked = add(callOf(OpKind::track, {argument}))[0];
+  recorder_->openArgument(tracked);
+  return tracked;
 }
 
 Values Builder::pullBack(const Values& ys, const Values& cotangents, const Values& xs) {
@@ -182,7 +184,7 @@ Values Builder::call(const Graph& graph, const Values& args) {
     // A name of its own keeps a gradient by one input apart from other uses of the same argument.
     const Value input = conform(*recorder_, args[index], graph.type(root.params[index]), subject);
     const bool differentiable = isInexact(type(input).dtype) && type(input).weakness != Weakness::whole;
-    copier.set({root.params[index]}, {differentiable ? track(input, subject) : input});
+    copier.set({root.params[index]}, {differentiable ? add(callOf(OpKind::track, {input}))[0] : input});
   }
   for (const NodeId node : root.nodes) copier.copy(graph.nodes[node]);
   Values results = copier.get(root.results);

@@ -45,7 +45,8 @@ class Recomputer : public Copier {
     for (const Value target : targets) recorder_.checkUsable(op_, target);
     const auto isGiven = [&](Value value) {
       const Node* producer = source_.producer(value);
-      return has(value) || (producer != nullptr && producer->kind() == OpKind::snapshot);
+      return has(value) || recorder_.isOpenArgument(value) ||
+             (producer != nullptr && producer->kind() == OpKind::snapshot);
     };
     const std::set<NodeId> history = historyOf(source_, targets, isGiven);
     for (const NodeId id : history) checkRepeatable(source_.nodes[id]);

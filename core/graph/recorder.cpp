@@ -216,6 +216,7 @@ Values Recorder::addGradients(Call call) {
   for (const Value x : part(call.operands, 2 * count)) {
     checkDifferentiable("gradients: an argument", type(x));
     types.push_back(notWhole(type(x)));
+    facts_[x.id].isOpenArgument = false;
   }
   return append(nodeOf(std::move(call)), currentRegion(), types);
 }

@@ -16,6 +16,9 @@ class Recorder {
   /// Checks that a value can be computed on here. `op` begins the message.
   void checkUsable(std::string_view op, Value value) const;
   bool readsVariables(Value value) const { return facts_[value.id].readsVariables; }
+  /// An argument of `grad` or `vjp` is like a parameter, from here until something is pulled back to it.
+  void openArgument(Value tracked) { facts_[tracked.id].isOpenArgument = true; }
+  bool isOpenArgument(Value value) const { return facts_[value.id].isOpenArgument; }
   /// Every value that has been written to a variable.
   const Values& written() const { return written_; }
 
@@ -34,9 +37,10 @@ class Recorder {
 
  private:
   struct Facts {
-    bool isStatic = false;                       ///< computed from sizes and constants alone
-    bool isCollected = false;                    ///< its length is known only after the run
-    bool readsVariables = false;                 ///< or may
+    bool isStatic = false;        ///< computed from sizes and constants alone
+    bool isCollected = false;     ///< its length is known only after the run
+    bool readsVariables = false;  ///< or may
+    bool isOpenArgument = false;
     std::optional<std::complex<double>> number;  ///< of a static scalar, once sizes are known
   };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/function_ref.hpp"
+
 namespace gyre::core {
 namespace {
 
