@@ -5,7 +5,7 @@ project(gyre VERSION 0.1.0 DESCRIPTION "A runtime for iterative numerical and si
 option(GYRE_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(GYRE_BUILD_CLI "Build the command line" ON)
 option(GYRE_CUDA "Build the CUDA back end if the toolkit's headers are found" ON)
-option(GYRE_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+option(GYRE_FUZZ "Build the libFuzzer targets (needs Clang and GYRE_SANITIZE)" OFF)
 option(GYRE_WERROR "Treat warnings as errors" OFF)
 set(GYRE_SANITIZE "" CACHE STRING "Sanitizers to build with: `address,undefined` or `thread`")
 

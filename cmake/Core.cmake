@@ -7,11 +7,14 @@ list(REMOVE_ITEM core_sources ${api_sources})
 add_library(gyre_core STATIC ${core_sources})
 target_include_directories(gyre_core PUBLIC core core/include PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(gyre_core PUBLIC gyre_external)
+if(GYRE_PRECOMPILED_HEADERS)
+  target_precompile_headers(gyre_core PRIVATE ${GYRE_PRECOMPILED_HEADERS})
+endif()
 
 # Code that touches every element is compiled for speed. Only FFTs and matrix products may contract.
 foreach(source IN LISTS core_sources)
   if(source MATCHES "^core/(fft|kernels|cpu)/")
-    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${GYRE_OPTIMISE_HOT})
+    gyre_optimise("${GYRE_OPTIMISE_HOT}" ${source})
   endif()
   if(source MATCHES "^core/(fft/|cpu/.*matmul)")
     set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
@@ -24,7 +27,8 @@ foreach(schema IN LISTS schemas)
   set(header "${PROJECT_BINARY_DIR}/generated/${name}_generated.h")
   add_custom_command(
     OUTPUT "${header}"
-    COMMAND ${GYRE_FLATC} --cpp --scoped-enums -o "${PROJECT_BINARY_DIR}/generated" "${PROJECT_SOURCE_DIR}/${schema}"
+    COMMAND ${GYRE_FLATC} --cpp --scoped-enums --gen-object-api -o "${PROJECT_BINARY_DIR}/generated"
+            "${PROJECT_SOURCE_DIR}/${schema}"
     DEPENDS ${schema})
   list(APPEND generated_headers "${header}")
 endforeach()

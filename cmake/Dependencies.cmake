@@ -49,11 +49,6 @@ set(unused_targets HWY_SSSE3 HWY_SSE4 HWY_AVX3_DL HWY_AVX3_ZEN4 HWY_AVX3_SPR HWY
 list(JOIN unused_targets "|" unused_targets)
 target_compile_definitions(gyre_external INTERFACE "HWY_DISABLED_TARGETS=(${unused_targets})")
 
-# Races and faults in the readers do not depend on the instruction set, and these builds are slow enough.
-if(GYRE_FUZZ OR GYRE_SANITIZE STREQUAL "thread")
-  target_compile_definitions(gyre_external INTERFACE HWY_COMPILE_ONLY_STATIC)
-endif()
-
 if(EMSCRIPTEN)
   target_compile_definitions(gyre_external INTERFACE HWY_COMPILE_ONLY_STATIC HWY_HEADER_ONLY)
 else()

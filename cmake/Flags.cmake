@@ -28,10 +28,7 @@ endif()
 set(GYRE_OPTIMISE_HOT -O3)
 
 if(GYRE_SANITIZE)
-  add_compile_options(-fsanitize=${GYRE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
-  add_link_options(-fsanitize=${GYRE_SANITIZE})
-  set(GYRE_OPTIMISE_COLD -O1)
-  set(GYRE_OPTIMISE_HOT -O1)
+  include(cmake/Sanitizers.cmake)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Debug")
   set(GYRE_OPTIMISE_COLD -O0)
   set(GYRE_OPTIMISE_HOT -Og)
@@ -39,13 +36,11 @@ else()
   add_compile_definitions(NDEBUG)
 endif()
 add_compile_options(${GYRE_OPTIMISE_COLD})
-if(GYRE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
 
-# Paths are hashed relative to the checkout, so that several checkouts share one cache.
+# Paths are hashed relative to the checkout, so that several checkouts share one cache. It cannot hold
+# what is compiled with a precompiled header.
 find_program(GYRE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)
-if(GYRE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+if(GYRE_CCACHE AND NOT GYRE_PRECOMPILED_HEADERS AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
                                   CCACHE_DEPEND=1 ${GYRE_CCACHE})
 endif()
@@ -65,6 +60,12 @@ function(gyre_library target kind)
     set(ARGN "${empty}")
   endif()
   add_library(${target} ${kind} ${ARGN})
+endfunction()
+
+# gyre_optimise(<flags> <source>...): compiles the sources at another level than their target's.
+function(gyre_optimise flags)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${flags})
+  set_property(SOURCE ${ARGN} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # gyre_add_folder(<folder>): reads the folder's own CMakeLists.txt, if it has one.

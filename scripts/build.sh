@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# The build configurations: native (build/), and wasm, asan, tsan and fuzz (each in its folder under build/).
+# The build configurations: native (build/), and wasm, asan and tsan (each in its folder under build/).
 
 jobs=${GYRE_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 
 build_folder() { if [[ $1 == native ]]; then echo build; else echo "build/$1"; fi; }
 
-is_configuration() { [[ $1 =~ ^(native|wasm|asan|tsan|fuzz)$ ]]; }
+is_configuration() { [[ $1 =~ ^(native|wasm|asan|tsan)$ ]]; }
 
 configure() {
   local folder options=() launcher=()
@@ -18,14 +18,13 @@ configure() {
       export EMSDK_PYTHON=$cache/wasm/bin/python3
       options=("-DCMAKE_CROSSCOMPILING_EMULATOR=$(command -v node)")
       ;;
-    asan) options=("-DGYRE_SANITIZE=address,undefined") ;;
+    asan) options=("-DGYRE_SANITIZE=address,undefined" -DGYRE_FUZZ=ON) ;;
     tsan) options=(-DGYRE_SANITIZE=thread) ;;
-    fuzz)
-      have clang++ || die "fuzzing needs Clang with libFuzzer (apt install clang libclang-rt-dev)"
-      options=(-DGYRE_FUZZ=ON "-DGYRE_SANITIZE=address,undefined" -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
-        -DGYRE_CUDA=OFF -DGYRE_BUILD_CLI=OFF -DGYRE_BUILD_TESTS=OFF)
-      ;;
   esac
+  if [[ $1 == ?san ]]; then
+    need_clang
+    options+=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DGYRE_CUDA=OFF)
+  fi
   [[ -f $folder/build.ninja ]] && return
   ${launcher[@]+"${launcher[@]}"} cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
     "-DCMAKE_PREFIX_PATH=$cache/native;$cache/sources/usr" ${options[@]+"${options[@]}"}

@@ -74,6 +74,10 @@ need_build_tools() {
   debian_sources googletest src/googletest/googletest/src/gtest-all.cc
 }
 
+need_clang() {
+  have clang++ || die "the sanitizers and fuzzers need Clang (apt install clang libclang-rt-dev)"
+}
+
 need_node() { tool node 20000 999999 nodejs=22; }
 
 need_emscripten() {

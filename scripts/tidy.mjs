@@ -1,12 +1,21 @@
 // Usage: node scripts/tidy.mjs JOBS [FILE...]. Runs clang-tidy on the files, or on all C and C++ sources.
+//
+// Most of its time goes on library headers, so the files of a folder are joined and checked as one. A batch
+// that fails is split, since its files may only clash with each other: faults are reported from single files.
 import { execFile, execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, extname, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
 const [jobs, ...named] = process.argv.slice(2);
+const SCRATCH = 'build/tidy';
 
 function allSources() {
   const args = ['ls-files', '--cached', '--others', '--exclude-standard', '--', '*.cpp', '*.c'];
-  return execFileSync('git', args, { encoding: 'utf8' }).trim().split('\n');
+  const files = execFileSync('git', args, { encoding: 'utf8' }).trim().split('\n');
+  if (readFileSync('build/compile_commands.json', 'utf8').includes('GYRE_WITH_CUDA')) return files;
+  console.error('clang-tidy: there is no CUDA toolkit, so the CUDA back end is left out');
+  return files.filter((file) => !/^(native|tests)\/cuda\//.test(file));
 }
 
 /**
@@ -15,23 +24,66 @@ function allSources() {
  */
 function extraFlags(file) {
   // One SIMD target is enough: the code is the same for all.
-  const flags = ['-DHWY_COMPILE_ONLY_STATIC', '-Wno-everything', '-I../core', '-I../core/include', '-I../wasm'];
+  const flags = ['-DHWY_COMPILE_ONLY_STATIC', '-Wno-everything', '-ferror-limit=0'];
+  flags.push(...['core', 'core/include', 'wasm'].map((folder) => `-I${resolve(folder)}`));
   if (file.startsWith('wasm/')) flags.push(`-idirafter${process.env.GYRE_EMSCRIPTEN_INCLUDE}`);
   return flags.map((flag) => `--extra-arg=${flag}`);
 }
 
-const queue = named.length > 0 ? named : allSources();
+/**
+ * The joined text stands in for the first file, and so gets its flags. Gives clang-tidy's findings, if any.
+ * @param {string[]} files @param {string} text @param {number} worker
+ */
+async function tidy(files, text, worker) {
+  const [joined, overlay] = ['txt', 'json'].map((ending) => resolve(SCRATCH, `${worker}.${ending}`));
+  writeFileSync(joined, text);
+  const roots = [{ type: 'file', name: resolve(files[0]), 'external-contents': joined }];
+  writeFileSync(overlay, JSON.stringify({ version: 0, 'use-external-names': false, roots }));
+  const args = ['-p', 'build', '--quiet', `--vfsoverlay=${overlay}`, ...extraFlags(files[0]), files[0]];
+  try {
+    await promisify(execFile)('clang-tidy', args, { maxBuffer: Infinity });
+    return '';
+  } catch (error) {
+    const { stdout, message } = /** @type {Error & { stdout?: string }} */ (error);
+    return stdout || message;
+  }
+}
 
-async function worker() {
-  for (let file = queue.pop(); file !== undefined; file = queue.pop()) {
-    try {
-      await promisify(execFile)('clang-tidy', ['-p', 'build', '--quiet', ...extraFlags(file), file]);
-    } catch (error) {
-      const { stdout, message } = /** @type {Error & { stdout?: string }} */ (error);
-      console.error(`clang-tidy ${file}:\n${stdout || message}`);
+/**
+ * Parts the files that have errors from the rest or, failing that, halves the batch.
+ * @param {string[]} files @param {string[]} texts @param {string} findings
+ */
+function split(files, texts, findings) {
+  const fileOfLine = texts.flatMap((text, index) => text.split('\n').map(() => files[index]));
+  const errors = [...findings.matchAll(/\.c(?:pp)?:(\d+):\d+: error/g)];
+  const blamed = new Set(errors.map(([, line]) => fileOfLine[Number(line) - 1]));
+  const parts = [true, false].map((side) => files.filter((file) => blamed.has(file) === side));
+  const half = files.length >> 1;
+  return parts.every((part) => part.length > 0) ? parts : [files.slice(0, half), files.slice(half)];
+}
+
+/** @param {string[]} files */
+function batchesOf(files) {
+  const kindOf = (/** @type {string} */ file) => `${dirname(file)}/*${extname(file)}`;
+  return [...new Set(files.map(kindOf))].map((kind) => files.filter((file) => kindOf(file) === kind));
+}
+
+const queue = batchesOf(named.length > 0 ? named : allSources()).sort((a, b) => a.length - b.length);
+
+/** @param {number} worker */
+async function work(worker) {
+  for (let files = queue.pop(); files !== undefined; files = queue.pop()) {
+    const texts = files.map((file) => readFileSync(file, 'utf8'));
+    const findings = await tidy(files, texts.join('\n'), worker);
+    if (findings === '') continue;
+    if (files.length > 1) {
+      queue.push(...split(files, texts, findings));
+    } else {
+      console.error(`clang-tidy ${files[0]}:\n${findings}`);
       process.exitCode = 1;
     }
   }
 }
 
-await Promise.all(Array.from({ length: Number(jobs) }, worker));
+mkdirSync(SCRATCH, { recursive: true });
+await Promise.all(Array.from({ length: Number(jobs) }, (_, worker) => work(worker)));

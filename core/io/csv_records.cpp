@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "io/number_text.hpp"
 
 namespace gyre::core {
 namespace {
-
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 bool isBlank(char letter) { return letter == ' ' || letter == '\t'; }
 bool isLineEnd(char letter) { return letter == '\n' || letter == '\r'; }

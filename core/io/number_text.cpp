@@ -10,7 +10,6 @@ namespace gyre::core {
 namespace {
 
 constexpr std::string_view kMinusSign = "\xE2\x88\x92";
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kNarrowSpace = "\xE2\x80\xAF";
 constexpr int64_t kHugeExponent = int64_t{1} << 40;
 

@@ -8,6 +8,8 @@
 
 namespace gyre::core {
 
+inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
 /// Reads a real number, `nan`, `inf`, `true`, `false`, or a complex number such as `(1+2j)` or `3i`.
 /// `decimalMark` is `.` or `,`; the other one, an apostrophe or a space may separate groups of three digits.
 /// Gives nothing unless all of `text` is one number within the range of a double.

@@ -1,0 +1,28 @@
+# Builds with GYRE_SANITIZE. Instrumented code is slow to compile, so they leave cold code unoptimised, share a
+# precompiled header, and make each kernel for one instruction set.
+
+include(CheckCXXCompilerFlag)
+
+add_compile_options(-fsanitize=${GYRE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+add_link_options(-fsanitize=${GYRE_SANITIZE})
+add_compile_definitions(_GLIBCXX_ASSERTIONS HWY_COMPILE_ONLY_STATIC)
+set(GYRE_OPTIMISE_COLD -O0)
+set(GYRE_OPTIMISE_HOT -O1)
+
+# The set that this machine would choose at run time: wide vectors are the likeliest to overrun a buffer.
+check_cxx_compiler_flag(-march=native GYRE_HAS_MARCH_NATIVE)
+if(GYRE_HAS_MARCH_NATIVE)
+  add_compile_options(-march=native)
+endif()
+
+if(GYRE_FUZZ)
+  # Paths through the standard library tell the fuzzer nothing about the program.
+  set(uncovered "${PROJECT_BINARY_DIR}/generated/uncovered.txt")
+  file(CONFIGURE OUTPUT "${uncovered}" CONTENT "src:*/include/c++/*\nsrc:*/external/Eigen/*\n")
+  add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-coverage-ignorelist=${uncovered})
+  list(APPEND GYRE_OPTIMISE_HOT -fno-sanitize-coverage=trace-cmp)
+endif()
+
+set(GYRE_PRECOMPILED_HEADERS algorithm array cmath complex deque functional map memory numeric optional span string
+                             unordered_map unordered_set variant vector)
+list(TRANSFORM GYRE_PRECOMPILED_HEADERS REPLACE ".+" "<\\0>")
