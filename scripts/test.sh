@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # The test suites. Each builds what it needs.
 
-default_suites=(native wasm js cli package browser)
+# Every folder of tests/ that has *.test.mjs files is a suite.
+default_suites=(native wasm)
+for folder in tests/*/; do
+  if compgen -G "$folder*.test.mjs" >/dev/null; then default_suites+=("$(basename "$folder")"); fi
+done
 
 # node_tests FOLDER: runs the *.test.mjs files of tests/FOLDER.
 node_tests() {
@@ -17,15 +21,21 @@ core_tests() {
 
 run_suite() {
   case $1 in
-    native | wasm | asan) core_tests "$1" ;;
+    native | wasm) core_tests "$1" ;;
+    asan)
+      core_tests asan
+      build_package
+      GYRE_BUILD=build/asan node_tests cli
+      ;;
     tsan) run_unit tsan gyre_tests --gtest_brief=1 --gtest_filter='*Thread*:*Pool*:*Concurren*' ;;
-    js | cli | package | browser)
+    *)
+      [[ " ${default_suites[*]} " == *" $1 "* ]] ||
+        die "there is no suite '$1'; the suites are ${default_suites[*]} asan tsan"
       build native gyre_cli gyre_shared
       build_package
       need_numpy
       node_tests "$1"
       ;;
-    *) die "there is no suite '$1'; the suites are ${default_suites[*]} asan tsan" ;;
   esac
 }
 

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 
 import * as gy from 'gyre';
 
-import { count, root, scalar, vector, Workspace } from './support.mjs';
+import { buildFolder, count, root, scalar, vector, Workspace } from './support.mjs';
 
 /** Saves `power.gyre`, whose loss is `weight` · Σx · `base` ^ `n`. @param {Workspace} space */
 function savePower(space) {
@@ -126,7 +126,7 @@ test('--device cuda does what `devices` says it will, and auto always works', (t
 test('an installed copy runs from anywhere, with an empty environment', (t) => {
   const space = new Workspace(t);
   space.saveCopy('int32', 0);
-  execFileSync('cmake', ['--install', join(root, 'build'), '--prefix', space.path('prefix')]);
+  execFileSync('cmake', ['--install', buildFolder, '--prefix', space.path('prefix')]);
   renameSync(space.path('prefix/bin/gyre'), space.path('moved'));
   const args = ['run', space.path('copy.gyre'), '-i', 'x=5', '--json'];
   const printed = execFileSync(space.path('moved'), args, { cwd: '/', env: {}, encoding: 'utf8' });

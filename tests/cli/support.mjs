@@ -12,7 +12,8 @@ import * as gy from 'gyre';
 await gy.init();
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-export const executable = join(root, 'build', 'gyre');
+export const buildFolder = join(root, process.env.GYRE_BUILD ?? 'build');
+export const executable = join(buildFolder, 'gyre');
 
 /** @typedef {{ dtype: string, shape: (number | null)[] }} Declared */
 
