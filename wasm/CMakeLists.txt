@@ -1,0 +1,7 @@
+# The glue neither finds nor fetches the module: js/core/locate.ts does, so that one file serves Node, pages,
+# workers, AudioWorklets and bundlers. Without dynamic execution it also runs under a strict CSP.
+target_link_options(gyre_wasm PRIVATE
+  -O2 -lembind --no-entry
+  -sMODULARIZE -sEXPORT_ES6 -sUSE_ES6_IMPORT_META=0 -sENVIRONMENT=web
+  "-sINCOMING_MODULE_JS_API=instantiateWasm,locateFile"
+  -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sINITIAL_MEMORY=8MB)

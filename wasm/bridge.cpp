@@ -1,0 +1,84 @@
+#include "bridge.hpp"
+
+#include <new>
+#include <stdexcept>
+
+#include "base/error.hpp"
+
+namespace gyre::core::wasm {
+namespace {
+
+/// Allocates nothing in the module, whose memory may just have run out.
+void report(ErrorCode code, const char* message) {
+  host().call<void>("fail", val::u8string(nameOf(code)), val::u8string(message));
+}
+
+val viewOf(const std::byte* data, uint64_t bytes) {
+  return val(
+      emscripten::typed_memory_view(static_cast<size_t>(bytes), reinterpret_cast<const uint8_t*>(data)));
+}
+
+}  // namespace
+
+val& host() {
+  static val object;
+  return object;
+}
+
+void reportException() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    report(error.code(), error.what());
+  } catch (const std::bad_alloc&) {
+    report(ErrorCode::memory, "out of memory: the WebAssembly heap cannot grow any further");
+  } catch (const std::length_error&) {
+    report(ErrorCode::memory, "out of memory: a table is too large for the WebAssembly heap");
+  } catch (const std::exception& error) {
+    report(ErrorCode::device, error.what());
+  }
+}
+
+std::vector<std::string> stringsFrom(const val& array) {
+  return listFrom(array, [](const val& item) { return item.as<std::string>(); });
+}
+
+Type typeFrom(const val& type) {
+  const auto sizes = listFrom(type["shape"], [](const val& size) {
+    return size.isNull() ? Size::open() : Size(static_cast<int64_t>(size.as<double>()));
+  });
+  return {static_cast<DType>(type["dtype"].as<int>()), Shape(sizes.begin(), sizes.end()),
+          static_cast<Weakness>(type["weakness"].as<int>())};
+}
+
+val toJs(const Type& type) {
+  val object = val::object();
+  object.set("dtype", static_cast<int>(type.dtype));
+  object.set("weakness", static_cast<int>(type.weakness));
+  object.set("shape", arrayOf(type.shape, [](Size size) {
+               return size.isOpen() ? val::null() : val(static_cast<double>(size.value()));
+             }));
+  return object;
+}
+
+Tensor tensorFrom(const val& tensor) {
+  Tensor copy(typeFrom(tensor));
+  viewOf(copy.data(), copy.type().bytes()).call<void>("set", tensor["bytes"]);
+  return copy;
+}
+
+val toJs(const TensorView& tensor) {
+  val object = toJs(tensor.type);
+  object.set("bytes", viewOf(tensor.data, tensor.type.bytes()).call<val>("slice"));
+  return object;
+}
+
+Buffer bufferFrom(const val& bytes) {
+  Buffer buffer(static_cast<uint64_t>(bytes["length"].as<double>()));
+  viewOf(buffer.data(), buffer.size()).call<void>("set", bytes);
+  return buffer;
+}
+
+val toJs(const Buffer& buffer) { return viewOf(buffer.data(), buffer.size()).call<val>("slice"); }
+
+}  // namespace gyre::core::wasm

@@ -1,0 +1,194 @@
+// The Builder, for JavaScript. Values cross as their ids.
+#include "graph/builder.hpp"
+
+#include <emscripten/bind.h>
+
+#include "bridge.hpp"
+#include "callable.hpp"
+
+namespace gyre::core::wasm {
+namespace {
+
+using Id = uint32_t;
+
+Value valueFrom(const val& id) { return {id.as<Id>()}; }
+Values valuesFrom(const val& ids) { return listFrom(ids, valueFrom); }
+
+val idsOf(const Values& values) {
+  return arrayOf(values, [](Value value) { return value.id; });
+}
+
+/// A number, or `{id}`.
+Attr::Entry entryFrom(const val& entry) {
+  if (entry.isNumber()) return {entry.as<double>(), {}};
+  return {0, valueFrom(entry["id"])};
+}
+
+/// `{name, value}`, where the value is text, an entry or an array of entries.
+Attr attrFrom(const val& setting) {
+  const val value = setting["value"];
+  auto name = setting["name"].as<std::string>();
+  if (value.isString()) return {std::move(name), Attr::Kind::text, {}, value.as<std::string>()};
+  if (value.isArray()) return {std::move(name), Attr::Kind::list, listFrom(value, entryFrom)};
+  return {std::move(name), Attr::Kind::scalar, {entryFrom(value)}};
+}
+
+LoopOptions loopOptionsFrom(const val& settings) {
+  LoopOptions options;
+  if (const val most = settings["maxTrips"]; !most.isUndefined()) options.maxTrips = entryFrom(most);
+  if (const val length = settings["length"]; !length.isUndefined()) options.length = entryFrom(length);
+  if (const val kept = settings["checkpoints"]; !kept.isUndefined()) options.checkpoints = kept.as<double>();
+  options.reverse = settings["reverse"].isTrue();
+  options.paths = stringsFrom(settings["paths"]);
+  return options;
+}
+
+/// An id, or a variable's handle.
+Source sourceFrom(const val& source) {
+  if (source.isNumber()) return valueFrom(source);
+  return source.as<VariableHandle>().variable;
+}
+
+std::unique_ptr<Builder> newBuilder() { return std::make_unique<Builder>(); }
+
+Id input(Builder& self, std::string name, const val& type) {
+  return self.input(std::move(name), typeFrom(type)).id;
+}
+
+Id number(Builder& self, double value) { return self.number(value).id; }
+
+Id constant(Builder& self, const val& tensor, bool fromVariable) {
+  return self.constant(std::make_shared<const Tensor>(tensorFrom(tensor)), fromVariable).id;
+}
+
+Id apply(Builder& self, const std::string& op, const val& operands, const val& settings) {
+  Attrs attrs;
+  for (Attr& attr : listFrom(settings, attrFrom)) attrs.set(std::move(attr));
+  return self.apply(op, valuesFrom(operands), std::move(attrs)).id;
+}
+
+val type(Builder& self, Id id) { return toJs(self.type({id})); }
+
+val beginWhile(Builder& self, const val& init, const val& options) {
+  return idsOf(self.beginWhile(valuesFrom(init), loopOptionsFrom(options)));
+}
+
+val beginFor(Builder& self, Id count, const val& init, const val& options) {
+  return idsOf(self.beginFor({count}, valuesFrom(init), loopOptionsFrom(options)));
+}
+
+val beginScan(Builder& self, const val& init, const val& xs, const val& options) {
+  return idsOf(self.beginScan(valuesFrom(init), valuesFrom(xs), loopOptionsFrom(options)));
+}
+
+void beginCond(Builder& self, Id pred) { self.beginCond({pred}); }
+
+val beginMap(Builder& self, const val& args, const val& inAxes, const val& paths) {
+  const auto axes = listFrom(inAxes, [](const val& axis) { return axis.as<int>(); });
+  return idsOf(self.beginMap(valuesFrom(args), axes, stringsFrom(paths)));
+}
+
+val beginJvp(Builder& self, const val& primals, const val& tangents, const val& paths) {
+  return idsOf(self.beginJvp(valuesFrom(primals), valuesFrom(tangents), stringsFrom(paths)));
+}
+
+val next(Builder& self, const val& results) { return idsOf(self.next(valuesFrom(results))); }
+
+val end(Builder& self, const val& results, const val& paths) {
+  return idsOf(self.end(valuesFrom(results), stringsFrom(paths)));
+}
+
+val endMap(Builder& self, const val& results, const val& outAxes) {
+  const auto axes = listFrom(outAxes, [](const val& axis) {
+    return axis.isNull() ? std::optional<int>() : std::optional<int>(axis.as<int>());
+  });
+  return idsOf(self.endMap(valuesFrom(results), axes));
+}
+
+int depth(Builder& self) { return self.depth(); }
+void abandonTo(Builder& self, int depth) { self.abandonTo(depth); }
+
+Id read(Builder& self, VariableHandle& handle) { return self.read(handle.variable).id; }
+void assign(Builder& self, VariableHandle& handle, Id value) { self.assign(handle.variable, {value}); }
+void assignAdd(Builder& self, VariableHandle& handle, Id value) { self.assignAdd(handle.variable, {value}); }
+
+void assignAt(Builder& self, VariableHandle& handle, Id index, Id row) {
+  self.assignAt(handle.variable, {index}, {row});
+}
+
+void print(Builder& self, const std::string& label, const val& tensors) {
+  self.print(label, valuesFrom(tensors));
+}
+
+void assertThat(Builder& self, Id pred, const std::string& message) { self.assertThat({pred}, message); }
+Id snapshot(Builder& self, Id value) { return self.snapshot({value}).id; }
+
+val recompute(Builder& self, const val& targets, const val& pairs) {
+  const auto replacements = listFrom(pairs, [](const val& pair) {
+    return Replacement{sourceFrom(pair[0]), sourceFrom(pair[1])};
+  });
+  return idsOf(self.recompute(valuesFrom(targets), replacements));
+}
+
+Id track(Builder& self, Id argument, const std::string& subject) {
+  return self.track({argument}, subject).id;
+}
+
+val pullBack(Builder& self, const val& ys, const val& cotangents, const val& xs) {
+  return idsOf(self.pullBack(valuesFrom(ys), valuesFrom(cotangents), valuesFrom(xs)));
+}
+
+val gradientOfLoss(Builder& self, const std::string& op, Id loss, const val& xs) {
+  return idsOf(self.gradientOfLoss(op, {loss}, valuesFrom(xs)));
+}
+
+val gradients(Builder& self, Id loss, const val& xs, const val& paths) {
+  return idsOf(self.gradients({loss}, listFrom(xs, sourceFrom), stringsFrom(paths)));
+}
+
+val call(Builder& self, CallableHandle& callee, const val& args) {
+  return idsOf(self.call(callee.callable->graph(), valuesFrom(args)));
+}
+
+std::unique_ptr<CallableHandle> finish(Builder& self, const val& outputs, const val& names) {
+  auto callable = std::make_shared<Callable>(self.finish(valuesFrom(outputs), stringsFrom(names)));
+  return std::make_unique<CallableHandle>(CallableHandle{std::move(callable)});
+}
+
+EMSCRIPTEN_BINDINGS(builder) {
+  emscripten::function("newBuilder", kGuarded<newBuilder>);
+  emscripten::class_<Builder>("Builder")
+      .function("input", kGuarded<input>)
+      .function("number", kGuarded<number>)
+      .function("constant", kGuarded<constant>)
+      .function("apply", kGuarded<apply>)
+      .function("type", kGuarded<type>)
+      .function("beginWhile", kGuarded<beginWhile>)
+      .function("beginFor", kGuarded<beginFor>)
+      .function("beginScan", kGuarded<beginScan>)
+      .function("beginCond", kGuarded<beginCond>)
+      .function("beginMap", kGuarded<beginMap>)
+      .function("beginJvp", kGuarded<beginJvp>)
+      .function("next", kGuarded<next>)
+      .function("end", kGuarded<end>)
+      .function("endMap", kGuarded<endMap>)
+      .function("depth", kGuarded<depth>)
+      .function("abandonTo", kGuarded<abandonTo>)
+      .function("read", kGuarded<read>)
+      .function("assign", kGuarded<assign>)
+      .function("assignAdd", kGuarded<assignAdd>)
+      .function("assignAt", kGuarded<assignAt>)
+      .function("print", kGuarded<print>)
+      .function("assert", kGuarded<assertThat>)
+      .function("snapshot", kGuarded<snapshot>)
+      .function("recompute", kGuarded<recompute>)
+      .function("track", kGuarded<track>)
+      .function("pullBack", kGuarded<pullBack>)
+      .function("gradientOfLoss", kGuarded<gradientOfLoss>)
+      .function("gradients", kGuarded<gradients>)
+      .function("call", kGuarded<call>)
+      .function("finish", kGuarded<finish>);
+}
+
+}  // namespace
+}  // namespace gyre::core::wasm

@@ -1,0 +1,151 @@
+#include "callable.hpp"
+
+#include <emscripten/bind.h>
+
+#include <algorithm>
+
+#include "bridge.hpp"
+#include "io/graph_file.hpp"
+
+namespace gyre::core::wasm {
+namespace {
+
+constexpr size_t kMostPlanned = 1024;
+constexpr int64_t kMostPlanBytes = 48 << 20;
+/// A program that alternates between a few large functions must not plan them again at every call.
+constexpr size_t kAlwaysKept = 8;
+
+struct PlanBudget {
+  std::list<Callable*> planned;  ///< the latest first
+  int64_t bytes = 0;
+
+  bool isExceeded() const {
+    return planned.size() > kMostPlanned || (planned.size() > kAlwaysKept && bytes > kMostPlanBytes);
+  }
+};
+
+PlanBudget& budget() {
+  static PlanBudget shared;
+  return shared;
+}
+
+std::shared_ptr<const Device>& currentDevice() {
+  static std::shared_ptr<const Device> device;
+  return device;
+}
+
+}  // namespace
+
+void useDevice(std::shared_ptr<const Device> device) { currentDevice() = std::move(device); }
+
+Callable::Callable(std::shared_ptr<const Graph> graph)
+    : function_(std::move(graph), currentDevice()), shapes_(function_.graph()->root().params.size()) {
+  shapeTable_.resize(shapes_.size() * (1 + kMaxRank));
+}
+
+Callable::~Callable() { dropPlans(); }
+
+void Callable::readShapes() {
+  const uint32_t* entry = shapeTable_.data();
+  for (Shape& shape : shapes_) {
+    const uint32_t rank = *entry++;
+    shape.assign(entry, entry + rank);
+    entry += rank;
+  }
+}
+
+void Callable::markUsed() {
+  auto& planned = budget().planned;
+  if (planned_) {
+    planned.splice(planned.begin(), planned, place_);
+  } else {
+    place_ = planned.insert(planned.begin(), this);
+    planned_ = true;
+  }
+}
+
+std::shared_ptr<const Program> Callable::program() {
+  readShapes();
+  markUsed();
+  const auto before = static_cast<int64_t>(bytesInUse());
+  auto program = function_.program(shapes_);
+  const int64_t added = std::max(static_cast<int64_t>(bytesInUse()) - before, -planBytes_);
+  planBytes_ += added;
+  budget().bytes += added;
+  while (budget().isExceeded()) budget().planned.back()->dropPlans();
+  return program;
+}
+
+std::unique_ptr<Run> Callable::acquire() {
+  program();
+  return function_.acquire(shapes_);
+}
+
+void Callable::dropPlans() {
+  function_.clear();
+  if (!planned_) return;
+  budget().planned.erase(place_);
+  budget().bytes -= std::exchange(planBytes_, 0);
+  planned_ = false;
+}
+
+void Callable::dropOtherPlans() {
+  while (budget().planned.size() > 1) budget().planned.back()->dropPlans();
+}
+
+namespace {
+
+std::unique_ptr<CallableHandle> load(const val& bytes) {
+  const Buffer file = bufferFrom(bytes);
+  auto callable = std::make_shared<Callable>(loadGraph({file.data(), file.size()}));
+  return std::make_unique<CallableHandle>(CallableHandle{std::move(callable)});
+}
+
+val ports(const Graph& graph, const Values& values, const std::vector<std::string>& names) {
+  size_t index = 0;
+  return arrayOf(values, [&](Value value) {
+    val port = toJs(graph.type(value));
+    port.set("name", index < names.size() ? names[index] : std::string());
+    ++index;
+    return port;
+  });
+}
+
+val inputs(CallableHandle& self) {
+  const Graph& graph = self.callable->graph();
+  return ports(graph, graph.root().params, graph.inputNames);
+}
+
+val outputs(CallableHandle& self) {
+  const Graph& graph = self.callable->graph();
+  return ports(graph, graph.root().results, graph.outputNames);
+}
+
+val variables(CallableHandle& self) {
+  return arrayOf(self.callable->graph().variables,
+                 [](const VariablePtr& variable) { return val(VariableHandle{variable}); });
+}
+
+uintptr_t address(CallableHandle& self) { return reinterpret_cast<uintptr_t>(&self); }
+uintptr_t shapeTable(CallableHandle& self) {
+  return reinterpret_cast<uintptr_t>(self.callable->shapeTable());
+}
+std::string explain(CallableHandle& self) { return self.callable->program()->explain(); }
+val save(CallableHandle& self) { return toJs(saveGraph(self.callable->graph())); }
+void dropPlans(CallableHandle& self) { self.callable->dropPlans(); }
+
+EMSCRIPTEN_BINDINGS(callable) {
+  emscripten::function("load", kGuarded<load>);
+  emscripten::class_<CallableHandle>("Callable")
+      .function("inputs", kGuarded<inputs>)
+      .function("outputs", kGuarded<outputs>)
+      .function("variables", kGuarded<variables>)
+      .function("address", &address)
+      .function("shapeTable", &shapeTable)
+      .function("explain", kGuarded<explain>)
+      .function("save", kGuarded<save>)
+      .function("dropPlans", kGuarded<dropPlans>);
+}
+
+}  // namespace
+}  // namespace gyre::core::wasm

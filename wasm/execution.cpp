@@ -1,0 +1,131 @@
+// Runs of callables. What every call needs is a plain export, which costs far less than one through Embind.
+#include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
+
+#include <array>
+
+#include "bridge.hpp"
+#include "callable.hpp"
+
+namespace gyre::core::wasm {
+
+struct Execution {
+  std::shared_ptr<Callable> callable;
+  std::unique_ptr<Run> run;
+};
+
+namespace {
+
+/// About a quarter of a millisecond. V8 switches to a function's optimised code only when it is called anew.
+constexpr int64_t kBudget = 1 << 18;
+
+/// The last output that was asked for, as js/runtime/execution.ts reads it.
+struct OutputRecord {
+  const std::byte* data;
+  uint32_t rank;
+  std::array<uint32_t, kMaxRank> sizes;
+};
+
+double secondsNow() { return host().call<double>("now"); }
+
+Execution& executionAt(uintptr_t address) {
+  return *reinterpret_cast<Execution*>(address);  // NOLINT(performance-no-int-to-ptr): JavaScript held it
+}
+
+void convertInput(uintptr_t address, uint32_t index, const val& tensor) {
+  const Execution& execution = executionAt(address);
+  const DType dtype = execution.run->program().plan.inputs[index].type.dtype;
+  convertExactly(describeInput(execution.callable->graph(), index), tensorFrom(tensor).view(), dtype,
+                 execution.run->input(index));
+}
+
+/// Null for a collected output, whose length is known only after the run.
+val outputLengths(uintptr_t address) {
+  return arrayOf(executionAt(address).run->program().plan.outputs, [](const Port& port) {
+    return port.tapes ? val::null() : val(static_cast<double>(port.type.elements()));
+  });
+}
+
+val progress(uintptr_t address) {
+  const Progress progress = executionAt(address).run->progress();
+  val object = val::object();
+  object.set("trips", static_cast<double>(progress.trips));
+  if (progress.totalTrips) object.set("totalTrips", static_cast<double>(*progress.totalTrips));
+  return object;
+}
+
+void timeSteps(uintptr_t address) { executionAt(address).run->setProfileClock(secondsNow); }
+
+val profile(uintptr_t address) {
+  const Run& run = *executionAt(address).run;
+  val object = val::object();
+  object.set("peakBytes", static_cast<double>(run.peakBytes()));
+  object.set("steps", arrayOf(run.profile(), [](const StepProfile& step) {
+               val entry = val::object();
+               entry.set("ops", arrayOf(step.ops, [](const char* name) { return val(name); }));
+               entry.set("runs", static_cast<double>(step.runs));
+               entry.set("elements", static_cast<double>(step.elements));
+               entry.set("seconds", step.seconds);
+               return entry;
+             }));
+  return object;
+}
+
+EMSCRIPTEN_BINDINGS(execution) {
+  emscripten::function("convertInput", kGuarded<convertInput>);
+  emscripten::function("outputLengths", kGuarded<outputLengths>);
+  emscripten::function("progress", kGuarded<progress>);
+  emscripten::function("timeSteps", kGuarded<timeSteps>);
+  emscripten::function("profile", kGuarded<profile>);
+}
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE Execution* acquireRun(CallableHandle* handle) {
+  return attempt([&] {
+    auto run = handle->callable->acquire();
+    run->setPrintSink([](const std::string& line) { host().call<void>("print", line); });
+    return new Execution{handle->callable, std::move(run)};
+  });
+}
+
+/// Cancels the run if it is under way.
+EMSCRIPTEN_KEEPALIVE void releaseRun(Execution* released) {
+  const std::unique_ptr<Execution> execution(released);
+  attempt([&] {
+    execution->run->cancel();
+    execution->run->setProfileClock(nullptr);
+    execution->callable->release(std::move(execution->run));
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE std::byte* inputOfRun(Execution* execution, uint32_t index) {
+  return execution->run->input(index);
+}
+
+EMSCRIPTEN_KEEPALIVE void startRun(Execution* execution) {
+  attempt([&] { execution->run->start(); });
+}
+
+/// True once the run is done.
+EMSCRIPTEN_KEEPALIVE bool advanceRun(Execution* execution) {
+  return attempt([&] { return execution->run->advance(kBudget); });
+}
+
+EMSCRIPTEN_KEEPALIVE const void* outputOfRun(Execution* execution, uint32_t index) {
+  static OutputRecord record;
+  return attempt([&]() -> const void* {
+    const TensorView& output = execution->run->output(index);
+    record.data = output.data;
+    record.rank = 0;
+    for (const Size size : output.type.shape)
+      record.sizes[record.rank++] = static_cast<uint32_t>(size.value());
+    return &record;
+  });
+}
+
+}  // extern "C"
+
+}  // namespace gyre::core::wasm
