@@ -180,6 +180,7 @@ NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, bool mova
     for (auto [entry, end] = scopes_[depth].known.equal_range(hash); entry != end; ++entry) {
       if (computeTheSame(graph_, graph_.nodes[entry->second], node)) return entry->second;
     }
+    if (keepsDifferentiable_ && !scopes_[depth].letsInvariantsOut) break;
   }
   if (graph_.nodes.size() >= kMaxLoweredNodes) {
     fail(ErrorCode::limit, origin_, ": the graph expands past the limit of ", kMaxLoweredNodes,

@@ -41,6 +41,9 @@ class Emitter {
   Graph& graph() { return graph_; }
   Terms terms(const Values& values);
   void setOrigin(const char* origin) { origin_ = origin; }
+  /// From now on no work moves out of a region that may not run, or is shared with work outside it. There it
+  /// would get a cotangent of zero when the region does not run, which an infinite derivative turns into NaN.
+  void keepDifferentiable() { keepsDifferentiable_ = true; }
   /// `emit` for the first `lanes` entries of the leading axis, or for all if `lanes` names nothing.
   Term emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes);
   /// While `work` runs, every result whose leading size is `capacity` is computed on `lanes` alone.
@@ -83,6 +86,7 @@ class Emitter {
   std::vector<Scope> scopes_;
   std::unordered_multimap<size_t, Value> constants_;
   const char* origin_ = "";
+  bool keepsDifferentiable_ = false;
   Term lanes_;
   Size laneCapacity_;
 };

@@ -43,7 +43,8 @@ void captureInvariantState(Graph& graph, RegionId id, const Terms& operands) {
 }  // namespace
 
 Terms Emitter::beginRegion(OpKind kind, const std::vector<Type>& paramTypes) {
-  scopes_.push_back({graph_.addRegion(), kind == OpKind::loop || kind == OpKind::elementLoop, {}});
+  const bool repeats = kind == OpKind::loop || kind == OpKind::elementLoop;
+  scopes_.push_back({graph_.addRegion(), repeats && !keepsDifferentiable_, {}});
   Terms params;
   params.reserve(paramTypes.size());
   for (const Type& type : paramTypes) params.push_back(addParam(type));
@@ -99,7 +100,9 @@ Terms Emitter::addRegionNode(OpKind kind, const Terms& operands, Attrs attrs, st
 }
 
 Terms Emitter::beginLoop(const Terms& limitAndState) {
-  return beginRegion(OpKind::loop, typesOf(limitAndState));
+  Terms params = beginRegion(OpKind::loop, typesOf(limitAndState));
+  scopes_.back().letsInvariantsOut |= uniformValue(limitAndState[0]).value_or(0).real() > 0;
+  return params;
 }
 
 Terms Emitter::endLoop(const Terms& limitAndState, const Terms& goAndState, Attrs attrs) {

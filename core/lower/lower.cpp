@@ -20,6 +20,7 @@ Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate)
       terms_(source.values.size()) {
   for (const Node& node : source.nodes) {
     if (node.kind() != OpKind::gradients) continue;
+    emitter_.keepDifferentiable();
     differentiatedBy_.insert(node.operands.end() - static_cast<std::ptrdiff_t>(node.outputs.size()),
                              node.operands.end());
   }

@@ -32,14 +32,16 @@ void classifyVariables(Plan& plan) {
   }
 }
 
+constexpr std::array kTransforms{"fft", "ifft", "rfft", "irfft"};
+
+bool isTransform(std::string_view op) {
+  return std::find(kTransforms.begin(), kTransforms.end(), op) != kTransforms.end();
+}
+
 /// A step inside `stft`, say, also goes by the name of its transform.
 std::vector<const char*> opsOf(const Node& node, const Work& work) {
-  constexpr std::array kTransforms{"fft", "ifft", "rfft", "irfft"};
   const auto* problem = std::get_if<fft::Problem>(&work);
-  const std::string_view origin = node.origin;
-  if (problem == nullptr || std::find(kTransforms.begin(), kTransforms.end(), origin) != kTransforms.end()) {
-    return {node.origin};
-  }
+  if (problem == nullptr || isTransform(node.origin)) return {node.origin};
   return {node.origin, kTransforms[static_cast<size_t>(problem->kind)]};
 }
 
@@ -143,6 +145,12 @@ void Planner::preferSlot(Value value, RegionId region, uint32_t slot) {
 }
 
 void Planner::addStep(decltype(Step::action) action, std::vector<const char*> ops, int64_t elements) {
+  // Widening or padding an operand is not a transform, and a profile must not count it as one.
+  const auto* task = std::get_if<Task>(&action);
+  if (task != nullptr && !std::holds_alternative<fft::Problem>(task->work)) {
+    std::erase_if(ops, isTransform);
+    if (ops.empty()) ops.push_back("copy");
+  }
   block_->push_back({std::move(action), std::move(ops), elements, loopDepth_});
 }
 

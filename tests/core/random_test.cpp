@@ -1,0 +1,73 @@
+// GYRE_RANDOM_SCALE multiplies the number of programs, GYRE_RANDOM_SEED sets the first seed, and
+// GYRE_RANDOM_SIZE the most statements in a block: smaller programs make a failure easier to read.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "cpu/cpu_device.hpp"
+#include "random_program.hpp"
+
+#ifdef __EMSCRIPTEN__
+#include "jit/compiler.hpp"
+#else
+#include "threads/pool.hpp"
+#endif
+
+namespace gyre::random {
+namespace {
+
+uint32_t setting(const char* name, uint32_t fallback) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? fallback : static_cast<uint32_t>(std::stoul(text));
+}
+
+std::vector<DevicePtr> devices() {
+  return {
+      core::makeCpuDevice(),
+      core::makeCpuDevice({.fftEngine = core::fft::Engine::kiss, .plan = {.fuse = false, .tileBytes = 0}}),
+      core::makeCpuDevice({.plan = {.swapBuffers = false, .tileBytes = 300}}),
+#ifdef __EMSCRIPTEN__
+      core::makeCpuDevice(
+          {.compileKernel = [](const core::Kernel& kernel, bool) { return core::generateKernel(kernel); }}),
+#endif
+  };
+}
+
+void expectAgreement(Features features, uint32_t count, const std::vector<DevicePtr>& on = devices()) {
+  features.statements =
+      static_cast<int>(setting("GYRE_RANDOM_SIZE", static_cast<uint32_t>(features.statements)));
+  const std::string failure =
+      firstFailure(on, features, setting("GYRE_RANDOM_SEED", 1), count * setting("GYRE_RANDOM_SCALE", 1));
+  EXPECT_TRUE(failure.empty()) << failure;
+}
+
+TEST(RandomPrograms, LoopsAndBranches) { expectAgreement({}, 150); }
+TEST(RandomPrograms, VariablesAndRecompute) { expectAgreement({.variables = true}, 150); }
+TEST(RandomPrograms, Gradients) { expectAgreement({.derivatives = true, .around = {Kind::grad}}, 100); }
+TEST(RandomPrograms, Tangents) { expectAgreement({.variables = true, .around = {Kind::jvp}}, 50); }
+TEST(RandomPrograms, SecondOrder) {
+  expectAgreement({.derivatives = true, .around = {Kind::grad, Kind::grad}, .statements = 4}, 50);
+  expectAgreement({.around = {Kind::jvp, Kind::grad}, .statements = 4}, 30);
+}
+TEST(RandomPrograms, Lanes) {
+  expectAgreement({.variables = true, .lanes = true, .around = {Kind::vmap}}, 100);
+}
+TEST(RandomPrograms, GradientsOfLanes) {
+  expectAgreement({.lanes = true, .around = {Kind::grad, Kind::vmap}, .statements = 5}, 50);
+}
+TEST(RandomPrograms, LanesOfGradients) {
+  expectAgreement({.derivatives = true, .around = {Kind::vmap, Kind::grad}, .statements = 5}, 50);
+}
+TEST(RandomPrograms, EverythingAtOnce) {
+  expectAgreement({.variables = true, .derivatives = true, .lanes = true}, 100);
+}
+
+#ifndef __EMSCRIPTEN__
+TEST(RandomPrograms, WideOnThreads) {
+  expectAgreement({.variables = true, .lanes = true, .statements = 4, .width = 70'000}, 8,
+                  {core::makeCpuDevice({.workers = core::makeThreadPool(3)})});
+}
+#endif
+
+}  // namespace
+}  // namespace gyre::random
