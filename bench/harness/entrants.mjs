@@ -46,9 +46,9 @@ export class Entrants {
   }
 
   /** The first call includes planning. */
-  async native({ threads = 1 } = {}) {
+  async native(options = {}) {
     const graph = this.#scratch('graph.gyre', this.#workload.run.save());
-    const contender = nativeGraph(graph, this.#files, { threads });
+    const contender = nativeGraph(graph, this.#files, options);
     contender.sample();
     return {
       sample: () => contender.sample(),
@@ -89,6 +89,11 @@ function relativeDistance(actual, expected) {
   return Math.sqrt(difference / size);
 }
 
+export function checkAgreement(workload, gyre, peer, rival, tolerance) {
+  const distance = relativeDistance(gyre.result, rival.result);
+  if (!(distance <= tolerance)) throw new Error(`${workload}: Gyre and ${peer} differ by ${distance}`);
+}
+
 /**
  * Checks that two entrants computed the same, races them, and gives a row for a `Report`.
  * @param {string} workload
@@ -98,8 +103,7 @@ function relativeDistance(actual, expected) {
  * @param {{ tolerance: number, target?: number, per?: number, seconds?: number }} options
  */
 export async function compare(workload, gyre, peer, rival, { tolerance, target, per, seconds = 1 }) {
-  const distance = relativeDistance(gyre.result, rival.result);
-  if (!(distance <= tolerance)) throw new Error(`${workload}: Gyre and ${peer} differ by ${distance}`);
+  checkAgreement(workload, gyre, peer, rival, tolerance);
   const best = await race({ gyre, rival }, { per, seconds });
   const firstCalls = { firstSeconds: gyre.firstSeconds, peerFirstSeconds: rival.firstSeconds };
   return { workload, seconds: best.gyre, peer, peerSeconds: best.rival, target, ...firstCalls };

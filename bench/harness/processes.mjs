@@ -72,10 +72,10 @@ export function runNatively(graph, inputs, output) {
  * One call of a saved graph in `gyre bench`.
  * @param {string} graph The path of a `.gyre` file.
  * @param {Record<string, string | number>} inputs Paths of files, or numbers.
- * @param {{ threads?: number, flags?: string[] }} [options]
+ * @param {{ threads?: number, seconds?: number, flags?: string[] }} [options]
  */
-export function nativeGraph(graph, inputs, { threads = 1, flags = [] } = {}) {
-  const command = [commandLine, 'bench', graph, '--json', '--seconds', '0.1', ...inputFlags(inputs)];
+export function nativeGraph(graph, inputs, { threads = 1, seconds = 0.1, flags = [] } = {}) {
+  const command = [commandLine, 'bench', graph, '--json', '--seconds', String(seconds), ...inputFlags(inputs)];
   if (!flags.includes('--device')) command.push('--device', 'cpu');
   return selfTimed([...command, '--threads', String(threads), ...flags], threads === 1);
 }
