@@ -41,8 +41,12 @@ void handle(int signal, void (*handler)(int)) {
 }  // namespace
 
 void handleInterrupts() {
-  handle(SIGINT, onSignal);
-  handle(SIGTERM, onSignal);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // What `nohup` or a shell has turned off stays off.
+    struct sigaction inherited {};
+    sigaction(signal, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) handle(signal, onSignal);
+  }
   // Past the size limit for files, a write should fail and be cleaned up after.
   handle(SIGXFSZ, SIG_IGN);
 }
