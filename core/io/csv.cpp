@@ -32,47 +32,64 @@ int64_t forEachCell(const CsvLayout& layout, Visit visit) {
   return rows;
 }
 
+char otherMark(char mark) { return mark == '.' ? ',' : '.'; }
+
+bool hasUngroupedThousands(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.find_first_not_of("+-"), cell.size()));
+  return std::min(cell.find_first_not_of("0123456789"), cell.size()) > 3;
+}
+
 /// Learns the decimal mark from the cells that allow only one.
 class DecimalEvidence {
  public:
-  DecimalEvidence(std::optional<char> given, char delimiter) : mark_(given), delimiter_(delimiter) {}
+  DecimalEvidence(std::optional<char> given, char delimiter)
+      : given_(given.has_value()), mark_(given), delimiter_(delimiter) {}
 
   std::complex<double> observe(const Record& record, size_t column) {
     const std::string_view cell = record.cells[column];
-    const char likely = mark_.value_or('.'), other = likely == '.' ? ',' : '.';
+    const char likely = mark_.value_or('.'), other = otherMark(likely);
+    ungrouped_ |= hasUngroupedThousands(cell);
     const auto asLikely = parseCell(cell, likely, delimiter_);
-    if (asLikely && (mark_ || cell.find_first_of(".,") == std::string_view::npos)) return *asLikely;
+    if (asLikely && !holds(cell, other) && (mark_ || !holds(cell, likely))) return *asLikely;
     const auto asOther = parseCell(cell, other, delimiter_);
     if (!asLikely && !asOther) failAtCell(record, column);
-    if (mark_) {
+    if (asLikely && asOther) {
+      std::string& doubt = holds(cell, '.') ? pointDoubt_ : commaDoubt_;
+      if (doubt.empty()) doubt = text("line ", record.line, ": the mark in ", excerpt(cell));
+    } else if (!mark_) {
+      mark_ = asLikely ? likely : other;
+    } else if (!asLikely) {
       fail(ErrorCode::file, "line ", record.line, ": ", excerpt(cell), " does not fit the decimal ",
            likely == '.' ? "point" : "comma", " of the rest of the file");
-    }
-    if (!asLikely || !asOther) {
-      mark_ = asLikely ? likely : other;
-    } else if (doubt_.empty() && cell.find(customaryMark()) == std::string_view::npos) {
-      doubt_ = text("line ", record.line, ": the mark in ", excerpt(cell));
     }
     return asLikely ? *asLikely : *asOther;
   }
 
+  /// A mark that reads either way separates thousands only if the other is known to be the decimal mark, and
+  /// no other number in the thousands does without.
   char conclusion() const {
-    if (!mark_ && !doubt_.empty()) {
-      fail(ErrorCode::file, doubt_, " may begin the decimals or separate thousands; ",
+    const char mark = mark_.value_or(customaryMark());
+    const std::string& doubt = mark == '.' ? commaDoubt_ : pointDoubt_;
+    if (!given_ && !doubt.empty() && (!mark_ || ungrouped_)) {
+      fail(ErrorCode::file, doubt, " may begin the decimals or separate thousands; ",
            "say --decimal point or --decimal comma");
     }
-    return mark_.value_or(customaryMark());
+    return mark;
   }
 
  private:
+  static bool holds(std::string_view cell, char mark) { return cell.find(mark) != std::string_view::npos; }
+
   /// Semicolons are used where the comma is taken.
   char customaryMark() const {
     return delimiter_ == ';' || delimiter_ == RecordReader::kNoDelimiter ? ',' : '.';
   }
 
+  bool given_;
   std::optional<char> mark_;
   char delimiter_;
-  std::string doubt_;
+  bool ungrouped_ = false;
+  std::string pointDoubt_, commaDoubt_;  ///< the first cell with that mark that reads either way
 };
 
 Shape shapeFor(const CsvLayout& layout, int64_t rows, int rank) {

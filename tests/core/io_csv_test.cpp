@@ -85,6 +85,10 @@ TEST(Csv, AsksWhereAFileCanBeReadInTwoWays) {
   EXPECT_EQ(numbers(thousands, {.decimalMark = ','}), (Numbers{1250, 2500, 3750, 5000}));
   EXPECT_TRUE(refuses([] { read("1,250\t2\n"); }, ErrorCode::file, "--decimal"));
 
+  const char* mixed = "1200,5;8.125\n";
+  EXPECT_TRUE(refuses([&] { read(mixed); }, ErrorCode::file, "\"8.125\" may begin the decimals"));
+  EXPECT_EQ(numbers(mixed, {.decimalMark = ','}), (Numbers{1200.5, 8125}));
+
   const char* pairs = "1,5\n2,25\n";
   EXPECT_EQ(numbers(pairs), (Numbers{1, 5, 2, 25}));
   EXPECT_TRUE(refuses([&] { read(pairs, {.rank = 1}); }, ErrorCode::shape, "--decimal comma"));
