@@ -52,7 +52,9 @@ using Arrays = std::vector<Array>;
 size_t indexFrom(const Array& scalar, size_t bound) {
   const double scrambled = scalar[0][0] * 7.3137 + 0.3719;
   const auto size = static_cast<double>(bound);
-  return static_cast<size_t>(std::floor(scrambled - std::floor(scrambled / size) * size));
+  const double index = std::floor(scrambled - std::floor(scrambled / size) * size);
+  // A program that overflows is not compared, but it must end.
+  return index >= 0 && index < size ? static_cast<size_t>(index) : 0;
 }
 
 template <class Function>

@@ -59,14 +59,32 @@ class Generator {
   Name any() { return choose(chance(50)); }
 
   void fill(Block& block, const std::vector<bool>& resultKinds) {
-    if (wrapped_ < features_.around.size()) {
-      block.statements.push_back(statement(features_.around[wrapped_++]));
-    } else {
-      for (int left = below(features_.statements) + (depth_ == 0 ? 2 : 1); left > 0; --left) {
-        block.statements.push_back(statement(chooseKind()));
-      }
+    const bool wraps = wrapped_ < features_.around.size();
+    const size_t first = visible_.size();
+    for (int left = wraps ? 1 : below(features_.statements) + (depth_ == 0 ? 2 : 1); left > 0; --left) {
+      block.statements.push_back(statement(wraps ? features_.around[wrapped_++] : chooseKind()));
     }
-    for (const bool vector : resultKinds) block.results.push_back(choose(vector));
+    const Names made(visible_.begin() + static_cast<std::ptrdiff_t>(first), visible_.end());
+    for (const bool vector : resultKinds) {
+      const bool gathers = !vector && (wraps || depth_ <= static_cast<int>(wrapped_) || chance(25));
+      block.results.push_back(gathers ? gather(block, made) : choose(vector));
+    }
+  }
+
+  /// A scalar that rests on all of `names`, so that none of them is dead.
+  Name gather(Block& block, const Names& names) {
+    const auto append = [&](Kind kind, Names operands, bool vector) {
+      Statement made{kind, std::move(operands)};
+      made.outputs = {define(vector, restsOnRepeatable(made))};
+      return block.statements.emplace_back(std::move(made)).outputs[0];
+    };
+    Name sum = choose(false);
+    for (Name name : names) {
+      if (isVector(name))
+        name = append(Kind::mean, {append(Kind::mul, {name, program_.main.params[3]}, true)}, false);
+      sum = append(Kind::add, {sum, name}, false);
+    }
+    return sum;
   }
 
   void addBlock(Statement& owner, const std::vector<bool>& paramKinds, const std::vector<bool>& resultKinds) {

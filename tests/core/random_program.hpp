@@ -94,6 +94,7 @@ struct Outcome {
   std::vector<std::string> printed;
   /// The largest magnitude on the way, derivatives included. Only the plain evaluation knows it.
   double largest = 0;
+  std::string plan;
 };
 
 Program generate(uint32_t seed, const Features& features);
@@ -101,6 +102,9 @@ std::string describe(const Program& program);
 Outcome evaluatePlainly(const Program& program);
 
 using DevicePtr = std::shared_ptr<const core::Device>;
+
+/// If it `reloads`, the graph is saved and loaded first.
+Outcome runOn(const DevicePtr& device, const Program& program, bool reloads = false);
 
 /// Runs the programs of `count` seeds from `first` on each device, and describes the first that differs from
 /// its plain evaluation; nothing if none does. Every other one is saved and loaded first.

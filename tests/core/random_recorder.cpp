@@ -159,10 +159,25 @@ class Translation {
   std::vector<core::VariablePtr> variables_;
 };
 
-std::string differenceOn(const DevicePtr& device, const Program& program, const Outcome& expected,
-                         bool reloads) {
+std::string difference(const Outcome& actual, const Outcome& expected) {
+  const double tolerance = 1e-10 * std::max(1.0, expected.largest);
+  for (size_t value = 0; value < expected.values.size(); ++value) {
+    for (size_t index = 0; index < expected.values[value].size(); ++index) {
+      const double found = actual.values.at(value).at(index);
+      if (std::abs(found - expected.values[value][index]) <= tolerance) continue;
+      return core::text("entry ", index, " of value ", value, " is ", found, ", not ",
+                        expected.values[value][index], "\n", actual.plan);
+    }
+  }
+  return actual.printed == expected.printed ? "" : "other lines were printed\n" + actual.plan;
+}
+
+}  // namespace
+
+Outcome runOn(const DevicePtr& device, const Program& program, bool reloads) {
   std::vector<core::Tensor> inputs;
   std::vector<core::Shape> shapes;
+  shapes.reserve(program.inputs.size());
   for (const auto& input : program.inputs)
     shapes.push_back(inputs.emplace_back(sketch::tensor(input)).type().shape);
   Translation translation(program);
@@ -177,20 +192,8 @@ std::string differenceOn(const DevicePtr& device, const Program& program, const 
   for (const core::VariablePtr& variable : graph->variables) {
     variables[std::stoul(variable->name())] = sketch::numbersOf(variable->view());
   }
-
-  const auto actual = core::joined(result.outputs, variables);
-  const double tolerance = 1e-10 * std::max(1.0, expected.largest);
-  for (size_t value = 0; value < actual.size(); ++value) {
-    for (size_t index = 0; index < expected.values[value].size(); ++index) {
-      if (std::abs(actual[value].at(index) - expected.values[value][index]) <= tolerance) continue;
-      return core::text("entry ", index, " of value ", value, " is ", actual[value][index], ", not ",
-                        expected.values[value][index], "\n", result.plan);
-    }
-  }
-  return result.printed == expected.printed ? "" : "other lines were printed\n" + result.plan;
+  return {core::joined(result.outputs, variables), result.printed, 0, result.plan};
 }
-
-}  // namespace
 
 std::string firstFailure(const std::vector<DevicePtr>& devices, const Features& features, uint32_t first,
                          uint32_t count) {
@@ -205,12 +208,11 @@ std::string firstFailure(const std::vector<DevicePtr>& devices, const Features& 
       continue;
     }
     for (size_t device = 0; device < devices.size(); ++device) {
-      std::string difference;
+      std::string fault;
       const std::string error = sketch::errorOf(
-          [&] { difference = differenceOn(devices[device], program, expected, seed % 2 == 1); });
-      if (error.empty() && difference.empty()) continue;
-      return core::text("seed ", seed, " on device ", device, ": ", error, difference, "\n",
-                        describe(program));
+          [&] { fault = difference(runOn(devices[device], program, seed % 2 == 1), expected); });
+      if (error.empty() && fault.empty()) continue;
+      return core::text("seed ", seed, " on device ", device, ": ", error, fault, "\n", describe(program));
     }
   }
   return wild > count / 3 + 1 ? core::text(wild, " of ", count, " programs grew too large to compare") : "";

@@ -33,11 +33,11 @@ std::vector<DevicePtr> devices() {
   };
 }
 
-void expectAgreement(Features features, uint32_t count, const std::vector<DevicePtr>& on = devices()) {
+void expectAgreement(Features features, uint32_t count) {
   features.statements =
       static_cast<int>(setting("GYRE_RANDOM_SIZE", static_cast<uint32_t>(features.statements)));
-  const std::string failure =
-      firstFailure(on, features, setting("GYRE_RANDOM_SEED", 1), count * setting("GYRE_RANDOM_SCALE", 1));
+  const std::string failure = firstFailure(devices(), features, setting("GYRE_RANDOM_SEED", 1),
+                                           count * setting("GYRE_RANDOM_SCALE", 1));
   EXPECT_TRUE(failure.empty()) << failure;
 }
 
@@ -63,9 +63,15 @@ TEST(RandomPrograms, EverythingAtOnce) {
 }
 
 #ifndef __EMSCRIPTEN__
-TEST(RandomPrograms, WideOnThreads) {
-  expectAgreement({.variables = true, .lanes = true, .statements = 4, .width = 70'000}, 8,
-                  {core::makeCpuDevice({.workers = core::makeThreadPool(3)})});
+// Only wide work is spread over threads, and the plain evaluation is too slow for it.
+TEST(RandomPrograms, ThreadsChangeNoBit) {
+  const DevicePtr threaded = core::makeCpuDevice({.workers = core::makeThreadPool(3)});
+  for (uint32_t seed = 1; seed <= 12 * setting("GYRE_RANDOM_SCALE", 1); ++seed) {
+    const Program program = generate(
+        seed, {.variables = true, .derivatives = true, .lanes = true, .statements = 3, .width = 150'000});
+    EXPECT_TRUE(runOn(threaded, program).values == runOn(core::makeCpuDevice(), program).values)
+        << "seed " << seed;
+  }
 }
 #endif
 
