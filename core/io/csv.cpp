@@ -134,6 +134,7 @@ Tensor readCsv(Bytes bytes, const CsvOptions& options) {
   const int64_t rows = forEachCell(layout, [&](const Record& record, size_t column) {
     complex |= evidence.observe(record, column).imag() != 0;
   });
+  if (rows == 0) fail(ErrorCode::file, "the file has no row of numbers below its header");
   const char mark = evidence.conclusion();
 
   Tensor tensor(Type{complex ? DType::complex128 : DType::float64, shapeFor(layout, rows, options.rank)});

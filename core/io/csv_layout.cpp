@@ -43,6 +43,25 @@ bool resemblesValue(std::string_view cell) {
   return start != std::string_view::npos && cell[start] >= '0' && cell[start] <= '9';
 }
 
+/// Whether `delimiter` splits the line into several numbers and nothing else.
+bool splitsIntoNumbers(std::string_view line, char delimiter) {
+  Record record;
+  return RecordReader(line, delimiter).next(record) && record.cells.size() > 1 &&
+         isAllNumbers(record, delimiter);
+}
+
+/// Columns that were lined up by hand have tabs in some places and spaces in others.
+bool mixesTabsAndSpaces(std::string_view text) {
+  RecordReader reader(text, '\t');
+  Record record;
+  for (size_t count = 0; count < kSampleRecords && reader.next(record); ++count) {
+    const bool hasGaps = std::count(record.cells.begin(), record.cells.end(), "") > 0;
+    if (!hasGaps && !isAllNumbers(record, '\t') && splitsIntoNumbers(record.text, RecordReader::kBlanks))
+      return true;
+  }
+  return false;
+}
+
 /// The first delimiter that splits some line into nothing but numbers, or else that lays any number bare.
 char findDelimiter(std::string_view text) {
   for (const bool wholeRows : {true, false}) {
@@ -120,7 +139,10 @@ void checkPreamble(RecordReader reader, const Record& firstRow, const CsvOptions
     const bool beginsAsRow = filled.empty() ? lastAbove : isNumber(filled[0], reader.delimiter());
     const bool holdsValues = options.header == false || countNumbers(record, reader.delimiter()) > 0 ||
                              std::all_of(filled.begin(), filled.end(), resemblesValue);
-    if (!beginsAsRow && !(lastAbove && sameWidth && holdsValues)) continue;
+    const bool hasOtherDelimiter = std::any_of(kDelimiters.begin(), kDelimiters.end(), [&](char other) {
+      return splitsIntoNumbers(record.text, other);
+    });
+    if (!beginsAsRow && !hasOtherDelimiter && !(lastAbove && sameWidth && holdsValues)) continue;
     failAtFirstFault(record, reader.delimiter(),
                      lastAbove && !options.header ? "; if this line holds names, say --header yes" : "");
   }
@@ -190,7 +212,8 @@ void failAtCell(const Record& record, size_t column) {
 
 CsvLayout findLayout(std::string_view text, const CsvOptions& options) {
   const std::optional<char> declared = declaredDelimiter(text);
-  const char delimiter = declared ? *declared : findDelimiter(text);
+  char delimiter = declared ? *declared : findDelimiter(text);
+  if (!declared && delimiter == '\t' && mixesTabsAndSpaces(text)) delimiter = RecordReader::kBlanks;
   const RecordReader oneColumn(text, RecordReader::kNoDelimiter);
   const Table table = findTable(RecordReader(text, delimiter), options);
   if (declared || delimiter != ',' || options.decimalMark == '.' || !fitsDecimalCommas(table.layout.rows)) {

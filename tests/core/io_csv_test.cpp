@@ -39,6 +39,7 @@ TEST(Csv, ReadsOneTableInTheFormsThatPeopleSaveIt) {
       "\"1,5\",\"-2\",\"1250\"\n\"0,25\",\"40\",\"0,006\"\n",
       "1.5,-2,\"1,250\"\n.25,40.,0.006\n",
       "  1.5   -2  1250\n 0.25   40  6e-3  \n",
+      "1.5 -2 1250\n0.25\t40\t6e-3\n",
       "1.5, -2, 1250\n0.25, 40, 6e-3\n",
       "1.5|-2|1250\n0.25|40|6e-3\n",
       "1.5,-2,1250,\n0.25,40,6e-3,\n",
@@ -107,6 +108,8 @@ TEST(Csv, NamesTheLineOfAFault) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "empty"},
       {"a,b\n", "no row of numbers"},
+      {"1,2\n3;4\n", "line 1"},
+      {"1 2 3\n4;5;6\n", "line 1"},
       {"1,2\n3\n", "line 2 ends at column 1, but line 1 at column 2"},
       {"1,2\n3,4,5\n", "line 2 ends at column 3"},
       {"1,2,3\r\n\r\n4,,6\r\n", "line 3, column 2 is empty"},
@@ -130,6 +133,7 @@ TEST(Csv, NamesTheLineOfAFault) {
   for (const auto& entry : cases) {
     EXPECT_TRUE(refuses([&] { read(entry.first); }, ErrorCode::file, entry.second)) << entry.first;
   }
+  EXPECT_TRUE(refuses([] { read("1,2\n", {.header = true}); }, ErrorCode::file, "no row of numbers"));
   EXPECT_TRUE(refuses([] { read("1,2\n3,4\n", {.rank = 3}); }, ErrorCode::shape, ".npy"));
 }
 
