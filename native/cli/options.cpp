@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "cli/console.hpp"
 #include "cli/names.hpp"
 
 namespace gyre::cli {
@@ -68,8 +69,10 @@ uint64_t parseSize(const std::string& word) {
 
 const CLI::Validator kPositive(
     [](const std::string& word) {
-      const double value = std::strtod(word.c_str(), nullptr);
-      return value > 0 && std::isfinite(value) ? "" : "'" + word + "' is not a positive number";
+      char* end = nullptr;
+      const double value = std::strtod(word.c_str(), &end);
+      return value > 0 && std::isfinite(value) && *end == '\0' ? ""
+                                                               : "'" + word + "' is not a positive number";
     },
     "");
 
@@ -88,12 +91,21 @@ class Parser {
   }
 
   std::optional<Options> parse(int argc, char** argv) {
-    checkCommand(argc > 1 ? argv[1] : "");
+    const std::string first = argc > 1 ? argv[1] : "";
+    if (first == "help") {
+      if (argc > 2) checkCommand(argv[2]);
+      print(argc > 2 && argv[2][0] != '-' ? app_.get_subcommand(argv[2])->help("gyre") : app_.help());
+      return std::nullopt;
+    }
+    checkCommand(first);
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
+    } catch (const CLI::ExtrasError& error) {
+      checkFlags();
+      throw UsageError(error.what());
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
     }
@@ -114,8 +126,24 @@ class Parser {
     if (word[0] != '-') indexOfName(word, commands_, "command");
   }
 
-  /// A list of bindings takes all the words that follow it, and so a graph that is named after it.
+  void checkFlags() const {
+    const CLI::App& command = app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front();
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    for (const std::string& word : app_.remaining(true)) {
+      if (word.starts_with('-')) indexOfName(word.substr(0, word.find('=')), flags, "option");
+    }
+  }
+
+  /// A list takes all the words that follow it, and so a graph that is named after it.
   void recoverGraph() {
+    if (options_.wrt.size() > 1 && options_.wrt.back().ends_with(".gyre")) {
+      options_.graph = options_.wrt.back();
+      options_.wrt.pop_back();
+      return;
+    }
     for (std::vector<std::string>* words : {&inputs_, &outputs_, &shapes_}) {
       const auto graph = std::find_if(words->begin(), words->end(),
                                       [](const std::string& word) { return word.find('=') == word.npos; });

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 
 #include "cli/commands.hpp"
@@ -11,8 +12,9 @@
 namespace gyre::cli {
 namespace {
 
-/// Some tens of milliseconds between looks at the clock.
-constexpr int64_t kWorkPerUpdate = 20'000'000;
+/// The time that a unit of work takes varies widely, so the budget is steered to keep updates this far apart.
+constexpr double kUpdateSeconds = 0.02;
+constexpr int64_t kLeastBudget = 100'000, kMostBudget = 1'000'000'000;
 
 void runWithProgress(core::Run& run, std::FILE* printStream) {
   ProgressLine progress;
@@ -23,7 +25,12 @@ void runWithProgress(core::Run& run, std::FILE* printStream) {
     std::fflush(printStream);
   });
   run.start();
-  while (!run.advance(kWorkPerUpdate)) progress.update(run.progress());
+  for (int64_t budget = kLeastBudget;; progress.update(run.progress())) {
+    const Stopwatch slice;
+    if (run.advance(budget)) return;
+    budget =
+        std::clamp(slice.seconds() < kUpdateSeconds ? budget * 2 : budget / 2, kLeastBudget, kMostBudget);
+  }
 }
 
 void writeFiles(core::Run& run, const Outputs& outputs, const core::Graph& graph,

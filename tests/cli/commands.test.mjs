@@ -25,6 +25,7 @@ test('--help shows examples, and --version is that of the package', (t) => {
   for (const command of ['run', 'grad', 'inspect', 'bench']) {
     assert.match(space.succeeds(`${command} --help`), new RegExp(`^Examples?:\\n {2}gyre ${command} `, 'm'));
   }
+  assert.equal(space.succeeds('help run'), space.succeeds('run --help'));
   const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   assert.equal(space.succeeds('--version'), `gyre ${version}\n`);
 });
@@ -41,7 +42,7 @@ test('grad adds gradients by inputs and variables, and can be applied again', (t
     'grad.weight': [5 * 8],
     'grad.x': [3 * 8, 3 * 8],
   });
-  space.succeeds('grad first.gyre --of grad.base --wrt base -o second.gyre');
+  space.succeeds('grad --of grad.base -o second.gyre --wrt base first.gyre');
   assert.deepEqual(space.json(`run second.gyre ${inputs}`)['grad.grad.base'].data, [3 * 5 * 6 * 2]);
 
   space.fails(1, 'grad power.gyre --of y --wrt base -o bad.gyre', /'y'.*scalar/);

@@ -137,6 +137,8 @@ test('wrong usage exits with 2, and says what was meant', (t) => {
   space.fails(2, 'run g.gyre -i audoi=a.csv -i trips=1', /no input 'audoi'; did you mean 'audio'/);
   space.fails(2, 'run g.gyre -i audio=a.csv', /missing input 'trips' \(int32/);
   space.fails(2, 'run g.gyre -i audio', /NAME=FILE/);
+  space.fails(2, `${given} --thread 2`, /no option '--thread'; did you mean '--threads'/);
+  space.fails(2, `${given} --timeout 1m`, /'1m' is not a positive number/);
   space.fails(2, `${given} -i trips=2`, /twice/);
   space.fails(2, `${given} -o reslut=r.npy`, /did you mean 'result'/);
   space.fails(2, `${given} -o result=r.xyz`, /\.npy/);
