@@ -1,4 +1,6 @@
 // Sums, products, quotients and extremes of two operands.
+#include <cmath>
+
 #include "ops/elementwise.hpp"
 
 namespace gyre::core {
@@ -110,8 +112,15 @@ Element lowerDiv(KernelBuilder& kernel, const Elements& operands, const Signatur
   return (a.re / b.re).element();
 }
 
+/// A product with the reciprocal of a power of two has the same bits as the quotient.
 Term simplifyDiv(const Application& use) {
-  return isConstant(use.operands[1], 1) ? use.operands[0] : simplifyBroadcasts(use);
+  const Term divisor = use.operands[1];
+  const bool isNumber = divisor.rank() == 0 && !isComplex(divisor.dtype());
+  const double value = isNumber ? use.emitter.uniformValue(divisor).value_or(0).real() : 0;
+  int exponent = 0;
+  if (std::abs(std::frexp(value, &exponent)) != 0.5 || std::abs(exponent) > 100)
+    return simplifyBroadcasts(use);
+  return use.emitter.emit(kMul, {use.operands[0], use.emitter.scalar(divisor.dtype(), 1 / value)});
 }
 
 Term jvpOfDiv(const Application& use, Term result, const Terms& tangents) {
@@ -176,7 +185,7 @@ Term operator+(Term a, Term b) {
 }
 
 Term operator-(Term a, Term b) {
-  if (isBoolean(a)) checkNumeric(b);
+  checkAnyNumeric({a, b});
   return applyPromoted(kSub, {a, b});
 }
 
@@ -203,14 +212,21 @@ Term operator-(double a, Term b) { return bareNumber(*b.emitter, a) - b; }
 
 Term square(Term x) { return isBoolean(x) ? cast(x, DType::int32) : x * x; }
 
+Terms factorsOf(Term x) {
+  const Term first = operandOf(x, kMul, 0);
+  return first ? Terms{first, operandOf(x, kMul, 1)} : Terms{};
+}
+
 Term minimum(Term a, Term b) {
   if (isBoolean(a) && isBoolean(b)) return logicalAnd(a, b);
-  return applyPromoted(kMinimum, {checkReal(a), checkReal(b)});
+  checkAllReal({a, b});
+  return applyPromoted(kMinimum, {a, b});
 }
 
 Term maximum(Term a, Term b) {
   if (isBoolean(a) && isBoolean(b)) return logicalOr(a, b);
-  return applyPromoted(kMaximum, {checkReal(a), checkReal(b)});
+  checkAllReal({a, b});
+  return applyPromoted(kMaximum, {a, b});
 }
 
 void addArithmeticOps(OpTable& table) {

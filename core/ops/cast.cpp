@@ -123,6 +123,10 @@ Term toComplex(Term x) {
 
 void fitForStoring(Term& x, Term& value) {
   if (x.weakness == Weakness::strong) {
+    if (isComplex(value.dtype()) && !isComplex(x.dtype())) {
+      refuse(*x.emitter, ErrorCode::type, "the value ", value.type(), " would lose its imaginary part in ",
+             x.type());
+    }
     value = castExactly(value, x.dtype(), "the value");
     return;
   }

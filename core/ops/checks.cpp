@@ -15,18 +15,27 @@ std::string listTypes(const Terms& terms) {
   return list;
 }
 
-Term checkReal(Term x) {
-  if (isComplex(x.dtype())) {
-    refuse(*x.emitter, ErrorCode::type, "needs real numbers, but got ", x.type(),
+void checkAllReal(const Terms& terms) {
+  if (std::any_of(terms.begin(), terms.end(), [](Term x) { return isComplex(x.dtype()); })) {
+    refuse(*terms[0].emitter, ErrorCode::type, "needs real numbers, but got ", listTypes(terms),
            "; take abs, real or imag first");
   }
+}
+
+Term checkReal(Term x) {
+  checkAllReal({x});
   return x;
 }
 
-Term checkNumeric(Term x) {
-  if (x.dtype() == DType::boolean) {
-    refuse(*x.emitter, ErrorCode::type, "needs numbers, but got ", x.type(), "; use astype or a logical op");
+void checkAnyNumeric(const Terms& terms) {
+  if (std::all_of(terms.begin(), terms.end(), [](Term x) { return x.dtype() == DType::boolean; })) {
+    refuse(*terms[0].emitter, ErrorCode::type, "needs numbers, but got ", listTypes(terms),
+           "; use astype or a logical op");
   }
+}
+
+Term checkNumeric(Term x) {
+  checkAnyNumeric({x});
   return x;
 }
 
@@ -118,13 +127,18 @@ Shape checkBroadcast(const Terms& terms) {
   return shape;
 }
 
-Term checkBroadcastTo(Term x, const Shape& shape, std::string_view subject) {
-  const int added = shape.rank() - x.rank();
-  bool fits = added >= 0;
-  for (int axis = 0; fits && axis < x.rank(); ++axis) {
-    fits = !(x.shape()[axis] != 1 && x.shape()[axis] != shape[added + axis]);
+bool broadcastsTo(const Shape& from, const Shape& to) {
+  const int added = to.rank() - from.rank();
+  for (int axis = 0; added >= 0 && axis < from.rank(); ++axis) {
+    if (from[axis] != 1 && from[axis] != to[added + axis]) return false;
   }
-  if (!fits) refuse(*x.emitter, ErrorCode::shape, "cannot broadcast ", subject, x.type(), " to ", shape);
+  return added >= 0;
+}
+
+Term checkBroadcastTo(Term x, const Shape& shape, std::string_view subject) {
+  if (!broadcastsTo(x.shape(), shape)) {
+    refuse(*x.emitter, ErrorCode::shape, "cannot broadcast ", subject, x.type(), " to ", shape);
+  }
   return broadcastTo(x, shape);
 }
 

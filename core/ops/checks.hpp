@@ -20,8 +20,12 @@ std::string listTypes(const Terms& terms);
 
 /// `x`, unless it is complex.
 Term checkReal(Term x);
+/// Refuses operands of which any is complex, and names them all.
+void checkAllReal(const Terms& terms);
 /// `x`, unless it is bool.
 Term checkNumeric(Term x);
+/// Refuses operands that are all bool.
+void checkAnyNumeric(const Terms& terms);
 /// `x`, unless it has fewer axes than this.
 Term checkRank(Term x, int least);
 /// `shape`, if a tensor can have it.
@@ -45,6 +49,8 @@ std::vector<int> axesOrAll(Term x, const Attrs& attrs, std::string_view name);
 bool broadcastInto(Shape& shape, const Shape& other);
 /// The shape that all of them broadcast to.
 Shape checkBroadcast(const Terms& terms);
+/// False only if `from` certainly cannot be broadcast to `to`.
+bool broadcastsTo(const Shape& from, const Shape& to);
 /// `x` broadcast to `shape`, if it can be. `subject` is what the message calls it.
 Term checkBroadcastTo(Term x, const Shape& shape, std::string_view subject);
 

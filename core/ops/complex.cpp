@@ -95,38 +95,41 @@ Element lowerAbs(KernelBuilder& kernel, const Elements& operands, const Signatur
   return {x.isComplex() ? kernel.op(Opcode::hypot, x.re, x.im) : kernel.op(Opcode::abs, x.re)};
 }
 
-Term jvpOfAbs(const Application& use, Term, const Terms& tangents) {
-  return realInner(sign(use.operands[0]), tangents[0]);
+Term jvpOfAbs(const Application& use, Term result, const Terms& tangents) {
+  const Term x = use.operands[0];
+  return realInner(isComplex(x.dtype()) ? x / nonZero(result) : sign(x), tangents[0]);
 }
 
 constexpr Primitive kAbs = inferring(inferRealPart, elementwise("abs", lowerAbs, jvpOfAbs));
 
-// cis
-
-Element lowerCis(KernelBuilder& kernel, const Elements& operands, const Signature&) {
-  const Register cosine = kernel.op(Opcode::cos, operands[0].re);
-  return {cosine, kernel.op(Opcode::sin, operands[0].re)};
+/// Looks through at most `depth` products, so that a long chain does not take quadratic time.
+Term coefficientOfI(Term z, int depth) {
+  Emitter& emitter = *z.emitter;
+  if (const auto value = emitter.uniformValue(z)) {
+    if (value->real() != 0) return {};
+    return broadcastTo(emitter.scalar(realOf(z.dtype()), value->imag()), z.shape());
+  }
+  if (const Term re = operandOf(z, kComplex, 0)) {
+    return emitter.uniformValue(re) == 0.0 ? broadcastTo(operandOf(z, kComplex, 1), z.shape()) : Term{};
+  }
+  Terms factors = depth > 0 ? factorsOf(z) : Terms{};
+  if (factors.empty() || isComplex(factors[0].dtype()) == isComplex(factors[1].dtype())) return {};
+  if (isComplex(factors[0].dtype())) std::swap(factors[0], factors[1]);
+  const Term coefficient = coefficientOfI(factors[1], depth - 1);
+  return coefficient ? factors[0] * coefficient : Term{};
 }
-
-Term timesI(Term z) { return makeComplex(-imag(z), real(z)); }
-
-Term jvpOfCis(const Application&, Term result, const Terms& tangents) { return tangents[0] * timesI(result); }
-
-constexpr Primitive kCis = expensive(inferring(inferComplex, elementwise("cis", lowerCis, jvpOfCis)));
-
-Term angle(Term x) { return atan2(imag(x), real(x)); }
 
 }  // namespace
 
 Term makeComplex(Term re, Term im) {
+  checkAllReal({re, im});
   checkBroadcast({re, im});
-  return applyPromoted(kComplex, {toInexact(checkReal(re)), toInexact(checkReal(im))});
+  return applyPromoted(kComplex, {toInexact(re), toInexact(im)});
 }
 
 Term real(Term x) { return isComplex(x.dtype()) ? x.emitter->emit(kReal, {x}) : x; }
 Term imag(Term x) { return isComplex(x.dtype()) ? x.emitter->emit(kImag, {x}) : zerosLike(x); }
 Term conj(Term x) { return isComplex(x.dtype()) ? x.emitter->emit(kConj, {x}) : x; }
-Term cis(Term x) { return isComplex(x.dtype()) ? exp(timesI(x)) : x.emitter->emit(kCis, {toInexact(x)}); }
 
 Term abs(Term x) {
   return x.dtype() == DType::boolean || x.dtype() == DType::uint32 ? x : x.emitter->emit(kAbs, {x});
@@ -141,15 +144,15 @@ Term complexUnderAbs(Term x) {
   return z && isComplex(z.dtype()) ? z : Term{};
 }
 
+Term coefficientOfI(Term z) { return coefficientOfI(z, 4); }
+
 void addComplexOps(OpTable& table) {
-  table.add({&kComplex, &kReal, &kImag, &kConj, &kRealInner, &kAbs, &kCis});
+  table.add({&kComplex, &kReal, &kImag, &kConj, &kRealInner, &kAbs});
   table.add("complex", {operandParameter("re"), operandParameter("im")}, expandBinary<makeComplex>);
   table.addUnary("real", expandUnary<real>);
   table.addUnary("imag", expandUnary<imag>);
   table.addUnary("conj", expandUnary<conj>);
   table.addUnary("abs", expandUnary<abs>);
-  table.addUnary("angle", expandUnary<angle>);
-  table.addUnary("cis", expandUnary<cis>);
 }
 
 }  // namespace gyre::core

@@ -8,12 +8,14 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+constexpr double kRightAngle = std::numbers::pi / 2;
 
 Real copySign(Real magnitude, Real sign) { return magnitude.op(Opcode::copySign, sign); }
 Real largestPart(Complex z) { return abs(z.re).op(Opcode::maximum, abs(z.im)); }
 Real isHuge(Real magnitude) { return magnitude.byPrecision(0x1p125, 0x1p1021) < magnitude; }
 Real isTiny(Real magnitude) { return magnitude < magnitude.byPrecision(0x1p-100, 0x1p-990); }
 Real isZero(Complex z) { return equals(z.re, 0) & equals(z.im, 0); }
+Real isInfinite(Real x) { return equals(abs(x), kInfinity); }
 Real isNotFinite(Real x) { return (abs(x) < kInfinity).op(Opcode::bitNot); }
 
 Complex select(Real pred, Complex a, Complex b) {
@@ -39,11 +41,11 @@ Real timesKeepingZero(Real a, Real b) {
   return select(equals(a, 0) | equals(b, 0), zero, a * b);
 }
 
+/// For sizes far from overflow.
 Real asinh(Real x) {
   const Real size = abs(x);
   const Real one = x.like(1);
-  const Real near = (size + size * (size / (size.op(Opcode::hypot, one) + one))).op(Opcode::log1p);
-  return copySign(select(size > 0x1p30, size.op(Opcode::log) + std::numbers::ln2, near), x);
+  return copySign((size + size * (size / (size.op(Opcode::hypot, one) + one))).op(Opcode::log1p), x);
 }
 
 /// cosh(x) and sinh(x), each to be multiplied by `rest` last, so that a product with a sine can stay finite.
@@ -60,22 +62,31 @@ Hyperbolic hyperbolic(Real x) {
           select(large, copySign(root * 0.5, x), x.op(Opcode::sinh)), select(large, root, x.like(1))};
 }
 
-Complex rotated(Real alongCos, Real alongSin, Real angle, Real rest) {
-  return scale(
-      {timesKeepingZero(alongCos, angle.op(Opcode::cos)), timesKeepingZero(alongSin, angle.op(Opcode::sin))},
-      select(equals(angle, 0) & equals(rest, kInfinity), rest.like(1), rest));
+/// The form that sinh(z) and cosh(z) share.
+Complex rotated(Complex z, Real alongCos, Real alongSin, Real rest) {
+  const Complex value = scale(
+      {timesKeepingZero(alongCos, z.im.op(Opcode::cos)), timesKeepingZero(alongSin, z.im.op(Opcode::sin))},
+      select(equals(z.im, 0) & equals(rest, kInfinity), rest.like(1), rest));
+  return {select(isInfinite(z.re) & isNotFinite(z.im), abs(z.re), value.re), value.im};
 }
 
-/// sqrt(1 - z) and sqrt(1 + z), from which Kahan's formulas make the inverse sine and cosine.
-struct Roots {
-  Complex below;
-  Complex above;
+/// What Kahan's formulas make the inverse sine and cosine from.
+struct InverseSine {
+  Complex below;  ///< sqrt(1 - z)
+  Complex above;  ///< sqrt(1 + z)
+  /// The 1 no longer counts, and products of the roots might overflow.
+  Real isFar;
+  /// Of the inverse sine.
+  Real imaginary;
 };
 
-Roots rootsAroundOne(Complex z) { return {sqrt({-z.re + 1, -z.im}), sqrt({z.re + 1, z.im})}; }
-
-Real imaginaryAsin(const Roots& roots) {
-  return asinh(roots.below.re * roots.above.im - roots.below.im * roots.above.re);
+InverseSine inverseSine(Complex z) {
+  const Complex below = sqrt({-z.re + 1, -z.im});
+  const Complex above = sqrt({z.re + 1, z.im});
+  const Real isFar = (abs(z.re) > 0x1p30) | (abs(z.im) > 0x1p30);
+  const Real far = (z.re * 0.5).op(Opcode::hypot, z.im * 0.5).op(Opcode::log) + 2 * std::numbers::ln2;
+  return {below, above, isFar,
+          select(isFar, copySign(far, z.im), asinh(below.re * above.im - below.im * above.re))};
 }
 
 }  // namespace
@@ -110,7 +121,7 @@ Complex sqrt(Complex z) {
   const Real smaller = select(equals(larger, 0), larger, abs(z.im) / (larger + larger));
   const Real left = z.re < 0;
   const Complex root = {select(left, smaller, larger), copySign(select(left, larger, smaller), z.im)};
-  return select(equals(abs(z.im), kInfinity), {abs(z.im), z.im}, root);
+  return select(isInfinite(z.im), {abs(z.im), z.im}, root);
 }
 
 Complex exp(Complex z) {
@@ -121,7 +132,7 @@ Complex exp(Complex z) {
   const Complex value = {factor * z.im.op(Opcode::cos) * rest,
                          select(equals(z.im, 0), z.im, factor * z.im.op(Opcode::sin) * rest)};
   const Complex limit = {factor, select(z.re < 0, factor, value.im)};
-  return select(equals(abs(z.re), kInfinity) & isNotFinite(z.im), limit, value);
+  return select(isInfinite(z.re) & isNotFinite(z.im), limit, value);
 }
 
 Complex expm1(Complex z) {
@@ -153,12 +164,12 @@ Complex log10(Complex z) { return scale(log(z), z.re.like(std::numbers::log10e))
 
 Complex sinh(Complex z) {
   const Hyperbolic parts = hyperbolic(z.re);
-  return rotated(parts.sinh, parts.cosh, z.im, parts.rest);
+  return rotated(z, parts.sinh, parts.cosh, parts.rest);
 }
 
 Complex cosh(Complex z) {
   const Hyperbolic parts = hyperbolic(z.re);
-  return rotated(parts.cosh, parts.sinh, z.im, parts.rest);
+  return rotated(z, parts.cosh, parts.sinh, parts.rest);
 }
 
 // Kahan's formula, and its limit where the hyperbolic sine would overflow.
@@ -167,31 +178,38 @@ Complex tanh(Complex z) {
   const Real secantSquared = tangent * tangent + 1;
   const Real sine = z.re.op(Opcode::sinh);
   const Real denominator = secantSquared * sine * sine + 1;
-  const Complex near = {secantSquared * (sine * sine + 1).op(Opcode::sqrt) * sine / denominator,
-                        select(equals(z.im, 0), z.im, tangent / denominator)};
+  const Complex near = {
+      select(equals(z.re, 0), z.re, secantSquared * (sine * sine + 1).op(Opcode::sqrt) * sine / denominator),
+      select(equals(z.im, 0), z.im, tangent / denominator)};
   const Complex far = {copySign(sine.like(1), z.re),
                        timesKeepingZero(tangent / secantSquared * 4, (abs(z.re) * -2).op(Opcode::exp))};
   return select(z.re.byPrecision(11, 22) < abs(z.re), far, near);
 }
 
-Complex sin(Complex z) { return overI(sinh(timesI(z))); }
+Complex sin(Complex z) { return timesI(sinh(overI(z))); }
 Complex cos(Complex z) { return cosh(timesI(z)); }
 Complex tan(Complex z) { return overI(tanh(timesI(z))); }
 
 Complex asin(Complex z) {
-  const Roots roots = rootsAroundOne(z);
-  return {z.re.op(Opcode::atan2, multiply(roots.below, roots.above).re), imaginaryAsin(roots)};
+  const InverseSine parts = inverseSine(z);
+  const Real cosine = select(parts.isFar, abs(z.im), multiply(parts.below, parts.above).re);
+  return {select(equals(z.re, 0), z.re, z.re.op(Opcode::atan2, cosine)), parts.imaginary};
 }
 
 Complex acos(Complex z) {
-  const Roots roots = rootsAroundOne(z);
-  return {roots.below.re.op(Opcode::atan2, roots.above.re) * 2, -imaginaryAsin(roots)};
+  const InverseSine parts = inverseSine(z);
+  const Complex side = select(parts.isFar, {z.re, abs(z.im)}, {parts.above.re, parts.below.re});
+  const Real angle = side.im.op(Opcode::atan2, side.re) * select(parts.isFar, z.re.like(1), z.re.like(2));
+  return {select(equals(z.re, 0), z.re.like(kRightAngle), angle), -parts.imaginary};
 }
 
 Complex atan(Complex z) {
   const Complex above = log1p(timesI(z));
   const Complex below = log1p(overI(z));
-  return scale(overI({above.re - below.re, above.im - below.im}), z.re.like(0.5));
+  const Complex value = scale(overI({above.re - below.re, above.im - below.im}), z.re.like(0.5));
+  const Real endsReal = isInfinite(z.re) | isInfinite(z.im) | equals(z.im, 0);
+  return {select(isInfinite(z.re), copySign(z.re.like(kRightAngle), z.re), value.re),
+          select(endsReal, copySign(z.im.like(0), z.im), value.im)};
 }
 
 }  // namespace gyre::core::element

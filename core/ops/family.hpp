@@ -36,6 +36,7 @@ void addJoinOps(OpTable& table);
 void addLinearAlgebraOps(OpTable& table);
 void addLogicOps(OpTable& table);
 void addOrderOps(OpTable& table);
+void addPhaseOps(OpTable& table);
 void addPowerOps(OpTable& table);
 void addRandomOps(OpTable& table);
 void addReductionOps(OpTable& table);

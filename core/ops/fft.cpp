@@ -75,7 +75,7 @@ Size naturalLength(Term x, int axis, bool isHalfSpectrum) {
   const Size length = isHalfSpectrum ? (size - 1) * 2 : size;
   if (length < 1) {
     refuse(*x.emitter, ErrorCode::shape, "axis ", axis, " of ", x.type(),
-           " is too short for a transform of length 1");
+           " is too short: the transform's length would be ", max(length, Size(0)));
   }
   return length;
 }
@@ -112,7 +112,7 @@ Term transformAxes(Kind kind, const Arguments& arguments, bool plane) {
     refuse(emitter, ErrorCode::value, "s has ", given.size(), " sizes, but there are ", axes.size(), " axes");
   }
   if (axes.empty() && isRealKind(kind)) refuse(emitter, ErrorCode::shape, "needs an axis of ", x.type());
-  if (axes.empty()) return toComplex(x);
+  if (axes.empty()) return x;
 
   Shape lengths;
   bool repeats = false;

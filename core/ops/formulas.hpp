@@ -36,12 +36,14 @@ double toDouble(Size size);
 /// 0, 1, ... as weak floats.
 Term ramp(Emitter& emitter, Size length);
 
-// Elementwise (arithmetic.cpp, power.cpp, rounding.cpp, functions.cpp, complex.cpp, logic.cpp).
+// Elementwise (arithmetic.cpp, power.cpp, rounding.cpp, functions.cpp, complex.cpp, phase.cpp, logic.cpp).
 
 Term operator-(Term x);
 Term operator/(Term a, double b);
 Term operator-(double a, Term b);
 Term square(Term x);
+/// The two factors of which `x` is the product, or none.
+Terms factorsOf(Term x);
 Term mod(Term a, Term b);
 Term floor(Term x);
 Term sign(Term x);
@@ -49,17 +51,20 @@ Term sqrt(Term x);
 Term exp(Term x);
 Term log(Term x);
 Term cos(Term x);
-Term atan2(Term y, Term x);
 Term makeComplex(Term re, Term im);
 Term real(Term x);
 Term imag(Term x);
 Term conj(Term x);
 Term cis(Term x);
+/// `cis(angle(z))`, for complex `z`.
+Term phasor(Term z);
 Term abs(Term x);
 /// The real part of `conj(a) * b`.
 Term realInner(Term a, Term b);
 /// The complex `z` of which `x` is the absolute value, or nothing.
 Term complexUnderAbs(Term x);
+/// The real `t` for which the complex `z` was made as i·t, or nothing.
+Term coefficientOfI(Term z);
 Term equal(Term a, double b);
 Term notEqual(Term a, Term b);
 Term lessEqual(Term a, Term b);

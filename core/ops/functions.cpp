@@ -46,10 +46,18 @@ Term cosh(Term x);
 /// 1 - x², without the cancellation near 1.
 Term oneMinusSquare(Term x) { return (1 - x) * (x + 1); }
 
+Term simplifyExp(const Application& use) {
+  const Term angle = isComplex(use.operands[0].dtype()) ? coefficientOfI(use.operands[0]) : Term{};
+  return angle ? cis(angle) : simplifyBroadcasts(use);
+}
+
 constexpr auto kSqrt =
     holomorphic<Opcode::sqrt, element::sqrt>("sqrt", [](Term t, Term, Term y) { return t / (y + y); });
-constexpr auto kExp =
-    holomorphic<Opcode::exp, element::exp>("exp", [](Term t, Term, Term y) { return t * y; });
+constexpr auto kExp = [] {
+  auto function = holomorphic<Opcode::exp, element::exp>("exp", [](Term t, Term, Term y) { return t * y; });
+  function.simplify = simplifyExp;
+  return function;
+}();
 constexpr auto kExpm1 =
     holomorphic<Opcode::expm1, element::expm1>("expm1", [](Term t, Term x, Term) { return t * exp(x); });
 constexpr auto kLog =
@@ -91,17 +99,6 @@ Element lowerSigmoid(KernelBuilder& kernel, const Elements& operands, const Sign
 constexpr auto kSigmoid =
     realFunction("sigmoid", lowerSigmoid, [](Term t, Term, Term y) { return t * (y * (1 - y)); });
 
-/// It is 0 at the origin. Dividing twice keeps the squared radius from overflowing.
-Term jvpOfAtan2(const Application& use, Term result, const Terms& tangents) {
-  const Term y = use.operands[0];
-  const Term x = use.operands[1];
-  const Term radius = nonZero(abs(makeComplex(x, y)));
-  return addTangents(tangents[0] ? tangents[0] * (x / radius / radius) : Term{},
-                     tangents[1] ? tangents[1] * (-y / radius / radius) : Term{}, result);
-}
-
-constexpr Primitive kAtan2 = expensive(elementwise("atan2", lowerTo<Opcode::atan2>, jvpOfAtan2));
-
 template <const SmoothFunction& function>
 void addFunction(OpTable& table) {
   table.add({&function});
@@ -114,11 +111,6 @@ Term sqrt(Term x) { return kSqrt(x); }
 Term exp(Term x) { return kExp(x); }
 Term log(Term x) { return kLog(x); }
 Term cos(Term x) { return kCos(x); }
-
-Term atan2(Term y, Term x) {
-  checkBroadcast({y, x});
-  return applyPromoted(kAtan2, {toInexact(checkReal(y)), toInexact(checkReal(x))});
-}
 
 void addFunctionOps(OpTable& table) {
   addFunction<kSqrt>(table);
@@ -138,8 +130,6 @@ void addFunctionOps(OpTable& table) {
   addFunction<kCosh>(table);
   addFunction<kTanh>(table);
   addFunction<kSigmoid>(table);
-  table.add({&kAtan2});
-  table.add("atan2", {operandParameter("y"), kOperandX}, expandBinary<atan2>);
 }
 
 }  // namespace gyre::core

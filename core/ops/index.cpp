@@ -4,6 +4,7 @@
 // [batch, outer, positions, window, inner], and a scatter does the reverse. {batch} counts the batch axes,
 // which broadcast; {axis} is that of `length`; without {window}, a window is one entry and has no axis.
 #include "ops/family.hpp"
+#include "ops/internal.hpp"
 
 namespace gyre::core {
 namespace {
@@ -216,34 +217,58 @@ Term startOf(const Arguments& arguments) {
   return indicesOf(arguments);
 }
 
-Attrs windowAlong(Term x, int axis, Size size) {
-  if (size > x.shape()[axis]) {
-    refuse(*x.emitter, ErrorCode::shape, "a slice of ", size, " entries does not fit axis ", axis, " of ",
-           x.type());
+/// The shape of what the indices select. Where that or `x` is empty no step checks them, so this does.
+Shape checkWindows(Term x, Term indices, const Attrs& attrs) {
+  Emitter& emitter = *x.emitter;
+  const Shape shape = checkShape(emitter, windowsShape(x.shape(), indices.shape(), attrs));
+  if (shape.elements() == 0 || x.shape().elements() == 0) {
+    const int axis = attrs.integer("axis");
+    const Term length = sizeTerm(emitter, x.shape()[axis]);
+    const Term zero = sizeTerm(emitter, 0);
+    const Term start = where(less(indices, zero), indices + length, indices);
+    const Term fits = lessEqual(start, length - sizeTerm(emitter, attrs.size("window", 1)));
+    require(logicalAnd(lessEqual(zero, start), fits), ErrorCode::value,
+            text("an index is out of range for axis ", axis, " of ", x.type()));
   }
-  return alongAxis(axis).setSize("window", size);
+  return shape;
+}
+
+Term load(Term x, Term indices, const Attrs& attrs) {
+  checkWindows(x, indices, attrs);
+  return gather(x, indices, attrs);
 }
 
 Term expandTake(const Arguments& arguments) {
   const Attrs attrs = alongAxis(indexedAxis(arguments));
-  const Term taken = gather(arguments.operands[0], indicesOf(arguments), attrs);
-  checkShape(arguments.emitter, taken.shape());
-  return taken;
+  return load(arguments.operands[0], indicesOf(arguments), attrs);
 }
 
 Term expandDynamicSlice(const Arguments& arguments) {
   const Term x = arguments.operands[0];
   const Size size = checkAtLeast(arguments.emitter, "the size", arguments.attrs.size("size"), 0);
-  const Attrs attrs = windowAlong(x, indexedAxis(arguments), size);
-  return gather(x, startOf(arguments), attrs);
+  const int axis = indexedAxis(arguments);
+  if (size > x.shape()[axis]) {
+    refuse(arguments.emitter, ErrorCode::shape, "a slice of ", size, " entries does not fit axis ", axis,
+           " of ", x.type());
+  }
+  return load(x, startOf(arguments), alongAxis(axis).setSize("window", size));
 }
 
 Term store(const Primitive& primitive, const Arguments& arguments, Term indices, const Attrs& attrs) {
   Term x = arguments.operands[0];
   Term value = arguments.operands[2];
+  const Shape shape = checkWindows(x, indices, attrs);
+  if (!broadcastsTo(value.shape(), shape)) {
+    refuse(arguments.emitter, ErrorCode::shape, "cannot broadcast the value ", value.type(), " to ", shape,
+           ", the shape of the part of ", x.type(), " that is written");
+  }
   fitForStoring(x, value);
-  const Term windows = checkBroadcastTo(value, windowsShape(x.shape(), indices.shape(), attrs), "the value ");
-  return arguments.emitter.emit(primitive, {x, indices, windows}, attrs);
+  // As in NumPy, a sum of bools is true if any is.
+  const bool counts = &primitive == &kScatterAdd && x.dtype() == DType::boolean;
+  if (counts) x = cast(x, DType::int32);
+  if (counts) value = cast(value, DType::int32);
+  const Term stored = arguments.emitter.emit(primitive, {x, indices, broadcastTo(value, shape)}, attrs);
+  return counts ? cast(stored, DType::boolean) : stored;
 }
 
 Term expandUpdate(const Arguments& arguments) {
@@ -260,12 +285,15 @@ Term expandUpdateSlice(const Arguments& arguments) {
     refuse(arguments.emitter, ErrorCode::shape, "the value ", value.type(), " is no slice along axis ", axis,
            " of ", x.type());
   }
-  const Attrs attrs = windowAlong(x, axis, value.shape()[axisOfValue]);
+  if (value.shape()[axisOfValue] > x.shape()[axis]) {
+    refuse(arguments.emitter, ErrorCode::shape, "the value ", value.type(), " does not fit axis ", axis,
+           " of ", x.type());
+  }
+  const Attrs attrs = alongAxis(axis).setSize("window", value.shape()[axisOfValue]);
   return store(kScatterSet, arguments, startOf(arguments), attrs);
 }
 
 Term expandScatterAdd(const Arguments& arguments) {
-  checkNumeric(arguments.operands[0]);
   const Attrs attrs = alongAxis(indexedAxis(arguments));
   return store(kScatterAdd, arguments, indicesOf(arguments), attrs);
 }

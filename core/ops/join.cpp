@@ -1,4 +1,6 @@
 // Tensors that are put together from pieces: joined, padded or rolled.
+#include <cmath>
+
 #include "ops/views.hpp"
 
 namespace gyre::core {
@@ -168,9 +170,10 @@ Term shiftAt(Term shifts, size_t index) {
 Term rollBy(Term x, int axis, Term shift) {
   Emitter& emitter = *x.emitter;
   const Size length = x.shape()[axis];
+  const double known = emitter.uniformValue(checkReal(shift)).value_or(NAN).real();
+  if (known == std::trunc(known) && std::abs(known) <= 0x1p53)
+    return roll(x, axis, static_cast<int64_t>(known));
   const Term whole = castExactly(shift, DType::int32, "the shift");
-  if (const auto known = emitter.uniformValue(whole))
-    return roll(x, axis, static_cast<int64_t>(known->real()));
   const Term period = sizeTerm(emitter, length);
   const Term source = iota(emitter, length) - mod(whole, period);
   return takeInRange(x, axis, where(less(source, sizeTerm(emitter, 0)), source + period, source));

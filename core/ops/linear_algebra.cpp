@@ -170,18 +170,26 @@ void checkAligned(const Terms& operands, Size first, Size second) {
   }
 }
 
-Term checkSquare(Term x) {
+/// Of the first operand.
+void checkSquare(const Terms& operands) {
+  const Term x = operands[0];
   if (x.rank() < 2 || rowsOf(x.shape()) != columnsOf(x.shape())) {
-    refuse(*x.emitter, ErrorCode::shape, "needs square matrices, but got ", x.type());
+    refuse(*x.emitter, ErrorCode::shape, "needs square matrices", operands.size() > 1 ? " first" : "",
+           ", but got ", listTypes(operands));
   }
-  return x;
+}
+
+void checkNoScalar(Term a, Term b) {
+  if (a.rank() == 0 || b.rank() == 0) {
+    refuse(*a.emitter, ErrorCode::shape, "needs tensors of rank 1 or more, but got ", listTypes({a, b}));
+  }
 }
 
 /// Applies a primitive to the operands as stacks of matrices: a first vector is a row and a second a column,
 /// and the result has no axis for them.
 Term applyToStacks(Term (*apply)(Term, Term), const Terms& given, const Terms& promoted) {
-  const Term a = raiseRank(checkRank(promoted[0], 1), 2);
-  const Term b = raiseRank(checkRank(promoted[1], 1), 2, 1);
+  const Term a = raiseRank(promoted[0], 2);
+  const Term b = raiseRank(promoted[1], 2, 1);
   checkAligned(given, columnsOf(a.shape()), rowsOf(b.shape()));
   Shape shape = batchOf(a.shape());
   if (!broadcastInto(shape, batchOf(b.shape()))) {
@@ -222,17 +230,22 @@ Term vdot(Term a, Term b) {
 }
 
 Term matmul(Term a, Term b) {
-  checkRank(a, 1);
+  checkNoScalar(a, b);
   // With no batch axes in `b`, those of `a` are just more rows.
-  if (checkRank(b, 1).rank() <= 2) return dot(a, b);
+  if (b.rank() <= 2) return dot(a, b);
   return applyToStacks(multiply, {a, b}, promote({a, b}));
 }
 
 Term solveStacks(Term a, Term b) {
-  return applyToStacks(solve, {checkSquare(a), b}, promote({toInexact(a), toInexact(b)}));
+  checkSquare({a, b});
+  checkNoScalar(a, b);
+  return applyToStacks(solve, {a, b}, promote({toInexact(a), toInexact(b)}));
 }
 
-Term cholesky(Term x) { return x.emitter->emit(kCholesky, {toInexact(checkSquare(x))}); }
+Term cholesky(Term x) {
+  checkSquare({x});
+  return x.emitter->emit(kCholesky, {toInexact(x)});
+}
 
 }  // namespace
 

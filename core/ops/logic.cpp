@@ -84,13 +84,14 @@ Term compare(const Primitive& primitive, Term a, Term b) {
 }
 
 /// Checks the operands in the order in which they were written.
-Term compareReversed(const Primitive& primitive, Term a, Term b) {
-  checkBroadcast({checkReal(a), checkReal(b)});
-  return compare(primitive, b, a);
+Term compareOrder(const Primitive& primitive, Term a, Term b, bool reversed) {
+  checkAllReal({a, b});
+  checkBroadcast({a, b});
+  return reversed ? compare(primitive, b, a) : compare(primitive, a, b);
 }
 
-Term greater(Term a, Term b) { return compareReversed(kLess, a, b); }
-Term greaterEqual(Term a, Term b) { return compareReversed(kLessEqual, a, b); }
+Term greater(Term a, Term b) { return compareOrder(kLess, a, b, true); }
+Term greaterEqual(Term a, Term b) { return compareOrder(kLessEqual, a, b, true); }
 
 Term connect(const Primitive& primitive, Term a, Term b) {
   checkBroadcast({a, b});
@@ -106,8 +107,8 @@ Term expandWhere(const Arguments& arguments) {
 Term equal(Term a, Term b) { return compare(kEqual, a, b); }
 Term equal(Term a, double b) { return equal(a, bareNumber(*a.emitter, b)); }
 Term notEqual(Term a, Term b) { return compare(kNotEqual, a, b); }
-Term less(Term a, Term b) { return compare(kLess, checkReal(a), checkReal(b)); }
-Term lessEqual(Term a, Term b) { return compare(kLessEqual, checkReal(a), checkReal(b)); }
+Term less(Term a, Term b) { return compareOrder(kLess, a, b, false); }
+Term lessEqual(Term a, Term b) { return compareOrder(kLessEqual, a, b, false); }
 Term logicalAnd(Term a, Term b) { return connect(kAnd, a, b); }
 Term logicalOr(Term a, Term b) { return connect(kOr, a, b); }
 Term logicalNot(Term a) { return a.emitter->emit(kNot, {cast(a, DType::boolean)}); }

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "ops/elementwise.hpp"
 #include "ops/internal.hpp"
@@ -23,10 +24,17 @@ Term productOfCopies(Term x, int count) {
   return count % 2 == 0 ? evenPart : evenPart * x;
 }
 
+/// Unlike the root, the power takes -0 to 0 and minus infinity to infinity.
+Term realPowerOfAHalf(Term x) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  return where(equal(x, -kInfinity), kInfinity, sqrt(x + 0));
+}
+
 Term simplifyPow(const Application& use) {
   const Term base = use.operands[0];
   const auto exponent =
       use.operands[1].rank() == 0 ? use.emitter.uniformValue(use.operands[1]) : std::nullopt;
+  if (exponent == 0.5) return isComplex(base.dtype()) ? sqrt(base) : realPowerOfAHalf(base);
   if (!exponent || exponent->imag() != 0 || exponent->real() != std::trunc(exponent->real())) {
     return simplifyBroadcasts(use);
   }

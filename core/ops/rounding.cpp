@@ -43,8 +43,10 @@ Term expandRound(const Arguments& arguments) {
 }
 
 Term divideWhole(const Primitive& primitive, Term a, Term b) {
+  checkAllReal({a, b});
+  checkBroadcast({a, b});
   if (a.dtype() == DType::boolean && b.dtype() == DType::boolean) a = cast(a, DType::int32);
-  return applyPromoted(primitive, {checkReal(a), checkReal(b)});
+  return applyPromoted(primitive, {a, b});
 }
 
 }  // namespace
@@ -54,7 +56,7 @@ Term floorDiv(Term a, Term b) { return divideWhole(kFloorDiv, a, b); }
 Term mod(Term a, Term b) { return divideWhole(kMod, a, b); }
 
 Term sign(Term x) {
-  return isComplex(x.dtype()) ? x / nonZero(abs(x)) : x.emitter->emit(kSign, {checkNumeric(x)});
+  return isComplex(x.dtype()) ? where(equal(x, 0), 0, phasor(x)) : x.emitter->emit(kSign, {checkNumeric(x)});
 }
 
 void addRoundingOps(OpTable& table) {

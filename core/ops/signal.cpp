@@ -207,6 +207,8 @@ struct Convolution {
   Shape lengths;          ///< of the transform along them
   Shape full;
   Shape kept;
+
+  Size firstKept(int axis) const { return (full[axis] - kept[axis]) / 2; }
 };
 
 Convolution planConvolution(const Arguments& arguments) {
@@ -241,12 +243,13 @@ Convolution planConvolution(const Arguments& arguments) {
       firstIsLonger = firstIsLonger || a[axis] > b[axis];
       secondIsLonger = secondIsLonger || b[axis] > a[axis];
       plan.axes.push_back(axis);
-      plan.lengths.push_back(fastLength(full[0]));
     }
     plan.full.push_back(full[0]);
     plan.kept.push_back(mode == ConvolutionMode::full ? full[0]
                                                       : (mode == ConvolutionMode::same ? a[axis] : valid));
   }
+  // The end of a circular convolution may wrap round onto the entries before the kept ones.
+  for (const int axis : plan.axes) plan.lengths.push_back(fastLength(plan.full[axis] - plan.firstKept(axis)));
   if (mode == ConvolutionMode::valid && firstIsLonger && secondIsLonger) {
     refuse(emitter, ErrorCode::shape, "for the mode 'valid', one of ", listTypes(operands),
            " must be at least as long as the other on every axis");
@@ -266,9 +269,7 @@ Term expandFftConvolve(const Arguments& arguments) {
   const Term first = transform(complex ? Kind::forward : Kind::realForward, operands[0]);
   const Term second = transform(complex ? Kind::forward : Kind::realForward, operands[1]);
   Term y = transform(complex ? Kind::inverse : Kind::realInverse, first * second);
-  for (int axis = 0; axis < y.rank(); ++axis) {
-    y = slice(y, axis, (plan.full[axis] - plan.kept[axis]) / 2, plan.kept[axis]);
-  }
+  for (int axis = 0; axis < y.rank(); ++axis) y = slice(y, axis, plan.firstKept(axis), plan.kept[axis]);
   return y;
 }
 
