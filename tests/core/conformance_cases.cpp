@@ -70,6 +70,22 @@ Array arrayOf(const Tensor& tensor) {
   return array;
 }
 
+Arrays call(core::Function& function, const Arrays& inputs, const std::vector<core::Type>& recorded) {
+  std::vector<Tensor> tensors;
+  for (const Array& input : inputs) tensors.push_back(tensorOf(input));
+  std::vector<core::TensorView> views;
+  for (const Tensor& tensor : tensors) views.push_back(tensor.view());
+  Arrays outputs;
+  for (const Tensor& output : function.call(views)) {
+    const core::Type& promised = recorded[outputs.size()];
+    if (promised.dtype != output.type().dtype || promised.shape != output.type().shape) {
+      throw std::logic_error(text("recorded as ", promised, ", but computed as ", output.type()));
+    }
+    outputs.push_back(arrayOf(output));
+  }
+  return outputs;
+}
+
 double finiteSize(Number value) {
   const auto size = [](double part) { return std::isfinite(part) ? std::abs(part) : 0; };
   return std::max(size(value.real()), size(value.imag()));
@@ -123,20 +139,6 @@ std::string judgeError(const Case& row, const core::Error& error) {
   return right ? "" : text("not the expected outcome: a ", nameOf(error.code()), " error, \"", message, "\"");
 }
 
-std::string failureOf(const Case& row, const DevicePtr& device, Feed feed) {
-  try {
-    const Arrays outputs = run(device, row.recipe(), row.inputs, feed);
-    return row.error.empty() ? difference(outputs, row.outputs, row.tolerance)
-                             : text("no ", row.error, " error");
-  } catch (const core::Error& error) {
-    // A message from recording has `?` for open sizes, so only its code can be checked.
-    if (feed == Feed::openSizes && row.error == nameOf(error.code())) return "";
-    return judgeError(row, error);
-  } catch (const std::exception& error) {
-    return error.what();
-  }
-}
-
 }  // namespace
 
 const std::vector<Case>& allCases() {
@@ -154,35 +156,29 @@ core::Value constantOf(core::Builder& builder, const Array& array) {
   return builder.constant(std::make_shared<Tensor>(tensorOf(array)));
 }
 
-Arrays run(const DevicePtr& device, const Recipe& recipe, const Arrays& inputs, Feed feed) {
+std::vector<Arrays> runEach(const DevicePtr& device, const Recipe& recipe,
+                            const std::vector<Arrays>& inputSets, Feed feed) {
   core::Builder builder;
   core::Values values;
-  std::vector<Tensor> tensors;
-  for (const Array& input : inputs) {
-    if (feed == Feed::constants) {
-      values.push_back(constantOf(builder, input));
-      continue;
-    }
+  for (const Array& input : inputSets[0]) {
     core::Type type = input.type;
     if (feed == Feed::openSizes) std::fill(type.shape.begin(), type.shape.end(), core::Size::open());
-    values.push_back(builder.input("", type));
-    tensors.push_back(tensorOf(input));
+    values.push_back(feed == Feed::constants ? constantOf(builder, input) : builder.input("", type));
   }
   const core::Values results = recipe(builder, values);
   std::vector<core::Type> recorded;
   for (const core::Value result : results) recorded.push_back(builder.type(result));
 
-  std::vector<core::TensorView> views;
-  for (const Tensor& tensor : tensors) views.push_back(tensor.view());
-  Arrays outputs;
-  for (const Tensor& output : core::Function(builder.finish(results), device).call(views)) {
-    const core::Type& promised = recorded[outputs.size()];
-    if (promised.dtype != output.type().dtype || promised.shape != output.type().shape) {
-      throw std::logic_error(text("recorded as ", promised, ", but computed as ", output.type()));
-    }
-    outputs.push_back(arrayOf(output));
+  core::Function function(builder.finish(results), device);
+  std::vector<Arrays> outputSets;
+  for (const Arrays& inputs : inputSets) {
+    outputSets.push_back(call(function, feed == Feed::constants ? Arrays{} : inputs, recorded));
   }
-  return outputs;
+  return outputSets;
+}
+
+Arrays run(const DevicePtr& device, const Recipe& recipe, const Arrays& inputs, Feed feed) {
+  return runEach(device, recipe, {inputs}, feed)[0];
 }
 
 std::string difference(const Arrays& actual, const Arrays& expected, Tolerance tolerance) {
@@ -194,10 +190,24 @@ std::string difference(const Arrays& actual, const Arrays& expected, Tolerance t
   return "";
 }
 
+std::string failureOf(const Case& row, const DevicePtr& device, Feed feed) {
+  if (row.fixed && feed == Feed::openSizes) feed = Feed::knownSizes;
+  try {
+    const Arrays outputs = run(device, row.recipe(), row.inputs, feed);
+    return row.error.empty() ? difference(outputs, row.outputs, row.tolerance)
+                             : text("no ", row.error, " error");
+  } catch (const core::Error& error) {
+    // A message from recording has `?` for open sizes, so only its code can be checked.
+    if (feed == Feed::openSizes && row.error == nameOf(error.code())) return "";
+    return judgeError(row, error);
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
 std::string failuresOn(const DevicePtr& device, Feed feed) {
   std::string report;
   for (const Case& row : allCases()) {
-    if (row.fixed && feed == Feed::openSizes) continue;
     const std::string failure = failureOf(row, device, feed);
     if (!failure.empty()) report += text(row.name, ": ", failure, "\n");
   }

@@ -51,9 +51,14 @@ enum class Feed : uint8_t { knownSizes, openSizes, constants };
 core::Value constantOf(core::Builder& builder, const Array& array);
 /// Also checks that the outputs have the types that were recorded for them.
 Arrays run(const DevicePtr& device, const Recipe& recipe, const Arrays& inputs, Feed feed = Feed::knownSizes);
+/// Likewise for several sets of inputs of the same types, with one plan.
+std::vector<Arrays> runEach(const DevicePtr& device, const Recipe& recipe,
+                            const std::vector<Arrays>& inputSets, Feed feed = Feed::knownSizes);
 /// The first difference in words, or nothing if there is none.
 std::string difference(const Arrays& actual, const Arrays& expected, Tolerance tolerance);
 
+/// What is wrong with the outcome of one case, or nothing.
+std::string failureOf(const Case& row, const DevicePtr& device, Feed feed = Feed::knownSizes);
 /// Runs every case, and gives a line for each that fails.
 std::string failuresOn(const DevicePtr& device, Feed feed = Feed::knownSizes);
 

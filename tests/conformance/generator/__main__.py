@@ -5,6 +5,7 @@ from pathlib import Path
 import algebra
 import arrays
 import elementwise
+import large
 import loops
 import spectra
 from table import Table
@@ -12,7 +13,7 @@ from table import Table
 
 def main() -> None:
     table = Table()
-    for module in (elementwise, arrays, algebra, spectra, loops):
+    for module in (elementwise, arrays, algebra, spectra, loops, large):
         for add_topic in module.TOPICS:
             add_topic(table)
     path = Path(__file__).resolve().parent.parent / "cases.jsonl"

@@ -38,7 +38,7 @@ def add_products(t: Table) -> None:
     t.near(gy.dot(t.sample("float64"), t.sample("float64", 2, 2)))
     for dtype in ALL:
         t.near(gy.vdot(t.sample(dtype, 2, 2), t.sample(dtype, 4)))
-    t.error(gy.matmul(t.sample("float32", 2), 2), "shape", "rank")
+    t.error(gy.matmul(t.sample("float32", 2), t.sample("int32")), "shape", "float32[2] and int32[]")
     t.error(gy.matmul(t.sample("float32", 2, 1, 1), t.sample("float32", 3, 1, 1)), "shape", "[2, 1, 1]", "[3, 1, 1]")
     t.error(gy.vdot(t.sample("float32", 2), t.sample("float32", 3)), "shape", "float32[2] and float32[3]")
 
@@ -58,7 +58,7 @@ def add_solvers(t: Table) -> None:
     no = array(False, "bool")
     t.exact(gy.all(gy.isFinite(gy.solve(array([[1, 2], [2, 4]]), array([1, 1])))), like=no, edge=True)
     t.exact(gy.all(gy.isFinite(gy.cholesky(array([[1, 2], [2, 1]])))), like=no, edge=True)
-    t.error(gy.solve(t.sample("float32", 2, 3), t.sample("float32", 2)), "shape", "float32[2, 3]")
+    t.error(gy.solve(t.sample("float32", 2, 3), t.sample("float32", 2)), "shape", "float32[2, 3] and float32[2]")
     t.error(gy.solve(t.sample("float32", 2, 2), t.sample("float32", 3)), "shape", "float32[2, 2] and float32[3]")
     t.error(gy.cholesky(t.sample("float32", 2)), "shape", "float32[2]")
 

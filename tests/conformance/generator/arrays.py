@@ -31,6 +31,7 @@ def add_creation(t: Table) -> None:
     for shape in ([], [0, 3], [gy.dim(x, 1), gy.add(gy.dim(x, 0), 1)]):
         t.exact(gy.ones(shape))
     t.exact(gy.full([2], 1), dtype="float64")
+    t.exact(gy.onesLike(t.sample("float64", 2)))
     for k in (-1, 1, 5):
         t.exact(gy.eye(2, 3, k=k))
     t.exact(gy.eye(gy.dim(x, 0)))
@@ -67,8 +68,9 @@ def add_reductions(t: Table) -> None:
             t.near(reduce(t.sample(dtype, 2, 5), axis=1))
         for axis in [0, -2, *several]:
             t.near(reduce(t.sample("float64", 2, 3, 2), axis=axis))
-        t.near(reduce(t.sample("float64", 2, 3)))
-        t.near(reduce(t.sample("float64", 2, 3), keepdims=True))
+        # A lone result has no larger one beside it to measure cancellation against.
+        t.near(reduce(t.sample("float64", 2, 3, low=0)))
+        t.near(reduce(t.sample("float64", 2, 3, low=0), keepdims=True))
         t.near(reduce(t.sample("float64", 2, 1, 2), axis=1, keepdims=True))
         t.near(reduce(t.sample("float64")))
         t.near(reduce(t.sample("float32", 0, 3), axis=1))
@@ -83,7 +85,6 @@ def add_reductions(t: Table) -> None:
     t.error(gy.sum(t.sample("float32", 2, 2), axis=[1, -1]), "value", "repeated")
     t.close(gy.logsumexp(array([[1000, 1000], [-1000, -1001]], "float32"), axis=1))
     t.near(gy.prod(array([[2, 0, 3, 5, 7], [0, 4, 0, 1, 2]]), axis=1))
-    t.close(gy.sum(gy.full([300_000], array(0.1, "float32"))), 8)
     t.close(gy.mean(array([2**31 - 1] * 3, "int32")))
 
 
@@ -163,7 +164,7 @@ def add_joins(t: Table) -> None:
     t.exact(gy.pad(t.sample("float64", 0), 1))
     t.exact(gy.pad(x, 1, constantValues=t.sample("float64")))
     t.exact(gy.pad(t.sample("int32", 2), 1, constantValues=7))
-    for shift in (0, -1, 8, index(2), index(-7), gy.dim(x, 0)):
+    for shift in (0, -1, 8, 10**10 + 1, index(2), index(-7), gy.dim(x, 0)):
         t.exact(gy.roll(x, shift))
         t.exact(gy.roll(x, shift, axis=1))
     t.exact(gy.roll(x, index([1, -1]), axis=[0, 1]))
@@ -186,8 +187,7 @@ def add_indexing(t: Table) -> None:
         t.exact(gy.dynamicSlice(x, index(2), 2))
         t.exact(gy.update(x, index(2), t.sample(dtype, 2)))
         t.exact(gy.updateSlice(x, index(2), t.sample(dtype, 2, 2)))
-        if dtype != "bool":
-            t.exact(gy.scatterAdd(x, index([1, 3, 1]), t.sample(dtype, 3, 2)))
+        t.exact(gy.scatterAdd(x, index([1, 3, 1]), t.sample(dtype, 3, 2)))
     x = t.sample("float64", 2, 4, 2)
     for at in (index(-1), index([[0, 3], [-2, 0]]), array([2, 1], "uint32"), index([]), 2, -4):
         shape = (2, *np.shape(at), 2)
@@ -214,6 +214,14 @@ def add_indexing(t: Table) -> None:
         t.error(gy.update(line, bad, 0), "value", "4")
         t.error(gy.scatterAdd(line, bad, 1), "value", "4")
     t.error(gy.take(t.sample("float32", 0), index(0)), "value")
+    # An index is checked even where it selects no elements.
+    hollow = t.sample("float32", 2, 0)
+    t.exact(gy.take(hollow, index([1, -2])))
+    t.exact(gy.dynamicSlice(line, index(4), 0))
+    t.error(gy.take(hollow, index([1, -3])), "value", "float32[2, 0]")
+    t.error(gy.update(hollow, index(0), 1, axis=1), "value", "float32[2, 0]")
+    t.error(gy.scatterAdd(hollow, index(2), 1), "value", "float32[2, 0]")
+    t.error(gy.dynamicSlice(line, index(5), 0), "value", "float32[4]")
     t.error(gy.take(line, array([0, 1.5])), "value", "1.5")
     t.error(gy.take(line, array([2**32 - 1], "uint32")), "value", "4294967295")
     t.error(gy.take(line, t.sample("bool", 4)), "type", "bool[4]")
@@ -221,8 +229,9 @@ def add_indexing(t: Table) -> None:
     t.error(gy.dynamicSlice(line, index(0), 5), "shape", "float32[4]")
     t.error(gy.dynamicSlice(line, index([0]), 1), "shape", "int32[1]")
     t.error(gy.updateSlice(line, index(3), t.sample("float32", 2)), "value", "3")
-    t.error(gy.update(line, index(0), t.sample("float32", 2)), "shape", "float32[2]")
-    t.error(gy.update(line, index(0), 1j), "type", "imaginary")
+    t.error(gy.update(line, index(0), t.sample("float32", 2)), "shape", "float32[2]", "float32[4]")
+    t.error(gy.updateSlice(line, index(0), t.sample("int32", 5)), "shape", "int32[5]", "float32[4]")
+    t.error(gy.update(line, index(0), t.sample("complex64")), "type", "imaginary", "complex64[]", "float32[4]")
     t.error(gy.update(t.sample("int32", 2), index(0), 0.5), "value", "0.5")
 
 

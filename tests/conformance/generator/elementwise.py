@@ -14,8 +14,8 @@ FUNCTIONS = {
 REAL_FUNCTIONS = {"sigmoid"}
 
 EXACT_UNARY = {
-    **dict.fromkeys("real imag conj logicalNot isNaN isFinite".split(), ALL),
-    **dict.fromkeys("neg round".split(), NUMBERS),
+    **dict.fromkeys("real imag logicalNot isNaN isFinite".split(), ALL),
+    **dict.fromkeys("neg round conj".split(), NUMBERS),
     **dict.fromkeys("floor ceil sign abs square".split(), REALS),
 }
 EXACT_BINARY = {
@@ -54,9 +54,11 @@ def add_functions(t: Table) -> None:
         for dtype in FLOATS:
             t.close(call(op, t.sample(dtype, 2, 3, low=low, high=high)))
             t.close(call(op, extremes(dtype)), edge=True)
+            t.close(call(op, t.scattered(dtype, 16)), edge=True)
         t.close(call(op, array([0, 1, 3], "int32")))
         for dtype in () if op in REAL_FUNCTIONS else COMPLEXES:
             t.close(call(op, t.sample(dtype, 2, 3)))
+            t.close(call(op, t.scattered(dtype, 12)), edge=True)
             # Both sides of every branch cut.
             cuts = np.concatenate([grid(dtype, [-2, 0.5, 2], [0.0, -0.0]), grid(dtype, [0.0, -0.0], [-2, 2])])
             t.close(call(op, cuts), edge=True)
@@ -69,9 +71,13 @@ def add_complex_range(t: Table) -> None:
         huge, tiny, limit = float(info.max), float(info.smallest_subnormal), float(np.log(info.max))
         sizes = grid(dtype, [huge, -huge, 3 * tiny, -1e-30, 0], [huge, -5 * tiny, 1e-30, 1])
         infinite = grid(dtype, [inf, -inf, nan, 1, 0.0], [inf, nan, 1, 0.0, -0.0])
-        for op in ("sqrt", "log", "abs", "angle"):
+        for op in "sqrt log abs angle asin acos atan".split():
             t.close(call(op, sizes), edge=True)
+        for op in "sqrt log abs angle sin cos tan atan sinh cosh tanh".split():
             t.close(call(op, infinite), edge=True)
+        for op in ("asin", "acos"):
+            # C leaves the sign of the result open for an infinity beside a NaN.
+            t.close(call(op, infinite[~(np.isinf(infinite.real) & np.isnan(infinite.imag))]), edge=True)
         t.close(gy.log(array([1 + 1e-5j, 1.0001, 0.9999 - 1e-4j], dtype)), edge=True)
         t.close(gy.exp(grid(dtype, [inf, -inf, nan, 1], [inf, nan, 1, 0.0])), edge=True)
         for op in ("exp", "sinh", "cosh", "tanh"):
@@ -80,15 +86,32 @@ def add_complex_range(t: Table) -> None:
             t.close(call(op, grid(dtype, [inf, -inf, 2000], [0, 1])), edge=True)
         for op in ("asin", "acos", "atan", "expm1"):
             t.close(call(op, array([1e-12 + 2e-12j, -3e-9j, -1e15 + 1j, -1e10 - 1e12j], dtype)), edge=True)
-        # NumPy's own log1p loses small real parts; to first order the function is z.
-        small = array([1e-20 + 2e-20j, -1e-25], dtype)
-        t.close(gy.log1p(small), like=small, edge=True)
+        t.close(gy.log1p(array([1e-20 + 2e-20j, -1e-25], dtype)), edge=True)
         big = array([huge + huge * 1j, 1e-30 + 2e-30j, 1 + 1j], dtype)
         t.close(gy.div(big, big), like=np.ones(3, dtype), edge=True)
         t.close(gy.div(array([1 + 1j, -1, 0, 1j], dtype), array([0, 0, 0, inf], dtype)), edge=True)
         t.close(gy.pow(array([0, 0, 0, 2j, -1], dtype), array([0, 2, -1, 0, 0.5], dtype)), edge=True)
         for op in ("isNaN", "isFinite", "logicalNot"):
             t.exact(call(op, infinite), edge=True)
+
+
+def add_phases(t: Table) -> None:
+    """Idioms that are computed by a shorter way than they are written."""
+    t.begin("phases")
+    for real, dtype in zip(FLOATS, COMPLEXES, strict=True):
+        info = np.finfo(real)
+        parts = [0.0, -0.0, -3 * float(info.smallest_subnormal), 1e-18, -2.5, 1e19, float(info.max), -inf, nan]
+        z, x = t.sample(dtype, 2, 3), t.sample(real, 3)
+        t.close(gy.cis(gy.angle(grid(dtype, parts, parts))), edge=True)
+        t.close(gy.sign(grid(dtype, [0.0, -2.5, 1e19, inf], [0.0, 1e-18, -3])), edge=True)
+        t.close(gy.cis(gy.angle(z)))
+        t.close(gy.cis(gy.atan2(t.sample(real, 2, 1), x)))
+        t.close(gy.exp(gy.mul(1j, gy.angle(z))))
+        t.close(gy.exp(gy.mul(gy.mul(x, -0.5j), t.sample(real, 2, 1))))
+        t.close(gy.exp(gy.complex(gy.zeros([2, 1], dtype=real), x)))
+        t.close(gy.exp(gy.mul(x, 0.1 + 1j)))
+        t.close(gy.exp(gy.mul(z, 1j)))
+        t.close(gy.exp(gy.mul(specials(real), 1j)), edge=True)
 
 
 def add_unary(t: Table) -> None:
@@ -138,12 +161,14 @@ def add_binary(t: Table) -> None:
         t.exact(call(op, x, x))
         t.exact(call(op, specials("float32"), 1), edge=True)
         t.exact(call(op, specials("float32"), 0), edge=True)
+    for divisor in (-4, 0.125, 2**-149, 3):
+        t.exact(gy.div(extremes("float32"), divisor), edge=True)
     for dtype in FLOATS:
         t.close(gy.atan2(t.sample(dtype, 2, 3), t.sample(dtype, 3)))
         t.close(gy.atan2(specials(dtype)[:, None], specials(dtype)), edge=True)
     for op in ("less", "greater", "minimum", "mod", "floorDiv", "atan2", "complex"):
-        t.error(call(op, t.sample("complex64", 2), 1), "type", "complex64[2]")
-    t.error(gy.sub(t.sample("bool", 2), t.sample("bool", 2)), "type", "bool[2]")
+        t.error(call(op, t.sample("complex64", 2), t.sample("int32")), "type", "complex64[2] and int32[]")
+    t.error(gy.sub(t.sample("bool", 2), t.sample("bool", 1)), "type", "bool[2] and bool[1]")
 
 
 def add_powers(t: Table) -> None:
@@ -153,9 +178,12 @@ def add_powers(t: Table) -> None:
         t.close(gy.pow(2, t.sample(dtype, 3)))
         for power in (-2, -1, 0, 1, 2, 3, 4, 7):
             t.close(gy.pow(t.sample(dtype, 3), power), 8)
-        t.close(gy.pow(t.sample(dtype, 3, low=0.2), 1.5))
+        for power in (0.5, 1.5):
+            t.close(gy.pow(t.sample(dtype, 3, low=0.2), power))
     for dtype in FLOATS:
         t.close(gy.pow(specials(dtype)[:, None], specials(dtype)), edge=True)
+        # NumPy takes a root for a lone exponent of 0.5, which differs from the power at -0 and minus infinity.
+        t.close(gy.pow(specials(dtype), 0.5), like=gy.pow(specials(dtype), array([0.5] * 9, dtype)), edge=True)
         for power in (-1, 0, 2, 3):
             t.close(gy.pow(specials(dtype), power), edge=True)
     for dtype in ("int32", "uint32"):
@@ -230,4 +258,13 @@ def add_promotion(t: Table) -> None:
     t.exact(gy.astype(array([1e20, -inf, nan]), "int32"), like=saturated, edge=True)
 
 
-TOPICS = (add_functions, add_complex_range, add_unary, add_binary, add_powers, add_choices, add_promotion)
+TOPICS = (
+    add_functions,
+    add_complex_range,
+    add_phases,
+    add_unary,
+    add_binary,
+    add_powers,
+    add_choices,
+    add_promotion,
+)

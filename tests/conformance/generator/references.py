@@ -16,7 +16,7 @@ jax.config.update("jax_enable_x64", True)
 Array = NDArray[Any]
 
 SAME_NAME = """zeros ones linspace eye add pow mod square sqrt abs sign minimum maximum floor ceil round exp expm1 log
-log1p log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh real imag conj angle equal less greater where argmin
+log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh real imag conj angle equal less greater where argmin
 argmax cumsum sort reshape transpose concat stack matmul dot vdot full arange""".split()
 RENAMED = {
     "zerosLike": np.zeros_like,
@@ -26,6 +26,8 @@ RENAMED = {
     "div": np.divide,
     "neg": np.negative,
     "floorDiv": np.floor_divide,
+    # NumPy's loses small real parts of complex numbers.
+    "log1p": lambda x: scipy.special.log1p(x) if np.iscomplexobj(x) else np.log1p(x),
     "sigmoid": scipy.special.expit,
     "notEqual": np.not_equal,
     "lessEqual": np.less_equal,

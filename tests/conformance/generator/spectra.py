@@ -43,18 +43,6 @@ def add_lines(t: Table) -> None:
     t.error(gy.rfft(t.sample("complex64", 4)), "type", "complex64[4]")
 
 
-def add_long_lines(t: Table) -> None:
-    """Single-precision twiddles or chirps would show at these lengths. Only some bins are kept."""
-    for dtype in FLOATS:
-        for length in (1009, 44_100, 65_536, 65_537):
-            noise = gy.sub(gy.random_uniform(gy.random_key(length), [length], dtype=dtype), 0.5)
-            wide = gy.astype(noise, "float64")
-            for op, result in (("fft", "complex"), ("rfft", "complex"), ("irfft", "real")):
-                bins = [gy.slice(Call(op, (x,), {"n": length}), 1, None, step=length // 15) for x in (noise, wide)]
-                complex_dtype = COMPLEXES[FLOATS.index(dtype)]
-                t.near(bins[0], 12, like=bins[1], dtype=complex_dtype if result == "complex" else dtype)
-
-
 def add_planes(t: Table) -> None:
     for name, (single, double) in FAMILIES.items():
         plane, general = name + "2", name + "n"
@@ -77,7 +65,7 @@ def add_planes(t: Table) -> None:
         t.error(Call(plane, (t.sample(single, 4),), {}), "shape", "axis -2")
         t.error(Call(general, (t.sample(single, 2, 2),), {"s": [2], "axes": [0, 1]}), "value", "2 axes")
         t.error(Call(general, (t.sample(single, 2, 2),), {"s": [2, 0]}), "value", "at least 1")
-    t.exact(gy.fftn(t.sample("complex64", 2), axes=[]))
+    t.exact(gy.fftn(t.sample("float32", 2), axes=[]))
 
 
 def add_helpers(t: Table) -> None:
@@ -173,6 +161,9 @@ def add_convolutions(t: Table) -> None:
             t.near(gy.fftconvolve(t.sample(dtype, 6), t.sample(dtype, 3), mode=mode))
         for first, second in (((2,), (5,)), ((1,), (4,)), ((30,), (4,)), ((3, 4), (2, 2)), ((3, 1), (2, 4))):
             t.near(gy.fftconvolve(t.sample("float64", *first), t.sample("float64", *second), mode=mode))
+        # On both sides of the lengths at which the transform must double, or its end would wrap round.
+        for first, second in (((6,), (4,)), ((7,), (3,)), ((7,), (4,)), ((8,), (3,)), ((9,), (2,)), ((3,), (9,))):
+            t.near(gy.fftconvolve(t.sample("float64", *first), t.sample("float64", *second), mode=mode))
         t.near(gy.fftconvolve(t.sample("float64", 2, 5), t.sample("complex128", 1, 2), mode=mode, axes=-1))
         t.near(gy.fftconvolve(t.sample("float64", 4, 2), t.sample("float64", 3, 2), mode=mode, axes=[0]))
     t.near(gy.fftconvolve(t.sample("int32", 3), t.sample("int32", 2)))
@@ -187,7 +178,6 @@ def add_convolutions(t: Table) -> None:
 
 TOPICS = (
     add_lines,
-    add_long_lines,
     add_planes,
     add_helpers,
     add_cosine_transforms,

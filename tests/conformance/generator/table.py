@@ -23,6 +23,7 @@ ALL = ("bool", *NUMBERS)
 
 NARROWED = {"int64": "int32", "int8": "int32", "uint64": "uint32", "float16": "float64"}
 WIDENED = {"float32": "float64", "complex64": "complex128"}
+SINGLE = {double: single for single, double in WIDENED.items()}
 
 
 @dataclass
@@ -166,6 +167,14 @@ class Table:
         real, imag = self._random.choice(choices, (2, *shape), replace=False)
         return np.asarray(real + 1j * imag if dtype in COMPLEXES else real, dtype)
 
+    def scattered(self, dtype: str, count: int) -> Array:
+        """Numbers of either sign and any size, crowded towards 1."""
+        reach = np.log10(np.finfo(dtype).max)
+        sizes = 10 ** (reach * self._random.uniform(-1, 1, (2, count)) ** 5)
+        signed = sizes * self._random.choice([-1, 1], (2, count))
+        real, imag = np.vectorize(lambda value: float(f"{value:.4g}"))(signed)
+        return np.asarray(real + 1j * imag if dtype in COMPLEXES else real, dtype)
+
     def exact(self, call: Any, **settings: Any) -> None:
         """The result must have NumPy's very bits."""
         self._add_result(call, 0, {}, **settings)
@@ -191,10 +200,12 @@ class Table:
         like: Any = None,
         edge: bool = False,
         fixed: bool = False,
+        single: bool = False,
     ) -> None:
         """`dtype` is for where Gyre's promotion is not NumPy's, and `like` is an equivalent that NumPy accepts.
 
         `edge` says that the inputs cannot be varied a little, and `fixed` that their sizes cannot be open.
+        `single` says that `like` is in double precision where the call is in single.
         """
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -202,6 +213,7 @@ class Table:
             typed = leaves(evaluate(reference, {}, False))
             values = leaves(evaluate(reference, {}, epsilons > 0))
             dtypes = [dtype or NARROWED.get(leaf.dtype.name, leaf.dtype.name) for leaf in typed]
+            dtypes = [SINGLE[name] for name in dtypes] if single else dtypes
             outputs = [encode_tensor(value.astype(name)) for value, name in zip(values, dtypes, strict=True)]
         flags = {key: True for key, flag in (("edge", edge), ("fixed", fixed)) if flag}
         self._add(call, {"outputs": outputs, "epsilons": epsilons} | fields | flags)

@@ -1,0 +1,143 @@
+// Every row of the conformance table under every transform, and what each op and primitive must provide.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_set>
+
+#include "cpu/cpu_device.hpp"
+#include "lower/lower.hpp"
+#include "op_table_checks.hpp"
+#include "ops/composite.hpp"
+#include "ops/internal.hpp"
+
+namespace gyre::conformance {
+namespace {
+
+using Check = std::string (*)(const DevicePtr&, const Subject&);
+
+enum class Rows : uint8_t { withInputs, differentiable, gradients };
+
+bool isChosen(const Case& row, Rows rows) {
+  if (rows == Rows::withInputs) return row.error.empty() && !row.inputs.empty();
+  return isDifferentiable(row);
+}
+
+std::string checkOpenSizes(const DevicePtr& device, const Subject& subject) {
+  if (subject.fixed) return "";
+  return difference(run(device, subject.recipe, subject.inputs, Feed::openSizes),
+                    run(device, subject.recipe, subject.inputs), {});
+}
+
+void expectForAll(Rows rows, Check check) {
+  const DevicePtr device = core::makeCpuDevice();
+  for (const Case& row : allCases()) {
+    if (!isChosen(row, rows)) continue;
+    const Subject subject{row.recipe(), row.inputs, !row.edge, row.fixed};
+    std::string failure;
+    try {
+      failure = check(device, rows == Rows::gradients ? gradientOf(subject) : subject);
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    EXPECT_TRUE(failure.empty()) << row.name << ": " << failure;
+  }
+}
+
+TEST(OpTable, FirstDerivatives) { expectForAll(Rows::differentiable, checkDerivatives); }
+TEST(OpTable, SecondDerivatives) { expectForAll(Rows::gradients, checkDerivatives); }
+TEST(OpTable, Maps) { expectForAll(Rows::withInputs, checkMaps); }
+TEST(OpTable, NestedMaps) { expectForAll(Rows::withInputs, checkNestedMaps); }
+TEST(OpTable, PartialLanes) { expectForAll(Rows::withInputs, checkPartialLanes); }
+TEST(OpTable, GradientsWithOpenSizes) { expectForAll(Rows::gradients, checkOpenSizes); }
+TEST(OpTable, MapsOfGradients) { expectForAll(Rows::gradients, checkMaps); }
+TEST(OpTable, GradientsOnPartialLanes) { expectForAll(Rows::gradients, checkPartialLanes); }
+
+std::set<std::string> opsOf(bool (*chosen)(const Case&)) {
+  std::set<std::string> names;
+  for (const Case& row : allCases()) {
+    if (chosen(row)) names.insert(row.program["op"].text);
+  }
+  return names;
+}
+
+TEST(OpTable, EveryPublicOpHasARow) {
+  const auto covered = opsOf([](const Case& row) { return row.error.empty(); });
+  for (const core::Composite* op : core::allComposites()) EXPECT_TRUE(covered.contains(op->name)) << op->name;
+}
+
+TEST(OpTable, EveryOpFromFloatsToFloatsHasADifferentiableRow) {
+  const auto covered = opsOf(isDifferentiable);
+  const auto needed = opsOf([](const Case& row) {
+    return !row.inputs.empty() && isInexact(row.inputs[0].type.dtype) && !row.outputs.empty() &&
+           isInexact(row.outputs[0].type.dtype) && row.program["args"].items[0].has("input");
+  });
+  for (const std::string& name : needed)
+    EXPECT_TRUE(covered.contains(name) || name == "stopGradient") << name;
+}
+
+bool isInternal(const core::Primitive* primitive) {
+  const auto& internal = core::internalPrimitives();
+  return std::find(internal.begin(), internal.end(), primitive) != internal.end();
+}
+
+TEST(OpTable, EveryPrimitiveHasItsRules) {
+  std::set<std::string> names;
+  for (const core::Primitive* primitive : core::allPrimitives()) {
+    SCOPED_TRACE(primitive->name);
+    EXPECT_TRUE(names.insert(primitive->name).second);
+    EXPECT_NE(primitive->infer, nullptr);
+    EXPECT_NE(primitive->jvp != nullptr, primitive->stopsGradient);
+    if (isInternal(primitive)) continue;
+    EXPECT_TRUE(primitive->batch != nullptr || std::string_view(primitive->name) == "iota");
+    const bool lowerings[] = {primitive->element != nullptr, primitive->view != nullptr,
+                              primitive->assemble != nullptr, primitive->reduce != nullptr,
+                              primitive->step != nullptr};
+    EXPECT_EQ(std::count(std::begin(lowerings), std::end(lowerings), true), 1);
+  }
+}
+
+/// The primitives that a row lowers to. With `varying`, only those whose float operands rest on its inputs.
+std::set<const core::Op*> primitivesOf(const Case& row, bool varying) {
+  core::Builder builder;
+  core::Values inputs;
+  std::vector<core::Shape> shapes;
+  for (const Array& input : row.inputs) {
+    inputs.push_back(builder.input("", input.type));
+    shapes.push_back(input.type.shape);
+  }
+  const core::Evaluator unused = [](const core::Graph&, core::Value) -> double {
+    throw std::logic_error("a size was not folded");
+  };
+  const core::Graph graph = core::lower(*builder.finish(row.recipe()(builder, inputs)), shapes, unused).graph;
+
+  std::unordered_set<core::Value> varies(graph.root().params.begin(), graph.root().params.end());
+  const auto carriesTangent = [&](core::Value value) {
+    return varies.contains(value) && isInexact(graph.type(value).dtype);
+  };
+  std::set<const core::Op*> found;
+  for (const core::NodeId id : graph.root().nodes) {
+    const core::Node& node = graph.nodes[id];
+    if (varying && std::none_of(node.operands.begin(), node.operands.end(), carriesTangent)) continue;
+    varies.insert(node.outputs.begin(), node.outputs.end());
+    found.insert(node.op);
+  }
+  return found;
+}
+
+TEST(OpTable, EveryPrimitiveIsReachedByARow) {
+  std::set<const core::Op*> reached;
+  std::set<const core::Op*> differentiated;
+  for (const Case& row : allCases()) {
+    if (isChosen(row, Rows::withInputs)) reached.merge(primitivesOf(row, false));
+    if (isDifferentiable(row)) differentiated.merge(primitivesOf(row, true));
+  }
+  for (const core::Primitive* primitive : core::allPrimitives()) {
+    if (isInternal(primitive)) continue;
+    EXPECT_TRUE(reached.contains(primitive)) << primitive->name;
+    EXPECT_TRUE(primitive->stopsGradient || differentiated.contains(primitive)) << primitive->name;
+  }
+}
+
+}  // namespace
+}  // namespace gyre::conformance
