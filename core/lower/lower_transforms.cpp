@@ -74,7 +74,7 @@ void Lowering::lowerMap(const Node& node) {
     write(variables[place], held_[variables[place]].value + sumAlong(outputs[outAxes.size() + place], 0));
   }
   for (size_t index = 0; index < outAxes.size(); ++index) {
-    outputs[index] = moveAxis(outputs[index], 0, outAxes[index].value_or(0));
+    if (const auto axis = outAxes[index]) outputs[index] = moveAxis(outputs[index], 0, *axis);
   }
   set(node.outputs, outputs);
 }
