@@ -5,5 +5,5 @@ export type Glue = Core & Record<'Builder' | 'Callable' | 'Variable', { prototyp
 
 export default function start(hooks: {
   locateFile(name: string): string;
-  instantiateWasm(imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void): object;
+  instantiateWasm(imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => object): object;
 }): Promise<Glue>;

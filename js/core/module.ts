@@ -44,14 +44,17 @@ function settleAfterEach(object: object): void {
 }
 
 export async function instantiate(module: WebAssembly.Module): Promise<void> {
+  if (!WebAssembly.Module.exports(module).some(({ name }) => name === 'acquireRun')) {
+    throw new Error("it is not Gyre's module");
+  }
   let exports: unknown;
   const glue = await start({
     locateFile: (name) => name,
     instantiateWasm(imports, receive) {
       const made = new WebAssembly.Instance(module, imports);
       exports = made.exports;
-      receive(made);
-      return made.exports;
+      // The glue must go on with what `receive` gives: there, addresses above 2 GiB are unsigned.
+      return receive(made);
     },
   });
   for (const object of [glue, glue.Builder.prototype, glue.Callable.prototype, glue.Variable.prototype]) {
