@@ -1,8 +1,7 @@
 // Batching of all that lanes do alike.
 #include "batch/batcher.hpp"
 
-#include <algorithm>
-
+#include "analysis/scalar_loops.hpp"
 #include "lower/fold.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
@@ -36,21 +35,6 @@ void expandMap(Rewriter& outer, const Graph& source, const Liveness& live, Emitt
   outer.set(pick(map.outputs, live.neededEntries(map)),
             batchRegion(outer, source, live, emitter, map, pick(region.params, entries),
                         outer.get(pick(map.operands, entries)), {map.attrs.size("lanes"), {}}, options));
-}
-
-bool isScalarLoop(const Graph& graph, const Liveness& live, const Node& loop) {
-  const Region& body = graph.regions[loop.regions[0]];
-  const auto areScalars = [&](const Values& values) {
-    return std::all_of(values.begin(), values.end(), [&](Value value) {
-      return graph.type(value).rank() == 0 && graph.type(value).dtype != DType::tape;
-    });
-  };
-  return areScalars(pick(body.params, live.neededEntries(loop))) &&
-         std::all_of(body.nodes.begin(), body.nodes.end(), [&](NodeId id) {
-           const Node& node = graph.nodes[id];
-           return !live.needs(id) || (node.kind() == OpKind::primitive &&
-                                      primitiveOf(node).element != nullptr && areScalars(node.outputs));
-         });
 }
 
 Term Batcher::spread(Value value) {

@@ -57,7 +57,4 @@ class Batcher : public Rewriter {
 void expandMap(Rewriter& outer, const Graph& source, const Liveness& live, Emitter& emitter, const Node& map,
                const PlanOptions* options);
 
-/// Whether a loop's state is scalars and its body elementwise work on scalars, so that it can be one kernel.
-bool isScalarLoop(const Graph& graph, const Liveness& live, const Node& loop);
-
 }  // namespace gyre::core

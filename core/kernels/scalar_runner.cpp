@@ -5,6 +5,7 @@
 #include "kernels/block_ops.hpp"
 #include "kernels/runners.hpp"
 #include "kernels/scalar_ops.hpp"
+#include "kernels/streams.hpp"
 
 namespace gyre::core {
 namespace {
@@ -120,24 +121,11 @@ class ScalarRunner final : public KernelRunner {
     std::byte* cells = call.scratch;
     for (const Constant& constant : constants_)
       std::memcpy(cells + constant.cell, &constant.bits, kCellBytes);
-    for (const Transfer& load : loads_) {
-      const std::byte* source = call.inputs[load.operand] + load.offset;
-      if (load.type == DType::boolean) {
-        const uint32_t bits = *source != std::byte{0} ? kTrueBits : 0;
-        std::memcpy(cells + load.cell, &bits, sizeof bits);
-      } else {
-        copyNumber(load.type, source, cells + load.cell);
-      }
-    }
-    const int64_t trips = makeTrips(steps_, cells, isLoop_ ? call.budget : 1);
-    for (const Transfer& store : stores_) {
-      std::byte* target = call.outputs[store.operand] + store.offset;
-      if (store.type == DType::boolean) {
-        *target = cells[store.cell] & std::byte{1};
-      } else {
-        copyNumber(store.type, cells + store.cell, target);
-      }
-    }
+    for (const Transfer& transfer : loads_) load(transfer, call, 0);
+    const bool streams = !streamedLoads_.empty() || !streamedStores_.empty();
+    const int64_t trips =
+        streams ? makeStreamedTrips(call) : makeTrips(steps_, cells, isLoop_ ? call.budget : 1);
+    for (const Transfer& transfer : stores_) store(transfer, call, 0);
     if (!isLoop_) return true;
     call.budget -= trips;
     return *call.outputs[0] == std::byte{0};
@@ -154,7 +142,42 @@ class ScalarRunner final : public KernelRunner {
   struct Transfer {
     uint32_t operand, offset, cell;
     DType type;
+    ptrdiff_t bytesPerTrip = 0;
   };
+
+  static void load(const Transfer& transfer, const KernelCall& call, ptrdiff_t trip) {
+    const std::byte* source = call.inputs[transfer.operand] + transfer.offset + trip * transfer.bytesPerTrip;
+    if (transfer.type != DType::boolean)
+      return copyNumber(transfer.type, source, call.scratch + transfer.cell);
+    const uint32_t bits = *source != std::byte{0} ? kTrueBits : 0;
+    std::memcpy(call.scratch + transfer.cell, &bits, sizeof bits);
+  }
+
+  static void store(const Transfer& transfer, const KernelCall& call, ptrdiff_t trip) {
+    std::byte* target = call.outputs[transfer.operand] + transfer.offset + trip * transfer.bytesPerTrip;
+    if (transfer.type != DType::boolean)
+      return copyNumber(transfer.type, call.scratch + transfer.cell, target);
+    *target = call.scratch[transfer.cell] & std::byte{1};
+  }
+
+  int64_t makeStreamedTrips(const KernelCall& call) const {
+    const auto first = cell<int32_t>(call.inputs[kTripCounter], 0);
+    int64_t trips = 0;
+    do {
+      const auto trip = static_cast<ptrdiff_t>(first + trips);
+      for (const Transfer& transfer : streamedLoads_) load(transfer, call, trip);
+      makeTrips(steps_, call.scratch, 1);
+      for (const Transfer& transfer : streamedStores_) store(transfer, call, trip);
+    } while (++trips < call.budget && cell<uint32_t>(call.scratch, 0) != 0);
+    return trips;
+  }
+
+  template <class Operand>
+  static Transfer streamed(Transfer transfer, const Operand& operand) {
+    transfer.bytesPerTrip =
+        static_cast<ptrdiff_t>(operand.strides[0] * static_cast<int64_t>(byteSize(operand.dtype)));
+    return transfer;
+  }
 
   static void copyNumber(DType type, const std::byte* source, std::byte* target) {
     type == DType::float64 ? std::memcpy(target, source, 8) : std::memcpy(target, source, 4);
@@ -197,7 +220,10 @@ class ScalarRunner final : public KernelRunner {
       const auto input = static_cast<size_t>(instruction.args[0]),
                  part = static_cast<size_t>(instruction.args[1]);
       cellOf_[index] = inputCell(input, part);
-      loads_.push_back(transferOf(input, part, cellOf_[index], instruction.type));
+      const Transfer transfer = transferOf(input, part, cellOf_[index], instruction.type);
+      const KernelInput& operand = kernel.inputs[input];
+      isStream(kernel, operand) ? streamedLoads_.push_back(streamed(transfer, operand))
+                                : loads_.push_back(transfer);
     }
   }
 
@@ -214,6 +240,7 @@ class ScalarRunner final : public KernelRunner {
     }
     forEachOutputPart(kernel, [&](size_t, size_t, size_t value) { noteRead(value, kernel.code.size()); });
     forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
+      if (isStream(kernel, kernel.outputs[output])) return;
       const uint32_t state = inputCell(output, part);
       if (cellOf_[value] == kNoCell && lastRead[state / kCellBytes] <= value) cellOf_[value] = state;
     });
@@ -243,6 +270,14 @@ class ScalarRunner final : public KernelRunner {
     forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
       const Instruction& instruction = kernel.code[value];
       uint32_t source = cellOf_[value];
+      if (isStream(kernel, kernel.outputs[output])) {
+        // It is stored after the trip, by when the state has moved on.
+        if (instruction.opcode == Opcode::load)
+          source = steps_.emplace_back(copy(instruction.type, source, newCell())).result;
+        streamedStores_.push_back(
+            streamed(transferOf(output, part, source, instruction.type), kernel.outputs[output]));
+        return;
+      }
       const uint32_t target = isLoop_ ? inputCell(output, part) : source;
       stores_.push_back(transferOf(output, part, target, instruction.type));
       if (source == target) return;
@@ -260,7 +295,7 @@ class ScalarRunner final : public KernelRunner {
   std::vector<uint32_t> cellOf_;
   uint32_t cellBytes_ = 0;
   std::vector<Constant> constants_;
-  std::vector<Transfer> loads_, stores_;
+  std::vector<Transfer> loads_, stores_, streamedLoads_, streamedStores_;
   std::vector<ScalarStep> steps_;
 };
 

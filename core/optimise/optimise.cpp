@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/scalar_loops.hpp"
 #include "batch/batcher.hpp"
 #include "lower/fold.hpp"
 #include "ops/internal.hpp"
@@ -75,7 +76,7 @@ class Finisher : public Memoiser {
   void rewrite(const Node& node) override {
     if (node.op == &kVersioned) return set(node.outputs[0], get(node.operands[0]));
     if (node.kind() == OpKind::map) return expandMap(*this, source_, live_, emitter_, node, &options_);
-    if (node.kind() == OpKind::loop && options_.fuse && isScalarLoop(source_, live_, node)) {
+    if (node.kind() == OpKind::loop && options_.fuse && isScalarLoopWithWalks(source_, live_, node)) {
       return copyLoop(node, OpKind::elementLoop);
     }
     Rewriter::rewrite(node);

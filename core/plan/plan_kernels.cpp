@@ -1,6 +1,7 @@
 // Planning of fused kernels, element loops and copies.
 #include <algorithm>
 
+#include "analysis/scalar_loops.hpp"
 #include "base/lists.hpp"
 #include "lower/fold.hpp"
 #include "plan/planner.hpp"
@@ -33,6 +34,18 @@ class Planner::KernelPlanner {
     inputs_.push_back(location);
     task_.inputs.push_back(location.address());
     return builder_.input(location.type.dtype, location.stridesIn(domain_.rank()));
+  }
+
+  /// A stream along a vector (see kernels/streams.hpp).
+  Element loadAlong(Location vector, const Walk& walk) {
+    const int64_t stride = moveToFirst(vector, walk);
+    task_.inputs.push_back(vector.address());
+    return builder_.input(vector.type.dtype, {stride});
+  }
+
+  void storeAlong(Location vector, const Walk& walk, Element element) {
+    kernel_.outputs.push_back({vector.type.dtype, {moveToFirst(vector, walk)}, element});
+    task_.outputs.push_back(vector.address());
   }
 
   void define(Value value, Element element) { elements_[value] = element; }
@@ -108,6 +121,12 @@ class Planner::KernelPlanner {
   }
 
  private:
+  /// Gives the walk's stride.
+  static int64_t moveToFirst(Location& vector, const Walk& walk) {
+    vector.layout.offset += walk.first * vector.layout.strides[0];
+    return walk.step * vector.layout.strides[0];
+  }
+
   Planner& planner_;
   Shape domain_;
   Kernel kernel_;
@@ -142,6 +161,23 @@ void Planner::planKernel(const Item& item) {
   kernel.finish();
 }
 
+// A vector is filled where it lies if nothing else needs it, in the loop or after.
+void Planner::placeFilledVectors(const Node& loop) {
+  const Region& body = graph_.regions[loop.regions[0]];
+  for (const size_t entry : live_.neededEntries(loop)) {
+    if (graph_.type(body.params[entry]).rank() == 0) continue;
+    const Location source = storage_.locate(loop.operands[entry]);
+    storage_.release({loop.operands[entry]});
+    const bool inPlace = storage_.isReusable(source);
+    storage_.hold({loop.operands[entry]});
+    const Location home =
+        inPlace ? Location::packed(source.type, source.slot) : storage_.allocate(source.type);
+    if (!inPlace) copy(source, home);
+    storage_.place(body.params[entry], home);
+    storage_.place(loop.outputs[entry], home);
+  }
+}
+
 // One kernel writes the first state, with a flag that says whether to go on and perhaps a counter. The loop
 // kernel then works on those in place, which is how it can pause.
 void Planner::planElementLoop(const Item& item) {
@@ -170,6 +206,7 @@ void Planner::planElementLoop(const Item& item) {
     storage_.place(node.outputs[0], homes.back());
   }
   std::vector<size_t> changing = live_.neededEntries(node);
+  std::erase_if(changing, [&](size_t entry) { return graph_.type(body.params[entry]).rank() != 0; });
   const auto fixed = std::stable_partition(changing.begin(), changing.end(), [&](size_t entry) {
     return body.results[entry] != body.params[entry];
   });
@@ -186,8 +223,20 @@ void Planner::planElementLoop(const Item& item) {
   }
   first.finish();
 
+  placeFilledVectors(node);
+
+  std::vector<std::pair<const Node*, Walk>> writes;
   for (const NodeId id : body.nodes) {
-    if (live_.needs(id)) loop.compute(graph_.nodes[id]);
+    if (!live_.needs(id)) continue;
+    const Node& inner = graph_.nodes[id];
+    const std::optional<Walk> walk = walkOf(graph_, node, inner);
+    if (!walk) {
+      loop.compute(inner);
+    } else if (walk->writes) {
+      writes.emplace_back(&inner, *walk);
+    } else {
+      loop.define(inner.outputs[0], loop.loadAlong(storage_.locate(inner.operands[0]), *walk));
+    }
   }
   KernelBuilder& builder = loop.builder();
   const bool onlyCounts =
@@ -201,6 +250,9 @@ void Planner::planElementLoop(const Item& item) {
   }
   for (const size_t entry : changing) next.push_back(loop.get(body.results[entry]));
   for (size_t index = 0; index < homes.size(); ++index) loop.store(homes[index], next[index]);
+  for (const auto& [write, walk] : writes) {
+    loop.storeAlong(storage_.locate(write->operands[0]), walk, loop.get(write->operands[2]));
+  }
   loop.kernel().isLoop = true;
   if (domain.empty()) loop.task().trips = homes[1].address();
   if (domain.empty() && bounded && onlyCounts) loop.task().totalTrips = limit.address();

@@ -44,6 +44,7 @@ class Planner {
   // In plan_kernels.cpp.
   void planKernel(const Item& item);
   void planElementLoop(const Item& item);
+  void placeFilledVectors(const Node& loop);
   void copy(const Location& source, const Location& target, std::optional<Address> lanes = {},
             const char* op = "copy");
 

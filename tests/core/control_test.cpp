@@ -120,6 +120,34 @@ TEST(Control, ScanRunsEitherWayAndOverNothing) {
   EXPECT_EQ(run({Numbers{}}, sums(false)).outputs, (Outputs{{0}, {}}));
 }
 
+TEST(Control, ALoopOverScalarsWalksAlongVectorsInOneKernel) {
+  const Numbers xs = ramp(5000, 1, 1);
+  const Result result = run({xs}, [](const Xs& in) {
+    const auto trip = [](const Xs& s) { return Xs{s[0] / 2 + s[1], s[0], s[1] < s[2]}; };
+    const Xs filtered = scan({0.0}, {in[0], op("flip", in)}, trip, {.reverse = true});
+    const Xs sums = forLoop(4999, in, [&](X i, const Xs& s) {
+      return Xs{op("update", {s[0], i + 1, op("take", {s[0], i}) + op("take", {in[0], i + 1})})};
+    });
+    return Xs{filtered[1], filtered[2], sums[0]};
+  });
+  Outputs expected(3, Numbers(xs.size()));
+  double state = 0;
+  for (size_t index = xs.size(); index-- > 0; state = state / 2 + xs[index]) {
+    expected[0][index] = state;
+    expected[1][index] = index < 2500 ? 1 : 0;
+    expected[2][index] = xs[index] * (xs[index] + 1) / 2;
+  }
+  EXPECT_EQ(result.outputs, expected);
+  EXPECT_LE(result.runsOf({}), 10) << result.plan;
+}
+
+TEST(Control, AWalkPastTheEndIsStillAnError) {
+  const auto sum = [](const Xs& in) {
+    return forLoop(3, {0.0}, [&](X i, const Xs& s) { return Xs{s[0] + op("take", {in[0], i + 1})}; });
+  };
+  EXPECT_TRUE(isError(errorOf([&] { run({{1, 2, 3}}, sum); }), "value", {"take", "3"}));
+}
+
 TEST(Control, CollectGivesARowForEachTrip) {
   const auto halve = [](const Xs& in) {
     return whileLoop(

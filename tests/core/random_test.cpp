@@ -50,7 +50,7 @@ TEST(RandomPrograms, SecondOrder) {
   expectAgreement({.around = {Kind::jvp, Kind::grad}, .statements = 4}, 30);
 }
 TEST(RandomPrograms, Lanes) {
-  expectAgreement({.variables = true, .lanes = true, .around = {Kind::vmap}}, 100);
+  expectAgreement({.variables = true, .lanes = true, .around = {Kind::vmap}, .statements = 4}, 100);
 }
 TEST(RandomPrograms, GradientsOfLanes) {
   expectAgreement({.lanes = true, .around = {Kind::grad, Kind::vmap}, .statements = 5}, 50);

@@ -6,10 +6,22 @@
 #include "base/lists.hpp"
 #include "cpu/cpu_device.hpp"
 
+#ifdef __EMSCRIPTEN__
+#include "jit/compiler.hpp"
+#endif
+
 namespace gyre::sketch {
 namespace {
 
 core::Builder* current = nullptr;
+
+DevicePtr usualDevice() {
+  core::CpuOptions options;
+#ifdef __EMSCRIPTEN__
+  options.compileKernel = core::compileKernelToWasm;
+#endif
+  return core::makeCpuDevice(options);
+}
 
 Xs xsOf(const core::Values& values) { return {values.begin(), values.end()}; }
 
@@ -129,7 +141,7 @@ Result run(const GraphPtr& graph, const std::vector<core::Tensor>& inputs, Devic
   for (const core::Tensor& input : inputs) shapes.push_back(input.type().shape);
   const bool profiles = device == nullptr;
   core::Run run(
-      std::make_shared<core::Program>(*graph, shapes, profiles ? core::makeCpuDevice() : std::move(device)));
+      std::make_shared<core::Program>(*graph, shapes, profiles ? usualDevice() : std::move(device)));
   for (size_t index = 0; index < inputs.size(); ++index) {
     std::memcpy(run.input(index), inputs[index].data(), inputs[index].type().bytes());
   }

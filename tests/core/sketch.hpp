@@ -79,7 +79,7 @@ struct Result {
   int64_t elements() const;
 };
 
-/// Stops and goes on after every few steps. A null device is the default CPU.
+/// Stops and goes on after every few steps. A null device is the CPU, as users have it.
 Result run(const GraphPtr& graph, const std::vector<core::Tensor>& inputs, DevicePtr device = nullptr);
 /// Records for these inputs, and runs. Each input is a scalar or a vector.
 Result run(const std::vector<Numbers>& inputs, const std::function<Xs(const Xs&)>& body);

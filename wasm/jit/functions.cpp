@@ -5,6 +5,7 @@
 #include "jit/value_emitter.hpp"
 #include "kernels/block_code.hpp"
 #include "kernels/opcodes.hpp"
+#include "kernels/streams.hpp"
 
 namespace gyre::core::jit {
 namespace {
@@ -201,26 +202,49 @@ class ScalarEmitter : FunctionEmitter {
 
   std::string emit() {
     if (kernel_.isLoop) emitLoop();
-    for (size_t index = 0; index < kernel_.outputs.size(); ++index) {
-      const KernelOutput& output = kernel_.outputs[index];
-      const auto bytes = static_cast<uint32_t>(byteSize(realOf(output.dtype)));
-      const Simd store = bytes == 1 ? Simd::store8Lane : (bytes == 4 ? Simd::store32Lane : Simd::store64Lane);
-      code_.get(outputAddress(index)).get(values_[output.value.re].narrow);
-      if (bytes == 1) code_.op(Simd::i8Abs);
-      code_.access(store, 0);
-      if (output.value.isComplex())
-        code_.get(outputAddress(index)).get(values_[output.value.im].narrow).access(store, bytes);
-    }
+    for (size_t index = 0; index < stateCount(kernel_); ++index) store(index);
     return code_.get(kDone).finish();
   }
 
  private:
+  void store(size_t index) {
+    const KernelOutput& output = kernel_.outputs[index];
+    const auto bytes = static_cast<uint32_t>(byteSize(realOf(output.dtype)));
+    const Simd store = bytes == 1 ? Simd::store8Lane : (bytes == 4 ? Simd::store32Lane : Simd::store64Lane);
+    code_.get(outputAddress(index)).get(values_[output.value.re].narrow);
+    if (bytes == 1) code_.op(Simd::i8Abs);
+    code_.access(store, 0);
+    if (output.value.isComplex())
+      code_.get(outputAddress(index)).get(values_[output.value.im].narrow).access(store, bytes);
+  }
+
+  /// Moves each stream on by one trip, or else by all those that earlier calls have made.
+  void moveStreams(bool byOneTrip) {
+    const auto move = [&](Local address, const auto& operand) {
+      if (!isStream(kernel_, operand)) return;
+      code_.get(address).integer(
+          static_cast<int32_t>(operand.strides[0] * static_cast<int64_t>(byteSize(operand.dtype))));
+      if (!byOneTrip) code_.get(inputAddress(kTripCounter)).loadInteger(0).op(Control::mul);
+      code_.op(Control::add).set(address);
+    };
+    for (size_t index = 0; index < kernel_.inputs.size(); ++index)
+      move(inputAddress(index), kernel_.inputs[index]);
+    for (size_t index = 0; index < kernel_.outputs.size(); ++index)
+      move(outputAddress(index), kernel_.outputs[index]);
+  }
+
+  bool readsStream(const Instruction& load) const {
+    return isStream(kernel_, kernel_.inputs[static_cast<size_t>(load.args[0])]);
+  }
+
   /// What does not depend on a loop's state.
   static std::vector<bool> invariantsOf(Kernel kernel) {
-    kernel.shape = {2};
-    for (size_t input = 0; input < kernel.inputs.size(); ++input) {
-      kernel.inputs[input].strides = {kernel.isLoop && input < kernel.outputs.size() ? 1 : 0};
+    const size_t states = kernel.isLoop ? stateCount(kernel) : 0;
+    for (size_t index = 0; index < kernel.inputs.size(); ++index) {
+      KernelInput& input = kernel.inputs[index];
+      input.strides = {index < states || isStream(kernel, input) ? 1 : 0};
     }
+    kernel.shape = {2};
     return sharedRegisters(kernel);
   }
 
@@ -228,16 +252,20 @@ class ScalarEmitter : FunctionEmitter {
     // A trip begins by taking the state from these, so that the values of the last trip outlast the loop.
     std::vector<std::pair<Local, Register>> carried;
     forEachInstruction(false, [&](Register index, const Instruction& load) {
-      if (load.opcode != Opcode::load) return;
+      if (load.opcode != Opcode::load || readsStream(load)) return;
       loadSplat(index, load);
       const Element& next = kernel_.outputs[static_cast<size_t>(load.args[0])].value;
       carried.emplace_back(values_[index].narrow, load.args[1] == 0 ? next.re : next.im);
     });
+    moveStreams(false);
     code_.open(Control::loop);
     forEachInstruction(false, [&](Register index, const Instruction& instruction) {
       if (instruction.opcode != Opcode::load) return values_.emit(index);
+      if (readsStream(instruction)) return loadSplat(index, instruction);
       values_[index] = Vectors::splat(code_.get(values_[index].narrow).keep());
     });
+    for (size_t index = stateCount(kernel_); index < kernel_.outputs.size(); ++index) store(index);
+    moveStreams(true);
     for (const auto& [local, next] : carried) code_.get(values_[next].narrow).set(local);
     advance(1);
     code_.get(values_[kernel_.outputs[0].value.re].narrow).firstLane().op(Control::bitAnd).repeatIf();
