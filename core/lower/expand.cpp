@@ -14,6 +14,8 @@ using Kind = Parameter::Kind;
 bool isWhole(double number) { return std::isfinite(number) && number == std::floor(number); }
 
 Term expandConform(const Arguments& arguments) {
+  // Messages begin with what the user did, not with this op's name.
+  arguments.emitter.setOrigin("call");
   const Term x = arguments.operands[0];
   const std::string_view subject = arguments.attrs.text("subject");
   Type wanted{arguments.attrs.dtype("dtype"), arguments.attrs.shape("shape")};

@@ -26,10 +26,6 @@ std::vector<DevicePtr> devices() {
       core::makeCpuDevice(),
       core::makeCpuDevice({.fftEngine = core::fft::Engine::kiss, .plan = {.fuse = false, .tileBytes = 0}}),
       core::makeCpuDevice({.plan = {.swapBuffers = false, .tileBytes = 300}}),
-#ifdef __EMSCRIPTEN__
-      core::makeCpuDevice(
-          {.compileKernel = [](const core::Kernel& kernel, bool) { return core::generateKernel(kernel); }}),
-#endif
   };
 }
 
@@ -39,6 +35,14 @@ void expectAgreement(Features features, uint32_t count) {
   const std::string failure = firstFailure(devices(), features, setting("GYRE_RANDOM_SEED", 1),
                                            count * setting("GYRE_RANDOM_SCALE", 1));
   EXPECT_TRUE(failure.empty()) << failure;
+#ifdef __EMSCRIPTEN__
+  // Compiling every kernel, however small, takes long, so fewer programs get that.
+  const auto always = [](const core::Kernel& kernel, bool) { return core::generateKernel(kernel); };
+  const std::string generated =
+      firstFailure({core::makeCpuDevice({.compileKernel = always})}, features, setting("GYRE_RANDOM_SEED", 1),
+                   count * setting("GYRE_RANDOM_SCALE", 1) / 5);
+  EXPECT_TRUE(generated.empty()) << generated;
+#endif
 }
 
 TEST(RandomPrograms, LoopsAndBranches) { expectAgreement({}, 150); }
