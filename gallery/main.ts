@@ -1,0 +1,16 @@
+import * as gy from 'gyre';
+
+import { showFlow } from './demos/flow.js';
+import { showMandelbrot } from './demos/mandelbrot.js';
+import { showRecovery } from './demos/recover.js';
+import { Exhibit } from './page/exhibit.js';
+
+const DEMOS = { recover: showRecovery, flow: showFlow, mandelbrot: showMandelbrot };
+
+for (const [name, show] of Object.entries(DEMOS)) {
+  const exhibit = new Exhibit(name);
+  void exhibit.attempt(async () => {
+    await gy.init();
+    await show(exhibit);
+  });
+}
