@@ -1,0 +1,150 @@
+// Usage: node scripts/api-reference.mjs. Rewrites the second half of docs/api.md from the declarations in js/.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+import ts from 'typescript';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const PAGE = join(root, 'docs/api.md');
+const MARKER = '<!-- The rest of this page is made from the declarations in js/ by ./dev docs. -->';
+
+/** Each section takes the values that are declared under these paths of js/. */
+const SECTIONS = {
+  'The runtime': ['init', 'error'],
+  'Tensors and variables': ['tensor/', 'state/'],
+  Functions: ['function/'],
+  'Control flow': ['control/'],
+  Transforms: ['transform/'],
+  'Creation ops': ['ops/create'],
+  Arithmetic: ['ops/arithmetic'],
+  'Elementwise functions': ['ops/functions'],
+  Logic: ['ops/logic'],
+  Reductions: ['ops/reduce'],
+  Shapes: ['ops/shape', 'ops/join'],
+  Indexing: ['ops/indexing'],
+  'Linear algebra': ['ops/linalg'],
+  'Random numbers': ['ops/random'],
+  'Fourier transforms': ['ops/fft'],
+  Signals: ['ops/signal'],
+};
+
+const { config } = ts.readConfigFile(join(root, 'tsconfig.json'), ts.sys.readFile);
+const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, root);
+const program = ts.createProgram(fileNames, options);
+const checker = program.getTypeChecker();
+
+const code = (text) => `\`${text}\``;
+const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
+const fileOf = (symbol) => symbol.declarations[0].getSourceFile().fileName;
+const isInternal = (symbol) => symbol.getJsDocTags(checker).some(({ name }) => name === 'internal');
+
+function docOf(documented) {
+  const text = ts.displayPartsToString(documented.getDocumentationComment(checker));
+  return oneLine(text.replace(/\{@link (\w+) ?\}/g, '`$1`'));
+}
+
+function table(head, rows) {
+  const line = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [line(head), `|${'---|'.repeat(head.length)}`, ...rows.map(line)].join('\n');
+}
+
+function exportsOf(module, prefix = '') {
+  return checker.getExportsOfModule(module).flatMap((alias) => {
+    const symbol = alias.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
+    const name = prefix + alias.name;
+    return symbol.flags & ts.SymbolFlags.ValueModule ? exportsOf(symbol, `${name}.`) : [{ name, symbol }];
+  });
+}
+
+/** A parameter by its name or, if it holds the options, by theirs. */
+function parameterText(parameter) {
+  const declaration = parameter.valueDeclaration;
+  if (declaration.dotDotDotToken) return `...${parameter.name}`;
+  const mark = checker.isOptionalParameter(declaration) ? '?' : '';
+  if (parameter.name !== 'options') return parameter.name + mark;
+  const settings = checker.getTypeOfSymbol(parameter).getNonNullableType().getProperties();
+  return `{ ${settings.map(({ name }) => name).join(', ')} }${mark}`;
+}
+
+/** A row for each way to call a function. Overloads that differ only in their types share one. */
+function callRows(name, symbol) {
+  const calls = new Map();
+  for (const signature of checker.getTypeOfSymbol(symbol).getCallSignatures()) {
+    const call = `${name}(${signature.parameters.map(parameterText).join(', ')})`;
+    if (!calls.has(call)) calls.set(call, docOf(signature) || docOf(symbol));
+  }
+  const docs = [...new Set(calls.values())];
+  const callsWith = (doc) => [...calls.keys()].filter((call) => calls.get(call) === doc);
+  return docs.map((doc) => [callsWith(doc).map(code).join('<br>'), doc]);
+}
+
+function memberRow(member) {
+  const [declaration] = member.declarations;
+  const signature = oneLine(declaration.getText().split(/ \{\n/)[0]);
+  return [code(signature.replace(/^((abstract|override|readonly) )+|;$/g, '')), docOf(member)];
+}
+
+function describeType({ name, symbol }) {
+  const [declaration] = symbol.declarations;
+  const bases = (declaration.heritageClauses ?? [])
+    .flatMap(({ types }) => types.map((type) => type.getText()))
+    .filter((base) => exported.some((entry) => entry.name === base));
+  const own = checker
+    .getDeclaredTypeOfSymbol(symbol)
+    .getProperties()
+    .filter((member) => member.declarations?.[0].parent === declaration)
+    .filter((member) => !isInternal(member) && !member.name.startsWith('#'));
+  const inherited = bases.map(
+    (base) => ` It has the members of [${code(base)}](#${base.toLowerCase()}) too.`,
+  );
+  return [
+    `#### ${code(name)}`,
+    docOf(symbol) + inherited.join(''),
+    table(['Member', 'Meaning'], own.map(memberRow)),
+  ];
+}
+
+const exported = exportsOf(checker.getSymbolAtLocation(program.getSourceFile(join(root, 'js/index.ts'))));
+const withFlags = (flags) =>
+  exported.filter(({ symbol }) => symbol.flags & flags).sort((a, b) => a.name.localeCompare(b.name, 'en'));
+
+function functionSections() {
+  const sections = new Map(Object.keys(SECTIONS).map((title) => [title, []]));
+  for (const { name, symbol } of withFlags(ts.SymbolFlags.Function | ts.SymbolFlags.Variable)) {
+    const path = relative(join(root, 'js'), fileOf(symbol));
+    const title = Object.keys(SECTIONS).find((key) => SECTIONS[key].some((start) => path.startsWith(start)));
+    if (title === undefined) throw new Error(`add js/${path} to SECTIONS in scripts/api-reference.mjs`);
+    sections.get(title).push(...callRows(name, symbol));
+  }
+  return [...sections].flatMap(([title, rows]) => [`### ${title}`, table(['Call', 'Meaning'], rows)]);
+}
+
+function aliasRow({ name, symbol }) {
+  const { type, typeParameters } = symbol.declarations[0];
+  if (typeParameters === undefined) return [code(name), code(oneLine(type.getText())), docOf(symbol)];
+  return [
+    code(`${name}<${typeParameters.map((parameter) => parameter.name.text).join(', ')}>`),
+    '',
+    docOf(symbol),
+  ];
+}
+
+/** The page as it should be. */
+export function apiPage() {
+  const blocks = [
+    readFileSync(PAGE, 'utf8').split(MARKER)[0] + MARKER,
+    '## Reference',
+    'A `?` marks what may be left out, and braces list the keys of an options object.',
+    ...functionSections(),
+    '### Classes',
+    ...withFlags(ts.SymbolFlags.Class).flatMap(describeType),
+    '### Interfaces',
+    ...withFlags(ts.SymbolFlags.Interface).flatMap(describeType),
+    '### Other types',
+    table(['Type', 'Definition', 'Meaning'], withFlags(ts.SymbolFlags.TypeAlias).map(aliasRow)),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(PAGE, apiPage());
