@@ -121,7 +121,7 @@ export class Signature {
   /** `null` and `undefined` leave an optional setting out. */
   read(args: readonly unknown[]): Call {
     let count = args.length;
-    while (count > 0 && args[count - 1] === undefined) count--;
+    while (count > this.#required && args[count - 1] === undefined) count--;
     const last = args[count - 1];
     const options =
       count > this.#required && isPlainObject(last) && !isComplexNumber(last) ? last : undefined;

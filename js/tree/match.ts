@@ -78,7 +78,7 @@ export interface Comparison {
 
 function mismatch(structure: Structure, tree: unknown, words: Comparison): GyreError {
   const { op, path, expected, found } = words;
-  const note = mixUpNote(tree, path);
+  const note = structure.kind === 'leaf' ? mixUpNote(tree, path) : undefined;
   const message = `${op}: ${path} is ${describeRoot(structure)} in ${expected}, but ${describe(tree)} in ${found}`;
   return new GyreError('type', note === undefined ? message : `${message}. Note that ${note}`);
 }

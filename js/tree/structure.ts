@@ -136,7 +136,7 @@ export function explainingMixUp<T>(op: string, mixUp: string | undefined, action
   } catch (error) {
     const isMismatch = error instanceof GyreError && (error.code === 'shape' || error.code === 'type');
     const isMissingMethod = error instanceof TypeError && error.message.includes('is not a function');
-    if (!(isMismatch || isMissingMethod) || error.message.includes('branch of')) throw error;
+    if (!(isMismatch || isMissingMethod) || /is a plain (array|object)|a plain array is/.test(error.message)) throw error;
     const [code, message] = isMismatch
       ? [error.code, error.message]
       : ['type' as const, `${op}: ${error.message}`];
