@@ -1,0 +1,117 @@
+// Each example runs as it stands, and is checked against mathematics or plain JavaScript.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { assertClose, noise } from '../js/support.mjs';
+
+/** Runs an example, and gives its exports and what it printed. */
+async function runExample(t, name) {
+  const log = t.mock.method(console, 'log', () => {});
+  const exports = await import(`../../examples/${name}.mjs`);
+  log.mock.restore();
+  const printed = log.mock.calls.map((call) => call.arguments[0]).join('\n');
+  assert.doesNotMatch(printed, /undefined|NaN/);
+  return { ...exports, printed };
+}
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const mean = (values) => sum(values) / values.length;
+const dot = (a, b) => sum(a.map((value, index) => value * b[index]));
+const distance = (a, b) => Math.hypot(...a.map((value, index) => value - b[index]));
+
+function convolve(image, kernel) {
+  const reach = (kernel.length - 1) / 2;
+  const around = (y, x) =>
+    sum(kernel.map((row, j) => sum(row.map((k, i) => k * (image[y + reach - j]?.[x + reach - i] ?? 0)))));
+  return image.map((row, y) => row.map((_, x) => around(y, x)));
+}
+
+test('deblur solves the damped normal equations, and stops at the first trip within tolerance', async (t) => {
+  const example = await runExample(t, 'deblur');
+  const [sharp, kernel, image, history] = ['sharp', 'kernel', 'image', 'history'].map((name) =>
+    example[name].toArray(),
+  );
+  const blurred = convolve(sharp, kernel);
+  const target = convolve(blurred, kernel).flat();
+  const pixels = image.flat();
+  const reached = convolve(convolve(image, kernel), kernel)
+    .flat()
+    .map((value, index) => value + 1e-5 * pixels[index]);
+  assertClose(distance(reached, target) / Math.hypot(...target), history.at(-1), 1e-10);
+  assert.equal(
+    history.findIndex((residual) => residual <= 1e-6),
+    history.length - 1,
+  );
+  assert.ok(distance(pixels, sharp.flat()) < distance(blurred.flat(), sharp.flat()) / 5);
+
+  const sooner = example.deblur(example.blurred, example.kernel, 1e-3).history;
+  assert.deepEqual(sooner.toArray(), history.slice(0, history.findIndex((residual) => residual <= 1e-3) + 1));
+});
+
+test('split-step follows the exact soliton, and the fit finds the coupling', async (t) => {
+  const { evolve, fit, soliton, g, printed } = await runExample(t, 'soliton');
+  const exact = Array.from({ length: 256 }, (_, index) => {
+    const x = (index * 40) / 256 - 20;
+    const height = 1 / Math.cosh(x - 2);
+    return { re: height * Math.cos(2 * x - 1.5), im: height * Math.sin(2 * x - 1.5) };
+  });
+  assertClose(evolve(soliton(1, 0), 1), exact, 1e-4);
+  assertClose(g, 1.5, 1e-4);
+  assert.match(printed, /g = 1\.5000/);
+  assertClose(fit(soliton(2, 0), soliton(2, 1), 2.5).g, 2, 1e-4);
+});
+
+test('Hamiltonian Monte Carlo draws from the exact Gaussian posterior', async (t) => {
+  const { xs, ys, samples, accepted } = await runExample(t, 'hmc');
+  const [a, b, c] = [4 * xs.length + 1, 4 * sum(xs), 4 * dot(xs, xs) + 1];
+  const covariance = [
+    [c, -b],
+    [-b, a],
+  ].map((row) => row.map((value) => value / (a * c - b * b)));
+  const centre = covariance.map((row) => dot(row, [4 * sum(ys), 4 * dot(xs, ys)]));
+
+  const offsets = samples
+    .transpose()
+    .toArray()
+    .map((values, i) => values.map((value) => value - centre[i]));
+  // 20,000 independent draws would have standard errors of 0.007 and 0.01 in these units.
+  for (const i of [0, 1]) {
+    assertClose(mean(offsets[i]) / Math.sqrt(covariance[i][i]), 0, 0.03);
+    for (const j of [0, 1]) {
+      assertClose(dot(offsets[i], offsets[j]) / offsets[i].length / covariance[i][j], 1, 0.05);
+    }
+  }
+  const share = mean(accepted.toArray());
+  assert.ok(share > 0.7 && share < 1, `${share} accepted`);
+});
+
+test('the trained weights repeat unseen bits in a plain JavaScript network', async (t) => {
+  const { weights, losses } = await runExample(t, 'rnn');
+  assert.ok(losses[0] > 0.5 && losses.at(-1) < 0.01, `the loss went from ${losses[0]} to ${losses.at(-1)}`);
+
+  const [input, output] = [weights.input.read().toArray(), weights.output.read().toArray()];
+  const columns = weights.recurrent.transpose().toArray();
+  const bits = Array.from(noise(200), Math.sign);
+  let state = input.map(() => 0);
+  const answers = bits.map((bit) => {
+    state = columns.map((column, unit) => Math.tanh(dot(state, column) + bit * input[unit]));
+    return dot(state, output);
+  });
+  assertClose(answers.slice(3), bits.slice(0, -3), 0.2);
+});
+
+test("batched orbits agree with Kepler's equation, each in its own number of steps", async (t) => {
+  const { orbits, eccentricities, place, steps } = await runExample(t, 'orbits');
+  const kepler = (e, time) => {
+    let anomaly = time;
+    for (let trip = 0; trip < 5000; trip++) anomaly = time - e * Math.sin(anomaly);
+    return { re: Math.cos(anomaly) + e, im: Math.sqrt(1 - e * e) * Math.sin(anomaly) };
+  };
+  const expected = (time) => eccentricities.toArray().map((e) => kepler(e, time));
+  assertClose(place, expected(2 * Math.PI), 1e-5);
+  assertClose(orbits(eccentricities, 4).place, expected(4), 1e-5);
+
+  const counts = steps.toArray();
+  assert.ok(counts.at(-1) > 3 * counts[0], `${counts[0]} and ${counts.at(-1)} steps`);
+  assert.deepEqual(orbits(eccentricities.slice(0, 1), 2 * Math.PI).steps.toArray(), [counts[0]]);
+});
