@@ -3,8 +3,8 @@ import * as gy from '../dist/index.js';
 import * as interpreted from '../dist/index.js?second-instance';
 import { compare, enterFunction, Entrants, PythonPeer, Report } from './harness/index.mjs';
 import { onnxScalar } from './peers/onnx.mjs';
-import { plainScalar } from './peers/plain.mjs';
-import { scalar } from './workloads/index.mjs';
+import { plainResonator, plainScalar } from './peers/plain.mjs';
+import { resonator, scalar } from './workloads/index.mjs';
 
 await gy.init();
 await interpreted.init({ jit: false });
@@ -25,6 +25,16 @@ const short = scalar(interpreted, { trips: 20_000 });
 const withoutJit = await new Entrants(interpreted, short).wasm();
 const onnx = await enterFunction(await onnxScalar(short.inputs));
 await add(50, short, ['wasm, jit: false', withoutJit], ['ONNX Runtime Web', onnx]);
+
+const filter = resonator(gy);
+const filters = new Entrants(gy, filter);
+for (const [side, peer, rival] of [
+  ['wasm', 'plain JavaScript', await enterFunction(plainResonator(filter.inputs))],
+  ['native', 'JAX', await filters.python(jax)],
+]) {
+  const options = { tolerance: 1e-12, per: filter.per };
+  report.add(await compare(`two-pole filter, a sample, ${side}`, await filters[side](), peer, rival, options));
+}
 
 jax.close();
 report.finish();

@@ -9,6 +9,23 @@ export function plainScalar({ start, trips }) {
   return () => [iterate(start, trips)];
 }
 
+function resonate(input) {
+  const output = new Float64Array(input.length);
+  let last = 0;
+  let before = 0;
+  for (let index = 0; index < input.length; index++) {
+    const y = input[index] - before * 0.9 + last * 1.8;
+    before = last;
+    output[index] = last = y;
+  }
+  return output;
+}
+
+export function plainResonator({ signal }) {
+  const input = signal.data;
+  return () => resonate(input);
+}
+
 function escapeTrips(real, imaginary, limit) {
   let x = 0;
   let y = 0;

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array, lax
 from peer import Call, serve
 
-# Only the scalar loop asks for double precision.
+# Only the scalar loops ask for double precision.
 jax.config.update("jax_enable_x64", True)
 
 FRAME, HOP = 1024, 256
@@ -33,6 +33,14 @@ def compiled(function: Callable[..., Array]) -> Callable[..., Call]:
 
 def scalar(start: Array, trips: int) -> Array:
     return lax.fori_loop(0, trips, lambda _, x: x * 3.7 * (1 - x), start)
+
+
+def resonator(signal: Array) -> Array:
+    def step(state: tuple[Array, Array], x: Array) -> tuple[tuple[Array, Array], Array]:
+        y = x - state[1] * 0.9 + state[0] * 1.8
+        return (y, state[0]), y
+
+    return lax.scan(step, (jnp.float64(0), jnp.float64(0)), signal)[1]
 
 
 def power(z: Array) -> Array:
@@ -100,6 +108,7 @@ def richardson_lucy(observed: Array, blur: Array, trips: int) -> Array:
 serve(
     {
         "scalar": compiled(scalar),
+        "resonator": compiled(resonator),
         "split-step": compiled(split_step),
         "split-step gradient": compiled(split_step_gradient),
         "mandelbrot": compiled(mandelbrot),

@@ -12,5 +12,5 @@
 export { griffinLim } from './griffin-lim.mjs';
 export { mandelbrot } from './mandelbrot.mjs';
 export { richardsonLucy } from './richardson-lucy.mjs';
-export { scalar } from './scalar.mjs';
+export { resonator, scalar } from './scalar.mjs';
 export { splitStep, splitStepGradient } from './split-step.mjs';

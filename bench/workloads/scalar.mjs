@@ -6,3 +6,16 @@ export function scalar(gy, { trips = 1_000_000 } = {}) {
   );
   return { name: 'scalar', run, inputs: { start: 0.3, trips }, per: trips };
 }
+
+/** A two-pole filter, as a scan over the samples. */
+export function resonator(gy, { samples = 100_000 } = {}) {
+  const step = ([last, before], x) => {
+    const y = x.sub(before.mul(0.9)).add(last.mul(1.8));
+    return [[y, last], y];
+  };
+  const run = gy.compile(({ signal }) => gy.scan(step, [0, 0], signal)[1], {
+    inputs: { signal: { dtype: 'float64', shape: [null] } },
+  });
+  const signal = gy.tensor(Float64Array.from({ length: samples }, (_, index) => Math.sin(index * index)));
+  return { name: 'resonator', run, inputs: { signal }, per: samples };
+}

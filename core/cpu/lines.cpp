@@ -1,4 +1,6 @@
 // Work along one axis: running sums, the places of extremes, and overlap-add.
+#include <hwy/highway.h>
+
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -8,13 +10,15 @@
 namespace gyre::core::cpu {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 /// Neighbouring lines are walked together, so that each cache line is fetched once.
 constexpr size_t kMostColumns = 32;
 
 /// Up to kMostColumns lines of an array [outer, length, inner], starting at [outer, 0, column].
 struct Columns {
   size_t outer, column, count, length, inner;
-  bool flag;  ///< `reverse` or `largest`
+  bool reverse;
 
   size_t start() const { return outer * length * inner + column; }
 };
@@ -48,7 +52,7 @@ void accumulate(const StepCall& call, Columns columns) {
   const T* terms = call.input<T>(0) + columns.start();
   T* results = call.output<T>() + columns.start();
   const auto row = [&](size_t step) {
-    return (columns.flag ? columns.length - 1 - step : step) * columns.inner;
+    return (columns.reverse ? columns.length - 1 - step : step) * columns.inner;
   };
   if (columns.count == 1) {
     Sum sum;
@@ -63,21 +67,50 @@ void accumulate(const StepCall& call, Columns columns) {
   }
 }
 
-template <class T>
+/// Two passes in vectors: one for the extreme, and one for its first place.
+template <class T, bool kLargest>
+size_t placeInPackedLine(const T* line, size_t length) {
+  constexpr hn::ScalableTag<T> d;
+  const size_t last = length - hn::Lanes(d);
+  const auto vectorAt = [&](size_t index) { return hn::LoadU(d, line + std::min(index, last)); };
+  const auto isNaN = [](auto values) { return hn::Not(hn::Eq(values, values)); };
+  const auto better = [](auto a, auto b) { return kLargest ? hn::Max(a, b) : hn::Min(a, b); };
+  auto best = vectorAt(0);
+  auto sawNaN = isNaN(best);
+  for (size_t index = 0; index < length; index += 2 * hn::Lanes(d)) {
+    const auto first = vectorAt(index), second = vectorAt(index + hn::Lanes(d));
+    best = better(best, better(first, second));
+    sawNaN = hn::Or(sawNaN, hn::Or(isNaN(first), isNaN(second)));
+  }
+  const auto firstPlace = [&](const auto& test) {
+    size_t index = 0;
+    while (hn::AllFalse(d, test(vectorAt(index)))) index += hn::Lanes(d);
+    return std::min(index, last) + hn::FindKnownFirstTrue(d, test(vectorAt(index)));
+  };
+  if (!hn::AllFalse(d, sawNaN)) return firstPlace(isNaN);
+  best = kLargest ? hn::MaxOfLanes(d, best) : hn::MinOfLanes(d, best);
+  return firstPlace([&](auto values) { return hn::Eq(values, best); });
+}
+
+template <class T, bool kLargest>
 void findExtremes(const StepCall& call, Columns columns) {
-  for (size_t column = 0; column < columns.count; ++column) {
-    const T* line = call.input<T>(0) + columns.start() + column;
-    size_t place = 0;
-    T best = columns.length == 0 ? T{} : line[0];
-    for (size_t index = 0; index < columns.length; ++index) {
-      const T value = line[index * columns.inner];
-      if (columns.flag ? value <= best : value >= best) continue;
-      best = value;
-      place = index;
-      if (std::isnan(value)) break;
+  const T* row = call.input<T>(0) + columns.start();
+  int32_t* results = call.output<int32_t>() + columns.outer * columns.inner + columns.column;
+  if (columns.inner == 1 && columns.length >= hn::Lanes(hn::ScalableTag<T>())) {
+    *results = static_cast<int32_t>(placeInPackedLine<T, kLargest>(row, columns.length));
+    return;
+  }
+  std::array<T, kMostColumns> best;
+  std::fill_n(results, columns.count, 0);
+  if (columns.length != 0) std::copy_n(row, columns.count, best.begin());
+  for (size_t index = 1; index < columns.length; ++index) {
+    row += columns.inner;
+    for (size_t column = 0; column < columns.count; ++column) {
+      const T value = row[column], held = best[column];
+      const bool wins = !(kLargest ? value <= held : value >= held) & !std::isnan(held);
+      best[column] = wins ? value : held;
+      results[column] = wins ? static_cast<int32_t>(index) : results[column];
     }
-    call.output<int32_t>()[columns.outer * columns.inner + columns.column + column] =
-        static_cast<int32_t>(place);
   }
 }
 
@@ -85,13 +118,13 @@ class ColumnsStep final : public CpuStep {
  public:
   using Walk = void (*)(const StepCall& call, Columns columns);
 
-  ColumnsStep(const Lines& lines, Walk walk, bool flag)
+  ColumnsStep(const Lines& lines, Walk walk, bool reverse = false)
       : outerPerLane_(perLane(lines.outer, lines.leading)),
         length_(static_cast<size_t>(lines.length)),
         inner_(static_cast<size_t>(lines.inner) * (isComplex(lines.dtype) ? 2 : 1)),
         groups_((inner_ + kMostColumns - 1) / kMostColumns),
         walk_(walk),
-        flag_(flag) {}
+        reverse_(reverse) {}
 
   void run(const StepCall& call) const override {
     const int64_t count = call.leading * outerPerLane_ * static_cast<int64_t>(groups_);
@@ -100,7 +133,7 @@ class ColumnsStep final : public CpuStep {
       for (auto item = static_cast<size_t>(begin); item < static_cast<size_t>(end); ++item) {
         const size_t column = item % groups_ * kMostColumns;
         walk_(call,
-              {item / groups_, column, std::min(kMostColumns, inner_ - column), length_, inner_, flag_});
+              {item / groups_, column, std::min(kMostColumns, inner_ - column), length_, inner_, reverse_});
       }
     });
   }
@@ -109,7 +142,7 @@ class ColumnsStep final : public CpuStep {
   int64_t outerPerLane_;
   size_t length_, inner_, groups_;
   Walk walk_;
-  bool flag_;
+  bool reverse_;
 };
 
 class OverlapAddStep final : public CpuStep {
@@ -142,18 +175,19 @@ class OverlapAddStep final : public CpuStep {
   AddElements add_;
 };
 
+template <bool kLargest>
 ColumnsStep::Walk extremeFinderFor(DType dtype) {
   switch (dtype) {
     case DType::boolean:
-      return findExtremes<uint8_t>;
+      return findExtremes<uint8_t, kLargest>;
     case DType::int32:
-      return findExtremes<int32_t>;
+      return findExtremes<int32_t, kLargest>;
     case DType::uint32:
-      return findExtremes<uint32_t>;
+      return findExtremes<uint32_t, kLargest>;
     case DType::float32:
-      return findExtremes<float>;
+      return findExtremes<float, kLargest>;
     default:
-      return findExtremes<double>;
+      return findExtremes<double, kLargest>;
   }
 }
 
@@ -168,7 +202,8 @@ StepPtr makeStep(const CumsumWork& work) {
 }
 
 StepPtr makeStep(const ArgExtremeWork& work) {
-  return std::make_unique<ColumnsStep>(work, extremeFinderFor(work.dtype), work.largest);
+  return std::make_unique<ColumnsStep>(
+      work, work.largest ? extremeFinderFor<true>(work.dtype) : extremeFinderFor<false>(work.dtype));
 }
 
 StepPtr makeStep(const OverlapAddWork& work) { return std::make_unique<OverlapAddStep>(work); }

@@ -34,7 +34,17 @@ void sinCos(const BlockStep& step, std::byte* const* slots, size_t lanes) {
   const Reader<T> angle(step, slots, 0);
   T* sin = resultOf<T>(step, slots, 0);
   T* cos = resultOf<T>(step, slots, 1);
-  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) {
+  size_t lane = 0;
+  // Small turns of phase are common, and give the same bits in a third of the time. This is not tried again
+  // after a larger angle, so mixed angles cost no wrongly predicted branches.
+  for (; lane < lanes; lane += hn::Lanes(d)) {
+    const Lanes<T> x = angle.at(d, lane);
+    if (!hn::AllTrue(d, (abs(x) < formulas::kSmallAngle).raw)) break;
+    const auto both = formulas::sinCosOfSmall(x);
+    hn::StoreU(both.sin.raw, d, sin + lane);
+    hn::StoreU(both.cos.raw, d, cos + lane);
+  }
+  for (; lane < lanes; lane += hn::Lanes(d)) {
     const auto both = formulas::sinCos<Lanes<T>>(angle.at(d, lane));
     hn::StoreU(both.sin.raw, d, sin + lane);
     hn::StoreU(both.cos.raw, d, cos + lane);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/block_ops.hpp"
+#include "kernels/closing_product.hpp"
 #include "kernels/scalar_ops.hpp"
 
 namespace gyre::core {
@@ -92,8 +93,12 @@ class BlockLowering {
       : kernel_(kernel), capacity_(capacity), code_(code) {
     code.operands = kernel.inputs.size() + kernel.outputs.size();
     describeValues();
+    const std::optional<ClosingProduct> product = closingProduct(kernel);
+    if (product) {
+      for (const Register part : product->absorbed) absorbed_[static_cast<size_t>(part)] = true;
+    }
     for (size_t index = 0; index < kernel.code.size(); ++index) lower(static_cast<Register>(index));
-    storeOutputs();
+    product ? storeProduct(*product) : storeOutputs();
     assignSlots();
   }
 
@@ -144,8 +149,9 @@ class BlockLowering {
     for (size_t index = 0; index < registers; ++index) {
       const Instruction& sum = kernel_.code[index];
       if ((sum.opcode != Opcode::add && sum.opcode != Opcode::sub) || !isFloat(sum.type)) continue;
+      const int reads = sum.args[0] == sum.args[1] ? 2 : 1;
       for (const Register term : {sum.args[0], sum.args[1]}) {
-        if (instruction(term).opcode == Opcode::mul && value(term).uses == 1 && !value(term).shared) {
+        if (instruction(term).opcode == Opcode::mul && value(term).uses == reads && !value(term).shared) {
           absorbed_[static_cast<size_t>(term)] = true;
         }
       }
@@ -245,6 +251,14 @@ class BlockLowering {
     } else {
       append(blockOp(adds ? productPlus : minusProduct, sum.type), index, right[0], right[1], a);
     }
+  }
+
+  void storeProduct(const ClosingProduct& product) {
+    std::array<Register, 4> args = product.args;
+    if (product.form == BlockForm::productOfPacked)
+      args = {operand(0) + args[0], operand(0) + args[1], kNoRegister, kNoRegister};
+    const BlockOp run = blockOp(product.form, registerType(kernel_.outputs[0].dtype));
+    append({run, {operand(kernel_.inputs.size()), kNoRegister}, args});
   }
 
   /// An output may be an input's memory, so none is written before the inputs of its size have been read.

@@ -227,6 +227,41 @@ void packComplex(const BlockStep& step, std::byte* const* slots, size_t lanes) {
   }
 }
 
+template <class T, bool kRealFactor>
+void packComplexProduct(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+  constexpr hn::ScalableTag<T> d;
+  Reader<T> re(step, slots, 0), im(step, slots, 1), otherRe(step, slots, 2), otherIm(step, slots, 3);
+  T* result = resultOf<T>(step, slots);
+  for (const T* end = result + 2 * lanes; result < end; result += 2 * kGranule) {
+    for (size_t lane = 0; lane < kGranule; lane += hn::MaxLanes(d)) {
+      const auto a = re.load(d, lane), b = im.load(d, lane), c = otherRe.load(d, lane);
+      auto real = hn::Mul(a, c), imaginary = hn::Mul(b, c);
+      if constexpr (!kRealFactor) {
+        real = hn::Sub(real, hn::Mul(b, otherIm.load(d, lane)));
+        imaginary = hn::Add(imaginary, hn::Mul(a, otherIm.load(d, lane)));
+      }
+      hn::StoreInterleaved2(real, imaginary, d, result + 2 * lane);
+    }
+    re.next();
+    im.next();
+    otherRe.next();
+    otherIm.next();
+  }
+}
+
+template <class T>
+void multiplyPacked(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+  constexpr hn::ScalableTag<T> d;
+  const Reader<T> first(step, slots, 0), second(step, slots, 1);
+  T* result = resultOf<T>(step, slots);
+  HWY_UNROLL(2)
+  for (size_t index = 0; index < 2 * lanes; index += hn::Lanes(d)) {
+    const auto a = first.load(d, index), b = second.load(d, index);
+    const auto straight = hn::Mul(a, hn::DupEven(b)), crossed = hn::Mul(hn::Reverse2(d, a), hn::DupOdd(b));
+    hn::StoreU(hn::AddSub(straight, crossed), d, result + index);
+  }
+}
+
 template <class T>
 constexpr BlockOp kCopy = map<Basic<Opcode::bitcast, T>, T, T>;
 
@@ -287,7 +322,10 @@ BlockOp floatForm(BlockForm form) {
                                        map<Products<productMinus, T>, T, T, T, T>,
                                        map<Products<minusProduct, T>, T, T, T, T>,
                                        map<Products<productPlus, T>, T, T, T, T, T>,
-                                       map<Products<productMinus, T>, T, T, T, T, T>};
+                                       map<Products<productMinus, T>, T, T, T, T, T>,
+                                       packComplexProduct<T, true>,
+                                       packComplexProduct<T, false>,
+                                       multiplyPacked<T>};
   return kTable[static_cast<size_t>(form)];
 }
 

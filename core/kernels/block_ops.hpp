@@ -34,11 +34,15 @@ enum class BlockForm : uint8_t {
   unpack,  ///< bytes to a bool, or complex numbers to two results
   pack,    ///< the reverse
   // Each product is rounded. One pass over memory does the work of two or three.
-  productPlus,         ///< a * b + c
-  productMinus,        ///< a * b - c
-  minusProduct,        ///< c - a * b
-  productPlusProduct,  ///< a * b + c * d
-  productMinusProduct  ///< a * b - c * d
+  productPlus,          ///< a * b + c
+  productMinus,         ///< a * b - c
+  minusProduct,         ///< c - a * b
+  productPlusProduct,   ///< a * b + c * d
+  productMinusProduct,  ///< a * b - c * d
+  // These end a kernel, and give packed complex numbers.
+  packScaled,      ///< (a + ib) * c
+  packProduct,     ///< (a + ib) * (c + id)
+  productOfPacked  ///< a * b, both packed too
 };
 
 /// These choose the widest vectors that the processor has. `type` is the `operandType`.

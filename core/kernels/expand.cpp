@@ -98,7 +98,19 @@ Register expand(Opcode opcode, Register a, Register b, std::index_sequence<kOpco
   return kTable[static_cast<size_t>(opcode)](a, b);
 }
 
+template <class T>
+SmallAngleFormula expandSmall(Opcode opcode, Recorded<T> angle) {
+  const auto both = formulas::sinCosOfSmall(angle);
+  return {opcode == Opcode::sin ? both.sin.id : both.cos.id, (abs(angle) >= formulas::kSmallAngle).id};
+}
+
 }  // namespace
+
+SmallAngleFormula expandForSmallAngle(KernelBuilder& builder, Opcode opcode, Register angle) {
+  recording = &builder;
+  return builder.typeOf(angle) == DType::float32 ? expandSmall<float>(opcode, {std::in_place, angle})
+                                                 : expandSmall<double>(opcode, {std::in_place, angle});
+}
 
 Kernel expandFunctions(const Kernel& kernel, FunctionRef<bool(Opcode)> which) {
   return rewriteKernel(kernel, [&](KernelBuilder& builder, const Instruction& instruction) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/function_ref.hpp"
-#include "kernels/kernel.hpp"
+#include "kernels/kernel_builder.hpp"
 
 namespace gyre::core {
 
@@ -12,5 +12,12 @@ namespace gyre::core {
 /// - What is left of `sin`, `cos`, `tan`, `mod` and `floorDiv` holds a `sin`, `cos` or `mod` with three
 ///   arguments. It gives the third, or where that is NaN, `exactFunction` of the first two.
 Kernel expandFunctions(const Kernel& kernel, FunctionRef<bool(Opcode)> which);
+
+/// `sin` or `cos` written out for an angle that needs no reducing, which takes a third of the instructions.
+struct SmallAngleFormula {
+  Register value;
+  Register isTooLarge;  ///< where this is false, `value` has the bits of the full formula
+};
+SmallAngleFormula expandForSmallAngle(KernelBuilder& builder, Opcode opcode, Register angle);
 
 }  // namespace gyre::core

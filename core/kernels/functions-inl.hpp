@@ -282,6 +282,24 @@ struct SinCos {
   V sin, cos;
 };
 
+/// For a reduced angle. It drops the sign of zero.
+template <class V>
+HWY_INLINE SinCos<V> sinCosNearZero(V r) {
+  using F = Format<V>;
+  const V z = r * r;
+  return {r + (r * z) * polynomial(z, F::kSin), ((z * z) * polynomial(z, F::kCos) - z * 0.5) + 1};
+}
+
+/// Below this, which is just short of pi/4, reducing an angle leaves it as it is.
+inline constexpr double kSmallAngle = 0.785;
+
+/// The bits of `sinCos`, for such an angle.
+template <class V>
+HWY_INLINE SinCos<V> sinCosOfSmall(V x) {
+  const SinCos<V> both = sinCosNearZero(abs(x));
+  return {both.sin ^ (x & -0.0), both.cos};
+}
+
 template <class V>
 HWY_INLINE SinCos<V> sinCos(V x) {
   using F = Format<V>;
@@ -291,9 +309,7 @@ HWY_INLINE SinCos<V> sinCos(V x) {
   const V k = quadrant - F::kRounder;
   const auto& pieces = F::kHalfPiPieces;
   const V r = (((size - k * pieces[0]) - k * pieces[1]) - k * pieces[2]) - k * pieces[3];
-  const V z = r * r;
-  const V sine = r + (r * z) * polynomial(z, F::kSin);
-  const V cosine = ((z * z) * polynomial(z, F::kCos) - z * 0.5) + 1;
+  const auto [sine, cosine] = sinCosNearZero(r);
 
   const V odd = quadrant.template shiftLeft<F::kBits - 1>();
   const V lowerHalf = quadrant.template shiftLeft<F::kBits - 2>();

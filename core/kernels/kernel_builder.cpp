@@ -1,8 +1,11 @@
 #include "kernels/kernel_builder.hpp"
 
 #include <bit>
+#include <cmath>
+#include <limits>
 #include <utility>
 
+#include "kernels/coefficients.hpp"
 #include "kernels/opcodes.hpp"
 
 namespace gyre::core {
@@ -23,6 +26,42 @@ void renameOutputs(Kernel& kernel, const std::vector<Register>& renamed) {
     rename(output.value.re, renamed);
     rename(output.value.im, renamed);
   }
+}
+
+/// The least or the greatest number whose rounded root is `root`. NaN unless `hypot` works without scaling
+/// near it.
+template <class T>
+double squareBound(T root, bool greatest) {
+  constexpr double kLimit = Coefficients<T>::kHypotLimit / 4;
+  if (!(root > 1 / kLimit && root < kLimit)) return std::nan("");
+  const T outwards = greatest ? std::numeric_limits<T>::infinity() : 0;
+  T square = root * root;
+  while (std::sqrt(std::nextafter(square, outwards)) == root) square = std::nextafter(square, outwards);
+  return square;
+}
+
+/// Orders a `hypot` and a constant by their squares, which gives the same answer for all arguments.
+Register compareWithoutRoot(KernelBuilder& builder, Opcode opcode, Register left, Register right) {
+  using enum Opcode;
+  const bool rootIsLeft = builder.instructionOf(left).opcode == hypot;
+  const Instruction root = builder.instructionOf(rootIsLeft ? left : right);
+  const Instruction other = builder.instructionOf(rootIsLeft ? right : left);
+  if (root.opcode != hypot || other.opcode != constant) return kNoRegister;
+  const bool greatest = rootIsLeft == (opcode == lessEqual);
+  const double bound = root.type == DType::float32 ? squareBound(static_cast<float>(other.constant), greatest)
+                                                   : squareBound(other.constant, greatest);
+  if (std::isnan(bound)) return kNoRegister;
+  const Register x = root.args[0], y = root.args[1];
+  const Register first = builder.op(mul, x, x);
+  const Register squares = builder.op(add, first, builder.op(mul, y, y));
+  const Register limit = builder.constant(root.type, bound);
+  if (rootIsLeft) return builder.op(opcode, squares, limit);
+  // An infinite argument wins over a NaN.
+  const Register infinity = builder.constant(root.type, HUGE_VAL);
+  Register answer = builder.op(opcode, limit, squares);
+  for (const Register part : {x, y})
+    answer = builder.op(bitOr, answer, builder.op(equal, builder.op(abs, part), infinity));
+  return answer;
 }
 
 }  // namespace
@@ -47,6 +86,9 @@ Register KernelBuilder::op(Opcode opcode, Register a, Register b, Register c) {
     // pow is defined so that this changes no bits.
     const Instruction& exponent = instructionOf(b);
     if (exponent.opcode == Opcode::constant && exponent.constant == 2) return op(Opcode::mul, a, a);
+  }
+  if (opcode == Opcode::less || opcode == Opcode::lessEqual) {
+    if (const Register answer = compareWithoutRoot(*this, opcode, a, b); answer != kNoRegister) return answer;
   }
   const DType type = isComparison(opcode) ? DType::boolean : typeOf(opcode == Opcode::select ? b : a);
   if ((opcode == Opcode::add || opcode == Opcode::mul) && b < a) std::swap(a, b);

@@ -1,9 +1,12 @@
 // Runs a loop over many elements in a pool of lanes. A lane whose element is done takes the next one, so the
 // time follows the sum of the elements' trips, and the state stays in the first-level cache.
+#include <hwy/highway.h>
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "kernels/opcodes.hpp"
@@ -12,13 +15,17 @@
 namespace gyre::core {
 namespace {
 
-constexpr size_t kPoolLanes = 256;
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t kFewestPoolLanes = 256, kMostPoolLanes = 512;
+/// A pool of more lanes is quicker only while its arrays take at most this much of the first-level cache.
+constexpr size_t kPoolBytes = 20 << 10;
 /// Looking for an element that is not done yet earns a trip for each so many that are passed over. Otherwise
 /// a large loop that is paused often would spend its time on finding its place again.
 constexpr int64_t kSkipsPerTrip = 8;
 
 void copyPart(const std::byte* source, std::byte* target, size_t bytes) {
-  if (bytes == 4) {
+  if (bytes == 4) [[likely]] {
     std::memcpy(target, source, 4);
   } else if (bytes == 8) {
     std::memcpy(target, source, 8);
@@ -27,32 +34,57 @@ void copyPart(const std::byte* source, std::byte* target, size_t bytes) {
   }
 }
 
-/// The first of these bools that is not `kValue`, or `end`.
-template <bool kValue>
-size_t skipWhile(const std::byte* bools, size_t begin, size_t end) {
-  constexpr uint64_t kAllSame = kValue ? 0x0101010101010101 : 0;
-  const auto differences = [bools](size_t place) {
-    uint64_t word = 0;
-    std::memcpy(&word, bools + place, sizeof word);
-    return word ^ kAllSame;
-  };
-  while (begin + 32 <= end && (differences(begin) | differences(begin + 8) | differences(begin + 16) |
-                               differences(begin + 24)) == 0) {
-    begin += 32;
+/// The first of these bools that is true, or `end`.
+size_t firstTrue(const std::byte* bools, size_t begin, size_t end) {
+  for (uint64_t word = 0; begin + sizeof word <= end; begin += sizeof word) {
+    std::memcpy(&word, bools + begin, sizeof word);
+    if (word != 0) return begin + static_cast<size_t>(std::countr_zero(word)) / 8;
   }
-  for (; begin + 8 <= end; begin += 8) {
-    if (differences(begin) != 0) return begin + static_cast<size_t>(std::countr_zero(differences(begin))) / 8;
-  }
-  while (begin < end && (bools[begin] != std::byte{0}) == kValue) ++begin;
+  while (begin < end && bools[begin] == std::byte{0}) ++begin;
   return begin;
+}
+
+/// Lists the false ones of `count` bools, which have room for a multiple of 64, and says how many there are.
+/// Which lanes end cannot be predicted, so this branches on them only where many end at once.
+size_t listFalse(const std::byte* bools, size_t count, uint32_t* list) {
+  constexpr hn::CappedTag<uint8_t, 16> d;
+  size_t listed = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    uint64_t bits = 0;
+    HWY_UNROLL(4)
+    for (size_t lane = 0; lane < 64; lane += hn::MaxLanes(d)) {
+      const auto flags = hn::LoadU(d, reinterpret_cast<const uint8_t*>(bools) + first + lane);
+      bits |= hn::BitsFromMask(d, hn::Eq(flags, hn::Zero(d))) << lane;
+    }
+    if (count - first < 64) bits &= (uint64_t{1} << (count - first)) - 1;
+    const auto take = [&] {
+      list[listed] =
+          static_cast<uint32_t>(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | uint64_t{1} << 63));
+      listed += bits != 0;
+      bits &= bits - 1;
+    };
+    take();
+    take();
+    while (bits != 0) take();
+  }
+  return listed;
+}
+
+int64_t poolLanes(const Kernel& kernel) {
+  size_t laneBytes = 0;
+  for (const KernelInput& input : kernel.inputs)
+    laneBytes += isShared(kernel, input) ? 0 : byteSize(input.dtype);
+  for (const KernelOutput& output : kernel.outputs) laneBytes += byteSize(output.dtype);
+  return laneBytes * kMostPoolLanes <= kPoolBytes ? kMostPoolLanes : kFewestPoolLanes;
 }
 
 class LoopRunner final : public KernelRunner {
  public:
   LoopRunner(const Kernel& kernel, BlockCompiler compile) : layout_(kernel), cost_(costPerElement(kernel)) {
     perFirstAxis_ = layout_.elements(1, layout_.shape.size());
-    capacity_ = roundUp(static_cast<size_t>(std::min<int64_t>(kPoolLanes, layout_.shape[0] * perFirstAxis_)),
-                        kGranule);
+    capacity_ =
+        roundUp(static_cast<size_t>(std::min<int64_t>(poolLanes(kernel), layout_.shape[0] * perFirstAxis_)),
+                kGranule);
     code_ = compile(splitIntoParts(kernel), capacity_);
     poolBytes_ = arraysOffset_ = alignScratch(code_->frameBytes());
     for (size_t index = 0; index < parts_.size(); ++index) {
@@ -60,7 +92,8 @@ class LoopRunner final : public KernelRunner {
       part.array = poolBytes_;
       if (part.varies) poolBytes_ += (index < stateParts_ ? 2 : 1) * arrayBytes(part);
     }
-    elementsOffset_ = std::exchange(poolBytes_, poolBytes_ + alignScratch(capacity_ * sizeof(size_t)));
+    elementsOffset_ =
+        std::exchange(poolBytes_, poolBytes_ + alignScratch((2 * capacity_ + 1) * sizeof(size_t)));
   }
 
   size_t scratchBytes(size_t workers) const override { return workers * poolBytes_; }
@@ -80,6 +113,7 @@ class LoopRunner final : public KernelRunner {
   struct Part {
     size_t input, offset, bytes, elementBytes;
     bool varies, isPacked;
+    bool isRead;  ///< by a trip, lane by lane
     size_t array = 0;
   };
 
@@ -98,7 +132,8 @@ class LoopRunner final : public KernelRunner {
           frame_(call.scratch + worker * runner.poolBytes_),
           current_(reinterpret_cast<std::byte**>(frame_)),
           following_(current_ + runner.parts_.size()),
-          elementOf_(reinterpret_cast<size_t*>(frame_ + runner.elementsOffset_)) {
+          elementOf_(reinterpret_cast<size_t*>(frame_ + runner.elementsOffset_)),
+          listed_(reinterpret_cast<uint32_t*>(elementOf_ + runner.capacity_)) {
       // Lanes past the live ones are computed too, and are fastest on tame numbers.
       std::memset(frame_ + runner.arraysOffset_, 0, runner.elementsOffset_ - runner.arraysOffset_);
       for (size_t index = 0; index < runner.parts_.size(); ++index) {
@@ -112,7 +147,8 @@ class LoopRunner final : public KernelRunner {
 
     /// Whether it ran out of elements before it ran out of trips.
     bool run(int64_t allowance) {
-      while (live_ < queue_.lanesPerPool && refill(live_)) ++live_;
+      listFirst(queue_.lanesPerPool);
+      live_ = refill(queue_.lanesPerPool);
       while (live_ != 0) {
         runner_.code_->run(frame_, roundUp(live_, kGranule));
         std::swap_ranges(current_, current_ + runner_.stateParts_, following_);
@@ -120,7 +156,10 @@ class LoopRunner final : public KernelRunner {
         retireFinished();
         if (trips_ - skipped_ / kSkipsPerTrip >= allowance) break;
       }
-      for (size_t lane = 0; lane < live_; ++lane) store(lane);
+      // A lane that has just been refilled still has the flag of the element before.
+      std::memset(current_[0], 1, live_);
+      listFirst(live_);
+      store(live_);
       return live_ == 0;
     }
 
@@ -128,15 +167,17 @@ class LoopRunner final : public KernelRunner {
 
    private:
     void retireFinished() {
-      for (size_t lane = 0; (lane = skipWhile<true>(current_[0], lane, live_)) < live_;) {
-        store(lane);
-        if (refill(lane)) {
-          ++lane;
-        } else if (--live_ != lane) {
-          moveLane(live_, lane);
-        }
+      const size_t count = listFalse(current_[0], live_, listed_);
+      if (count == 0) return;
+      store(count);
+      const size_t refilled = refill(count);
+      // From the back, so that the last lane is never one that has yet to be removed.
+      for (size_t place = count; place-- > refilled;) {
+        if (--live_ != listed_[place]) moveLane(live_, listed_[place]);
       }
     }
+
+    void listFirst(size_t count) { std::iota(listed_, listed_ + count, 0); }
 
     bool findElement() {
       const std::byte* flags = call_.outputs[0];
@@ -147,37 +188,48 @@ class LoopRunner final : public KernelRunner {
           next_ = std::min(first, queue_.elements);
           end_ = std::min(first + queue_.lanesPerPool, queue_.elements);
         }
-        const size_t start = std::exchange(next_, skipWhile<false>(flags, next_, end_));
+        const size_t start = std::exchange(next_, firstTrue(flags, next_, end_));
         skipped_ += static_cast<int64_t>(next_ - start);
       }
       return true;
     }
 
-    bool refill(size_t lane) {
-      if (!findElement()) return false;
-      const size_t element = elementOf_[lane] = next_++;
-      std::byte* const* array = current_;
-      for (const Part& part : runner_.parts_) {
-        std::byte* lanes = *array++;
-        if (!part.varies) continue;
-        const std::byte* source = call_.inputs[part.input] + part.offset;
-        if (part.isPacked) {
-          source += element * part.elementBytes;
-        } else {
-          source += runner_.layout_.offsetOf(part.input, static_cast<int64_t>(element));
+    /// Gives new elements to the first `count` listed lanes, and says for how many there were any.
+    size_t refill(size_t count) {
+      const Part* const parts = runner_.parts_.data();
+      const size_t partCount = runner_.parts_.size();
+      std::byte* const* const arrays = current_;
+      const std::byte* const* const inputs = call_.inputs;
+      size_t place = 0;
+      for (; place < count && findElement(); ++place) {
+        const size_t lane = listed_[place];
+        const size_t element = elementOf_[lane] = next_++;
+        for (size_t index = 0; index < partCount; ++index) {
+          const Part& part = parts[index];
+          if (!part.isRead) continue;
+          const ptrdiff_t offset = part.isPacked
+                                       ? static_cast<ptrdiff_t>(element * part.elementBytes)
+                                       : runner_.layout_.offsetOf(part.input, static_cast<int64_t>(element));
+          copyPart(inputs[part.input] + part.offset + offset, arrays[index] + lane * part.bytes, part.bytes);
         }
-        copyPart(source, lanes + lane * part.bytes, part.bytes);
       }
-      return true;
+      return place;
     }
 
-    void store(size_t lane) const {
-      const size_t element = elementOf_[lane];
-      const Part* parts = runner_.parts_.data();
-      for (size_t index = 0, count = runner_.stateParts_; index < count; ++index) {
-        const Part& part = parts[index];
-        std::byte* target = call_.outputs[part.input] + element * part.elementBytes + part.offset;
-        copyPart(current_[index] + lane * part.bytes, target, part.bytes);
+    /// Writes the state of the first `count` listed lanes to their elements.
+    void store(size_t count) const {
+      const Part* const parts = runner_.parts_.data();
+      const size_t partCount = runner_.stateParts_;
+      const std::byte* const* const arrays = current_;
+      std::byte* const* const outputs = call_.outputs;
+      for (size_t place = 0; place < count; ++place) {
+        const size_t lane = listed_[place], element = elementOf_[lane];
+        outputs[0][element] = arrays[0][lane];
+        for (size_t index = 1; index < partCount; ++index) {
+          const Part& part = parts[index];
+          std::byte* target = outputs[part.input] + element * part.elementBytes + part.offset;
+          copyPart(arrays[index] + lane * part.bytes, target, part.bytes);
+        }
       }
     }
 
@@ -198,6 +250,8 @@ class LoopRunner final : public KernelRunner {
     std::byte** current_;
     std::byte** following_;
     size_t* elementOf_;
+    /// Lanes to store or refill, with room for one more than there are.
+    uint32_t* listed_;
     size_t live_ = 0;
     /// The range of elements that this pool has taken from the queue.
     size_t next_ = 0, end_ = 0;
@@ -218,7 +272,8 @@ class LoopRunner final : public KernelRunner {
       const bool isState = input < kernel.outputs.size();
       const bool varies = isState || (loaded[input] && !isShared(kernel, kernel.inputs[input]));
       for (size_t offset = 0; offset < byteSize(dtype); offset += byteSize(type)) {
-        parts_.push_back({input, offset, byteSize(type), byteSize(dtype), varies, isPacked(input)});
+        parts_.push_back({input, offset, byteSize(type), byteSize(dtype), varies, isPacked(input),
+                          varies && loaded[input]});
         trip.inputs.push_back({type, {varies ? 1 : 0}});
         if (!isState) continue;
         const Element& value = kernel.outputs[input].value;

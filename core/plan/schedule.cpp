@@ -15,8 +15,8 @@ constexpr size_t kMostFusedNodes = 256;
 constexpr size_t kMostWaiting = 32;
 
 /// Work waits until something needs its result. So a kernel gathers all the elementwise work of its shape up
-/// to that point, and a write in place comes after the reads of what it overwrites. What waits rests only on
-/// what has been let go, so it can be let go in any order.
+/// to that point, and a write in place comes after the reads of what it overwrites. A waiting kernel rests
+/// only on what has been let go. A write may rest on waiting kernels too, as they all go before it.
 class Queue {
  public:
   Queue(const Graph& graph, size_t mostNodes) : graph_(graph), mostNodes_(mostNodes) {}
@@ -26,8 +26,9 @@ class Queue {
     if (primitive != nullptr && (primitive->element != nullptr || primitive->reduce != nullptr))
       return fuse(node);
     if (primitive == nullptr || node.hasEffect) releaseAll();
-    for (const Value use : node.uses()) releaseMakerOf(use);
-    if (primitive != nullptr && primitive->inPlace == InPlace::must) {
+    const bool writesInPlace = primitive != nullptr && primitive->inPlace == InPlace::must;
+    for (const Value use : node.uses()) releaseMakerOf(use, writesInPlace);
+    if (writesInPlace) {
       wait(newEntry({}), node);
     } else {
       items_.push_back({{&node}});
@@ -83,9 +84,9 @@ class Queue {
     makers_[node.outputs[0]] = place;
   }
 
-  void releaseMakerOf(Value value) {
+  void releaseMakerOf(Value value, bool unlessKernel) {
     const auto maker = makers_.find(value);
-    if (maker != makers_.end()) release(maker->second);
+    if (maker != makers_.end() && !(unlessKernel && maker->second->item.isKernel)) release(maker->second);
   }
 
   void release(Place place) {

@@ -203,6 +203,35 @@ TEST(ArgExtreme, FindsTheFirstAndLetsNaNWin) {
   EXPECT_EQ(apply<int32_t>(ArgExtremeWork{{DType::uint32, 1, 1, 9000, 1}, true}, line, 1), Integers{7001});
 }
 
+TEST(ArgExtreme, MatchesAPlainSearchAtEveryLength) {
+  for (int type = 0; type < 5; ++type) {
+    const auto dtype = static_cast<DType>(type);
+    for (int64_t length = 1; length < 70; ++length) {
+      for (const int64_t inner : {1, 35}) {
+        Numbers numbers = randomElements(dtype, length * inner, static_cast<uint32_t>(length));
+        for (auto& number : numbers) number = std::round(number.real() * 4);
+        if (isFloat(dtype) && length % 3 == 0) numbers.back() = numbers[numbers.size() * 2 / 3] = kNaN;
+        const std::vector<std::byte> bytes = pack(dtype, numbers);
+        numbers = unpack(dtype, bytes);
+        for (const bool largest : {false, true}) {
+          const auto rank = [&](int64_t row, int64_t column) {
+            const double value = numbers[static_cast<size_t>(row * inner + column)].real();
+            return std::isnan(value) ? HUGE_VAL : (largest ? value : -value);
+          };
+          Integers expected(static_cast<size_t>(inner));
+          for (int32_t index = 0; index < length * inner; ++index) {
+            int32_t& best = expected[static_cast<size_t>(index % inner)];
+            const auto row = static_cast<int32_t>(index / inner);
+            if (rank(row, index % inner) > rank(best, index % inner)) best = row;
+          }
+          const ArgExtremeWork work{{dtype, 1, 1, length, inner}, largest};
+          ASSERT_EQ(apply<int32_t>(work, bytes, expected.size()), expected) << nameOf(dtype) << " " << length;
+        }
+      }
+    }
+  }
+}
+
 TEST(Argsort, MatchesAStableSort) {
   for (int type = 0; type < 7; ++type) {
     const auto dtype = static_cast<DType>(type);

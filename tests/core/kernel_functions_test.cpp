@@ -40,6 +40,21 @@ TEST(KernelFunctions, AreAccurateOverTheirWholeRangeAndTheSameOnEveryTarget) {
   }
 }
 
+TEST(KernelFunctions, SmallAnglesGiveTheSameBitsAloneAndAmongLargeOnes) {
+  for (const Opcode opcode : {Opcode::sin, Opcode::cos}) {
+    for (const DType type : kFloats) {
+      KernelCase alone = growingAngles(opcode, type), mixed = alone;
+      for (int64_t index = 2; index < mixed.leading; index += 4) mixed.arrays[0].set(index, 0, 3);
+      runCase(*interpret(alone.kernel), alone);
+      runCase(*interpret(mixed.kernel), mixed);
+      EXPECT_LE(worstError(opcode, alone).ulps, 2);
+      for (int64_t index = 1; index < mixed.leading; index += 2) {
+        ASSERT_EQ(alone.output(0).get(index), mixed.output(0).get(index));
+      }
+    }
+  }
+}
+
 TEST(KernelFunctions, RemaindersAndQuotientsAreExact) {
   for (const Opcode opcode : {Opcode::mod, Opcode::floorDiv}) {
     for (const DType type : kFloats) {
@@ -64,6 +79,46 @@ TEST(KernelFunctions, OneElementGivesTheBitsOfMany) {
         if (std::isnan(wanted) || (row.arguments == 2 && std::isnan(b))) continue;
         ASSERT_EQ(applyToScalars(row.opcode, type, many.arrays[0].get(index), b), wanted) << row.name;
       }
+    }
+  }
+}
+
+/// Every ordering of a `hypot` and `bound`, on special arguments and on many within a few ulps of that
+/// circle.
+KernelCase orderingsOf(DType type, double bound, bool simplified) {
+  KernelCase subject = functionCase(Opcode::hypot, type, 3000);
+  Kernel kernel{subject.kernel.shape};
+  KernelBuilder builder(kernel);
+  const Register x = builder.input(type, {1}).re;
+  const Register size = builder.op(Opcode::hypot, x, builder.input(type, {1}).re);
+  const Register limit = builder.constant(type, bound);
+  for (const Opcode opcode : {Opcode::less, Opcode::lessEqual}) {
+    for (const auto& [a, b] : {std::pair(size, limit), std::pair(limit, size)}) {
+      const Register answer = simplified ? builder.op(opcode, a, b)
+                                         : builder.append({opcode, DType::boolean, {a, b, kNoRegister}});
+      kernel.outputs.push_back({DType::boolean, {1}, {answer}});
+    }
+  }
+  builder.finish();
+  KernelCase made = caseOf(kernel);
+  for (int64_t index = 0; index < made.leading; ++index) {
+    const auto angle = static_cast<double>(index);
+    const bool onCircle = index >= made.leading - 2000;
+    made.arrays[0].set(index, 0, onCircle ? bound * std::cos(angle) : subject.arrays[0].get(index));
+    made.arrays[1].set(index, 0, onCircle ? bound * std::sin(angle) : subject.arrays[1].get(index));
+  }
+  runCase(*interpret(kernel), made);
+  return made;
+}
+
+TEST(KernelFunctions, AMagnitudeIsComparedWithANumberWithoutItsRoot) {
+  for (const DType type : kFloats) {
+    for (const double bound : {2.0, 1.0, 1.4142, 3e-7, 7e9, 1e-30, 1e30, 0.0, -1.0}) {
+      const KernelCase simplified = orderingsOf(type, bound, true);
+      EXPECT_EQ(difference(orderingsOf(type, bound, false), simplified), "") << bound;
+      if (bound < 1e-9 || bound > 1e10) continue;
+      for (const Instruction& instruction : simplified.kernel.code)
+        EXPECT_NE(instruction.opcode, Opcode::hypot);
     }
   }
 }

@@ -2,6 +2,7 @@
 #ifdef __EMSCRIPTEN__
 
 #include <emscripten/em_asm.h>
+#include <emscripten/em_macros.h>
 #include <gtest/gtest.h>
 
 #include "base/memory.hpp"
@@ -9,6 +10,8 @@
 #include "jit/installed.hpp"
 #include "kernel_support.hpp"
 #include "kernels/runners.hpp"
+
+EM_JS_DEPS(gyreJitTest, "$convertJsFunctionToWasm");
 
 namespace gyre::core::testing {
 namespace {
@@ -55,6 +58,16 @@ TEST(KernelGenerated, FunctionsMatchTheInterpreter) {
   }
 }
 
+TEST(KernelGenerated, ShortcutsHandOverInTheMiddleOfABlockThatIsWrittenInPlace) {
+  for (const DType type : {DType::float32, DType::float64}) {
+    for (const Opcode opcode : {Opcode::sin, Opcode::cos, Opcode::tan}) {
+      KernelCase subject = growingAngles(opcode, type);
+      subject.arrayOfOutput[0] = 0;
+      EXPECT_EQ(differenceFromInterpreter(subject), "");
+    }
+  }
+}
+
 TEST(KernelGenerated, IsOnlyForWorkThatPays) {
   EXPECT_EQ(compileKernelToWasm(chain(16, 1), false), nullptr);
   EXPECT_NE(compileKernelToWasm(chain(16, 1), true), nullptr);
@@ -82,6 +95,29 @@ TEST(KernelGenerated, ARefusalLeavesTheKernelToTheInterpreter) {
   EXPECT_EQ(generateKernel(chain(1, 1)), nullptr);
   EM_ASM(WebAssembly.Module = globalThis.allowedModule);
   EXPECT_NE(generateKernel(chain(100, 1)), nullptr);
+}
+
+// V8 puts optimised code in place only between calls, so one long call would stay slow.
+TEST(KernelGenerated, ALongLoopReturnsOftenAndPausesOnTheBudget) {
+  // clang-format off
+  EM_ASM({
+    const Instance = WebAssembly.Instance;
+    globalThis.generatedCalls = 0;
+    WebAssembly.Instance = function(module, imports) {
+      WebAssembly.Instance = Instance;
+      const run = new Instance(module, imports).exports.run;
+      const counted = (...args) => (++globalThis.generatedCalls, run(...args));
+      return {exports: {run: convertJsFunctionToWasm(counted, 'iiiii')}};
+    };
+  });
+  // clang-format on
+  KernelCase subject = countingLoop(1, 1000000), paused = subject;
+  const auto runner = generateKernel(subject.kernel);
+  ASSERT_NE(runner, nullptr);
+  EXPECT_EQ(runCase(*runner, subject), 1);
+  EXPECT_EQ(subject.output(1).get(0), 1000000);
+  EXPECT_GE(EM_ASM_INT(return globalThis.generatedCalls), 100);
+  EXPECT_EQ(runCase(*runner, paused, 1, 10000), 100);
 }
 
 TEST(KernelGenerated, ReachesMemoryAboveTwoGibibytes) {

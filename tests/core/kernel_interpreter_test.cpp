@@ -2,8 +2,10 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "kernel_support.hpp"
+#include "kernels/closing_product.hpp"
 
 namespace gyre::core::testing {
 namespace {
@@ -29,6 +31,15 @@ TEST(KernelInterpreter, RandomReductionsMatchAPlainLoop) {
 }
 
 TEST(KernelInterpreter, RandomLoopsMatchAPlainLoop) { expectRandomKernelsMatchTheHost(KernelKind::loop); }
+
+TEST(KernelInterpreter, RandomMapsEndInEveryKindOfComplexProduct) {
+  std::set<BlockForm> forms;
+  for (uint32_t seed = 0; seed < 300; ++seed) {
+    if (const auto product = closingProduct(randomCase(seed, KernelKind::map, false).kernel))
+      forms.insert(product->form);
+  }
+  EXPECT_EQ(forms.size(), 3U);
+}
 
 /// Reduces axis 1 of a packed [outer, reduced, inner] array.
 KernelCase reductionOf(DType dtype, Reduction reduction, const std::vector<int64_t>& shape) {
@@ -96,24 +107,33 @@ TEST(KernelInterpreter, CopiesTransposeEveryElementSize) {
 
 TEST(KernelInterpreter, LoopsPauseOnTheBudget) {
   for (const int64_t lanes : {1, 1000}) {
-    Kernel kernel{{lanes}};
-    kernel.isLoop = true;
-    KernelBuilder builder(kernel);
-    builder.input(DType::boolean, {1});
-    const Register count =
-        builder.op(Opcode::add, builder.input(DType::int32, {1}).re, builder.constant(DType::int32, 1));
-    kernel.outputs.push_back(
-        {DType::boolean, {1}, {builder.op(Opcode::less, count, builder.constant(DType::int32, 5000))}});
-    kernel.outputs.push_back({DType::int32, {1}, {count}});
-    KernelCase subject = caseOf(kernel);
-    for (int64_t lane = 0; lane < lanes; ++lane) {
-      subject.arrays[0].set(lane, 0, 1);
-      subject.arrays[1].set(lane, 0, 0);
-    }
-    const int64_t calls = runCase(*interpret(kernel), subject, 1, 100 * lanes);
+    KernelCase subject = countingLoop(lanes, 5000);
+    const int64_t calls = runCase(*interpret(subject.kernel), subject, 1, 100 * lanes);
     EXPECT_GE(calls, 48);
     EXPECT_LE(calls, 52);
     EXPECT_EQ(subject.output(1).get(lanes - 1), 5000);
+  }
+}
+
+TEST(KernelInterpreter, OnlyLargeWorkIsSpreadOverThreads) {
+  const auto transposition = [](int64_t side) {
+    Kernel kernel{{side, side}};
+    KernelBuilder builder(kernel);
+    kernel.outputs.push_back({DType::float32, {side, 1}, builder.input(DType::float32, {1, side})});
+    return caseOf(kernel);
+  };
+  for (const int64_t side : {32, 600}) {
+    for (const KernelCase& before :
+         {functionCase(Opcode::exp, DType::float32, side * side), transposition(side),
+          reductionOf(DType::float32, Reduction::sum, {1, side * side, 1}),
+          reductionOf(DType::float32, Reduction::maximum, {side, side, 1}),
+          countingLoop(side, static_cast<int32_t>(side))}) {
+      KernelCase alone = before, shared = before;
+      runCase(*interpret(before.kernel), alone);
+      runCase(*interpret(before.kernel), shared, 4);
+      EXPECT_EQ(shared.spreads > 0, side > 32);
+      EXPECT_EQ(difference(alone, shared), "");
+    }
   }
 }
 

@@ -39,6 +39,8 @@ class Generator {
       addOutputLike(1, {left});
       for (size_t state = 2; state < states + 2; ++state)
         addOutputLike(state, anyElement(kernel_.inputs[state].dtype));
+    } else if (kind_ == KernelKind::map && below(4) == 0) {
+      addOnlyProduct();
     } else {
       if (kind_ == KernelKind::reduction) addReduction();
       for (size_t count = below(3) + (kind_ == KernelKind::map ? 1 : 0); count > 0; --count) addOutput();
@@ -119,7 +121,21 @@ class Generator {
     return known[known.size() - 1 - below(std::min<size_t>(known.size(), oneOf({2, 100})))];
   }
 
+  /// By a real or a complex factor, often of inputs as they are.
+  Element anyProduct(DType dtype) {
+    const auto anyFactor = [&]() -> Element {
+      if (below(2) == 0 && !kernel_.isLoop) return addInput(dtype, anyStrides(kernel_.shape, true));
+      return {anyValue(realOf(dtype)), anyValue(realOf(dtype))};
+    };
+    const auto times = [&](Register x, Register y) { return builder_.op(mul, x, y); };
+    const Element a = anyFactor(), b = below(6) == 0 ? a : anyFactor();
+    const Register parts[] = {times(a.re, b.re), times(a.im, b.im), times(a.re, b.im), times(a.im, b.re)};
+    if (below(3) == 0) return {parts[0], parts[3]};
+    return {builder_.op(sub, parts[0], parts[1]), builder_.op(add, parts[2], parts[3])};
+  }
+
   Element anyElement(DType dtype) {
+    if (isComplex(dtype) && below(2) == 0) return anyProduct(dtype);
     return {anyValue(realOf(dtype)), isComplex(dtype) ? anyValue(realOf(dtype)) : kNoRegister};
   }
 
@@ -174,10 +190,21 @@ class Generator {
     kernel_.outputs.push_back({kernel_.inputs[input].dtype, kernel_.inputs[input].strides, value});
   }
 
+  void addOnlyProduct() {
+    const DType dtype = oneOf({DType::complex64, DType::complex128});
+    const Element product = anyProduct(dtype);
+    const KernelInput last = kernel_.inputs.back();
+    if (last.dtype != dtype || last.strides != packedStrides(kernel_.shape)) {
+      return kernel_.outputs.push_back({dtype, anyStrides(kernel_.shape, false), product});
+    }
+    inPlace_.emplace_back(0, kernel_.inputs.size() - 1);
+    addOutputLike(kernel_.inputs.size() - 1, product);
+  }
+
   void addOutput() {
     if (kind_ == KernelKind::reduction && below(2) == 0) return addReduction();
     const size_t input = below(kernel_.inputs.size());
-    const KernelInput& like = kernel_.inputs[input];
+    const KernelInput like = kernel_.inputs[input];
     const bool isFree =
         std::none_of(inPlace_.begin(), inPlace_.end(), [&](auto pair) { return pair.second == input; });
     if (below(2) == 0 && isFree && std::count(like.strides.begin(), like.strides.end(), 0) == 0) {

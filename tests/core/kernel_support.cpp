@@ -31,14 +31,16 @@ void withStoredType(DType dtype, const Action& action) {
 
 class BackwardWorkers final : public Workers {
  public:
-  explicit BackwardWorkers(size_t count) : count_(count) {}
+  BackwardWorkers(size_t count, int& spreads) : count_(count), spreads_(spreads) {}
   size_t count() const override { return count_; }
   void run(size_t tasks, FunctionRef<void(size_t, size_t)> task) override {
+    spreads_ += tasks > 1;
     while (tasks-- > 0) task(tasks, tasks % count_);
   }
 
  private:
   size_t count_;
+  int& spreads_;
 };
 
 }  // namespace
@@ -90,12 +92,30 @@ KernelCase caseOf(Kernel kernel) {
   return made;
 }
 
+KernelCase countingLoop(int64_t lanes, int32_t trips) {
+  Kernel kernel{{lanes}};
+  kernel.isLoop = true;
+  KernelBuilder builder(kernel);
+  builder.input(DType::boolean, {1});
+  const Register before = builder.input(DType::int32, {1}).re;
+  const Register count = builder.op(Opcode::add, before, builder.constant(DType::int32, 1));
+  kernel.outputs.push_back(
+      {DType::boolean, {1}, {builder.op(Opcode::less, count, builder.constant(DType::int32, trips))}});
+  kernel.outputs.push_back({DType::int32, {1}, {count}});
+  KernelCase made = caseOf(kernel);
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    made.arrays[0].set(lane, 0, 1);
+    made.arrays[1].set(lane, 0, 0);
+  }
+  return made;
+}
+
 int64_t runCase(const KernelRunner& runner, KernelCase& subject, size_t workers, int64_t budget) {
   std::vector<const std::byte*> inputs;
   std::vector<std::byte*> outputs;
   for (const Array& array : subject.arrays) inputs.push_back(array.bytes.data() + array.origin);
   for (const size_t array : subject.arrayOfOutput) outputs.push_back(const_cast<std::byte*>(inputs[array]));
-  BackwardWorkers pool(workers);
+  BackwardWorkers pool(workers, subject.spreads);
   const size_t scratchBytes = runner.scratchBytes(workers);
   const Buffer scratch(scratchBytes + 1);
   for (int64_t calls = 1;; ++calls) {

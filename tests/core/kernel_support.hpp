@@ -28,6 +28,8 @@ struct KernelCase {
   std::vector<Array> arrays;
   std::vector<size_t> arrayOfOutput;
   int64_t leading = 1;
+  /// How often `runCase` saw work handed to several workers.
+  int spreads = 0;
 
   Array& output(size_t index) { return arrays[arrayOfOutput[index]]; }
 };
@@ -35,6 +37,9 @@ struct KernelCase {
 std::vector<int64_t> packedStrides(const std::vector<int64_t>& shape);
 /// Gives the kernel operands. In a loop, the outputs are the first inputs.
 KernelCase caseOf(Kernel kernel);
+
+/// A loop in which each lane counts from 0 to `trips`, in output 1.
+KernelCase countingLoop(int64_t lanes, int32_t trips);
 
 /// Runs to the end, with `budget` for each call, and says how many calls that took. Tasks run last to first.
 int64_t runCase(const KernelRunner& runner, KernelCase& subject, size_t workers = 1,
@@ -60,6 +65,8 @@ struct FunctionError {
 
 /// A kernel that applies the opcode to special values and to random ones of every size.
 KernelCase functionCase(Opcode opcode, DType type, int64_t samples);
+/// `functionCase` for ever larger angles from zero up, with a huge one and a NaN late among them.
+KernelCase growingAngles(Opcode opcode, DType type);
 /// Against the C library in long double. A wrong NaN, infinity or sign of zero is an infinite error.
 FunctionError worstError(Opcode opcode, KernelCase& done);
 

@@ -9,7 +9,7 @@ namespace gyre::core::jit {
 
 // clang-format off
 enum class Control : uint8_t {
-  loop = 0x03, when = 0x04, end = 0x0b, branchIf = 0x0d, call = 0x10, drop = 0x1a,
+  block = 0x02, loop = 0x03, when = 0x04, end = 0x0b, branchIf = 0x0d, giveBack = 0x0f, call = 0x10, drop = 0x1a,
   get = 0x20, set = 0x21, load = 0x28, constant = 0x41, lessUnsigned = 0x49, add = 0x6a, mul = 0x6c, bitAnd = 0x71,
 };
 
@@ -64,10 +64,12 @@ class Assembler {
   Assembler& loadInteger(uint32_t offset) { return op(Control::load).number(0).number(offset); }
   /// A load or a store. One of a single lane takes lane 0.
   Assembler& access(Simd simd, uint32_t offset);
-  /// Opens a `loop` or a `when`.
+  /// Opens a `block`, a `loop` or a `when`.
   Assembler& open(Control control);
   /// Ends a loop, which goes round again unless the integer on the stack is 0.
   Assembler& repeatIf() { return op(Control::branchIf).number(0).op(Control::end); }
+  /// Leaves the block around this loop, unless the integer on the stack is 0.
+  Assembler& leaveIf() { return op(Control::branchIf).number(1); }
   Assembler& callHelp() { return op(Control::call).number(0).op(Control::drop); }
 
   /// The module's bytes.

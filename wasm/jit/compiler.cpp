@@ -66,13 +66,15 @@ class GeneratedScalar final : public KernelRunner {
   bool isLoop_;
 };
 
-Installed install(const Kernel& kernel, std::string (*emit)(const Kernel&)) {
+Installed install(const Kernel& kernel) {
   const auto isTooLong = [](const Kernel& code) {
     return code.code.size() + code.inputs.size() + code.outputs.size() > kMostInstructions;
   };
   if (isTooLong(kernel)) return nullptr;
   const Kernel prepared = jit::prepareForEmitting(kernel);
-  return isTooLong(prepared) ? nullptr : jit::InstalledFunction::of(emit(prepared));
+  if (isTooLong(prepared)) return nullptr;
+  return jit::InstalledFunction::of(hasOneElement(kernel) ? jit::emitScalarFunction(prepared)
+                                                          : jit::emitBlockFunction(kernel, prepared));
 }
 
 /// Roughly how often the interpreter would go over a block, where generated code goes once.
@@ -105,13 +107,13 @@ bool pays(const Kernel& kernel, bool inLoop) {
 
 std::unique_ptr<const KernelRunner> generateKernel(const Kernel& kernel) {
   if (hasOneElement(kernel)) {
-    Installed code = install(kernel, jit::emitScalarFunction);
+    Installed code = install(kernel);
     return code ? std::make_unique<GeneratedScalar>(kernel, std::move(code)) : nullptr;
   }
   bool generated = false;
   auto runner =
       runInBlocks(kernel, [&](const Kernel& block, size_t capacity) -> std::unique_ptr<const BlockCode> {
-        Installed code = install(block, jit::emitBlockFunction);
+        Installed code = install(block);
         generated = code != nullptr;
         if (!generated) return interpretBlocks(block, capacity);
         return std::make_unique<GeneratedBlocks>(block, std::move(code));

@@ -1,5 +1,7 @@
 #include "jit/functions.hpp"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "jit/value_emitter.hpp"
@@ -14,28 +16,35 @@ constexpr Local kInputs = 0, kOutputs = 1, kCount = 3;
 /// The lanes or trips done so far. Each operand's address follows it.
 constexpr Local kDone = Assembler::kParameters;
 
+/// Longer code is emitted once only.
+constexpr size_t kLongestRepeated = 300;
+
 constexpr std::array<uint8_t, 4> kZipLow{0, 4, 1, 5}, kZipHigh{2, 6, 3, 7};
 constexpr std::array<uint8_t, 4> kLowHalves{0, 1, 4, 5}, kHighHalves{2, 3, 6, 7};
 
+Local inputAddress(size_t input) { return kDone + 1 + static_cast<Local>(input); }
+
+/// Code that has loaded the operands' addresses.
+Assembler beginFunction(const Kernel& kernel) {
+  const size_t inputs = kernel.inputs.size(), operands = inputs + kernel.outputs.size();
+  Assembler code(static_cast<uint32_t>(1 + operands));
+  for (size_t operand = 0; operand < operands; ++operand) {
+    const size_t place = operand < inputs ? operand : operand - inputs;
+    code.get(operand < inputs ? kInputs : kOutputs).loadInteger(static_cast<uint32_t>(4 * place));
+    code.set(inputAddress(operand));
+  }
+  return code;
+}
+
 class FunctionEmitter {
  protected:
-  FunctionEmitter(const Kernel& kernel, std::vector<bool> invariant)
-      : kernel_(kernel),
-        code_(static_cast<uint32_t>(1 + kernel.inputs.size() + kernel.outputs.size())),
-        values_(kernel, code_),
-        invariant_(std::move(invariant)) {
-    for (size_t input = 0; input < kernel.inputs.size(); ++input) {
-      code_.get(kInputs).loadInteger(static_cast<uint32_t>(4 * input)).set(inputAddress(input));
-    }
-    for (size_t output = 0; output < kernel.outputs.size(); ++output) {
-      code_.get(kOutputs).loadInteger(static_cast<uint32_t>(4 * output)).set(outputAddress(output));
-    }
+  FunctionEmitter(const Kernel& kernel, Assembler& code, std::vector<bool> invariant)
+      : kernel_(kernel), code_(code), values_(kernel, code), invariant_(std::move(invariant)) {
     forEachInstruction(true, [&](Register index, const Instruction& instruction) {
       instruction.opcode == Opcode::load ? loadSplat(index, instruction) : values_.emit(index);
     });
   }
 
-  static Local inputAddress(size_t input) { return kDone + 1 + static_cast<Local>(input); }
   Local outputAddress(size_t output) const { return inputAddress(kernel_.inputs.size() + output); }
 
   template <class Visit>
@@ -63,45 +72,108 @@ class FunctionEmitter {
   }
 
   const Kernel& kernel_;
-  Assembler code_;
+  Assembler& code_;
   ValueEmitter values_;
 
  private:
   std::vector<bool> invariant_;
 };
 
+/// An iteration takes `groups` of four lanes, with the instructions of so many at a time interleaved.
+struct Iteration {
+  uint32_t groups = 1, interleaved = 1;
+};
+
+size_t longestChain(const Kernel& kernel) {
+  std::vector<size_t> lengths;
+  for (const Instruction& instruction : kernel.code) {
+    size_t length = 0;
+    for (const Register argument : readsOf(instruction)) {
+      if (argument != kNoRegister) length = std::max(length, 1 + lengths[static_cast<size_t>(argument)]);
+    }
+    lengths.push_back(length);
+  }
+  return *std::max_element(lengths.begin(), lengths.end());
+}
+
+/// Short code takes a whole granule at a time, which saves on addresses and packs bools at once. A long chain
+/// of dependent instructions is more than a processor overlaps by itself, so groups are interleaved.
+Iteration iterationFor(const Kernel& kernel, bool isShortcut) {
+  constexpr size_t kLongestUnrolled = 48, kLongestOverlapped = 10;
+  const size_t length = kernel.code.size();
+  if (!isShortcut && length <= kLongestUnrolled && longestChain(kernel) <= kLongestOverlapped) return {4, 1};
+  if (length > kLongestRepeated) return {};
+  const auto isWide = [](const Instruction& instruction) { return instruction.type == DType::float64; };
+  const auto wide = static_cast<size_t>(std::count_if(kernel.code.begin(), kernel.code.end(), isWide));
+  const uint32_t groups = length > kLongestRepeated / 3 || wide > length / 2 ? 2 : 4;
+  return {groups, groups};
+}
+
+/// Four lanes of an iteration.
+struct Group {
+  uint32_t place;
+  ValueEmitter values;
+  std::map<size_t, std::array<Vectors, 2>> complexInputs;
+
+  uint32_t offsetOf(DType dtype, uint32_t vector) const {
+    return place * 4 * static_cast<uint32_t>(byteSize(dtype)) + 16 * vector;
+  }
+};
+
 class BlockEmitter : FunctionEmitter {
  public:
-  explicit BlockEmitter(const Kernel& kernel) : FunctionEmitter(kernel, sharedRegisters(kernel)) {}
+  BlockEmitter(const Kernel& kernel, Assembler& code, bool isShortcut)
+      : FunctionEmitter(kernel, code, sharedRegisters(kernel)),
+        outputs_(kernel.outputs.size() - (isShortcut ? 1 : 0)) {}
 
-  std::string emit() {
-    // Short code takes a whole granule at a time, which saves on addresses and packs bools at once.
-    constexpr size_t kLongestUnrolled = 48;
-    const uint32_t groups = kernel_.code.size() <= kLongestUnrolled ? kGranule / 4 : 1;
-    std::vector<std::vector<Local>> bools(kernel_.outputs.size());
-    code_.open(Control::loop);
-    for (group_ = 0; group_ < groups; ++group_) {
+  /// Goes on from kDone, and returns. A shortcut instead falls through at the first lanes that it doubts,
+  /// having stored nothing for them.
+  void emit(Iteration shape) {
+    std::vector<std::vector<Local>> bools(outputs_);
+    code_.open(Control::block).open(Control::loop);
+    for (uint32_t first = 0; first < shape.groups; first += shape.interleaved) {
+      std::vector<Group> groups;
+      for (uint32_t place = first; place < first + shape.interleaved; ++place)
+        groups.push_back({place, values_});
       forEachInstruction(false, [&](Register index, const Instruction& instruction) {
-        instruction.opcode == Opcode::load ? load(index, instruction) : values_.emit(index);
+        for (Group& group : groups) {
+          instruction.opcode == Opcode::load ? load(group, index, instruction) : group.values.emit(index);
+        }
       });
+      if (outputs_ < kernel_.outputs.size()) leaveIfDoubted(groups);
       // Stores come last, as an output may be an input's memory.
-      for (size_t index = 0; index < bools.size(); ++index) {
-        const KernelOutput& output = kernel_.outputs[index];
-        if (output.dtype == DType::boolean) {
-          bools[index].push_back(values_.narrow(output.value.re));
-        } else {
-          store(outputAddress(index), output);
+      for (Group& group : groups) {
+        for (size_t index = 0; index < outputs_; ++index) {
+          const KernelOutput& output = kernel_.outputs[index];
+          if (output.dtype == DType::boolean) {
+            bools[index].push_back(group.values.narrow(output.value.re));
+          } else {
+            store(group, outputAddress(index), output);
+          }
         }
       }
     }
-    for (size_t index = 0; index < bools.size(); ++index) {
+    for (size_t index = 0; index < outputs_; ++index) {
       if (!bools[index].empty()) storeBools(outputAddress(index), bools[index]);
     }
-    advance(static_cast<int32_t>(4 * groups));
-    return code_.repeatIf().get(kDone).finish();
+    advance(static_cast<int32_t>(4 * shape.groups));
+    code_.repeatIf().get(kDone).op(Control::giveBack).op(Control::end);
   }
 
  private:
+  void leaveIfDoubted(std::vector<Group>& groups) {
+    code_.vector(0);
+    for (Group& group : groups) {
+      const Vectors& doubt = group.values[kernel_.outputs.back().value.re];
+      if (doubt.narrow != kNoLocal) {
+        code_.get(doubt.narrow).op(Simd::bitOr);
+      } else {
+        code_.get(doubt.wide[0]).op(Simd::bitOr).get(doubt.wide[1]).op(Simd::bitOr);
+      }
+    }
+    code_.op(Simd::anyTrue).leaveIf();
+  }
+
   Assembler& address(Local array, DType dtype) {
     return code_.get(array)
         .get(kDone)
@@ -110,30 +182,25 @@ class BlockEmitter : FunctionEmitter {
         .op(Control::add);
   }
 
-  uint32_t offsetOf(DType dtype, uint32_t vector) const {
-    return group_ * 4 * static_cast<uint32_t>(byteSize(dtype)) + 16 * vector;
-  }
-
   Local shuffled(Local a, Local b, std::array<uint8_t, 4> lanes) {
     return code_.get(a).get(b).shuffle(lanes).keep();
   }
 
-  void load(Register index, const Instruction& load) {
+  void load(Group& group, Register index, const Instruction& load) {
     const auto input = static_cast<size_t>(load.args[0]);
     const DType dtype = kernel_.inputs[input].dtype;
     const auto vector = [&](uint32_t place) {
-      return address(inputAddress(input), dtype).access(Simd::load, offsetOf(dtype, place)).keep();
+      return address(inputAddress(input), dtype).access(Simd::load, group.offsetOf(dtype, place)).keep();
     };
     if (dtype == DType::boolean) {
-      address(inputAddress(input), dtype).access(Simd::load32Zero, offsetOf(dtype, 0));
-      values_[index] = {code_.op(Simd::widen8To16).op(Simd::widen16To32).op(Simd::iNeg).keep()};
+      address(inputAddress(input), dtype).access(Simd::load32Zero, group.offsetOf(dtype, 0));
+      group.values[index] = {code_.op(Simd::widen8To16).op(Simd::widen16To32).op(Simd::iNeg).keep()};
     } else if (isComplex(dtype)) {
       // Both parts come from one reading, when the first of them is asked for.
-      auto& [group, parts] = complexInputs_[input];
-      if (std::exchange(group, group_) != group_) parts = separate(dtype, vector);
-      values_[index] = parts[static_cast<size_t>(load.args[1])];
+      if (!group.complexInputs.contains(input)) group.complexInputs[input] = separate(dtype, vector);
+      group.values[index] = group.complexInputs[input][static_cast<size_t>(load.args[1])];
     } else {
-      values_[index] =
+      group.values[index] =
           dtype == DType::float64 ? Vectors{kNoLocal, {vector(0), vector(1)}} : Vectors{vector(0)};
     }
   }
@@ -150,13 +217,13 @@ class BlockEmitter : FunctionEmitter {
              {kNoLocal, {shuffled(a, b, kHighHalves), shuffled(c, d, kHighHalves)}}}};
   }
 
-  void store(Local array, const KernelOutput& output) {
+  void store(Group& group, Local array, const KernelOutput& output) {
     uint32_t place = 0;
     const auto put = [&](Local vector) {
-      address(array, output.dtype).get(vector).access(Simd::store, offsetOf(output.dtype, place++));
+      address(array, output.dtype).get(vector).access(Simd::store, group.offsetOf(output.dtype, place++));
     };
-    const Vectors re = values_[output.value.re];
-    const Vectors im = output.value.isComplex() ? values_[output.value.im] : re;
+    const Vectors re = group.values[output.value.re];
+    const Vectors im = output.value.isComplex() ? group.values[output.value.im] : re;
     if (output.dtype == DType::complex64) {
       for (const auto& lanes : {kZipLow, kZipHigh}) put(shuffled(re.narrow, im.narrow, lanes));
     } else if (output.dtype == DType::complex128) {
@@ -171,39 +238,32 @@ class BlockEmitter : FunctionEmitter {
     }
   }
 
-  /// One group or four.
+  /// One group, two or four.
   void storeBools(Local array, const std::vector<Local>& groups) {
+    constexpr Simd kStores[] = {Simd::store32Lane, Simd::store64Lane, Simd::store};
     address(array, DType::boolean);
     for (size_t group = 0; group < 4; group += 2) {
       code_.get(groups[group % groups.size()])
           .get(groups[(group + 1) % groups.size()])
           .op(Simd::narrow32To16);
     }
-    code_.op(Simd::narrow16To8)
-        .op(Simd::i8Abs)
-        .access(groups.size() == 1 ? Simd::store32Lane : Simd::store, 0);
+    code_.op(Simd::narrow16To8).op(Simd::i8Abs).access(kStores[groups.size() / 2], 0);
   }
 
-  struct ComplexInput {
-    uint32_t group = ~uint32_t{0};
-    std::array<Vectors, 2> parts;
-  };
-
-  /// Which four lanes of the iteration are being emitted.
-  uint32_t group_ = 0;
-  std::vector<ComplexInput> complexInputs_{kernel_.inputs.size()};
+  /// Those that are stored.
+  size_t outputs_;
 };
 
 /// Keeps each value in every lane of a vector. That is no slower than scalar instructions, and needs no
 /// second set of them.
 class ScalarEmitter : FunctionEmitter {
  public:
-  explicit ScalarEmitter(const Kernel& kernel) : FunctionEmitter(kernel, invariantsOf(kernel)) {}
+  ScalarEmitter(const Kernel& kernel, Assembler& code)
+      : FunctionEmitter(kernel, code, invariantsOf(kernel)) {}
 
-  std::string emit() {
+  void emit() {
     if (kernel_.isLoop) emitLoop();
     for (size_t index = 0; index < stateCount(kernel_); ++index) store(index);
-    return code_.get(kDone).finish();
   }
 
  private:
@@ -274,8 +334,22 @@ class ScalarEmitter : FunctionEmitter {
 
 }  // namespace
 
-std::string emitBlockFunction(const Kernel& kernel) { return BlockEmitter(kernel).emit(); }
+// A call of `help` makes the engine keep values in memory, so the loop that has them comes last. Each loop
+// takes over where the one before it gave up.
+std::string emitBlockFunction(const Kernel& kernel, const Kernel& prepared) {
+  Assembler code = beginFunction(kernel);
+  const std::vector<Kernel> shortcuts =
+      prepared.code.size() <= kLongestRepeated ? shortcutsOf(kernel) : std::vector<Kernel>{};
+  for (const Kernel& shortcut : shortcuts)
+    BlockEmitter(shortcut, code, true).emit(iterationFor(shortcut, true));
+  BlockEmitter(prepared, code, false).emit(shortcuts.empty() ? iterationFor(prepared, false) : Iteration{});
+  return code.get(kDone).finish();
+}
 
-std::string emitScalarFunction(const Kernel& kernel) { return ScalarEmitter(kernel).emit(); }
+std::string emitScalarFunction(const Kernel& prepared) {
+  Assembler code = beginFunction(prepared);
+  ScalarEmitter(prepared, code).emit();
+  return code.get(kDone).finish();
+}
 
 }  // namespace gyre::core::jit

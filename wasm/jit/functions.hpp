@@ -1,4 +1,4 @@
-// Whole functions for kernels that went through `prepareForEmitting`. Each gives a module's bytes.
+// Whole functions for kernels. `prepared` went through `prepareForEmitting`. Each gives a module's bytes.
 #pragma once
 
 #include <cstddef>
@@ -12,10 +12,10 @@ using KernelFunction = int32_t (*)(const std::byte* const* inputs, std::byte* co
                                    std::byte* mailbox, int32_t count);
 
 /// Does what BlockCode::run does, for `count` lanes.
-std::string emitBlockFunction(const Kernel& kernel);
+std::string emitBlockFunction(const Kernel& kernel, const Kernel& prepared);
 
 /// Computes one element. A loop makes between one and `count` trips, with its state in locals, and says how
 /// many.
-std::string emitScalarFunction(const Kernel& kernel);
+std::string emitScalarFunction(const Kernel& prepared);
 
 }  // namespace gyre::core::jit

@@ -1,6 +1,8 @@
 // Replaces the opcodes that WebAssembly has no vector instruction for.
+#include <algorithm>
 #include <bit>
 #include <cstring>
+#include <set>
 
 #include "jit/value_emitter.hpp"
 #include "kernels/expand.hpp"
@@ -55,6 +57,50 @@ Register simplify(KernelBuilder& builder, const Instruction& instruction) {
   return builder.append(instruction);
 }
 
+bool isSineOrCosine(const Instruction& instruction) {
+  return instruction.opcode == Opcode::sin || instruction.opcode == Opcode::cos;
+}
+
+/// Of a prepared instruction.
+bool mayNeedHelp(const Instruction& instruction) {
+  return isFunction(instruction.opcode) && instruction.args[2] != kNoRegister;
+}
+
+/// Replaces the instructions that `applies` to. `shortcut` gives a value and where to doubt it, which is
+/// added to the last output.
+template <class Shortcut>
+Kernel withShortcut(Kernel kernel, bool (*applies)(const Instruction&), const Shortcut& shortcut) {
+  Register& doubted = kernel.outputs.back().value.re;
+  kernel.code.push_back({Opcode::bitOr, DType::boolean, {doubted, doubted, kNoRegister}});
+  doubted = static_cast<Register>(kernel.code.size() - 1);
+  std::set<Register> doubts;
+  size_t left = kernel.code.size();
+  return rewriteKernel(kernel, [&](KernelBuilder& builder, const Instruction& instruction) {
+    if (--left == 0) {
+      Register any = instruction.args[0];
+      for (const Register doubt : doubts) any = builder.op(Opcode::bitOr, any, doubt);
+      return any;
+    }
+    if (!applies(instruction)) return builder.append(instruction);
+    const auto [value, doubt] = shortcut(builder, instruction);
+    doubts.insert(doubt);
+    return value;
+  });
+}
+
+Kernel withSmallAngles(const Kernel& kernel) {
+  return withShortcut(kernel, isSineOrCosine, [](KernelBuilder& builder, const Instruction& instruction) {
+    return expandForSmallAngle(builder, instruction.opcode, instruction.args[0]);
+  });
+}
+
+Kernel withoutHelp(const Kernel& prepared) {
+  return withShortcut(prepared, mayNeedHelp, [](KernelBuilder& builder, const Instruction& instruction) {
+    const Register fast = instruction.args[2];
+    return std::pair(fast, builder.op(Opcode::notEqual, fast, fast));
+  });
+}
+
 template <class T>
 void helpWith(Opcode opcode, std::byte* mailbox, int32_t lanes) {
   constexpr size_t kLanes = 16 / sizeof(T);
@@ -81,6 +127,21 @@ Kernel prepareForEmitting(const Kernel& kernel) {
   return rewriteKernel(
       expandFunctions(kernel, [](Opcode) { return true; }),
       [](KernelBuilder& builder, const Instruction& instruction) { return simplify(builder, instruction); });
+}
+
+std::vector<Kernel> shortcutsOf(const Kernel& kernel) {
+  const auto has = [](const Kernel& code, bool (*test)(const Instruction&)) {
+    return std::any_of(code.code.begin(), code.code.end(), test);
+  };
+  Kernel undoubted = kernel;
+  undoubted.outputs.push_back({DType::boolean, {}, {static_cast<Register>(kernel.code.size())}});
+  undoubted.code.push_back({Opcode::constant, DType::boolean});
+  std::vector<Kernel> shortcuts;
+  if (has(kernel, isSineOrCosine))
+    shortcuts.push_back(withoutHelp(prepareForEmitting(withSmallAngles(undoubted))));
+  const Kernel prepared = prepareForEmitting(undoubted);
+  if (has(prepared, mayNeedHelp)) shortcuts.push_back(withoutHelp(prepared));
+  return shortcuts;
 }
 
 int32_t help(Opcode opcode, DType type, std::byte* mailbox, int32_t lanes) {

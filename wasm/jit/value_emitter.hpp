@@ -27,6 +27,10 @@ struct Vectors {
 /// Rewrites a kernel into what ValueEmitter takes.
 Kernel prepareForEmitting(const Kernel& kernel);
 
+/// Quicker forms of a kernel, quickest first, that never call `help`; none if it has no such formula. They
+/// are prepared, and have one more output: a bool that is true where the others may be wrong.
+std::vector<Kernel> shortcutsOf(const Kernel& kernel);
+
 /// The import `gyre.help`: does, lane by lane, what has no vector form.
 int32_t help(Opcode opcode, DType type, std::byte* mailbox, int32_t lanes);
 
