@@ -20,5 +20,7 @@ struct ChosenDevice {
 
 /// What `--device`, `--threads` and `--fft-engine` ask for.
 ChosenDevice chooseDevice(const Options& options);
+/// The same, for a plan that will not be run: `--device cuda` then needs no GPU.
+ChosenDevice chooseDeviceToPlanFor(const Options& options);
 
 }  // namespace gyre::cli

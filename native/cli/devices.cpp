@@ -42,6 +42,17 @@ ChosenDevice chooseDevice(const Options& options) {
   return cpuDevice(options);
 }
 
+ChosenDevice chooseDeviceToPlanFor(const Options& options) {
+#ifdef GYRE_WITH_CUDA
+  if (options.device == "cuda") {
+    const std::string obstacle = surveyCuda().obstacle;
+    if (!obstacle.empty()) remark("this plan cannot run here: " + obstacle);
+    return {core::makeCudaPlanner(), "cuda"};
+  }
+#endif
+  return chooseDevice(options);
+}
+
 void listDevices() {
   print(text("cpu   ", describeThreads(core::availableCores()), "\n"));
   const core::CudaSurvey survey = surveyCuda();

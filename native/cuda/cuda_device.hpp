@@ -22,4 +22,7 @@ CudaSurvey surveyCuda();
 /// A `device` error that gives the obstacle, if there is one.
 std::shared_ptr<const Device> makeCudaDevice();
 
+/// Plans and explains as that device would, with no need of a GPU. It runs nothing.
+std::shared_ptr<const Device> makeCudaPlanner();
+
 }  // namespace gyre::core

@@ -1,0 +1,48 @@
+# gyre_cuda: the CUDA back end, if a toolkit is found. Only its headers are needed: its libraries are opened at run time.
+
+if(GYRE_CUDA)
+  find_program(GYRE_NVCC nvcc)
+  cmake_path(GET GYRE_NVCC PARENT_PATH nvcc_folder)
+  find_path(GYRE_CUDA_INCLUDE_DIR cufft.h HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH ENV CUDA_HOME "${nvcc_folder}/.."
+            PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+endif()
+if(NOT GYRE_CUDA OR NOT GYRE_CUDA_INCLUDE_DIR)
+  message(STATUS "Building without the CUDA back end")
+  return()
+endif()
+
+# A toolkit that is too old, or only partly installed, must not break the build.
+execute_process(
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -E -x c++ -isystem "${GYRE_CUDA_INCLUDE_DIR}" native/cuda/api.hpp
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" RESULT_VARIABLE unusable OUTPUT_QUIET ERROR_VARIABLE complaints)
+if(unusable)
+  string(REGEX MATCH "error: [^\n]*" reason "${complaints}")
+  message(WARNING "Building without the CUDA back end, as ${GYRE_CUDA_INCLUDE_DIR} will not do: ${reason}")
+  return()
+endif()
+set(GYRE_WITH_CUDA ON)
+
+# The device code is compiled at run time, so its text goes into the library. The order is that of its uses.
+set(prelude "")
+foreach(name arguments arithmetic threads reductions copies indexing lines linear_algebra tapes control)
+  set(path "${PROJECT_SOURCE_DIR}/native/cuda/device/${name}.cuh")
+  file(READ "${path}" text)
+  string(REPLACE "#pragma once\n" "" text "${text}")
+  string(APPEND prelude "R\"gyre(${text})gyre\"\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+endforeach()
+file(REAL_PATH "${GYRE_CUDA_INCLUDE_DIR}/.." toolkit)
+set(embedded "${PROJECT_BINARY_DIR}/generated/cuda_embedded.cpp")
+configure_file(native/cuda/embedded.cpp.in "${embedded}" @ONLY)
+
+gyre_glob(cuda_sources native/cuda/*.cpp)
+add_library(gyre_cuda STATIC ${cuda_sources} "${embedded}")
+# Reading the toolkit's headers takes longer than compiling any one of these files.
+set_target_properties(gyre_cuda PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_property(SOURCE "${embedded}" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(gyre_cuda PRIVATE -O1)
+target_include_directories(gyre_cuda PUBLIC native)
+target_include_directories(gyre_cuda SYSTEM PUBLIC "${GYRE_CUDA_INCLUDE_DIR}")
+target_compile_definitions(gyre_cuda PUBLIC GYRE_WITH_CUDA)
+target_link_libraries(gyre_cuda PUBLIC gyre_core Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gyre_native PUBLIC gyre_cuda)

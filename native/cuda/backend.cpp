@@ -1,0 +1,70 @@
+#include "cuda/backend.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace gyre::core::cuda {
+namespace {
+
+/// With a workspace of ours, cuBLAS has no need to add allocations to a graph, which a loop's body may not
+/// hold.
+constexpr uint64_t kBlasWorkspaceBytes = 32 << 20;
+
+}  // namespace
+
+void logRefusal(size_t step, const char* reason) {
+  if (std::getenv("GYRE_CUDA_LOG") == nullptr) return;
+  std::fprintf(stderr, "gyre: the host drives the loop at step %zu: %s\n", step, reason);
+}
+
+cudaDataType libraryTypeOf(DType dtype) {
+  if (isComplex(dtype)) return isDouble(dtype) ? CUDA_C_64F : CUDA_C_32F;
+  return isDouble(dtype) ? CUDA_R_64F : CUDA_R_32F;
+}
+
+Backend::Backend(const Options& options, int capability)
+    : options(options),
+      gpu(*options.api),
+      compiler(options.api->nvrtc(), capability, options.cacheFolder),
+      workArea(gpu),
+      fftPlans(gpu, workArea, options.fftPlanBytes) {
+  gpu.releaseCaches = [this] { fftPlans.clear(); };
+}
+
+cublasHandle_t Backend::blas() {
+  if (blas_ != nullptr) return blas_;
+  const Cublas& cublas = gpu.api().cublas();
+  blasWorkspace_ = DeviceBuffer(gpu, kBlasWorkspaceBytes);
+  cublasHandle_t handle = nullptr;
+  check(cublas.create(&handle), "cublasCreate");
+  handles_.emplace_back(gpu, [&cublas, handle] { cublas.destroy(handle); });
+  // In this order: setting the stream resets the workspace.
+  check(cublas.setStream(handle, gpu.stream()), "cublasSetStream");
+  check(cublas.setWorkspace(handle, blasWorkspace_.data(), blasWorkspace_.size()), "cublasSetWorkspace");
+  return blas_ = handle;
+}
+
+const Backend::Solver& Backend::solver() {
+  if (solver_.handle != nullptr) return solver_;
+  const Cusolver& cusolver = gpu.api().cusolver();
+  Solver made;
+  check(cusolver.create(&made.handle), "cusolverDnCreate");
+  handles_.emplace_back(gpu, [&cusolver, made] { cusolver.destroy(made.handle); });
+  check(cusolver.setStream(made.handle, gpu.stream()), "cusolverDnSetStream");
+  check(cusolver.createParams(&made.params), "cusolverDnCreateParams");
+  handles_.emplace_back(gpu, [&cusolver, made] { cusolver.destroyParams(made.params); });
+  return solver_ = made;
+}
+
+const Backend::Steering& Backend::steering() {
+  if (!steering_) {
+    ModuleSource source;
+    steering_.emplace(
+        Steering{source.addCall("TripArguments", "beginTrips"), source.addCall("TripArguments", "endTrip"),
+                 source.addCall("ChoiceArguments", "choose"), source.addCall("MemoArguments", "compareKeys"),
+                 Module(gpu, compiler, source)});
+  }
+  return *steering_;
+}
+
+}  // namespace gyre::core::cuda

@@ -1,0 +1,68 @@
+// What all the plans and runs on one GPU share.
+#pragma once
+
+#include <optional>
+
+#include "base/type.hpp"
+#include "cuda/cuda_device.hpp"
+#include "cuda/fft_plans.hpp"
+#include "cuda/module.hpp"
+
+namespace gyre::core::cuda {
+
+/// Writes to standard error if GYRE_CUDA_LOG is set.
+void logRefusal(size_t step, const char* reason);
+
+struct Options {
+  const Api* api = &installedApi();
+  std::filesystem::path cacheFolder = defaultCacheFolder();
+  uint64_t fftPlanBytes = 256 << 20;
+  /// Off, the executor drives every loop.
+  bool graphs = true;
+  bool fuse = true;
+  /// Is told why the loop that begins at a step did not become a graph after all.
+  std::function<void(size_t step, const char* reason)> noteRefusal = logRefusal;
+};
+
+CudaSurvey survey(const Api& api);
+std::shared_ptr<const Device> makeDevice(const Options& options);
+/// What the planner must know of this back end.
+PlanOptions planOptionsFor(const Options& options);
+
+cudaDataType libraryTypeOf(DType dtype);
+
+class Backend {
+ public:
+  struct Solver {
+    cusolverDnHandle_t handle = nullptr;
+    cusolverDnParams_t params = nullptr;
+  };
+
+  /// The kernels that steer graphs. They are a module of their own, since a driver may refuse it.
+  struct Steering {
+    KernelId beginTrips, endTrip, choose, compareKeys;
+    Module module;
+  };
+
+  Backend(const Options& options, int capability);
+
+  /// These are made when they are first asked for, which must not be during a capture.
+  cublasHandle_t blas();
+  const Solver& solver();
+  const Steering& steering();
+
+  const Options options;
+  Gpu gpu;
+  const Compiler compiler;
+  WorkArea workArea;
+  FftPlans fftPlans;
+
+ private:
+  DeviceBuffer blasWorkspace_;
+  cublasHandle_t blas_ = nullptr;
+  Solver solver_;
+  std::vector<Resource> handles_;
+  std::optional<Steering> steering_;
+};
+
+}  // namespace gyre::core::cuda

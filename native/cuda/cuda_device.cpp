@@ -1,0 +1,101 @@
+#include "cuda/cuda_device.hpp"
+
+#include "cuda/executable.hpp"
+
+namespace gyre::core {
+namespace cuda {
+namespace {
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(const Options& options, int capability) : backend_(options, capability) {}
+
+  PlanOptions planOptions() const override { return planOptionsFor(backend_.options); }
+  std::unique_ptr<const Executable> load(const Plan& plan) const override {
+    const Gpu::Turn turn(backend_.gpu);
+    return std::make_unique<CudaExecutable>(backend_, plan);
+  }
+
+ private:
+  mutable Backend backend_;
+};
+
+class PlanOnly final : public Executable {
+ public:
+  explicit PlanOnly(const Plan& plan) : translation_(plan) {}
+  std::unique_ptr<Session> newSession() const override {
+    fail(ErrorCode::device, "this plan was made without a GPU");
+  }
+  std::vector<std::string> notes() const override { return translation_.notes(true); }
+
+ private:
+  Translation translation_;
+};
+
+class PlanningDevice final : public Device {
+ public:
+  PlanOptions planOptions() const override { return planOptionsFor({}); }
+  std::unique_ptr<const Executable> load(const Plan& plan) const override {
+    return std::make_unique<PlanOnly>(plan);
+  }
+};
+
+/// cuBLAS and cuSOLVER are large, and are opened only by the runs that need them.
+void checkToolkit(const Api& api, int capability) {
+  const Compiler compiler(api.nvrtc(), capability, {});
+  api.cufft();
+}
+
+}  // namespace
+
+CudaExecutable::CudaExecutable(Backend& backend, const Plan& plan)
+    : backend(backend), translation(plan), module(backend.gpu, backend.compiler, translation.source) {
+  uint64_t bytes = 0;
+  for (const Slot& slot : plan.slots) {
+    constantOffsets.push_back(bytes);
+    if (slot.kind == Slot::Kind::constant) bytes += DeviceBuffer::aligned(slot.data->type().bytes());
+  }
+  constants = DeviceBuffer(backend.gpu, bytes);
+  for (size_t index = 0; index < plan.slots.size(); ++index) {
+    const Slot& slot = plan.slots[index];
+    if (slot.kind != Slot::Kind::constant) continue;
+    backend.gpu.upload(constants.data() + constantOffsets[index], slot.data->data(),
+                       slot.data->type().bytes());
+  }
+}
+
+PlanOptions planOptionsFor(const Options& options) {
+  // A graph keeps the addresses that it was captured with, and a GPU wants all lanes at once.
+  return {.fuse = options.fuse, .swapBuffers = false, .tileBytes = 0};
+}
+
+CudaSurvey survey(const Api& api) {
+  CudaSurvey found;
+  try {
+    const std::vector<GpuDescription> gpus = describeGpus(api.driver());
+    for (const auto& [name, capability, bytes] : gpus) {
+      found.devices.push_back(text(name, ", compute capability ", capability / 10, ".", capability % 10, ", ",
+                                   bytes >> 20, " MiB"));
+    }
+    checkToolkit(api, gpus[0].capability);
+  } catch (const Error& error) {
+    found.obstacle = error.what();
+  }
+  return found;
+}
+
+std::shared_ptr<const Device> makeDevice(const Options& options) {
+  const int capability = describeGpus(options.api->driver())[0].capability;
+  checkToolkit(*options.api, capability);
+  return std::make_shared<CudaDevice>(options, capability);
+}
+
+}  // namespace cuda
+
+CudaSurvey surveyCuda() { return cuda::survey(cuda::installedApi()); }
+
+std::shared_ptr<const Device> makeCudaDevice() { return cuda::makeDevice({}); }
+
+std::shared_ptr<const Device> makeCudaPlanner() { return std::make_shared<cuda::PlanningDevice>(); }
+
+}  // namespace gyre::core

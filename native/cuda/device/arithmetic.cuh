@@ -1,0 +1,128 @@
+// The opcodes of the kernel language that are more than a C operator. The CPU's interpreter is their
+// reference.
+#pragma once
+
+namespace gyre::core::cuda {
+
+template <class T>
+struct Complex {
+  T re, im;
+};
+
+/// The same in memory, where the alignment is known to allow a single access.
+template <class T>
+struct alignas(2 * sizeof(T)) Pair {
+  T re, im;
+};
+
+template <class T>
+__device__ Complex<T> operator+(Complex<T> a, Complex<T> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+template <class T>
+__device__ Complex<T> operator-(Complex<T> a, Complex<T> b) {
+  return {a.re - b.re, a.im - b.im};
+}
+template <class T>
+__device__ Complex<T> operator*(Complex<T> a, Complex<T> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+/// Smith's method, which squares nothing and so does not overflow early.
+template <class T>
+__device__ Complex<T> operator/(Complex<T> a, Complex<T> b) {
+  if (fabs(b.re) < fabs(b.im)) {
+    a = {a.im, -a.re};
+    b = {b.im, -b.re};
+  }
+  const T ratio = b.im / b.re;
+  const T divisor = b.re + b.im * ratio;
+  return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
+}
+
+template <class T>
+__device__ T plus(T a, T b) {
+  return a + b;
+}
+template <class T>
+__device__ T times(T a, T b) {
+  return a * b;
+}
+inline __device__ int plus(int a, int b) { return int(unsigned(a) + unsigned(b)); }
+inline __device__ int times(int a, int b) { return int(unsigned(a) * unsigned(b)); }
+
+template <class T>
+__device__ T minimum(T a, T b) {
+  return a < b || a != a ? a : b;
+}
+template <class T>
+__device__ T maximum(T a, T b) {
+  return b < a || a != a ? a : b;
+}
+
+template <class T>
+__device__ T magnitude(T a) {
+  return fabs(a);
+}
+inline __device__ int magnitude(int a) { return a < 0 ? int(0U - unsigned(a)) : a; }
+inline __device__ unsigned magnitude(unsigned a) { return a; }
+
+template <class T>
+__device__ T modulo(T a, T b) {
+  const T rest = fmod(a, b);
+  if (rest == 0) return copysign(T(0), b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+inline __device__ unsigned modulo(unsigned a, unsigned b) { return b == 0 ? 0 : a % b; }
+inline __device__ int modulo(int a, int b) {
+  if (b == 0 || b == -1) return 0;
+  return a % b != 0 && (a ^ b) < 0 ? a % b + b : a % b;
+}
+
+/// As NumPy does it, so that it agrees with `modulo`.
+template <class T>
+__device__ T floorDivide(T a, T b) {
+  if (b == 0) return a / b;
+  const T rest = fmod(a, b);
+  T quotient = (a - rest) / b;
+  if (rest != 0 && (rest < 0) != (b < 0)) quotient -= 1;
+  if (quotient == 0) return copysign(T(0), a / b);
+  const T whole = floor(quotient);
+  return quotient - whole > T(0.5) ? whole + 1 : whole;
+}
+inline __device__ unsigned floorDivide(unsigned a, unsigned b) { return b == 0 ? 0 : a / b; }
+inline __device__ int floorDivide(int a, int b) {
+  if (b == 0 || b == -1) return times(a, b);
+  return a % b != 0 && (a ^ b) < 0 ? a / b - 1 : a / b;
+}
+
+template <class T>
+__device__ T power(T a, T b) {
+  return pow(a, b);
+}
+inline __device__ unsigned power(unsigned base, unsigned exponent) {
+  unsigned result = 1;
+  for (; exponent != 0; exponent >>= 1, base *= base) {
+    if (exponent & 1) result *= base;
+  }
+  return result;
+}
+inline __device__ int power(int a, int b) {
+  return b < 0 && a != 1 && a != -1 ? 0 : int(power(unsigned(a), unsigned(b)));
+}
+
+template <class T>
+__device__ int saturateToInt(T a) {
+  if (a != a) return 0;
+  if (a <= T(-2147483648.0)) return -2147483647 - 1;
+  return a >= T(2147483648.0) ? 2147483647 : int(a);
+}
+template <class T>
+__device__ unsigned saturateToUnsigned(T a) {
+  if (!(a > 0)) return 0;
+  return a >= T(4294967296.0) ? 4294967295U : unsigned(a);
+}
+
+inline __device__ double infinity() { return __longlong_as_double(0x7FF0000000000000LL); }
+inline __device__ double notANumber() { return __longlong_as_double(0x7FF8000000000000LL); }
+
+}  // namespace gyre::core::cuda

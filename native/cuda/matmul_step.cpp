@@ -1,0 +1,153 @@
+#include <complex>
+
+#include "cpu/batch_map.hpp"
+#include "cuda/step.hpp"
+
+namespace gyre::core::cuda {
+namespace {
+
+/// Up to this many multiplications for each matrix, a thread for each result is as good as a library.
+constexpr int64_t kSmallProduct = 512;
+/// About this many multiplications take as long as moving an element.
+constexpr int64_t kProductsPerElement = 32;
+
+class SmallMatmulStep final : public GpuStep {
+ public:
+  SmallMatmulStep(const MatmulWork& work, const Site& site)
+      : shared_{.aMap = broadcastOf(work.batch, 0),
+                .bMap = broadcastOf(work.batch, 1),
+                .rows = work.rows,
+                .depth = work.depth,
+                .columns = work.columns,
+                .transposeA = work.transposeA,
+                .transposeB = work.transposeB,
+                .entries = entriesOf(work.batch)},
+        kernel_(site.kernel("MatrixArguments", "multiply",
+                            isInteger(work.dtype) ? "unsigned" : typeName(work.dtype))) {}
+
+  bool enqueue(const Call& call) const override {
+    MatrixArguments arguments = shared_;
+    arguments.extent = call.extent(shared_.entries * shared_.rows * shared_.columns);
+    arguments.a = call.inputs[0];
+    arguments.b = call.inputs[1];
+    arguments.result = call.outputs[0];
+    call.launch(kernel_, arguments);
+    return true;
+  }
+
+ private:
+  MatrixArguments shared_;
+  KernelId kernel_;
+};
+
+/// A row-major operand, which cuBLAS sees as its transpose.
+struct Factor {
+  Pointer data;
+  bool transposed;
+  int64_t stride;  ///< between the matrices of the batch
+};
+
+/// The row-major `c = a * b` is the column-major `c' = b' * a'`.
+void multiply(Backend& backend, DType dtype, Factor a, Factor b, Pointer c, int64_t rows, int64_t depth,
+              int64_t columns, int64_t entries) {
+  if (std::max({rows, depth, columns, entries}) >= kMaxElements)
+    fail(ErrorCode::limit, "the size is too large for cuBLAS");
+  // Read as a real number, a complex one gives its real part.
+  static constexpr std::complex<float> kSingles[]{0, 1};
+  static constexpr std::complex<double> kDoubles[]{0, 1};
+  const auto number = [&](size_t value) {
+    return isDouble(dtype) ? static_cast<const void*>(&kDoubles[value]) : &kSingles[value];
+  };
+  const auto operation = [](const Factor& factor) { return factor.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+  const auto narrow = [](int64_t size) { return static_cast<int>(size); };
+  const cudaDataType type = libraryTypeOf(dtype);
+  check(
+      backend.gpu.api().cublas().gemm(
+          backend.blas(), operation(b), operation(a), narrow(columns), narrow(rows), narrow(depth), number(1),
+          b.data, type, narrow(b.transposed ? depth : columns), b.stride, a.data, type,
+          narrow(a.transposed ? rows : depth), a.stride, number(0), c, type, narrow(columns), rows * columns,
+          narrow(entries), isDouble(dtype) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+      "cublasGemmStridedBatchedEx");
+}
+
+class BlasStep final : public GpuStep {
+ public:
+  BlasStep(const MatmulWork& work, const Site& site) : work_(work), batch_(work.batch) {
+    note = "cuBLAS";
+    const int64_t results = batch_.size() * work.rows * work.columns;
+    chooseBuckets(site, std::max(results, results * work.depth / kProductsPerElement));
+    if (site.task.lanes) {
+      keepLive_ = site.kernel("CopyArguments", "copy", typeName(work.dtype));
+      reserve(results * bytesOf(work.dtype));
+    }
+    for (size_t operand = 0; operand < 2; ++operand) {
+      if (batch_.isWhole(operand) || batch_.isShared(operand)) continue;
+      expansions_[operand] = Expansion{site.kernel("TransposeArguments", "expand", typeName(work.dtype)),
+                                       broadcastOf(work.batch, operand),
+                                       reserve(batch_.size() * elementsOf(operand) * bytesOf(work.dtype))};
+    }
+  }
+
+  void prepare(Backend& backend, CaptureNeeds& /*needs*/) const override { backend.blas(); }
+
+  bool enqueue(const Call& call) const override {
+    const int64_t entries = batch_.entries(call.bucket);
+    if (entries == 0) return true;
+    const Factor a = factor(call, 0, work_.transposeA, entries);
+    const Factor b = factor(call, 1, work_.transposeB, entries);
+    const auto& [dtype, batch, rows, depth, columns, transposeA, transposeB] = work_;
+    // A bucket's dead lanes must not be written.
+    Pointer c = keepLive_ ? call.scratch : call.outputs[0];
+    // With one operand shared, a batch of rows or of vectors is a single product.
+    if (a.stride != 0 && b.stride == 0 && (!transposeA || rows == 1)) {
+      multiply(call.backend, dtype, {a.data, false, 0}, b, c, entries * rows, depth, columns, 1);
+    } else if (a.stride == 0 && b.stride != 0 && columns == 1) {
+      multiply(call.backend, dtype, {b.data, false, 0}, {a.data, !transposeA, 0}, c, entries, depth, rows, 1);
+    } else {
+      multiply(call.backend, dtype, a, b, c, rows, depth, columns, entries);
+    }
+    if (keepLive_)
+      call.launch(*keepLive_, CopyArguments{call.extent(batch_.size() * rows * columns), c, call.outputs[0]});
+    return true;
+  }
+
+ private:
+  /// One stride cannot follow an operand that is broadcast along only some axes, so it is written out.
+  struct Expansion {
+    KernelId kernel;
+    Broadcast source;
+    uint64_t offset;
+  };
+
+  int64_t elementsOf(size_t operand) const {
+    return work_.depth * (operand == 0 ? work_.rows : work_.columns);
+  }
+
+  Factor factor(const Call& call, size_t operand, bool transposed, int64_t entries) const {
+    const int64_t elements = elementsOf(operand);
+    const std::optional<Expansion>& expansion = expansions_[operand];
+    if (!expansion) return {call.inputs[operand], transposed, batch_.isShared(operand) ? 0 : elements};
+    Pointer expanded = call.scratch + expansion->offset;
+    call.launch(
+        expansion->kernel,
+        TransposeArguments{
+            {nullptr, entries, elements}, call.inputs[operand], expanded, expansion->source, 1, elements});
+    return {expanded, transposed, elements};
+  }
+
+  MatmulWork work_;
+  cpu::BatchMap batch_;
+  std::array<std::optional<Expansion>, 2> expansions_;
+  std::optional<KernelId> keepLive_;
+};
+
+}  // namespace
+
+StepPtr makeStep(const MatmulWork& work, const Site& site) {
+  if (!isInexact(work.dtype) || work.rows * work.depth * work.columns <= kSmallProduct) {
+    return std::make_unique<SmallMatmulStep>(work, site);
+  }
+  return std::make_unique<BlasStep>(work, site);
+}
+
+}  // namespace gyre::core::cuda

@@ -1,0 +1,43 @@
+// Kernels on their way from source text to functions that can be launched.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cuda/compiler.hpp"
+#include "cuda/embedded.hpp"
+#include "cuda/gpu.hpp"
+
+namespace gyre::core::cuda {
+
+using KernelId = size_t;
+
+/// The kernels of one module, each once. A kernel is named after its text, and needs only the prelude.
+class ModuleSource {
+ public:
+  /// `body` is the text between the braces of a kernel whose one parameter is `a`.
+  KernelId add(std::string_view parameterType, std::string_view body);
+  /// A kernel that passes its parameter to a function of the prelude.
+  KernelId addCall(std::string_view parameterType, std::string_view function);
+
+  const std::vector<std::string>& names() const { return names_; }
+  std::string text() const;
+
+ private:
+  std::vector<std::string> names_;
+  std::map<std::string, KernelId> definitions_;
+};
+
+class Module {
+ public:
+  Module(Gpu& gpu, const Compiler& compiler, const ModuleSource& source);
+  CUfunction operator[](KernelId kernel) const { return functions_[kernel]; }
+
+ private:
+  Resource owner_;
+  std::vector<CUfunction> functions_;
+};
+
+}  // namespace gyre::core::cuda

@@ -1,0 +1,45 @@
+#include "cuda/status.hpp"
+
+#include "cpu/failures.hpp"
+
+namespace gyre::core::cuda {
+namespace {
+
+[[noreturn]] void failAs(const Work& work, const Status& status) {
+  const auto index = static_cast<int32_t>(status.firstFailed);
+  if (const auto* gather = std::get_if<GatherWork>(&work)) cpu::failIndex(*gather, index);
+  if (const auto* scatter = std::get_if<ScatterWork>(&work)) cpu::failIndex(*scatter, index);
+  if (const auto* check = std::get_if<CheckWork>(&work)) {
+    cpu::failCheck(*check, reinterpret_cast<const std::byte*>(status.shown));
+  }
+  cpu::failTapeAccess();
+}
+
+}  // namespace
+
+void StatusRecord::reset(const TapeStore& store) {
+  Status fresh{};
+  fresh.store = store;
+  gpu_.upload(data(), &fresh, sizeof fresh);
+}
+
+const Status& StatusRecord::await() {
+  gpu_.download(&status_, data(), sizeof status_);
+  gpu_.synchronise();
+  if (status_.failure != 0) raiseFailure();
+  return status_;
+}
+
+void StatusRecord::raiseFailure() const {
+  const size_t index = static_cast<uint32_t>(status_.failure) - 1;
+  // Collecting the outputs counts as a step past the end.
+  if (index >= plan_.steps.size()) cpu::failTapeAccess();
+  const Step& step = plan_.steps[index];
+  try {
+    failAs(std::get<Task>(step.action).work, status_);
+  } catch (const Error& error) {
+    throw RecordedError(error.code(), cpu::messageIn(step, error));
+  }
+}
+
+}  // namespace gyre::core::cuda

@@ -1,0 +1,131 @@
+// What the GPU makes of each Work: something that queues it on the stream, or into a graph that is captured.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "cuda/backend.hpp"
+#include "cuda/status.hpp"
+#include "plan/plan.hpp"
+
+namespace gyre::core::cuda {
+
+struct Call {
+  Backend& backend;
+  const Module& module;
+  StatusRecord& status;
+  const PrintSink& print;
+  const Pointer* inputs;
+  const Pointer* outputs;
+  Pointer lanes;  ///< null if the task has no lane count
+  int64_t leading;
+  int64_t bucket;  ///< the least of the step's buckets that holds the live lanes
+  Pointer scratch;
+  Reporter reporter;
+  int64_t& budget;
+
+  /// `total` items, of which the lane count leaves its share.
+  Extent extent(int64_t total) const {
+    return lanes && leading != 0 ? Extent{lanes, leading, total / leading} : Extent{nullptr, 1, total};
+  }
+  /// The lane count. This waits for the device, so it cannot be captured.
+  int64_t awaitLanes() const {
+    return lanes ? std::clamp<int64_t>(status.read<int32_t>(lanes), 0, leading) : leading;
+  }
+
+  template <class Arguments>
+  void launch(KernelId kernel, const Arguments& arguments) const {
+    backend.gpu.launch(module[kernel], blocksFor(arguments.extent.leading * arguments.extent.perLane),
+                       &arguments);
+  }
+
+  /// Enough to fill any GPU several times over. Threads take further items in turn.
+  static int64_t blocksFor(int64_t items) {
+    return std::min<int64_t>((items + kBlockThreads - 1) / kBlockThreads, 8192);
+  }
+};
+
+/// The most that one launch can add to the tapes.
+struct TapeNeed {
+  uint64_t entries = 0, bytes = 0;
+  const TapeAccess* work = nullptr;
+};
+
+struct Site;
+
+class GpuStep {
+ public:
+  virtual ~GpuStep() = default;
+  /// False if it is a loop kernel that paused.
+  virtual bool enqueue(const Call& call) const = 0;
+  /// Makes all that `enqueue` would make on first use, so that it can be captured.
+  virtual void prepare(Backend& /*backend*/, CaptureNeeds& /*needs*/) const {}
+
+  std::string note = "CUDA kernel";
+  /// Why it cannot be part of a graph, if it cannot.
+  const char* obstacle = nullptr;
+  uint64_t scratchBytes = 0;
+  TapeNeed tapeNeed;
+  /// A library's batch is fixed when it is queued, so it takes one of these numbers of lanes. They rise to
+  /// the whole leading axis; a step that follows the lane count by itself has no other.
+  std::vector<int64_t> buckets;
+
+ protected:
+  /// Powers of two, down to where less work would take a GPU no less time. `elements` is that of all lanes.
+  void chooseBuckets(const Site& site, int64_t elements);
+  /// Sets a part of the scratch area aside, and gives its offset.
+  uint64_t reserve(int64_t bytes) {
+    return std::exchange(scratchBytes, scratchBytes + DeviceBuffer::aligned(static_cast<uint64_t>(bytes)));
+  }
+};
+
+using StepPtr = std::unique_ptr<GpuStep>;
+
+/// What a step is made from. Making one does not touch the GPU.
+struct Site {
+  const Task& task;
+  ModuleSource& source;
+
+  /// The kernel that calls `function<templateArguments>`.
+  KernelId kernel(const char* parameterType, const char* function,
+                  std::string_view templateArguments = {}) const;
+  /// The widest unit, up to 16 bytes, in which runs of `bytes` can be moved between these operands.
+  static int64_t unitBytes(int64_t bytes, std::initializer_list<Address> operands);
+};
+
+/// The device code's name for a type in memory.
+const char* typeName(DType dtype);
+/// That of a type's parts, for work that treats them alike. Integers are unsigned, so that they wrap.
+const char* partName(DType dtype);
+const char* unitName(int64_t bytes);
+constexpr int64_t partsOf(DType dtype) { return isComplex(dtype) ? 2 : 1; }
+inline int64_t bytesOf(DType dtype) { return static_cast<int64_t>(byteSize(dtype)); }
+
+int64_t entriesOf(const Batch& batch);
+Broadcast broadcastOf(const Batch& batch, size_t operand);
+/// For [batch, rows, columns], of which each matrix is read from where `source` says.
+TransposeArguments transposition(Pointer from, Pointer to, int64_t batch, int64_t rows, int64_t columns,
+                                 const Broadcast& source = {1, {{1, kMaxElements, 1}}});
+
+StepPtr makeStep(const Kernel& kernel, const Site& site);
+StepPtr makeStep(const fft::Problem& problem, const Site& site);
+StepPtr makeStep(const CopyWork& work, const Site& site);
+StepPtr makeStep(const IotaWork& work, const Site& site);
+StepPtr makeStep(const PartitionWork& work, const Site& site);
+StepPtr makeStep(const CheckWork& work, const Site& site);
+StepPtr makeStep(const GatherWork& work, const Site& site);
+StepPtr makeStep(const ScatterWork& work, const Site& site);
+StepPtr makeStep(const MatmulWork& work, const Site& site);
+StepPtr makeStep(const SolveWork& work, const Site& site);
+StepPtr makeStep(const CholeskyWork& work, const Site& site);
+StepPtr makeStep(const CumsumWork& work, const Site& site);
+StepPtr makeStep(const ArgExtremeWork& work, const Site& site);
+StepPtr makeStep(const OverlapAddWork& work, const Site& site);
+StepPtr makeStep(const NewTapesWork& work, const Site& site, int64_t firstHandle);
+StepPtr makeStep(const AddToTapeWork& work, const Site& site);
+StepPtr makeStep(const ReadTapeWork& work, const Site& site);
+/// These two run on the CPU, with copies both ways.
+StepPtr makeStep(const ArgsortWork& work, const Site& site);
+StepPtr makeStep(const PrintWork& work, const Site& site);
+
+}  // namespace gyre::core::cuda

@@ -1,0 +1,130 @@
+#include "cuda/translation.hpp"
+
+#include "cpu/failures.hpp"
+#include "cpu/step.hpp"
+
+namespace gyre::core::cuda {
+namespace {
+
+/// Finds the branches that a loop's jumps stand for.
+class BodyReader {
+ public:
+  explicit BodyReader(const Translation& translation)
+      : translation_(translation), steps_(translation.plan.steps) {}
+
+  LoopBody read(size_t begin) {
+    body_.parts = readParts(begin + 1, std::get<LoopBegin>(steps_[begin].action).end);
+    return std::move(body_);
+  }
+
+ private:
+  std::vector<BodyPart> readParts(size_t step, size_t end) {
+    std::vector<BodyPart> parts;
+    while (step < end && body_.obstacle.empty()) {
+      const auto& action = steps_[step].action;
+      if (std::holds_alternative<Task>(action)) {
+        addTask(step);
+        parts.push_back({step++});
+      } else if (const auto* jump = std::get_if<Jump>(&action);
+                 jump && jump->target > step && jump->target <= end) {
+        if (jump->unless) {
+          step = readBranch(step, end, parts.emplace_back());
+        } else {
+          if (jump->target != step + 1) body_.obstacle = "its jumps are not those of a branch";
+          ++step;
+        }
+      } else if (const auto* skip = std::get_if<SkipIfSame>(&action);
+                 skip && skip->keys.size() <= Memo::kMostKeys) {
+        parts.push_back({step, readParts(step + 1, skip->target)});
+        step = skip->target;
+      } else {
+        body_.obstacle = std::holds_alternative<LoopBegin>(action) ? "it holds another loop"
+                                                                   : text("step ", step, " needs the host");
+      }
+    }
+    return parts;
+  }
+
+  /// Gives the step after the branch.
+  size_t readBranch(size_t step, size_t end, BodyPart& part) {
+    const size_t otherwise = std::get<Jump>(steps_[step].action).target;
+    const auto* exit = std::get_if<Jump>(&steps_[otherwise - 1].action);
+    const bool hasElse = exit && !exit->unless && exit->target > otherwise && exit->target <= end;
+    part.step = step;
+    part.whenTrue = readParts(step + 1, hasElse ? otherwise - 1 : otherwise);
+    if (!hasElse) return otherwise;
+    part.whenFalse = readParts(otherwise, exit->target);
+    return exit->target;
+  }
+
+  void addTask(size_t index) {
+    const GpuStep& step = *translation_.steps[index];
+    if (step.obstacle != nullptr) body_.obstacle = text("of step ", index, ": ", step.obstacle);
+    body_.tasks.push_back(index);
+    body_.tapeNeed.entries += step.tapeNeed.entries;
+    body_.tapeNeed.bytes += step.tapeNeed.bytes;
+    if (step.tapeNeed.work != nullptr) body_.tapeNeed.work = step.tapeNeed.work;
+  }
+
+  const Translation& translation_;
+  const std::vector<Step>& steps_;
+  LoopBody body_;
+};
+
+StepPtr translate(const Task& task, Translation& translation) {
+  const Site site{task, translation.source};
+  return std::visit(
+      [&]<class W>(const W& work) {
+        if constexpr (std::is_same_v<W, NewTapesWork> || std::is_base_of_v<TapeAccess, W>) {
+          if (!translation.tapeKernels) translation.tapeKernels.emplace(translation.plan, site.source);
+        }
+        if constexpr (std::is_same_v<W, NewTapesWork>) {
+          translation.tapeCount += work.count;
+          if (translation.tapeCount >= kMaxElements)
+            fail(ErrorCode::limit, "a run cannot hold more than 2^31 tapes");
+          return makeStep(work, site, translation.tapeCount - work.count);
+        } else {
+          return makeStep(work, site);
+        }
+      },
+      task.work);
+}
+
+}  // namespace
+
+Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()) {
+  bool swaps = false;
+  for (size_t index = 0; index < steps.size(); ++index) {
+    swaps |= std::holds_alternative<Swap>(plan.steps[index].action);
+    if (std::holds_alternative<SkipIfSame>(plan.steps[index].action)) memos.emplace(index, memos.size());
+    const auto* task = std::get_if<Task>(&plan.steps[index].action);
+    if (task == nullptr) continue;
+    try {
+      steps[index] = translate(*task, *this);
+    } catch (const Error& error) {
+      cpu::failIn(plan.steps[index], error);
+    }
+    if (steps[index]->buckets.empty()) steps[index]->buckets = {cpu::leadingSize(task->work)};
+    scratchBytes = std::max(scratchBytes, steps[index]->scratchBytes);
+  }
+  const bool collects =
+      std::ranges::any_of(plan.outputs, [](const Port& port) { return port.tapes.has_value(); });
+  if (collects && !tapeKernels) tapeKernels.emplace(plan, source);
+  for (size_t index = 0; index < steps.size(); ++index) {
+    if (!std::holds_alternative<LoopBegin>(plan.steps[index].action)) continue;
+    loops[index] = swaps ? LoopBody{.obstacle = "the plan swaps buffers"} : BodyReader(*this).read(index);
+  }
+}
+
+std::vector<std::string> Translation::notes(bool graphs) const {
+  std::vector<std::string> notes;
+  for (const StepPtr& step : steps) notes.push_back(step ? step->note : "");
+  for (const auto& [step, body] : loops) {
+    const std::string obstacle = graphs ? body.obstacle : "graphs are turned off";
+    notes[step] =
+        obstacle.empty() ? "CUDA graph, if the driver accepts it" : "driven by the host, because " + obstacle;
+  }
+  return notes;
+}
+
+}  // namespace gyre::core::cuda
