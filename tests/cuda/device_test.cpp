@@ -1,0 +1,141 @@
+// Finding a device, failing cleanly, explaining a plan, and the cache of compiled kernels.
+#include <fstream>
+
+#include "programs.hpp"
+#include "runtime/run.hpp"
+#include "stand_in/host_compiler.hpp"
+#include "support.hpp"
+
+namespace gyre::core::cuda::testing {
+namespace {
+
+using CudaDevices = OnStandIn;
+
+TEST_F(CudaDevices, AreListedOrTheirAbsenceIsExplained) {
+  machine.gpus = 2;
+  EXPECT_EQ(survey(stand_in::api()).devices,
+            std::vector<std::string>(2, "host stand-in, compute capability 9.0, 1024 MiB"));
+  EXPECT_EQ(survey(stand_in::api()).obstacle, "");
+  machine.driverVersion = 11080;
+  EXPECT_TRUE(survey(stand_in::api())
+                  .obstacle.starts_with("the NVIDIA driver supports CUDA 11.8, and this build needs"));
+  machine.gpus = 0;
+  EXPECT_EQ(failureOf([] { makeDevice(testOptions()); }), "device | the NVIDIA driver sees no GPU");
+}
+
+TEST_F(CudaDevices, TurnEveryFailingCallIntoAnErrorOrDoWithoutIt) {
+  for (const char* name : {"transforms", "linearAlgebra", "collectedRows", "sorting"}) {
+    const LoopProgram& program = loopProgram(name);
+    machine.failingCall = -1;
+    machine.counts = {};
+    const conformance::Arrays expected = program.run(makeDevice(testOptions()), 2);
+    int failures = 0;
+    const int64_t calls = machine.counts.calls;
+    for (machine.failingCall = 0; machine.failingCall < calls; ++machine.failingCall) {
+      SCOPED_TRACE(text(name, ", call ", machine.failingCall));
+      machine.counts = {};
+      const std::string failure = failureOf([&] {
+        EXPECT_EQ(conformance::difference(program.run(makeDevice(testOptions()), 2), expected, {}), "");
+      });
+      EXPECT_TRUE(failure == "no error" || failure.starts_with("device | ")) << failure;
+      failures += failure != "no error";
+    }
+    EXPECT_GT(failures, calls / 4);
+  }
+}
+
+TEST_F(CudaDevices, RunOutOfMemoryWithAMemoryErrorAndWorkOn) {
+  for (const char* name : {"transforms", "gradient", "lanesWithLibraries"}) {
+    const LoopProgram& program = loopProgram(name);
+    const conformance::Arrays expected = program.run(makeCpuDevice(), 4);
+    const DevicePtr device = makeDevice(testOptions());
+    int refusals = 0;
+    for (machine.memoryBytes = 1;; machine.memoryBytes += 1 + machine.memoryBytes / 4, ++refusals) {
+      const std::string failure = failureOf([&] {
+        EXPECT_EQ(conformance::difference(program.run(device, 4), expected, {program.epsilons, true}), "");
+      });
+      if (failure == "no error") break;
+      ASSERT_TRUE(failure.starts_with("memory | ") &&
+                  failure.find("out of device memory") != std::string::npos)
+          << failure;
+    }
+    EXPECT_GT(refusals, 20);
+  }
+}
+
+TEST_F(CudaDevices, PointToCheckpointsWhenATapeOutgrowsThem) {
+  machine.memoryBytes = 200'000;
+  const std::string failure =
+      failureOf([] { loopProgram("gradient").run(makeDevice(testOptions()), 1'000'000); });
+  EXPECT_TRUE(failure.starts_with("memory | ") && failure.find("checkpoints") != std::string::npos)
+      << failure;
+}
+
+TEST(CudaDevice, RefusesAnArenaLargerThanAnyGpu) {
+  const DevicePtr device = makeDevice(testOptions());
+  Workbench bench(device);
+  bench.plan.arenaBytes = uint64_t{1} << 44;
+  EXPECT_TRUE(bench.failure().starts_with("memory | out of device memory"));
+  EXPECT_EQ(failureOf([&] { loopProgram("swappedState").run(device, 3); }), "no error");
+}
+
+std::string planOf(const LoopProgram& program) {
+  Builder builder;
+  Values inputs;
+  std::vector<Shape> shapes;
+  for (const conformance::Array& input : program.inputs) inputs.push_back(builder.input("", input.type));
+  inputs.push_back(builder.input("", {DType::int32, {}}));
+  for (const Value input : inputs) shapes.push_back(builder.type(input).shape);
+  return Program(*builder.finish(program.record({builder}, inputs)), shapes, makeCudaPlanner()).explain();
+}
+
+TEST(CudaPlans, ShowWhatRunsOnTheCpu) {
+  for (const LoopProgram& program : loopPrograms()) {
+    const std::string plan = planOf(program);
+    const bool sorts = program.name == std::string_view("sorting");
+    EXPECT_EQ(plan.find("[on the CPU: copies 28 bytes to the host and 28 back]") != std::string::npos, sorts)
+        << plan;
+    EXPECT_EQ(plan.find("it runs on the CPU") != std::string::npos, sorts) << plan;
+  }
+}
+
+class CudaKernelCache : public OnStandIn {
+ protected:
+  CudaKernelCache() { std::filesystem::remove_all(folder); }
+
+  /// Whether NVRTC was needed.
+  bool compiles(const std::string& source, uint64_t bytes = Compiler::kCacheBytes) {
+    machine.counts = {};
+    EXPECT_EQ(Compiler(stand_in::nvrtc(), 90, folder, bytes).compile(source).c_str(), source);
+    return machine.counts.compilations == 1;
+  }
+
+  std::filesystem::path folder = stand_in::workFolder() / "cache-test";
+};
+
+TEST_F(CudaKernelCache, ServesOnlyTheSameSourceFromAWholeFile) {
+  EXPECT_TRUE(compiles("one"));
+  EXPECT_FALSE(compiles("one"));
+  const std::filesystem::path file = std::filesystem::directory_iterator(folder)->path();
+  std::filesystem::resize_file(file, std::filesystem::file_size(file) - 1);
+  EXPECT_TRUE(compiles("one"));
+  EXPECT_TRUE(compiles("two"));
+  EXPECT_FALSE(compiles("one"));
+}
+
+TEST_F(CudaKernelCache, StaysWithinItsCap) {
+  for (char letter = 'a'; letter <= 'z'; ++letter) compiles(std::string(100, letter), 1000);
+  uint64_t bytes = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) bytes += entry.file_size();
+  EXPECT_GT(bytes, 0);
+  EXPECT_LE(bytes, 1000);
+}
+
+TEST_F(CudaKernelCache, ThatCannotBeWrittenCostsOnlyTime) {
+  std::ofstream(folder) << "a file, not a folder";
+  EXPECT_TRUE(compiles("one"));
+  EXPECT_TRUE(compiles("one"));
+}
+
+}  // namespace
+}  // namespace gyre::core::cuda::testing

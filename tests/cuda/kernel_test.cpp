@@ -1,0 +1,133 @@
+// Generated kernels against a plain loop on the host, and work at sizes that take several blocks or launches.
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "kernel_support.hpp"
+#include "support.hpp"
+
+namespace gyre::core::cuda::testing {
+namespace {
+
+KernelCase runOn(const DevicePtr& device, KernelCase subject) {
+  Workbench bench(device);
+  std::vector<Address> arrays, outputs;
+  for (const Array& array : subject.arrays) arrays.push_back({bench.buffer(array.bytes).slot, array.origin});
+  for (const size_t array : subject.arrayOfOutput) outputs.push_back(arrays[array]);
+  std::optional<Address> lanes;
+  if (!subject.kernel.shape.empty() && subject.leading != subject.kernel.shape[0]) {
+    lanes = bench.integer(static_cast<int32_t>(subject.leading));
+  }
+  bench.add(subject.kernel, {arrays.begin(), arrays.begin() + std::ssize(subject.kernel.inputs)}, outputs,
+            lanes);
+  bench.run();
+  for (size_t index = 0; index < arrays.size(); ++index)
+    subject.arrays[index].bytes = bench.read<std::byte>(arrays[index]);
+  return subject;
+}
+
+void expectRandomKernelsToMatch(KernelKind kind) {
+  withDevice([&](const DevicePtr& device) {
+    for (uint32_t seed = 0; seed < 40; ++seed) {
+      SCOPED_TRACE(seed);
+      const KernelCase before = randomCase(seed, kind, false);
+      EXPECT_EQ(differenceFromHost(before, runOn(device, before)), "");
+    }
+  });
+}
+
+TEST(CudaKernels, RandomMapsMatchAPlainLoop) { expectRandomKernelsToMatch(KernelKind::map); }
+TEST(CudaKernels, RandomReductionsMatchAPlainLoop) { expectRandomKernelsToMatch(KernelKind::reduction); }
+TEST(CudaKernels, RandomLoopsMatchAPlainLoop) { expectRandomKernelsToMatch(KernelKind::loop); }
+
+std::vector<int32_t> randomIntegers(int64_t count, int32_t limit) {
+  std::mt19937 random(static_cast<uint32_t>(count));
+  std::vector<int32_t> numbers(static_cast<size_t>(count));
+  for (int32_t& number : numbers) number = static_cast<int32_t>(random() % static_cast<uint32_t>(limit));
+  return numbers;
+}
+
+TEST(CudaKernels, LongReductionsAreSplitOverBlocks) {
+  withDevice([](const DevicePtr& device) {
+    for (const auto& [outer, length, inner] :
+         {std::array<int64_t, 3>{1, 100'003, 1}, {3, 20'000, 1}, {2, 9001, 5}, {1, 700, 70}}) {
+      Kernel kernel{{outer, length, inner}};
+      KernelBuilder builder(kernel);
+      kernel.outputs.push_back({DType::int32,
+                                {inner, 0, 1},
+                                builder.input(DType::int32, {length * inner, inner, 1}),
+                                Reduction::sum});
+      kernel.reducedBegin = 1;
+      kernel.reducedEnd = 2;
+      const std::vector<int32_t> terms = randomIntegers(outer * length * inner, 1000);
+      std::vector<int32_t> sums(outer * inner);
+      Workbench bench(device);
+      const Address result = bench.buffer(sums);
+      bench.add(kernel, {bench.buffer(terms)}, {result});
+      bench.run();
+      for (int64_t index = 0; index < std::ssize(terms); ++index)
+        sums[index / inner / length * inner + index % inner] += terms[index];
+      EXPECT_EQ(bench.read<int32_t>(result), sums) << length;
+    }
+  });
+}
+
+TEST(CudaKernels, PartitionsSpanBlocks) {
+  constexpr int32_t kLanes = 20'011;
+  withDevice([](const DevicePtr& device) {
+    for (const int32_t live : {kLanes, 9000}) {
+      const std::vector<int32_t> bits = randomIntegers(kLanes, 2);
+      std::vector<int32_t> lists[3];
+      for (int32_t lane = 0; lane < live; ++lane) lists[1 - bits[lane]].push_back(lane);
+      std::ranges::copy_if(lists[0], std::back_inserter(lists[2]),
+                           [&](int32_t lane) { return lane >= std::ssize(lists[0]); });
+      Workbench bench(device);
+      const Address result = bench.buffer(std::vector<int32_t>(3 * kLanes + 3));
+      bench.add(PartitionWork{kLanes}, {bench.buffer(std::vector<uint8_t>(bits.begin(), bits.end()))},
+                {result}, bench.integer(live));
+      bench.run();
+      const std::vector<int32_t> actual = bench.read<int32_t>(result);
+      for (int list = 0; list < 3; ++list) {
+        EXPECT_EQ(actual[3 * kLanes + list], std::ssize(lists[list]));
+        EXPECT_TRUE(std::equal(lists[list].begin(), lists[list].end(), actual.begin() + list * kLanes));
+      }
+    }
+  });
+}
+
+TEST(CudaKernels, ScatteredSumsKeepTheirOrderInShortAndLongLists) {
+  constexpr int64_t kPositions = 6000, kRows = 400;
+  std::vector<int32_t> indices = randomIntegers(kPositions, kRows);
+  for (int64_t position = 0; position < kPositions; position += 5) indices[position] = 7;
+  std::vector<float> terms, sums(kRows);
+  for (const double number : randomNumbers(kPositions, 1))
+    terms.push_back(static_cast<float>(std::sinh(9 * number)));
+  for (int64_t position = 0; position < kPositions; ++position) sums[indices[position]] += terms[position];
+  withDevice([&](const DevicePtr& device) {
+    Workbench bench(device);
+    const Address x = bench.buffer(std::vector<float>(kRows));
+    bench.add(ScatterWork{{.length = kRows, .positions = kPositions}, true},
+              {x, bench.buffer(indices), bench.buffer(terms)}, {x});
+    bench.run();
+    EXPECT_EQ(bench.read<float>(x), sums);
+  });
+}
+
+TEST(CudaKernels, LongLinesAreTakenInChunks) {
+  constexpr int64_t kLength = 5003;
+  const std::vector<int32_t> line = randomIntegers(kLength, 900);
+  std::vector<int32_t> sums(kLength);
+  std::partial_sum(line.rbegin(), line.rend(), sums.rbegin());
+  withDevice([&](const DevicePtr& device) {
+    Workbench bench(device);
+    const Address input = bench.buffer(line), running = bench.buffer(line), place = bench.integer(-1);
+    bench.add(CumsumWork{{.dtype = DType::int32, .length = kLength}, true}, {input}, {running});
+    bench.add(ArgExtremeWork{{.dtype = DType::int32, .length = kLength}, true}, {input}, {place});
+    bench.run();
+    EXPECT_EQ(bench.read<int32_t>(running), sums);
+    EXPECT_EQ(bench.read<int32_t>(place)[0], std::ranges::max_element(line) - line.begin());
+  });
+}
+
+}  // namespace
+}  // namespace gyre::core::cuda::testing

@@ -1,0 +1,235 @@
+// Loops as graphs, against the CPU and against the same loops driven by the host.
+#include "../../bench/gpu_workloads.hpp"
+#include "programs.hpp"
+#include "random_program.hpp"
+#include "runtime/function.hpp"
+#include "support.hpp"
+
+namespace gyre::core::cuda::testing {
+namespace {
+
+using conformance::Arrays;
+
+Options withoutGraphs() {
+  Options options = testOptions();
+  options.graphs = false;
+  return options;
+}
+
+void expectTheCpusResults(const LoopProgram& program, const DevicePtr& device, int trips) {
+  EXPECT_EQ(conformance::difference(program.run(device, trips), program.run(makeCpuDevice(), trips),
+                                    {program.epsilons, true}),
+            "")
+      << trips << " trips";
+}
+
+class CudaLoop : public ::testing::TestWithParam<size_t> {
+ protected:
+  const LoopProgram& program = loopPrograms()[GetParam()];
+};
+
+TEST_P(CudaLoop, MatchesTheCpu) {
+  withDevice([&](const DevicePtr& device) {
+    for (const int trips : {0, 1, 2, 9}) expectTheCpusResults(program, device, trips);
+  });
+}
+
+TEST_P(CudaLoop, GivesTheSameBitsWhenTheHostDrivesIt) {
+  EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutGraphs()), 9),
+                                    program.run(makeDevice(testOptions()), 9), {}),
+            "");
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, CudaLoop, ::testing::Range<size_t>(0, loopPrograms().size()),
+                         [](const auto& each) { return loopPrograms()[each.param].name; });
+
+/// GYRE_RANDOM_SCALE multiplies the number of programs.
+void expectRandomProgramsToAgree(const random::Features& features) {
+  const char* scale = std::getenv("GYRE_RANDOM_SCALE");
+  const auto count = static_cast<uint32_t>(6 * (scale == nullptr ? 1 : std::stoul(scale)));
+  withDevice(
+      [&](const DevicePtr& device) { EXPECT_EQ(random::firstFailure({device}, features, 1, count), ""); });
+}
+
+TEST(CudaRandomPrograms, WithVariables) { expectRandomProgramsToAgree({.variables = true}); }
+TEST(CudaRandomPrograms, WithGradients) {
+  expectRandomProgramsToAgree({.derivatives = true, .around = {random::Kind::grad}, .statements = 4});
+}
+TEST(CudaRandomPrograms, WithLanes) {
+  expectRandomProgramsToAgree(
+      {.variables = true, .lanes = true, .around = {random::Kind::vmap}, .statements = 4});
+}
+TEST(CudaRandomPrograms, WithLanesOfGradients) {
+  expectRandomProgramsToAgree(
+      {.derivatives = true, .around = {random::Kind::vmap, random::Kind::grad}, .statements = 4});
+}
+
+/// A refusal costs only time, so this is a test apart from those of the results.
+TEST(CudaLoops, AreAcceptedAsGraphs) {
+  for (const LoopProgram& program : loopPrograms()) {
+    // cuSOLVER is free to work on the host.
+    if (onGpu && program.name == std::string_view("linearAlgebra")) continue;
+    Options options = testOptions();
+    options.noteRefusal = [&](size_t /*step*/, const char* reason) {
+      ADD_FAILURE() << program.name << ": " << reason;
+    };
+    program.run(makeDevice(options), 4);
+  }
+}
+
+TEST(CudaLoops, SwitchBucketsAsLanesFinish) {
+  LoopProgram program = loopProgram("lanesWithLibraries");
+  program.inputs[0] = randomArray(DType::float32, {1500, 32});
+  Options options = testOptions();
+  options.noteRefusal = [](size_t /*step*/, const char* reason) { ADD_FAILURE() << reason; };
+  withDevice([&](const DevicePtr& device) { expectTheCpusResults(program, device, 5); }, options);
+}
+
+TEST(CudaLoops, GrowTheirTapes) {
+  withDevice(
+      [](const DevicePtr& device) { expectTheCpusResults(loopProgram("collectedRows"), device, 1200); });
+}
+
+TEST(CudaLoops, RunTheBenchmarksWorkloads) {
+  const auto expectAgreement = [](const bench::GpuWorkload& workload, double allowed) {
+    const Tensor expected = std::move(Function(workload.graph, makeCpuDevice()).call(workload.views())[0]);
+    withDevice([&](const DevicePtr& device) {
+      const std::vector<Tensor> actual = Function(workload.graph, device).call(workload.views());
+      for (int64_t index = 0; index < expected.type().elements(); ++index) {
+        ASSERT_LE(std::abs(actual[0].view().at(index) - expected.view().at(index)), allowed) << index;
+      }
+    });
+  };
+  expectAgreement(bench::batchedFft(3, 64), 1e-5);
+  expectAgreement(bench::splitStep(64, 20), 1e-5);
+  expectAgreement(bench::mandelbrot(24, 200), 0);
+}
+
+/// Adds row `i` of a table with 5 rows to a variable, and to row `i` of another, for each `i` below its
+/// input.
+class RowSums {
+ public:
+  explicit RowSums(const DevicePtr& device) {
+    Builder builder;
+    const Script op{builder};
+    const Value table = conformance::constantOf(builder, {{DType::float32, {5}}, {1, 2, 4, 8, 16}});
+    const Value i = builder.beginFor(builder.input("", {DType::int32, {}}), {})[0];
+    builder.assignAdd(sum, op("take", {table, i}));
+    builder.assignAt(rows, op("mul", {i, op.number(100)}), builder.read(sum));
+    builder.end({});
+    run =
+        std::make_unique<Run>(std::make_shared<Program>(*builder.finish({}), std::vector<Shape>{{}}, device));
+  }
+
+  void start(int32_t trips) const {
+    std::memcpy(run->input(0), &trips, sizeof trips);
+    run->start();
+  }
+  double total() const { return sum->view().at(0).real(); }
+
+  VariablePtr sum = variableOfZeros({}), rows = variableOfZeros({1000});
+  std::unique_ptr<Run> run;
+};
+
+TEST(CudaLoops, StopAtAFailureAndLeaveVariablesAsTheyWere) {
+  withDevice([](const DevicePtr& device) {
+    const RowSums sums(device);
+    const auto complete = [&](int32_t trips) {
+      sums.start(trips);
+      while (!sums.run->advance(1 << 30)) {
+      }
+    };
+    complete(3);
+    EXPECT_EQ(failureOf([&] { complete(2'000'000'000); }),
+              "value | take: index 5 is out of range for an axis of length 5");
+    EXPECT_EQ(sums.total(), 7);
+    EXPECT_EQ(sums.rows->view().at(400), 0.0);
+    complete(5);
+    EXPECT_EQ(sums.total(), 38);
+    EXPECT_EQ(sums.rows->view().at(400), 38.0);
+  });
+}
+
+TEST(CudaLoops, PauseAfterAnyTripAndCanBeDropped) {
+  withDevice([](const DevicePtr& device) {
+    const RowSums sums(device);
+    sums.start(5);
+    while (sums.run->progress().trips < 3) ASSERT_FALSE(sums.run->advance(1));
+    EXPECT_EQ(sums.run->progress().trips, 3);
+    sums.run->cancel();
+    EXPECT_EQ(sums.total(), 0);
+    sums.start(5);
+    while (!sums.run->advance(1)) {
+    }
+    EXPECT_EQ(sums.total(), 31);
+  });
+}
+
+using CudaGraphs = OnStandIn;
+
+TEST_F(CudaGraphs, NeedNoHostRoundTripForATrip) {
+  for (const LoopProgram& program : loopPrograms()) {
+    if (!program.staysOnDevice) continue;
+    const auto countsAt = [&](int trips) {
+      machine.counts = {};
+      program.run(makeDevice(testOptions()), trips);
+      return machine.counts;
+    };
+    const stand_in::Counts few = countsAt(10), many = countsAt(30);
+    EXPECT_GE(many.graphLaunches, 1) << program.name;
+    EXPECT_EQ(many.waits, few.waits) << program.name;
+    EXPECT_EQ(many.calls, few.calls) << program.name;
+  }
+}
+
+TEST_F(CudaGraphs, SkipWhatRecomputeFindsUnchanged) {
+  const VariablePtr signal = variableOfZeros({8});
+  const conformance::Recipe recipe = [&](Builder& builder, const Values& in) {
+    const Script op{builder};
+    const Value spectrum = op("fft", {builder.read(signal)});
+    const Values s = builder.beginFor(op.integer(30), {spectrum});
+    builder.beginCond(op("equal", {s[0], op.number(20)}));
+    builder.assign(signal, in[0]);
+    builder.next({});
+    builder.end({});
+    return builder.end({op("add", {s[1], builder.recompute({spectrum})[0]})});
+  };
+  conformance::run(makeDevice(testOptions()), recipe, {randomArray(DType::float32, {8})});
+  EXPECT_EQ(machine.counts.graphLaunches, 1);
+  // Before the loop, in the host's trip, in the graph's first, and after the write.
+  EXPECT_LE(machine.counts.fftPoints, 4 * 8);
+}
+
+TEST_F(CudaGraphs, ThatAreRefusedLeaveTheLoopToTheHost) {
+  using enum stand_in::Refusal;
+  for (const LoopProgram& program : loopPrograms()) {
+    machine.refusal = none;
+    const Arrays expected = program.run(makeDevice(testOptions()), 5);
+    for (const auto refusal :
+         {steeringModule, conditions, capture, fftCapture, fftAllocation, instantiation}) {
+      SCOPED_TRACE(text(program.name, ", refusal ", static_cast<int>(refusal)));
+      machine.refusal = refusal;
+      machine.counts = {};
+      EXPECT_EQ(conformance::difference(program.run(makeDevice(testOptions()), 5), expected, {}), "");
+      const bool concerned =
+          (refusal != fftCapture && refusal != fftAllocation) || machine.counts.fftPoints > 0;
+      EXPECT_FALSE(concerned && machine.counts.graphLaunches > 0);
+    }
+  }
+}
+
+TEST_F(CudaGraphs, AreNotMadeOfASolverThatUsesTheHost) {
+  machine.solverUsesHost = true;
+  expectTheCpusResults(loopProgram("linearAlgebra"), makeDevice(testOptions()), 3);
+  EXPECT_EQ(machine.counts.graphLaunches, 0);
+}
+
+TEST_F(CudaGraphs, KeepTheirPlansWhenTheCacheHasNoRoom) {
+  Options options = testOptions();
+  options.fftPlanBytes = 0;
+  expectTheCpusResults(loopProgram("transforms"), makeDevice(options), 5);
+  EXPECT_EQ(machine.counts.graphLaunches, 1);
+}
+
+}  // namespace
+}  // namespace gyre::core::cuda::testing

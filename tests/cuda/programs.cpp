@@ -1,0 +1,190 @@
+#include "programs.hpp"
+
+#include "cpu_harness.hpp"
+#include "graph/variable.hpp"
+
+namespace gyre::core::cuda::testing {
+namespace {
+
+/// Each entry goes into the next, so the loop cannot become one kernel.
+Value stir(const Script& op, Value x) {
+  return op("add", {op.scaled(x, 0.5), op.scaled(op("roll", {x}, Attrs().setNumber("shift", 1)), -0.375)});
+}
+
+Values swappedState(const Script& op, const Values& in) {
+  const Values s = op.b.beginFor(in[2], {in[0], in[1]});
+  return op.b.end(
+      {s[2], op("add", {stir(op, s[1]), op("astype", {s[0]}, Attrs().setDType("dtype", DType::float32))})});
+}
+
+Values countedWhile(const Script& op, Value x, Value trips, const std::function<Values(Value)>& body) {
+  Values s = op.b.beginWhile({op.integer(0), x});
+  s = op.b.next({op("less", {s[0], trips})});
+  Values results = body(s[1]);
+  results.insert(results.begin(), op("add", {s[0], op.number(1)}));
+  return op.b.end(results);
+}
+
+Values collectedRows(const Script& op, const Values& in) {
+  return countedWhile(op, in[0], in[1], [&](Value x) { return Values{stir(op, x), x}; });
+}
+
+Values scanInReverse(const Script& op, const Values& in) {
+  const Values s = op.b.beginScan({in[0]}, {in[1]}, {.reverse = true});
+  return op.b.end({op("add", {stir(op, s[0]), s[1]}), op("max", {s[0]})});
+}
+
+Values nestedBranches(const Script& op, const Values& in) {
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  op.b.beginCond(op.isEven(s[0]));
+  op.b.next({stir(op, s[1])});
+  op.b.beginCond(op("less", {op("max", {s[1]}), op.number(0.5)}));
+  op.b.next({op.scaled(stir(op, s[1]), 3)});
+  return op.b.end(op.b.end(op.b.end({s[1]})));
+}
+
+Values nestedLoops(const Script& op, const Values& in) {
+  const Values outer = op.b.beginFor(in[1], {in[0]});
+  const Values inner = op.b.beginFor(op("mod", {outer[0], op.number(4)}), {outer[1]});
+  return op.b.end({op("add", {op.b.end({stir(op, inner[1])})[0], in[0]})});
+}
+
+Values recomputedFromVariables(const Script& op, const Values& in) {
+  const VariablePtr weights = variableOfZeros({6}), log = variableOfZeros({4, 6});
+  const Value derived = stir(op, op("add", {op.b.read(weights), in[0]}));
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  op.b.beginCond(op.isEven(s[0]));
+  op.b.assignAdd(weights, op.scaled(s[1], 0.125));
+  op.b.next({});
+  op.b.end({});
+  const Value next = op("sub", {op.scaled(s[1], 0.5), op.b.recompute({derived})[0]});
+  op.b.assignAt(log, op("mod", {s[0], op.number(4)}), next);
+  const Value last = op.b.end({next})[0];
+  return {last, op.b.read(weights), op.b.read(log)};
+}
+
+Value filtered(const Script& op, Value x) {
+  return op.scaled(op("irfft", {op("mul", {op("rfft", {x}), op.b.number(std::complex(0.6, 0.8))})}), 0.9375);
+}
+
+Values transforms(const Script& op, const Values& in) {
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  return op.b.end({op("add", {filtered(op, s[1]), op("real", {op("ifft2", {s[1]})})})});
+}
+
+Values linearAlgebra(const Script& op, const Values& in) {
+  const Value eye = op("eye", {}, Attrs().setNumber("n", 20).setDType("dtype", DType::float32));
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  const Value definite = op("add", {op("matmul", {s[1], op("transpose", {s[1]})}), op.scaled(eye, 9)});
+  return op.b.end({op("solve", {op("cholesky", {definite}), in[0]})});
+}
+
+Values gradientWith(const Script& op, const Values& in, const LoopOptions& options) {
+  const Value x = op.b.track(in[0], "x");
+  const Values s = op.b.beginFor(in[1], {x}, options);
+  const Value last = op.b.end({op("add", {op("sin", {stir(op, s[1])}), op.scaled(x, 0.25)})})[0];
+  return op.b.gradientOfLoss("grad", op("sum", {op("square", {last})}), {x});
+}
+
+Values gradient(const Script& op, const Values& in) { return gradientWith(op, in, {}); }
+Values checkpointedGradient(const Script& op, const Values& in) {
+  return gradientWith(op, in, {.checkpoints = 3});
+}
+
+/// `body` is applied to each row of the first input, up to the last input's number of times.
+Values overLanes(const Script& op, const Values& in, const std::function<Value(Value x, Value trips)>& body) {
+  const Value lanes = op("arange", {}, Attrs().setSize("start", op.b.type(in[0]).shape[0]));
+  const Value trips = op("sub", {in.back(), op("mod", {op("mul", {lanes, op.number(3)}), op.number(7)})});
+  const Values lane = op.b.beginMap({in[0], trips}, {0, 0});
+  return op.b.endMap({body(lane[0], lane[1])}, {0});
+}
+
+Values lanesWithBranches(const Script& op, const Values& in) {
+  return overLanes(op, in, [&](Value start, Value trips) {
+    return countedWhile(op, start, trips, [&](Value x) {
+      op.b.beginCond(op("less", {op("max", {x}), op.number(0.5)}));
+      op.b.next({op.scaled(x, -1.75)});
+      return op.b.end({stir(op, x)});
+    })[1];
+  });
+}
+
+Values lanesWithLibraries(const Script& op, const Values& in) {
+  return overLanes(op, in, [&](Value start, Value trips) {
+    return countedWhile(op, start, trips, [&](Value x) {
+      return Values{op.scaled(op("matmul", {in[1], filtered(op, x)}), 0.25)};
+    })[1];
+  });
+}
+
+Values lanesOfGradients(const Script& op, const Values& in) {
+  return overLanes(op, in, [&](Value x, Value trips) { return gradient(op, {x, trips})[0]; });
+}
+
+Values scalarLanes(const Script& op, const Values& in) {
+  return overLanes(op, in, [&](Value start, Value trips) {
+    return countedWhile(op, op("abs", {start}), op("mul", {trips, op.number(50)}), [&](Value x) {
+      return Values{op("mul", {op.scaled(x, 3.7), op("sub", {op.number(1), x})})};
+    })[1];
+  });
+}
+
+Values sorting(const Script& op, const Values& in) {
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  return op.b.end({op("sort", {stir(op, s[1])})});
+}
+
+conformance::Array floats(const Shape& shape, uint32_t seed = 1) {
+  return randomArray(DType::float32, shape, seed);
+}
+
+}  // namespace
+
+conformance::Array randomArray(DType dtype, const Shape& shape, uint32_t seed) {
+  return {{dtype, shape}, core::testing::randomElements(dtype, shape.elements().value(), seed)};
+}
+
+conformance::Array integerArray(int value) { return {{DType::int32, {}}, {static_cast<double>(value)}}; }
+
+VariablePtr variableOfZeros(const Shape& shape) {
+  Tensor zeros(Type{DType::float32, shape});
+  std::memset(zeros.data(), 0, zeros.type().bytes());
+  return std::make_shared<Variable>("", zeros.view());
+}
+
+conformance::Arrays LoopProgram::run(const conformance::DevicePtr& device, int trips) const {
+  conformance::Arrays all = inputs;
+  all.push_back(integerArray(trips));
+  return conformance::run(
+      device, [&](Builder& builder, const Values& in) { return record({builder}, in); }, all);
+}
+
+const std::vector<LoopProgram>& loopPrograms() {
+  static const std::vector<LoopProgram> programs{
+      {"swappedState", swappedState, {floats({5}), floats({5}, 2)}},
+      {"collectedRows", collectedRows, {floats({20})}},
+      {"scanInReverse", scanInReverse, {floats({5}), floats({9, 5}, 2)}},
+      {"nestedBranches", nestedBranches, {floats({5})}},
+      {"nestedLoops", nestedLoops, {floats({5})}, 0, false},
+      {"recomputedFromVariables", recomputedFromVariables, {floats({6})}},
+      {"transforms", transforms, {floats({3, 10})}, 32},
+      {"linearAlgebra", linearAlgebra, {floats({20, 20})}, 32},
+      {"gradient", gradient, {floats({20})}, 32},
+      {"checkpointedGradient", checkpointedGradient, {floats({5})}, 32, false},
+      {"lanesWithBranches", lanesWithBranches, {floats({23, 3})}},
+      {"lanesWithLibraries", lanesWithLibraries, {floats({9, 32}), floats({32, 32}, 2)}, 64},
+      {"lanesOfGradients", lanesOfGradients, {floats({9, 3})}, 32},
+      {"scalarLanes", scalarLanes, {floats({300})}, 0, false},
+      {"sorting", sorting, {floats({7})}, 0, false},
+  };
+  return programs;
+}
+
+const LoopProgram& loopProgram(std::string_view name) {
+  for (const LoopProgram& program : loopPrograms()) {
+    if (program.name == name) return program;
+  }
+  throw std::out_of_range("there is no such program");
+}
+
+}  // namespace gyre::core::cuda::testing

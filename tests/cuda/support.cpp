@@ -1,0 +1,63 @@
+#include "support.hpp"
+
+#include "cuda/translation.hpp"
+#include "stand_in/host_compiler.hpp"
+
+namespace gyre::core::cuda::testing {
+namespace {
+
+class Rehearsal final : public Device {
+ public:
+  explicit Rehearsal(const Options& options) : cpu_(makeCpuDevice({.plan = planOptionsFor(options)})) {}
+
+  PlanOptions planOptions() const override { return cpu_->planOptions(); }
+  std::unique_ptr<const Executable> load(const Plan& plan) const override {
+    stand_in::noteKernels(Translation(plan).source.text());
+    return cpu_->load(plan);
+  }
+
+ private:
+  DevicePtr cpu_;
+};
+
+}  // namespace
+
+Options testOptions() {
+  if (onGpu) return {.cacheFolder = stand_in::workFolder() / "gpu"};
+  return {.api = &stand_in::api(), .cacheFolder = {}};
+}
+
+void withDevice(const std::function<void(const DevicePtr&)>& body, const Options& options) {
+  if (!onGpu) {
+    SCOPED_TRACE("in the rehearsal on the CPU");
+    body(std::make_shared<Rehearsal>(options));
+  }
+  body(makeDevice(options));
+}
+
+std::string failureOf(const std::function<void()>& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    return text(nameOf(error.code()), " | ", error.what());
+  }
+  return "no error";
+}
+
+void OnStandIn::SetUp() {
+  if (onGpu) GTEST_SKIP() << "this test is about the stand-in";
+  machine.counts = {};
+}
+
+void OnStandIn::TearDown() {
+  machine.refusal = stand_in::Refusal::none;
+  machine.memoryBytes = stand_in::Machine::kMemoryBytes;
+  machine.failingCall = -1;
+  machine.solverUsesHost = false;
+  machine.gpus = 1;
+  machine.driverVersion = CUDA_VERSION;
+  for (const auto& [kind, count] : machine.live) EXPECT_EQ(count, 0) << kind << " leaked";
+  EXPECT_EQ(machine.contextDepth, 0);
+}
+
+}  // namespace gyre::core::cuda::testing
