@@ -36,4 +36,6 @@ add_custom_target(gyre_generated DEPENDS ${generated_headers})
 add_dependencies(gyre_core gyre_generated)
 
 gyre_library(gyre_api OBJECT ${api_sources})
+target_include_directories(gyre_api PRIVATE core/api/include)
 target_link_libraries(gyre_api PUBLIC gyre_core)
+set_property(SOURCE core/api/boundary.cpp APPEND PROPERTY COMPILE_DEFINITIONS GYRE_VERSION="${PROJECT_VERSION}")

@@ -18,8 +18,9 @@ include(cmake/Cuda.cmake)
 add_library(gyre_shared SHARED)
 add_library(gyre::gyre ALIAS gyre_shared)
 target_link_libraries(gyre_shared PRIVATE gyre_api gyre_native)
-target_include_directories(gyre_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
+target_include_directories(gyre_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/api/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(gyre_shared INTERFACE cxx_std_20)
 set_target_properties(gyre_shared PROPERTIES OUTPUT_NAME gyre EXPORT_NAME gyre VERSION ${PROJECT_VERSION}
                                              SOVERSION ${PROJECT_VERSION_MAJOR})
 if(NOT APPLE)
@@ -32,7 +33,7 @@ write_basic_package_version_file(gyreConfigVersion.cmake COMPATIBILITY SameMajor
 install(TARGETS gyre_shared EXPORT gyre)
 install(EXPORT gyre NAMESPACE gyre:: FILE gyreConfig.cmake DESTINATION ${package_dir})
 install(FILES "${PROJECT_BINARY_DIR}/gyreConfigVersion.cmake" DESTINATION ${package_dir})
-install(DIRECTORY core/include/gyre TYPE INCLUDE)
+install(DIRECTORY core/api/include/gyre TYPE INCLUDE)
 
 gyre_glob(cli_sources native/cli/*.cpp)
 if(GYRE_BUILD_CLI AND cli_sources)

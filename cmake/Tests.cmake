@@ -30,6 +30,8 @@ gyre_library(gyre_test_support STATIC ${support_sources})
 target_link_libraries(gyre_test_support PUBLIC gyre_testing PRIVATE gyre_api)
 # Reference implementations live here, and do real arithmetic.
 gyre_optimise(-O1 ${support_sources})
+gyre_glob(api_test_sources tests/core/api_*)
+set_property(SOURCE ${api_test_sources} APPEND PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core/api/include")
 
 add_executable(gyre_tests $<TARGET_OBJECTS:gyre_api>)
 target_link_libraries(gyre_tests PRIVATE gyre_test_support)

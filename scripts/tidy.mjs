@@ -25,7 +25,7 @@ function allSources() {
 function extraFlags(file) {
   // One SIMD target is enough: the code is the same for all.
   const flags = ['-DHWY_COMPILE_ONLY_STATIC', '-Wno-everything', '-ferror-limit=0'];
-  flags.push(...['core', 'core/include', 'wasm'].map((folder) => `-I${resolve(folder)}`));
+  flags.push(...['core', 'core/api/include', 'wasm'].map((folder) => `-I${resolve(folder)}`));
   if (file.startsWith('wasm/')) flags.push(`-idirafter${process.env.GYRE_EMSCRIPTEN_INCLUDE}`);
   return flags.map((flag) => `--extra-arg=${flag}`);
 }

@@ -1,0 +1,28 @@
+// The handles that hold data: bytes, arrays and variables.
+#pragma once
+
+#include <memory>
+
+#include "api/boundary.hpp"
+#include "base/tensor.hpp"
+#include "graph/variable.hpp"
+
+struct gyre_bytes {
+  std::string contents;
+};
+
+struct gyre_array {
+  std::shared_ptr<const gyre::core::Tensor> tensor;
+  /// It was computed from a variable and keeps no history, so `recompute` must refuse what rests on it.
+  bool fromVariable = false;
+};
+
+struct gyre_variable {
+  std::shared_ptr<gyre::core::Variable> variable;
+};
+
+namespace gyre::api {
+
+std::unique_ptr<gyre_array> copyToArray(const core::TensorView& view, bool fromVariable);
+
+}  // namespace gyre::api

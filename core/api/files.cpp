@@ -1,0 +1,88 @@
+// Saving and loading functions.
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "api/data.hpp"
+#include "api/function.hpp"
+#include "io/graph_file.hpp"
+
+using namespace gyre;
+using namespace gyre::api;
+
+namespace {
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
+[[noreturn]] void failOn(const char* verb, const std::string& path, int cause) {
+  core::fail(ErrorCode::file, "cannot ", verb, " ", path, ": ", std::strerror(cause));
+}
+
+core::Buffer readFile(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  // A folder can be opened and measured, but not read.
+  if (!file || (std::fgetc(file.get()) == EOF && std::ferror(file.get()) != 0)) failOn("read", path, errno);
+  const long size = std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
+  if (size < 0) failOn("read", path, errno);
+  core::checkFileSize(path, static_cast<uint64_t>(size));
+  std::rewind(file.get());
+  core::Buffer bytes(static_cast<uint64_t>(size));
+  if (std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) failOn("read", path, EIO);
+  return bytes;
+}
+
+/// Writes beside the file and renames, so that a reader finds the old contents or the new.
+void replaceFile(const std::string& path, const core::Buffer& bytes) {
+  std::string draft;
+  std::FILE* file = nullptr;
+  for (int attempt = 0; file == nullptr; ++attempt) {
+    draft = core::text(path, ".", attempt, ".tmp");
+    file = std::fopen(draft.c_str(), "wbx");
+    if (file == nullptr && errno != EEXIST) failOn("write", path, errno);
+  }
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  if (std::fclose(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  const int cause = errno;
+  std::remove(draft.c_str());
+  failOn("write", path, cause);
+}
+
+}  // namespace
+
+gyre_status gyre_function_save(const gyre_function* function, gyre_bytes** bytes) {
+  return guarded(__func__, [&] {
+    auto& result = need(bytes, "bytes");
+    const core::Buffer saved = saveGraph(*need(function, "function").graph);
+    result = new gyre_bytes{std::string(saved.as<char>(), saved.size())};
+  });
+}
+
+gyre_status gyre_function_save_file(const gyre_function* function, const char* path) {
+  return guarded(__func__, [&] {
+    const core::Graph& graph = *need(function, "function").graph;
+    replaceFile(std::string(needText(path, "path")), saveGraph(graph));
+  });
+}
+
+gyre_status gyre_function_load(const void* data, size_t size, gyre_function** function) {
+  return guarded(__func__, [&] {
+    auto& result = need(function, "function");
+    if (size > 0) checkNotNull(data, "data");
+    result = makeFunction(core::loadGraph({static_cast<const std::byte*>(data), size})).release();
+  });
+}
+
+gyre_status gyre_function_load_file(const char* path, gyre_function** function) {
+  return guarded(__func__, [&] {
+    auto& result = need(function, "function");
+    const core::Buffer bytes = readFile(std::string(needText(path, "path")));
+    try {
+      result = makeFunction(core::loadGraph({bytes.data(), bytes.size()})).release();
+    } catch (const core::Error& error) {
+      core::fail(error.code(), path, ": ", error.what());
+    }
+  });
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "api/boundary.hpp"
+#include "graph/graph.hpp"
+
+namespace gyre::api {
+
+class Plans;
+
+}  // namespace gyre::api
+
+struct gyre_function {
+  std::shared_ptr<const gyre::core::Graph> graph;
+  /// Runs share them, and so may outlive the handle.
+  std::shared_ptr<gyre::api::Plans> plans;
+  /// Whether its outputs may have come from a variable.
+  bool readsVariables = false;
+};
+
+namespace gyre::api {
+
+/// On the default device.
+std::unique_ptr<gyre_function> makeFunction(std::shared_ptr<const core::Graph> graph);
+
+/// Runs a graph with no inputs. Its outputs keep their weakness.
+void evaluate(std::shared_ptr<const core::Graph> graph, std::span<gyre_array*> outputs);
+
+}  // namespace gyre::api

@@ -1,0 +1,8 @@
+// Gyre's C++20 interface: headers only, over the C interface. Include this file, not its parts.
+#pragma once
+
+#include "gyre/cpp/compile.hpp"
+#include "gyre/cpp/control.hpp"
+#include "gyre/cpp/operators.hpp"
+#include "gyre/cpp/ops.hpp"
+#include "gyre/cpp/transforms.hpp"

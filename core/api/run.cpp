@@ -1,0 +1,176 @@
+// Calling a function, at once or bit by bit.
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <limits>
+
+#include "api/data.hpp"
+#include "api/function.hpp"
+#include "api/plans.hpp"
+
+using namespace gyre;
+using namespace gyre::api;
+
+struct gyre_run {
+ public:
+  gyre_run(const gyre_function& function, std::span<gyre_array* const> inputs)
+      : graph_(function.graph), plans_(function.plans), fromVariable_(function.readsVariables) {
+    std::vector<core::Shape> shapes;
+    for (const gyre_array* input : inputs) {
+      shapes.push_back(need(input, "an input").tensor->type().shape);
+      fromVariable_ |= input->fromVariable;
+    }
+    run_ = plans_->acquire(shapes);
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      convertExactly(describeInput(*graph_, index), inputs[index]->tensor->view(),
+                     run_->program().plan.inputs[index].type.dtype, run_->input(index));
+    }
+    // Whoever takes this Run from the pool next sets a sink of their own.
+    run_->setPrintSink([this](const std::string& line) { print(line); });
+    run_->start();
+  }
+
+  ~gyre_run() {
+    // Keeping the memory for the next call is only a saving, so it may fail.
+    try {
+      if (!failure_) plans_->release(std::move(run_));
+    } catch (const std::bad_alloc&) {
+    }
+  }
+
+  gyre_run(const gyre_run&) = delete;
+  gyre_run& operator=(const gyre_run&) = delete;
+
+  void setPrintHandler(gyre_print_handler handler, void* context) {
+    handler_ = handler;
+    context_ = context;
+  }
+
+  bool advance(double seconds) {
+    if (advancing_) refuse(ErrorCode::value, "the run is already advancing");
+    if (failure_) std::rethrow_exception(failure_);
+    advancing_ = true;
+    try {
+      work(seconds);
+    } catch (...) {
+      failure_ = std::current_exception();
+      run_->cancel();
+    }
+    advancing_ = false;
+    if (failure_) std::rethrow_exception(failure_);
+    return done_;
+  }
+
+  void abort() { aborted_ = true; }
+  core::Progress progress() const { return run_->progress(); }
+
+  void copyOutputs(std::span<gyre_array*> places, bool keepWeakness) const {
+    if (!done_) refuse(ErrorCode::value, "the run ", failure_ ? "has failed" : "is not done yet");
+    const core::Values& results = graph_->root().results;
+    checkCount(places.size(), results.size(), "outputs");
+    std::vector<std::unique_ptr<gyre_array>> arrays;
+    for (size_t index = 0; index < places.size(); ++index) {
+      core::TensorView view = run_->output(index);
+      view.type.weakness = keepWeakness ? graph_->type(results[index]).weakness : core::Weakness::strong;
+      arrays.push_back(copyToArray(view, fromVariable_));
+    }
+    for (size_t index = 0; index < places.size(); ++index) places[index] = arrays[index].release();
+  }
+
+ private:
+  void work(double seconds) {
+    // About a millisecond between looks at the clock and the flag.
+    constexpr int64_t kSlice = 1'000'000;
+    const auto start = std::chrono::steady_clock::now();
+    while (!done_) {
+      if (aborted_) core::fail(ErrorCode::aborted, "the run was aborted");
+      done_ = run_->advance(kSlice);
+      if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >= seconds) return;
+    }
+  }
+
+  void print(const std::string& line) const {
+    if (handler_ == nullptr) {
+      std::puts(line.c_str());
+    } else if (handler_(line.c_str(), context_) != 0) {
+      core::fail(ErrorCode::aborted, "the print handler aborted the run");
+    }
+  }
+
+  std::shared_ptr<const core::Graph> graph_;
+  std::shared_ptr<Plans> plans_;
+  std::unique_ptr<core::Run> run_;
+  gyre_print_handler handler_ = nullptr;
+  void* context_ = nullptr;
+  std::exception_ptr failure_;
+  std::atomic<bool> aborted_{false};
+  bool fromVariable_;
+  bool advancing_ = false;
+  bool done_ = false;
+};
+
+namespace {
+
+void call(const gyre_function& function, std::span<gyre_array* const> inputs, std::span<gyre_array*> outputs,
+          bool keepWeakness) {
+  checkCount(outputs.size(), function.graph->root().results.size(), "outputs");
+  gyre_run run(function, inputs);
+  run.advance(std::numeric_limits<double>::infinity());
+  run.copyOutputs(outputs, keepWeakness);
+}
+
+}  // namespace
+
+void api::evaluate(std::shared_ptr<const core::Graph> graph, std::span<gyre_array*> outputs) {
+  call(*makeFunction(std::move(graph)), {}, outputs, true);
+}
+
+gyre_status gyre_function_call(const gyre_function* function, size_t input_count, gyre_array* const* inputs,
+                               size_t output_count, gyre_array** outputs) {
+  return guarded(__func__, [&] {
+    const gyre_function& callee = need(function, "function");
+    call(callee, needList(inputs, input_count, "inputs"), needList(outputs, output_count, "outputs"), false);
+  });
+}
+
+gyre_status gyre_run_create(const gyre_function* function, size_t count, gyre_array* const* inputs,
+                            gyre_run** run) {
+  return guarded(__func__, [&] {
+    const gyre_function& callee = need(function, "function");
+    auto& result = need(run, "run");
+    result = new gyre_run(callee, needList(inputs, count, "inputs"));
+  });
+}
+
+gyre_status gyre_run_set_print_handler(gyre_run* run, gyre_print_handler handler, void* context) {
+  return guarded(__func__, [&] { need(run, "run").setPrintHandler(handler, context); });
+}
+
+gyre_status gyre_run_advance(gyre_run* run, double seconds, int32_t* done) {
+  return guarded(__func__, [&] {
+    gyre_run& self = need(run, "run");
+    auto& result = need(done, "done");
+    if (!(seconds >= 0)) refuse(ErrorCode::value, "seconds must not be negative, but it is ", seconds);
+    result = self.advance(seconds) ? 1 : 0;
+  });
+}
+
+gyre_status gyre_run_progress(const gyre_run* run, int64_t* trips, int64_t* total) {
+  return guarded(__func__, [&] {
+    const core::Progress progress = need(run, "run").progress();
+    checkNotNull(trips, "trips");
+    need(total, "total") = progress.totalTrips.value_or(-1);
+    *trips = progress.trips;
+  });
+}
+
+void gyre_run_abort(gyre_run* run) {
+  if (run != nullptr) run->abort();
+}
+
+gyre_status gyre_run_outputs(const gyre_run* run, size_t count, gyre_array** outputs) {
+  return guarded(__func__, [&] { need(run, "run").copyOutputs(needList(outputs, count, "outputs"), false); });
+}
+
+void gyre_run_destroy(gyre_run* run) { delete run; }

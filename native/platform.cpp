@@ -1,0 +1,24 @@
+#include "api/platform.hpp"
+
+#include "base/error.hpp"
+#include "cuda/cuda_device.hpp"
+#include "threads/pool.hpp"
+
+namespace gyre::api {
+
+core::CpuOptions platformCpuOptions(size_t threads) {
+  core::CpuOptions options;
+  if (threads == 0) threads = core::availableCores();
+  if (threads > 1) options.workers = core::makeThreadPool(threads);
+  return options;
+}
+
+std::shared_ptr<const core::Device> platformCudaDevice() {
+#ifdef GYRE_WITH_CUDA
+  return core::makeCudaDevice();
+#else
+  core::fail(core::ErrorCode::device, "this gyre was built without the CUDA back end");
+#endif
+}
+
+}  // namespace gyre::api
