@@ -16,9 +16,11 @@ if(GYRE_HAS_MARCH_NATIVE)
 endif()
 
 if(GYRE_FUZZ)
-  # Paths through the standard library tell the fuzzer nothing about the program.
+  # Paths through the standard library and Eigen tell the fuzzer nothing about the program.
   set(uncovered "${PROJECT_BINARY_DIR}/generated/uncovered.txt")
-  file(CONFIGURE OUTPUT "${uncovered}" CONTENT "src:*/include/c++/*\nsrc:*/external/Eigen/*\n")
+  set(mangled_prefixes _ZSt _ZNSt _ZNKSt _ZN9__gnu_cxx _ZNK9__gnu_cxx _ZN5Eigen _ZNK5Eigen)
+  list(JOIN mangled_prefixes "*\nfun:" patterns)
+  file(CONFIGURE OUTPUT "${uncovered}" CONTENT "fun:${patterns}*\n")
   add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-coverage-ignorelist=${uncovered})
   list(APPEND GYRE_OPTIMISE_HOT -fno-sanitize-coverage=trace-cmp)
 endif()
