@@ -13,6 +13,8 @@ export class GyreError extends Error {
   }
 
   static {
+    // The bundle shortens the names of classes, and consoles show this one.
+    Object.defineProperty(this, 'name', { value: 'GyreError' });
     this.prototype.name = 'GyreError';
   }
 }

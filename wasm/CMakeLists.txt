@@ -5,3 +5,7 @@ target_link_options(gyre_wasm PRIVATE
   -sMODULARIZE -sEXPORT_ES6 -sUSE_ES6_IMPORT_META=0 -sENVIRONMENT=web
   "-sINCOMING_MODULE_JS_API=instantiateWasm,locateFile"
   -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sINITIAL_MEMORY=8MB)
+
+# Engines compile a function when it is first called. Inlining all that has one caller would make the first
+# call pay for every path that it does not take.
+target_link_options(gyre_wasm PRIVATE "-sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=50,-Oz")

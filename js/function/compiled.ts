@@ -94,9 +94,14 @@ function makeRunInto(source: Source): (outputs: unknown, ...args: unknown[]) => 
   const targets: Leaf[] = [];
   return (outputs, ...args) => {
     refuseInTrace('runInto', ADVICE);
-    // If `args` itself were passed on, the engine would have to allocate it.
-    if (held.length !== args.length) held.length = args.length;
-    for (let index = 0; index < args.length; index++) held[index] = args[index];
+    // The engine must allocate `args` if it is passed on, or read at an index that is not a constant.
+    const count = args.length;
+    if (held.length !== count) held.length = count;
+    if (count > 0) held[0] = args[0];
+    if (count > 1) held[1] = args[1];
+    if (count > 2) held[2] = args[2];
+    if (count > 3) held[3] = args[3];
+    for (let index = 4; index < count; index++) held[index] = args[index];
     runInto(source.bind(held, leaves), leaves, outputs, targets);
   };
 }

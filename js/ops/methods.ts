@@ -44,17 +44,14 @@ export interface OpMethods
 
 type Op = (...args: unknown[]) => unknown;
 
-function install(ops: object, argumentsOf: (receiver: Operand, args: unknown[]) => unknown[]): void {
-  for (const [name, op] of Object.entries(ops) as [string, Op][]) {
-    const value = function (this: Operand, ...args: unknown[]): unknown {
-      return op(...argumentsOf(this, args));
-    };
-    Object.defineProperty(Operand.prototype, name, { value, writable: true, configurable: true });
-  }
+function methodOf(op: Op): Op {
+  return function (this: Operand, ...args) {
+    return op(this, ...args);
+  };
 }
 
 /** An array of numbers is one more tensor; any other array lists several. */
-function listed(receiver: Operand, args: unknown[]): unknown[] {
+function listed(receiver: unknown, args: unknown[]): unknown[] {
   const [others, ...rest] = args;
   if (others === undefined || isPlainObject(others)) return [[receiver], ...args];
   const isList = isArray(others) && others.some((other) => typeof other === 'object');
@@ -62,9 +59,16 @@ function listed(receiver: Operand, args: unknown[]): unknown[] {
 }
 
 export function installMethods(): void {
+  // Engines are slow to add to an object that is already a prototype, so this one is finished first.
+  const methods = {};
+  const add = (name: string, op: Op) =>
+    Object.defineProperty(methods, name, { value: methodOf(op), writable: true, configurable: true });
   const marks = { snapshot, stopGradient };
   for (const ops of [arithmetic, fft, functions, indexing, linalg, logic, reduce, shape, signal, marks]) {
-    install(ops, (receiver, args) => [receiver, ...args]);
+    for (const name in ops) add(name, (ops as unknown as Record<string, Op>)[name]);
   }
-  install(join, listed);
+  for (const [name, op] of Object.entries(join) as [string, Op][]) {
+    add(name, (receiver, ...args) => op(...listed(receiver, args)));
+  }
+  Object.setPrototypeOf(Operand.prototype, methods);
 }

@@ -20,7 +20,7 @@ export type Size = number | Tensor;
 /** The sizes of a tensor's axes. A lone size is a vector's. */
 export type Shape = Size | readonly Size[];
 
-/** Its members are the ops, as methods; ops/methods.ts puts them on its prototype. */
+/** Its members are the ops, as methods; ops/methods.ts puts them in its prototype's place. */
 const WithOps = class {} as unknown as abstract new () => OpMethods;
 
 /** A tensor or a variable. Every op is a method of both: `a.add(b)` is `add(a, b)`. */
