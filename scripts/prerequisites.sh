@@ -62,7 +62,7 @@ debian_sources() {
   echo "dev: fetching $1 into $cache/sources" >&2
   mkdir -p "$cache/sources"
   (cd "$cache/sources" && apt_download "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb) >&2 ||
-    echo "dev: apt-get could not download $1; CMake will clone its sources instead" >&2
+    echo "dev: apt-get could not download $1; going on without it" >&2
 }
 
 need_build_tools() {
@@ -109,6 +109,13 @@ need_numpy() {
     conda_prefix numpy numpy=2
     export GYRE_PYTHON=$cache/numpy/bin/python
   fi
+}
+
+# A recording for the test of the main job.
+need_speech() {
+  local file=share/sounds/alsa/Front_Center.wav
+  debian_sources alsa-utils "$file"
+  [[ -e /usr/$file ]] || export GYRE_SPEECH=$cache/sources/usr/$file
 }
 
 # Each major version of clang-format lays code out a little differently.

@@ -34,6 +34,7 @@ run_suite() {
       build native gyre_cli gyre_shared
       build_package
       need_numpy
+      [[ $1 != js ]] || need_speech
       node_tests "$1"
       ;;
   esac

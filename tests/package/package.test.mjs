@@ -1,0 +1,66 @@
+// The package as users get it: from a tarball, and from a git URL.
+import assert from 'node:assert/strict';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+
+import { root, run, scratchFolder } from '../js/support.mjs';
+import { install, pack } from './install.mjs';
+
+const MOST_GZIPPED_BYTES = 600_000;
+
+const { tarball, files } = pack({ after });
+const project = install({ after }, tarball);
+
+/** The example must give the same sound there as it does in the checkout. */
+function assertRunsMainJob(folder) {
+  cpSync(join(root, 'examples'), join(folder, 'examples'), { recursive: true });
+  const sample = join(folder, 'sample.wav');
+  run(process.execPath, ['scripts/sample-wav.mjs', sample]);
+  const [installed, original] = [folder, root].map((cwd, index) => {
+    const output = join(folder, `output-${index}`);
+    const { stdout, stderr } = run(process.execPath, ['examples/griffin-lim.mjs', sample, output], { cwd });
+    assert.match(stdout + stderr, /^32 trips .*\n$/);
+    return readFileSync(join(output, 'node.wav'));
+  });
+  assert.ok(installed.equals(original));
+}
+
+test('the tarball runs the main job, and brings no other package', () => {
+  assertRunsMainJob(project);
+  assert.deepEqual(
+    readdirSync(join(project, 'node_modules')).filter((name) => !name.startsWith('.')),
+    ['gyre'],
+  );
+});
+
+test('it holds one script, one module and their types, and is small', (t) => {
+  const code = files.filter((path) => path.startsWith('dist/') && !path.endsWith('.d.ts'));
+  assert.deepEqual(code.sort(), ['dist/gyre.wasm', 'dist/index.js']);
+  const sizes = code.map((path) => gzipSync(readFileSync(join(project, 'node_modules/gyre', path))).length);
+  t.diagnostic(`gzipped: ${sizes[0]} bytes of WebAssembly and ${sizes[1]} of JavaScript`);
+  assert.ok(sizes[0] + sizes[1] <= MOST_GZIPPED_BYTES);
+});
+
+test('its types work where it is installed', () => {
+  cpSync(join(root, 'tests/js/types'), join(project, 'types'), { recursive: true });
+  run(process.execPath, ['node_modules/typescript/bin/tsc', '--project', join(project, 'types')]);
+});
+
+test('installed from a git URL, it builds itself and runs the main job', (t) => {
+  const repository = scratchFolder(t);
+  const tracked = run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).stdout.split(
+    '\0',
+  );
+  for (const path of tracked.filter((name) => name !== '' && existsSync(join(root, name)))) {
+    cpSync(join(root, path), join(repository, path));
+  }
+  const git = (...args) =>
+    run('git', ['-c', 'user.name=test', '-c', 'user.email=test@localhost', ...args], { cwd: repository });
+  git('init', '--quiet');
+  git('add', '--all');
+  git('commit', '--quiet', '--no-gpg-sign', '--message=The working tree');
+  assertRunsMainJob(install(t, `git+${pathToFileURL(repository)}`));
+});
