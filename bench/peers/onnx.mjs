@@ -1,4 +1,4 @@
-// The scalar workload as an ONNX `Loop`, run by ONNX Runtime Web.
+// Models for ONNX Runtime Web: the scalar workload as a `Loop`, and one FFT.
 import { createRequire } from 'node:module';
 
 import * as ort from 'onnxruntime-web';
@@ -7,13 +7,27 @@ import * as ort from 'onnxruntime-web';
 const { onnx } = createRequire(import.meta.url)(
   '../node_modules/onnxruntime-web/lib/onnxjs/ort-schema/protobuf/onnx.js',
 );
-const { BOOL, DOUBLE, INT64 } = onnx.TensorProto.DataType;
+const { BOOL, DOUBLE, FLOAT, INT64 } = onnx.TensorProto.DataType;
 
 const scalarOf = (elemType, name) => ({ name, type: { tensorType: { elemType, shape: { dim: [] } } } });
 const constant = (name, value) => ({ name, dataType: DOUBLE, dims: [], doubleData: [value] });
 const node = (opType, input, output, attribute) => ({ opType, input, output: [output], attribute });
 
-function model() {
+const encode = (graph) =>
+  onnx.ModelProto.encode({ irVersion: 8, opsetImport: [{ version: 17 }], graph }).finish();
+
+/** The bytes of a model that takes `signal`, as `[1, points, 2]`, and gives `spectrum`. */
+export function onnxFftModel() {
+  const floats = (name) => ({ name, type: { tensorType: { elemType: FLOAT } } });
+  return encode({
+    name: 'fft',
+    input: [floats('signal')],
+    output: [floats('spectrum')],
+    node: [node('DFT', ['signal'], 'spectrum')],
+  });
+}
+
+function scalarModel() {
   const body = {
     name: 'trip',
     input: [scalarOf(INT64, 'index'), scalarOf(BOOL, 'go'), scalarOf(DOUBLE, 'x')],
@@ -33,12 +47,12 @@ function model() {
     output: [scalarOf(DOUBLE, 'last')],
     node: [node('Loop', ['trips', '', 'start'], 'last', [{ name: 'body', type, g: body }])],
   };
-  return onnx.ModelProto.encode({ irVersion: 8, opsetImport: [{ version: 17 }], graph }).finish();
+  return encode(graph);
 }
 
 export async function onnxScalar({ start, trips }) {
   ort.env.wasm.numThreads = 1;
-  const session = await ort.InferenceSession.create(model());
+  const session = await ort.InferenceSession.create(scalarModel());
   const feeds = {
     start: new ort.Tensor('float64', [start], []),
     trips: new ort.Tensor('int64', [BigInt(trips)], []),

@@ -1,4 +1,4 @@
-// The split-step workload by hand, on PFFFT. `pffft` is the loaded module `@echogarden/pffft-wasm/simd`.
+// Workloads by hand, on PFFFT. `pffft` is the loaded module `@echogarden/pffft-wasm/simd`.
 
 const [FORWARD, BACKWARD] = [0, 1];
 const COMPLEX = 1;
@@ -37,5 +37,23 @@ export function pffftSplitStep(pffft, { pulse, drift, gain, trips }) {
       pffft._pffft_transform(setup, product, wave, work, BACKWARD);
     }
     return waveFloats.slice();
+  };
+}
+
+/** One ordered transform from one array of JavaScript's to another. The views are made once. */
+export function pffftCall(pffft, signal) {
+  const setup = pffft._pffft_new_setup(signal.length / 2, COMPLEX);
+  const [input, output, work] = Array.from({ length: 3 }, () =>
+    pffft._pffft_aligned_malloc(signal.byteLength),
+  );
+  const floatsAt = (address) => new Float32Array(pffft.HEAPF32.buffer, address, signal.length);
+  const [inputFloats, outputFloats] = [floatsAt(input), floatsAt(output)];
+  const transform = pffft._pffft_transform_ordered;
+  const spectrum = new Float32Array(signal.length);
+  return () => {
+    inputFloats.set(signal);
+    transform(setup, input, output, work, FORWARD);
+    spectrum.set(outputFloats);
+    return spectrum;
   };
 }
