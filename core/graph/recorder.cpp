@@ -95,7 +95,10 @@ void Recorder::checkCall(const Call& call) const {
       if (!facts_[entry.value.id].isStatic) {
         fail(ErrorCode::shape, call.op->name, ": ", attr.name,
              " must be a number, or be computed from dim and",
-             " constants; sizes cannot depend on argument values, variables or loop state");
+             " constants; sizes cannot depend on argument values, variables or loop state",
+             std::string_view(call.op->name) == "slice"
+                 ? ". For a start that is known only at run time, use dynamicSlice or take"
+                 : "");
       }
     }
   }

@@ -74,6 +74,10 @@ std::vector<Type> Recorder::paramTypesOf(const Call& call) const {
       return types;
     case OpKind::forLoop:
       checkCount("forLoop", "the count", types[0]);
+      if (const double count = facts_[call.operands[0].id].number.value_or(0).real();
+          count != std::floor(count)) {
+        fail(ErrorCode::value, "forLoop: the count must be a whole number, but it is ", count);
+      }
       types[0] = {DType::int32, {}};
       return types;
     case OpKind::scan: {

@@ -70,8 +70,8 @@ class Lowering::LoopLowering {
     if (most) {
       const bool isNumber = node_.attrs.values().empty();
       require(logicalNot(outputs.back()), ErrorCode::limit,
-              text("the condition still holds after maxTrips",
-                   isNumber ? text(" = ", node_.attrs.number("maxTrips")) : "", " trips"));
+              text("the condition still holds after as many trips as maxTrips",
+                   isNumber ? text(" = ", node_.attrs.number("maxTrips")) : "", " allows"));
     }
     outer_.set(node_.outputs, outputs);
   }

@@ -8,11 +8,13 @@
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "optimise/memoiser.hpp"
+#include "optimise/scalariser.hpp"
 
 namespace gyre::core {
 namespace {
 
-/// Drops the markers of differentiation, and turns small scalar branches in loops into selections.
+/// Drops the markers of differentiation, turns small scalar branches in loops into selections, and takes
+/// loops over tiny tensors apart.
 class Simplifier : public Rewriter {
  public:
   Simplifier(const Graph& source, const Liveness& live, Emitter& emitter, const PlanOptions& options)
@@ -26,6 +28,8 @@ class Simplifier : public Rewriter {
       int budget = kMostSelectedNodes;
       if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
     }
+    if (node.kind() == OpKind::loop && options_.fuse && scalariseLoop(*this, source_, live_, emitter_, node))
+      return;
     Rewriter::rewrite(node);
   }
 

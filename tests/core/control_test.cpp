@@ -141,6 +141,32 @@ TEST(Control, ALoopOverScalarsWalksAlongVectorsInOneKernel) {
   EXPECT_LE(result.runsOf({}), 10) << result.plan;
 }
 
+TEST(Control, ALoopOverTinyTensorsIsOneKernel) {
+  const Numbers forces = ramp(2000, 0, 1.0 / 64);
+  const Result result = run({{1, 0}, {0.5, 0.25, -0.25, 0.5}, forces}, [](const Xs& in) {
+    const X matrix = op("reshape", {in[1]}, Attrs().setShape("shape", {2, 2}));
+    return scan({in[0]}, {in[2]}, [&](const Xs& s) {
+      const X turned = op("matmul", {op("transpose", {matrix}), op("scatterAdd", {s[0], 1, s[1]})});
+      const Xs next = cond(
+          op("max", {turned}) < 5, [&] { return Xs{turned}; },
+          [&] {
+            return Xs{op("update", {op("flip", {turned}), 0.0, -1})};
+          });
+      return Xs{next[0], op("sum", next)};
+    });
+  });
+  Numbers state{1, 0};
+  Numbers sums;
+  for (const double force : forces) {
+    state[1] += force;
+    state = {0.5 * state[0] - 0.25 * state[1], 0.25 * state[0] + 0.5 * state[1]};
+    if (std::max(state[0], state[1]) >= 5) state = {-1, state[0]};
+    sums.push_back(state[0] + state[1]);
+  }
+  EXPECT_EQ(result.outputs, (Outputs{state, sums}));
+  EXPECT_LE(result.runsOf({}), 10) << result.plan;
+}
+
 TEST(Control, AWalkPastTheEndIsStillAnError) {
   const auto sum = [](const Xs& in) {
     return forLoop(3, {0.0}, [&](X i, const Xs& s) { return Xs{s[0] + op("take", {in[0], i + 1})}; });

@@ -18,7 +18,7 @@ class Generator {
   Generator(uint32_t seed, const Features& features) : engine_(seed), features_(features) {}
 
   Program run() {
-    program_.width = features_.width > 0 ? features_.width : (chance(50) ? 7 : 40);
+    program_.width = features_.width > 0 ? features_.width : (chance(50) ? kRows + below(2) * 2 : 40);
     for (const bool isVector : {false, false, true, true}) {
       program_.main.params.push_back(define(isVector));
       program_.inputs.push_back(data(isVector));
