@@ -8,10 +8,11 @@
 namespace gyre::core::cpu {
 namespace {
 
-/// The windows of one line of x. The indices have been checked.
+/// The windows of the lines of x that share their indices. The indices have been checked.
 struct Windows {
   const int32_t* indices;
   size_t positions, length, rowBytes, bytes;
+  size_t lines, lineBytes, packedBytes;
 
   size_t offset(size_t position) const {
     const int32_t index = indices[position];
@@ -25,10 +26,12 @@ using Move = void (*)(Windows windows, const std::byte* from, std::byte* to);
 template <bool kScatter, size_t kBytes>
 void moveWindows(Windows windows, const std::byte* from, std::byte* to) {
   const size_t bytes = kBytes == 0 ? windows.bytes : kBytes;
-  for (size_t position = 0; position < windows.positions; ++position) {
-    const size_t packed = position * bytes;
-    const size_t indexed = windows.offset(position);
-    std::memmove(to + (kScatter ? indexed : packed), from + (kScatter ? packed : indexed), bytes);
+  for (size_t line = 0; line < windows.lines; ++line) {
+    for (size_t position = 0; position < windows.positions; ++position) {
+      const size_t packed = line * windows.packedBytes + position * bytes;
+      const size_t indexed = line * windows.lineBytes + windows.offset(position);
+      std::memmove(to + (kScatter ? indexed : packed), from + (kScatter ? packed : indexed), bytes);
+    }
   }
 }
 
@@ -69,7 +72,14 @@ class IndexingStep : public CpuStep {
       const int64_t start = index < 0 ? index + length : index;
       if (start < 0 || start > last) failIndex(work_, index);
     }
-    return {indices, positions, static_cast<size_t>(length), rowBytes_, windowBytes_};
+    return {indices,
+            positions,
+            static_cast<size_t>(length),
+            rowBytes_,
+            windowBytes_,
+            static_cast<size_t>(work_.outer),
+            static_cast<size_t>(lineBytes_),
+            static_cast<size_t>(packedBytes_)};
   }
 
   int64_t livePositions(const StepCall& call) const {
@@ -93,9 +103,8 @@ class GatherStep final : public IndexingStep {
     for (int64_t entry = 0; entry < entries; ++entry) {
       const Windows windows = checkedWindows(call, entry);
       const std::byte* from = call.inputs[0] + batch_.entryOf(0, entry) * work_.outer * lineBytes_;
-      for (int64_t line = 0; line < work_.outer; ++line, from += lineBytes_, to += packedBytes_) {
-        move_(windows, from, to);
-      }
+      move_(windows, from, to);
+      to += work_.outer * packedBytes_;
     }
   }
 
@@ -116,14 +125,13 @@ class ScatterStep final : public IndexingStep {
     for (int64_t entry = 0; entry < entries; ++entry) {
       const Windows windows = checkedWindows(call, entry);
       const std::byte* from = call.inputs[2] + batch_.entryOf(2, entry) * work_.outer * packedBytes_;
-      for (int64_t line = 0; line < work_.outer; ++line, from += packedBytes_, to += lineBytes_) {
-        if (call.tracked != nullptr) mark(*call.tracked, windows, to);
-        if (add_ != nullptr) {
-          addWindows(windows, from, to);
-        } else {
-          move_(windows, from, to);
-        }
+      const bool byLine = call.tracked != nullptr || add_ != nullptr;
+      for (int64_t line = 0; byLine && line < work_.outer; ++line) {
+        if (call.tracked != nullptr) mark(*call.tracked, windows, to + line * lineBytes_);
+        if (add_ != nullptr) addWindows(windows, from + line * packedBytes_, to + line * lineBytes_);
       }
+      if (add_ == nullptr) move_(windows, from, to);
+      to += work_.outer * lineBytes_;
     }
   }
 

@@ -9,9 +9,10 @@
 namespace gyre::core {
 namespace {
 
-/// Up to this size, a constant index makes a view, which fuses. Past it a view's transpose would cost too
-/// much.
+/// A constant index makes a view, which fuses, unless the view's transpose would cost too much: that is, if
+/// the tensor is larger than this and has more than so many windows along the axis.
 constexpr int64_t kLargestSlicedTensor = 4096;
+constexpr int64_t kMostSlicedWindows = 8;
 
 Shape windowsShape(const Shape& x, const Shape& indices, const Attrs& attrs) {
   const int batch = attrs.integer("batch");
@@ -68,7 +69,7 @@ Term simplifyGather(const Application& use) {
   const Size start = Size(static_cast<int64_t>(index->real())) + (index->real() < 0 ? length : 0);
   // A bad index is an error only if the program gets that far.
   if (!(start >= 0 && start + window <= length)) return {};
-  if (x.shape().elements() <= kLargestSlicedTensor) {
+  if (x.shape().elements() <= kLargestSlicedTensor || length <= window * kMostSlicedWindows) {
     return reshape(slice(x, axis, start, window), windowsShape(x.shape(), {}, use.attrs));
   }
   return use.primitive.mayFail ? gatherInRange(x, indices, use.attrs) : Term{};

@@ -16,9 +16,17 @@ namespace {
 
 using Check = std::string (*)(const DevicePtr&, const Subject&);
 
-enum class Rows : uint8_t { withInputs, differentiable, gradients };
+enum class Rows : uint8_t { withInputs, ordinary, differentiable, gradients };
+
+/// Tables of special values, and complex64 beside complex128, tell nothing more about control flow.
+bool isOrdinary(const Case& row) {
+  return std::none_of(row.inputs.begin(), row.inputs.end(), [&](const Array& input) {
+    return input.type.dtype == core::DType::complex64 || (row.edge && input.values.size() > 4);
+  });
+}
 
 bool isChosen(const Case& row, Rows rows) {
+  if (rows == Rows::ordinary) return isChosen(row, Rows::withInputs) && isOrdinary(row);
   if (rows == Rows::withInputs) return row.error.empty() && !row.inputs.empty();
   return isDifferentiable(row);
 }
@@ -47,8 +55,8 @@ void expectForAll(Rows rows, Check check) {
 TEST(OpTable, FirstDerivatives) { expectForAll(Rows::differentiable, checkDerivatives); }
 TEST(OpTable, SecondDerivatives) { expectForAll(Rows::gradients, checkDerivatives); }
 TEST(OpTable, Maps) { expectForAll(Rows::withInputs, checkMaps); }
-TEST(OpTable, NestedMaps) { expectForAll(Rows::withInputs, checkNestedMaps); }
-TEST(OpTable, PartialLanes) { expectForAll(Rows::withInputs, checkPartialLanes); }
+TEST(OpTable, NestedMaps) { expectForAll(Rows::ordinary, checkNestedMaps); }
+TEST(OpTable, PartialLanes) { expectForAll(Rows::ordinary, checkPartialLanes); }
 TEST(OpTable, GradientsWithOpenSizes) { expectForAll(Rows::gradients, checkOpenSizes); }
 TEST(OpTable, MapsOfGradients) { expectForAll(Rows::gradients, checkMaps); }
 TEST(OpTable, GradientsOnPartialLanes) { expectForAll(Rows::gradients, checkPartialLanes); }

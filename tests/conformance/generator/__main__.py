@@ -1,4 +1,4 @@
-"""Writes cases.jsonl. Run it with a Python that has NumPy, SciPy and JAX: `python tests/conformance/generator`."""
+"""Writes cases.jsonl. It needs NumPy, SciPy and JAX; `./dev cases` fetches them and runs it."""
 
 from pathlib import Path
 

@@ -200,6 +200,7 @@ def add_indexing(t: Table) -> None:
     t.exact(gy.take(x, array([1.0, 0.0]), axis=-1), edge=True)
     t.exact(gy.take(x, Number(1)), edge=True)
     t.exact(gy.take(gy.mul(gy.arange(5000), t.sample("float64")), 4321))
+    t.exact(gy.slice(gy.take(gy.mul(gy.reshape(gy.arange(6000), [-1, 3]), t.sample("float64")), -2, axis=1), -3))
     t.exact(gy.dynamicSlice(x, index(1), 0))
     t.exact(gy.update(x, index(1), 5))
     t.exact(gy.update(t.sample("int32", 3), index(1), 5))

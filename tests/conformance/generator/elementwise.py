@@ -1,17 +1,31 @@
 """Arithmetic, functions, complex numbers, logic and promotion."""
 
+from collections.abc import Callable
 from math import inf, nan
+from typing import NamedTuple
 
 import numpy as np
+import scipy.special
+from references import REFERENCES
 from table import ALL, COMPLEXES, FLOATS, INEXACT, NUMBERS, REALS, Array, Call, Number, Table, array, gy
 
-# Each function, and an interval inside its real domain. All take complex numbers unless listed below.
+
+class Function(NamedTuple):
+    """An interval inside the real domain, and the reference if `references.py` has none."""
+
+    low: float
+    high: float
+    takes_complex: bool = True
+    reference: Callable[[Array], Array] | None = None
+
+
 FUNCTIONS = {
-    **dict.fromkeys("exp expm1 sin cos tan atan sinh cosh tanh sigmoid cis angle".split(), (-1.4, 1.4)),
-    **dict.fromkeys("sqrt log log1p log2 log10".split(), (0.2, 3.0)),
-    **dict.fromkeys("asin acos".split(), (-0.9, 0.9)),
+    **dict.fromkeys("exp expm1 sin cos tan atan sinh cosh tanh cis angle".split(), Function(-1.4, 1.4)),
+    **dict.fromkeys("sqrt log log1p log2 log10".split(), Function(0.2, 3.0)),
+    **dict.fromkeys("asin acos".split(), Function(-0.9, 0.9)),
+    "sigmoid": Function(-1.4, 1.4, takes_complex=False, reference=scipy.special.expit),
 }
-REAL_FUNCTIONS = {"sigmoid"}
+REFERENCES.update({op: row.reference for op, row in FUNCTIONS.items() if row.reference})
 
 EXACT_UNARY = {
     **dict.fromkeys("real imag logicalNot isNaN isFinite".split(), ALL),
@@ -49,20 +63,21 @@ def grid(dtype: str, reals: list[float], imags: list[float]) -> Array:
 
 
 def add_functions(t: Table) -> None:
-    for op, (low, high) in FUNCTIONS.items():
+    for op, (low, high, takes_complex, _) in FUNCTIONS.items():
         t.begin(op)
         for dtype in FLOATS:
             t.close(call(op, t.sample(dtype, 2, 3, low=low, high=high)))
             t.close(call(op, extremes(dtype)), edge=True)
             t.close(call(op, t.scattered(dtype, 16)), edge=True)
         t.close(call(op, array([0, 1, 3], "int32")))
-        for dtype in () if op in REAL_FUNCTIONS else COMPLEXES:
+        for dtype in COMPLEXES if takes_complex else ():
             t.close(call(op, t.sample(dtype, 2, 3)))
             t.close(call(op, t.scattered(dtype, 12)), edge=True)
             # Both sides of every branch cut.
             cuts = np.concatenate([grid(dtype, [-2, 0.5, 2], [0.0, -0.0]), grid(dtype, [0.0, -0.0], [-2, 2])])
             t.close(call(op, cuts), edge=True)
-    t.error(gy.sigmoid(t.sample("complex64", 2)), "type", "complex64[2]")
+        if not takes_complex:
+            t.error(call(op, t.sample("complex64", 2)), "type", "complex64[2]")
 
 
 def add_complex_range(t: Table) -> None:

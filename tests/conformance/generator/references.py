@@ -28,7 +28,6 @@ RENAMED = {
     "floorDiv": np.floor_divide,
     # NumPy's loses small real parts of complex numbers.
     "log1p": lambda x: scipy.special.log1p(x) if np.iscomplexobj(x) else np.log1p(x),
-    "sigmoid": scipy.special.expit,
     "notEqual": np.not_equal,
     "lessEqual": np.less_equal,
     "greaterEqual": np.greater_equal,
