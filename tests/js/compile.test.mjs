@@ -68,6 +68,9 @@ test('errors that follow from mistaking a branch for a vector say so', () => {
   assertFails(() => gy.scan((s, x) => [s, x], 0, [1, 2]), 'shape', /plain array/);
   assertFails(() => gy.forLoop(1, () => f32(1, 2), [0, 1]), 'type', /plain array/);
   assertFails(() => gy.forLoop(1, () => [0, 1], f32(1, 2)), 'type', /plain array/);
+  // The note is given once, and only where a vector could have been meant.
+  assertFails(() => gy.scan((s, x) => [s, x], 0, [1, 2]), 'shape', /^(?!.*plain array.*plain array)/);
+  assertFails(() => gy.vmap(gy.add, { inAxes: [0] })(f32(1), f32(1)), 'type', /^(?!.*plain array)/);
 });
 
 test('a compiled function is inlined in another', () => {

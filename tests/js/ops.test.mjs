@@ -150,6 +150,10 @@ test('settings are positional or named, and sizes may be scalars', () => {
   );
 });
 
+test('an undefined operand is named', () => {
+  assertFails(() => f32(1).add(undefined), 'type', /^add: b .* not undefined/);
+});
+
 test('indices may be whole floats, and are never clamped', () => {
   assertValues(f32(5, 6, 7).take([2, 0]), [7, 5]);
   assertFails(() => f32(5, 6, 7).take([0.5]), ['value', 'type'], /take/);
