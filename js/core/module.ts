@@ -20,24 +20,28 @@ export const host: Host = {
   now: () => (typeof performance === 'object' ? performance : Date).now() / 1000,
 };
 
-/** Prints and throws what the last call into the module has left behind. */
-export function settle(): void {
+/** Throws if the last call into the module has failed. */
+export function checkCall(): void {
   const pending = failure;
+  if (pending === undefined) return;
   failure = undefined;
-  if (printed.length > 0) {
-    for (const line of printed.splice(0)) console.log(line);
-  }
-  if (pending !== undefined) throw new GyreError(...pending);
+  throw new GyreError(...pending);
+}
+
+/** Writes the lines that runs have printed. `console.log` may be the user's, and may call Gyre again. */
+export function flushPrinted(): void {
+  if (printed.length === 0) return;
+  for (const line of printed.splice(0)) console.log(line);
 }
 
 /** Makes each of an object's own functions throw what it reports. */
-function settleAfterEach(object: object): void {
+function checkAfterEach(object: object): void {
   const members = object as Record<string, unknown>;
   for (const [name, member] of Object.entries(members)) {
     if (typeof member !== 'function' || !/^[a-z]/.test(name)) continue;
     members[name] = function (this: unknown, ...args: unknown[]): unknown {
       const result = (member as Callback).apply(this, args);
-      settle();
+      checkCall();
       return result;
     };
   }
@@ -58,7 +62,7 @@ export async function instantiate(module: WebAssembly.Module): Promise<void> {
     },
   });
   for (const object of [glue, glue.Builder.prototype, glue.Callable.prototype, glue.Variable.prototype]) {
-    settleAfterEach(object);
+    checkAfterEach(object);
   }
   instance = { core: glue, exports: exports as Exports };
 }
@@ -77,7 +81,7 @@ export function core(): Core {
   return loaded().core;
 }
 
-/** Call `settle` after each of these. */
+/** Call `checkCall` after each of these. */
 export function wasm(): Exports {
   return loaded().exports;
 }

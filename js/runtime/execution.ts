@@ -1,6 +1,6 @@
 // One run of a program, with its memory. It can be filled and run again, and then allocates nothing.
 import type { Address } from '../core/bindings.js';
-import { core, settle, wasm, words } from '../core/module.js';
+import { checkCall, core, flushPrinted, wasm, words } from '../core/module.js';
 import { ConcreteTensor } from '../tensor/concrete.js';
 import { asConcrete } from '../tensor/create.js';
 import { copyOf, type DType, isFloatType, partsOf, STORAGE, type TensorData } from '../tensor/dtype.js';
@@ -48,7 +48,7 @@ export class Execution {
   /** The shapes of the inputs must be in the callable's table. */
   constructor(callable: Address, inputs: readonly Port[], outputs: readonly Port[]) {
     this.address = wasm().acquireRun(callable) >>> 0;
-    settle();
+    checkCall();
     this.#inputs = inputs;
     this.#outputs = outputs;
   }
@@ -56,7 +56,7 @@ export class Execution {
   /** Cancels the run if it is under way. */
   release(): void {
     wasm().releaseRun(this.address);
-    settle();
+    checkCall();
   }
 
   /** Copies the arguments in. True if any was computed from a variable. */
@@ -74,13 +74,22 @@ export class Execution {
 
   start(): void {
     wasm().startRun(this.address);
-    settle();
+    checkCall();
   }
 
   /** Does a fraction of a millisecond of work. True once the run is done and its variables are committed. */
   advance(): boolean {
+    try {
+      return this.advanceSilently();
+    } finally {
+      flushPrinted();
+    }
+  }
+
+  /** As `advance`, but what it prints waits for `flushPrinted`. */
+  advanceSilently(): boolean {
     const done = wasm().advanceRun(this.address);
-    settle();
+    checkCall();
     return done === 1;
   }
 
@@ -129,7 +138,7 @@ export class Execution {
   /** The index, in words, of an `OutputRecord`: the data's address, the rank, then the sizes. */
   #outputRecord(index: number): number {
     const record = wasm().outputOfRun(this.address, index) >>> 2;
-    settle();
+    checkCall();
     return record;
   }
 

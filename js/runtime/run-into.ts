@@ -1,6 +1,6 @@
 // Runs that write into the caller's arrays. Once warm, nothing here allocates.
 import { describe } from '../check.js';
-import { core } from '../core/module.js';
+import { core, flushPrinted } from '../core/module.js';
 import { GyreError } from '../error.js';
 import { isTypedArray, partsOf, STORAGE, type TensorData } from '../tensor/dtype.js';
 import { gather, leavesLike } from '../tree/match.js';
@@ -68,8 +68,14 @@ export function runInto(program: Program, leaves: readonly Leaf[], outputs: unkn
     }
   }
   execution.fill(leaves);
-  execution.complete();
-  for (let leaf = 0; leaf < count; leaf++) {
-    (targets[leaf] as TensorData).set(execution.outputView(program.order?.[leaf] ?? leaf));
+  // The execution and `targets` serve every call, so no code of the user's may run until they are done with.
+  try {
+    execution.start();
+    while (!execution.advanceSilently());
+    for (let leaf = 0; leaf < count; leaf++) {
+      (targets[leaf] as TensorData).set(execution.outputView(program.order?.[leaf] ?? leaf));
+    }
+  } finally {
+    flushPrinted();
   }
 }

@@ -2,6 +2,7 @@
 import { asText, checkOptions } from '../check.js';
 import type { CoreVariable, Id } from '../core/bindings.js';
 import { core } from '../core/module.js';
+import { GyreError } from '../error.js';
 import { asEntry } from '../ops/arguments.js';
 import { EagerFunctions } from '../ops/eager.js';
 import { ConcreteTensor } from '../tensor/concrete.js';
@@ -34,6 +35,9 @@ export class Variable extends Operand {
   /** @internal */
   constructor(handle: CoreVariable) {
     super();
+    if (typeof (handle as Partial<CoreVariable> | undefined)?.delete !== 'function') {
+      throw new GyreError('type', 'Variable: make one with variable(init), not with new');
+    }
     this.#handle = handle;
     collected.register(this, handle);
     const { dtype, shape } = handle.type();
@@ -72,6 +76,11 @@ export class Variable extends Operand {
   override toString(): string {
     const name = this.name === '' ? '' : ` '${this.name}'`;
     return `Variable${name} ${describeType(this.dtype, this.shape)} ${core().format(this.#handle.value())}`;
+  }
+
+  /** @internal As a number, it is read there. */
+  [Symbol.toPrimitive](hint: string): number | string {
+    return hint === 'string' ? this.toString() : this.read()[Symbol.toPrimitive](hint);
   }
 
   /** @internal */

@@ -64,6 +64,9 @@ export abstract class Tensor extends Operand {
   /** Goes over the first axis, so that `const [a, b] = t` works. */
   abstract [Symbol.iterator](): Iterator<Tensor>;
 
+  /** @internal A real scalar that has data serves as a number. */
+  abstract [Symbol.toPrimitive](hint: string): number | string;
+
   /** @internal */
   get [Symbol.toStringTag](): string {
     return 'Tensor';

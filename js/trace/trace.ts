@@ -12,6 +12,9 @@ import { type Flat, flatten, unflatten } from '../tree/structure.js';
 import { outputNames } from '../tree/names.js';
 import { RecordedTensor } from './recorded.js';
 
+/** Calls that are inlined open no region, so the core's limit on nesting would not stop endless recursion. */
+const MAX_CALL_DEPTH = 256;
+
 let current: Trace | undefined;
 
 export function currentTrace(): Trace | undefined {
@@ -37,6 +40,7 @@ export class Trace {
   readonly #constants = new Map<ConcreteTensor, Id>();
   #fromVariable = false;
   #isOpen = true;
+  #callDepth = 0;
 
   /** Records the tree that `body` gives as the outputs of a new graph. */
   static record(op: string, body: (trace: Trace) => unknown, { namesOutputs = false } = {}): Program {
@@ -119,7 +123,19 @@ export class Trace {
 
   /** Calls a function with one of these values for each leaf of its arguments. */
   invoke(fn: Callback, args: Pick<Flat, 'structure'>, ids: readonly Id[]): unknown {
-    return fn(...(this.tree(args, ids) as unknown[]));
+    if (this.#callDepth >= MAX_CALL_DEPTH) {
+      throw new GyreError(
+        'limit',
+        `compile: calls are nested more than ${MAX_CALL_DEPTH} deep. Recording follows every call, so write ` +
+          'recursion as a whileLoop',
+      );
+    }
+    this.#callDepth++;
+    try {
+      return fn(...(this.tree(args, ids) as unknown[]));
+    } finally {
+      this.#callDepth--;
+    }
   }
 
   /** Inlines a finished graph. */

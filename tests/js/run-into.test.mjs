@@ -97,3 +97,15 @@ test('once warm it allocates nothing', () => {
   for (const bytesPerCall of growth)
     assert.ok(Math.abs(bytesPerCall) < 1, `${bytesPerCall} bytes for each call`);
 });
+
+test('a console that calls the function again, or disposes of it, does not disturb the run', (t) => {
+  const f = gy.compile((x) => {
+    gy.print('ran');
+    return x.add(1);
+  });
+  const [outer, inner] = [new Float64Array(1), new Float64Array(1)];
+  const log = t.mock.method(console, 'log', () => f.dispose());
+  log.mock.mockImplementationOnce(() => f.runInto(inner, 100));
+  f.runInto(outer, 3);
+  assert.deepEqual([outer[0], inner[0], log.mock.callCount()], [4, 101, 2]);
+});

@@ -12,6 +12,8 @@ test('past a limit the answer is a limit error', () => {
   const nested = (depth) => (depth === 0 ? gy.tensor(1) : gy.forLoop(1, () => nested(depth - 1), 0));
   assertValues(nested(60), 1);
   assertFails(() => nested(65), 'limit', /64/);
+  const recursive = gy.compile((x) => recursive(x.add(1)));
+  assertFails(() => recursive(1), 'limit', /whileLoop/);
   assertFails(() => gy.zeros([2 ** 16, 2 ** 16]), 'limit');
   assertFails(() => gy.zeros(Array(9).fill(1)), ['limit', 'shape']);
   assertFails(() => f32(1).fft({ n: 2 ** 40 }), 'limit');

@@ -248,3 +248,14 @@ test('recompute is never silently stale', () => {
     /pair/,
   );
 });
+
+test('a variable that is used as a number is read there', () => {
+  const v = gy.variable(3);
+  assert.deepEqual([v * 2, v + 2], [6, 5]);
+  assertFails(
+    gy.compile(() => v * 2),
+    'type',
+    /mul\(\)/,
+  );
+  assertFails(() => new gy.Variable(3), 'type', /variable\(init\)/);
+});
