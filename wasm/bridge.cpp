@@ -39,6 +39,12 @@ void reportException() noexcept {
   }
 }
 
+uint32_t lengthOf(const val& array) {
+  // Embind decodes a key that is given as text at every use.
+  static const val key("length");
+  return array[key].as<uint32_t>();
+}
+
 std::vector<std::string> stringsFrom(const val& array) {
   return listFrom(array, [](const val& item) { return item.as<std::string>(); });
 }
@@ -74,7 +80,7 @@ val toJs(const TensorView& tensor) {
 }
 
 Buffer bufferFrom(const val& bytes) {
-  Buffer buffer(static_cast<uint64_t>(bytes["length"].as<double>()));
+  Buffer buffer(lengthOf(bytes));
   viewOf(buffer.data(), buffer.size()).call<void>("set", bytes);
   return buffer;
 }

@@ -33,29 +33,17 @@ auto attempt(const Action& action) noexcept {
   }
 }
 
-template <auto Entry>
-struct Guarded;
-
-template <class Result, class... Args, Result (*Entry)(Args...)>
-struct Guarded<Entry> {
-  static Result call(Args... args) {
-    return attempt([&] { return Entry(std::forward<Args>(args)...); });
-  }
-};
-
-/// `Entry`, wrapped in `attempt`.
-template <auto Entry>
-inline constexpr auto kGuarded = &Guarded<Entry>::call;
-
 /// Owns a share of a variable on behalf of JavaScript.
 struct VariableHandle {
   VariablePtr variable;
 };
 
+uint32_t lengthOf(const val& array);
+
 template <class Convert>
 auto listFrom(const val& array, const Convert& convert) {
   std::vector<decltype(convert(array))> list;
-  const auto length = array["length"].as<uint32_t>();
+  const auto length = lengthOf(array);
   list.reserve(length);
   for (uint32_t index = 0; index < length; ++index) list.push_back(convert(array[index]));
   return list;

@@ -1,9 +1,7 @@
 // The Builder, for JavaScript. Values cross as their ids.
 #include "graph/builder.hpp"
 
-#include <emscripten/bind.h>
-
-#include "bridge.hpp"
+#include "binding.hpp"
 #include "callable.hpp"
 
 namespace gyre::core::wasm {
@@ -43,16 +41,16 @@ LoopOptions loopOptionsFrom(const val& settings) {
   return options;
 }
 
-/// An id, or a variable's handle.
+/// An id, or a variable's handle as `{address}`.
 Source sourceFrom(const val& source) {
   if (source.isNumber()) return valueFrom(source);
-  return source.as<VariableHandle>().variable;
+  return objectAt<VariableHandle>(source["address"].as<uintptr_t>()).variable;
 }
 
-std::unique_ptr<Builder> newBuilder() { return std::make_unique<Builder>(); }
+uintptr_t newBuilder() { return handOver(std::make_unique<Builder>()); }
 
-Id input(Builder& self, std::string name, const val& type) {
-  return self.input(std::move(name), typeFrom(type)).id;
+Id input(Builder& self, const std::string& name, const val& type) {
+  return self.input(name, typeFrom(type)).id;
 }
 
 Id number(Builder& self, double value) { return self.number(value).id; }
@@ -150,45 +148,47 @@ val call(Builder& self, CallableHandle& callee, const val& args) {
   return idsOf(self.call(callee.callable->graph(), valuesFrom(args)));
 }
 
-std::unique_ptr<CallableHandle> finish(Builder& self, const val& outputs, const val& names) {
-  auto callable = std::make_shared<Callable>(self.finish(valuesFrom(outputs), stringsFrom(names)));
-  return std::make_unique<CallableHandle>(CallableHandle{std::move(callable)});
+uintptr_t finish(Builder& self, const val& outputs, const val& names) {
+  return newCallable(self.finish(valuesFrom(outputs), stringsFrom(names)));
 }
 
-EMSCRIPTEN_BINDINGS(builder) {
-  emscripten::function("newBuilder", kGuarded<newBuilder>);
-  emscripten::class_<Builder>("Builder")
-      .function("input", kGuarded<input>)
-      .function("number", kGuarded<number>)
-      .function("constant", kGuarded<constant>)
-      .function("apply", kGuarded<apply>)
-      .function("type", kGuarded<type>)
-      .function("beginWhile", kGuarded<beginWhile>)
-      .function("beginFor", kGuarded<beginFor>)
-      .function("beginScan", kGuarded<beginScan>)
-      .function("beginCond", kGuarded<beginCond>)
-      .function("beginMap", kGuarded<beginMap>)
-      .function("beginJvp", kGuarded<beginJvp>)
-      .function("next", kGuarded<next>)
-      .function("end", kGuarded<end>)
-      .function("endMap", kGuarded<endMap>)
-      .function("depth", kGuarded<depth>)
-      .function("abandonTo", kGuarded<abandonTo>)
-      .function("read", kGuarded<read>)
-      .function("assign", kGuarded<assign>)
-      .function("assignAdd", kGuarded<assignAdd>)
-      .function("assignAt", kGuarded<assignAt>)
-      .function("print", kGuarded<print>)
-      .function("assert", kGuarded<assertThat>)
-      .function("snapshot", kGuarded<snapshot>)
-      .function("recompute", kGuarded<recompute>)
-      .function("track", kGuarded<track>)
-      .function("pullBack", kGuarded<pullBack>)
-      .function("gradientOfLoss", kGuarded<gradientOfLoss>)
-      .function("gradients", kGuarded<gradients>)
-      .function("call", kGuarded<call>)
-      .function("finish", kGuarded<finish>);
-}
+constexpr Binding kBindings[] = {
+    binding<newBuilder>("newBuilder"),
+    binding<destroy<Builder>>("Builder.delete"),
+    binding<input>("Builder.input"),
+    binding<number>("Builder.number"),
+    binding<constant>("Builder.constant"),
+    binding<apply>("Builder.apply"),
+    binding<type>("Builder.type"),
+    binding<beginWhile>("Builder.beginWhile"),
+    binding<beginFor>("Builder.beginFor"),
+    binding<beginScan>("Builder.beginScan"),
+    binding<beginCond>("Builder.beginCond"),
+    binding<beginMap>("Builder.beginMap"),
+    binding<beginJvp>("Builder.beginJvp"),
+    binding<next>("Builder.next"),
+    binding<end>("Builder.end"),
+    binding<endMap>("Builder.endMap"),
+    binding<depth>("Builder.depth"),
+    binding<abandonTo>("Builder.abandonTo"),
+    binding<read>("Builder.read"),
+    binding<assign>("Builder.assign"),
+    binding<assignAdd>("Builder.assignAdd"),
+    binding<assignAt>("Builder.assignAt"),
+    binding<print>("Builder.print"),
+    binding<assertThat>("Builder.assert"),
+    binding<snapshot>("Builder.snapshot"),
+    binding<recompute>("Builder.recompute"),
+    binding<track>("Builder.track"),
+    binding<pullBack>("Builder.pullBack"),
+    binding<gradientOfLoss>("Builder.gradientOfLoss"),
+    binding<gradients>("Builder.gradients"),
+    binding<call>("Builder.call"),
+    binding<finish>("Builder.finish"),
+};
 
 }  // namespace
+
+Bindings builderBindings() { return kBindings; }
+
 }  // namespace gyre::core::wasm

@@ -1,10 +1,8 @@
 #include "callable.hpp"
 
-#include <emscripten/bind.h>
-
 #include <algorithm>
 
-#include "bridge.hpp"
+#include "binding.hpp"
 #include "io/graph_file.hpp"
 
 namespace gyre::core::wasm {
@@ -93,12 +91,16 @@ void Callable::dropOtherPlans() {
   while (budget().planned.size() > 1) budget().planned.back()->dropPlans();
 }
 
+uintptr_t newCallable(std::shared_ptr<const Graph> graph) {
+  return handOver(
+      std::make_unique<CallableHandle>(CallableHandle{std::make_shared<Callable>(std::move(graph))}));
+}
+
 namespace {
 
-std::unique_ptr<CallableHandle> load(const val& bytes) {
+uintptr_t load(const val& bytes) {
   const Buffer file = bufferFrom(bytes);
-  auto callable = std::make_shared<Callable>(loadGraph({file.data(), file.size()}));
-  return std::make_unique<CallableHandle>(CallableHandle{std::move(callable)});
+  return newCallable(loadGraph({file.data(), file.size()}));
 }
 
 val ports(const Graph& graph, const Values& values, const std::vector<std::string>& names) {
@@ -122,11 +124,11 @@ val outputs(CallableHandle& self) {
 }
 
 val variables(CallableHandle& self) {
-  return arrayOf(self.callable->graph().variables,
-                 [](const VariablePtr& variable) { return val(VariableHandle{variable}); });
+  return arrayOf(self.callable->graph().variables, [](const VariablePtr& variable) {
+    return handOver(std::make_unique<VariableHandle>(VariableHandle{variable}));
+  });
 }
 
-uintptr_t address(CallableHandle& self) { return reinterpret_cast<uintptr_t>(&self); }
 uintptr_t shapeTable(CallableHandle& self) {
   return reinterpret_cast<uintptr_t>(self.callable->shapeTable());
 }
@@ -134,18 +136,20 @@ std::string explain(CallableHandle& self) { return self.callable->program()->exp
 val save(CallableHandle& self) { return toJs(saveGraph(self.callable->graph())); }
 void dropPlans(CallableHandle& self) { self.callable->dropPlans(); }
 
-EMSCRIPTEN_BINDINGS(callable) {
-  emscripten::function("load", kGuarded<load>);
-  emscripten::class_<CallableHandle>("Callable")
-      .function("inputs", kGuarded<inputs>)
-      .function("outputs", kGuarded<outputs>)
-      .function("variables", kGuarded<variables>)
-      .function("address", &address)
-      .function("shapeTable", &shapeTable)
-      .function("explain", kGuarded<explain>)
-      .function("save", kGuarded<save>)
-      .function("dropPlans", kGuarded<dropPlans>);
-}
+constexpr Binding kBindings[] = {
+    binding<load>("load"),
+    binding<destroy<CallableHandle>>("Callable.delete"),
+    binding<inputs>("Callable.inputs"),
+    binding<outputs>("Callable.outputs"),
+    binding<variables>("Callable.variables"),
+    binding<shapeTable>("Callable.shapeTable"),
+    binding<explain>("Callable.explain"),
+    binding<save>("Callable.save"),
+    binding<dropPlans>("Callable.dropPlans"),
+};
 
 }  // namespace
+
+Bindings callableBindings() { return kBindings; }
+
 }  // namespace gyre::core::wasm

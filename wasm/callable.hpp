@@ -49,4 +49,7 @@ struct CallableHandle {
   std::shared_ptr<Callable> callable;
 };
 
+/// The address of a new handle.
+uintptr_t newCallable(std::shared_ptr<const Graph> graph);
+
 }  // namespace gyre::core::wasm

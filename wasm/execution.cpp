@@ -1,10 +1,9 @@
 // Runs of callables. What every call needs is a plain export, which costs far less than one through Embind.
-#include <emscripten/bind.h>
 #include <emscripten/emscripten.h>
 
 #include <array>
 
-#include "bridge.hpp"
+#include "binding.hpp"
 #include "callable.hpp"
 
 namespace gyre::core::wasm {
@@ -28,36 +27,31 @@ struct OutputRecord {
 
 double secondsNow() { return host().call<double>("now"); }
 
-Execution& executionAt(uintptr_t address) {
-  return *reinterpret_cast<Execution*>(address);  // NOLINT(performance-no-int-to-ptr): JavaScript held it
-}
-
-void convertInput(uintptr_t address, uint32_t index, const val& tensor) {
-  const Execution& execution = executionAt(address);
+void convertInput(Execution& execution, uint32_t index, const val& tensor) {
   const DType dtype = execution.run->program().plan.inputs[index].type.dtype;
   convertExactly(describeInput(execution.callable->graph(), index), tensorFrom(tensor).view(), dtype,
                  execution.run->input(index));
 }
 
 /// Null for a collected output, whose length is known only after the run.
-val outputLengths(uintptr_t address) {
-  return arrayOf(executionAt(address).run->program().plan.outputs, [](const Port& port) {
+val outputLengths(Execution& execution) {
+  return arrayOf(execution.run->program().plan.outputs, [](const Port& port) {
     return port.tapes ? val::null() : val(static_cast<double>(port.type.elements()));
   });
 }
 
-val progress(uintptr_t address) {
-  const Progress progress = executionAt(address).run->progress();
+val progress(Execution& execution) {
+  const Progress progress = execution.run->progress();
   val object = val::object();
   object.set("trips", static_cast<double>(progress.trips));
   if (progress.totalTrips) object.set("totalTrips", static_cast<double>(*progress.totalTrips));
   return object;
 }
 
-void timeSteps(uintptr_t address) { executionAt(address).run->setProfileClock(secondsNow); }
+void timeSteps(Execution& execution) { execution.run->setProfileClock(secondsNow); }
 
-val profile(uintptr_t address) {
-  const Run& run = *executionAt(address).run;
+val profile(Execution& execution) {
+  const Run& run = *execution.run;
   val object = val::object();
   object.set("peakBytes", static_cast<double>(run.peakBytes()));
   object.set("steps", arrayOf(run.profile(), [](const StepProfile& step) {
@@ -71,15 +65,15 @@ val profile(uintptr_t address) {
   return object;
 }
 
-EMSCRIPTEN_BINDINGS(execution) {
-  emscripten::function("convertInput", kGuarded<convertInput>);
-  emscripten::function("outputLengths", kGuarded<outputLengths>);
-  emscripten::function("progress", kGuarded<progress>);
-  emscripten::function("timeSteps", kGuarded<timeSteps>);
-  emscripten::function("profile", kGuarded<profile>);
-}
+constexpr Binding kBindings[] = {
+    binding<convertInput>("convertInput"), binding<outputLengths>("outputLengths"),
+    binding<progress>("progress"),         binding<timeSteps>("timeSteps"),
+    binding<profile>("profile"),
+};
 
 }  // namespace
+
+Bindings executionBindings() { return kBindings; }
 
 extern "C" {
 

@@ -1,8 +1,7 @@
 // Start-up, the table of ops, variables and tensors outside any graph.
-#include <emscripten/bind.h>
 
 #include "base/error.hpp"
-#include "bridge.hpp"
+#include "binding.hpp"
 #include "callable.hpp"
 #include "cpu/cpu_device.hpp"
 #include "graph/variable.hpp"
@@ -50,29 +49,40 @@ val fromNpy(const val& bytes) {
 
 val toNpy(const val& tensor) { return toJs(writeNpy(tensorFrom(tensor).view())); }
 
-std::unique_ptr<VariableHandle> newVariable(std::string name, const val& initial) {
-  auto variable = std::make_shared<Variable>(std::move(name), tensorFrom(initial).view());
-  return std::make_unique<VariableHandle>(VariableHandle{std::move(variable)});
+uintptr_t newVariable(const std::string& name, const val& initial) {
+  auto variable = std::make_shared<Variable>(name, tensorFrom(initial).view());
+  return handOver(std::make_unique<VariableHandle>(VariableHandle{std::move(variable)}));
 }
 
 std::string variableName(VariableHandle& self) { return self.variable->name(); }
 val variableType(VariableHandle& self) { return toJs(self.variable->type()); }
 val variableValue(VariableHandle& self) { return toJs(self.variable->view()); }
 
-EMSCRIPTEN_BINDINGS(module) {
-  emscripten::function("configure", kGuarded<configure>);
-  emscripten::function("bytesInUse", &countedBytes);
-  emscripten::function("opNames", kGuarded<opNames>);
-  emscripten::function("parameters", kGuarded<parameters>);
-  emscripten::function("format", kGuarded<format>);
-  emscripten::function("fromNpy", kGuarded<fromNpy>);
-  emscripten::function("toNpy", kGuarded<toNpy>);
-  emscripten::function("newVariable", kGuarded<newVariable>);
-  emscripten::class_<VariableHandle>("Variable")
-      .function("name", kGuarded<variableName>)
-      .function("type", kGuarded<variableType>)
-      .function("value", kGuarded<variableValue>);
+constexpr Binding kBindings[] = {
+    binding<configure>("configure"),
+    binding<countedBytes>("bytesInUse"),
+    binding<opNames>("opNames"),
+    binding<parameters>("parameters"),
+    binding<format>("format"),
+    binding<fromNpy>("fromNpy"),
+    binding<toNpy>("toNpy"),
+    binding<newVariable>("newVariable"),
+    binding<destroy<VariableHandle>>("Variable.delete"),
+    binding<variableName>("Variable.name"),
+    binding<variableType>("Variable.type"),
+    binding<variableValue>("Variable.value"),
+};
+
+void bindByName(const std::string& name) {
+  for (const Bindings bindings :
+       {Bindings(kBindings), builderBindings(), callableBindings(), executionBindings()}) {
+    for (const Binding& entry : bindings) {
+      if (name == entry.name) entry.bind(entry.name);
+    }
+  }
 }
+
+EMSCRIPTEN_BINDINGS(module) { Bound<bindByName>::bind("bind"); }
 
 }  // namespace
 }  // namespace gyre::core::wasm

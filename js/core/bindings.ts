@@ -59,21 +59,22 @@ export interface CoreLoopOptions {
   checkpoints?: number;
 }
 
-export interface Deletable {
+/** An object in the module's memory, which JavaScript must delete. */
+export interface Handle {
+  readonly address: Address;
   delete(): void;
 }
 
-export interface CoreVariable extends Deletable {
+export interface CoreVariable extends Handle {
   name(): string;
   type(): CoreType & { shape: number[] };
   value(): CoreTensor;
 }
 
-export interface CoreCallable extends Deletable {
+export interface CoreCallable extends Handle {
   inputs(): CorePort[];
   outputs(): CorePort[];
-  variables(): CoreVariable[];
-  address(): Address;
+  variables(): Address[];
   shapeTable(): Address;
   explain(): string;
   save(): Uint8Array<ArrayBuffer>;
@@ -83,7 +84,7 @@ export interface CoreCallable extends Deletable {
 export type CoreSource = Id | CoreVariable;
 
 /** See core/graph/builder.hpp. */
-export interface CoreBuilder extends Deletable {
+export interface CoreBuilder extends Handle {
   input(name: string, type: CoreType): Id;
   number(value: number): Id;
   constant(tensor: CoreTensor, fromVariable: boolean): Id;
@@ -100,10 +101,10 @@ export interface CoreBuilder extends Deletable {
   endMap(results: Id[], outAxes: (number | null)[]): Id[];
   depth(): number;
   abandonTo(depth: number): void;
-  read(variable: CoreVariable): Id;
-  assign(variable: CoreVariable, value: Id): void;
-  assignAdd(variable: CoreVariable, addend: Id): void;
-  assignAt(variable: CoreVariable, index: Id, row: Id): void;
+  read(variable: Address): Id;
+  assign(variable: Address, value: Id): void;
+  assignAdd(variable: Address, addend: Id): void;
+  assignAt(variable: Address, index: Id, row: Id): void;
   print(label: string, tensors: Id[]): void;
   assert(pred: Id, message: string): void;
   snapshot(value: Id): Id;
@@ -112,8 +113,8 @@ export interface CoreBuilder extends Deletable {
   pullBack(ys: Id[], cotangents: Id[], xs: Id[]): Id[];
   gradientOfLoss(op: string, loss: Id, xs: Id[]): Id[];
   gradients(loss: Id, xs: CoreSource[], paths: readonly string[]): Id[];
-  call(callee: CoreCallable, args: Id[]): Id[];
-  finish(outputs: Id[], names: readonly string[]): CoreCallable;
+  call(callee: Address, args: Id[]): Id[];
+  finish(outputs: Id[], names: readonly string[]): Address;
 }
 
 /** What the module calls back. None of these may throw or enter the module. */
@@ -128,6 +129,13 @@ export interface CoreProfile {
   steps: { ops: string[]; runs: number; elements: number; seconds: number }[];
 }
 
+/** The classes of handles, by the names that their methods are bound under. */
+export interface Handles {
+  Builder: CoreBuilder;
+  Callable: CoreCallable;
+  Variable: CoreVariable;
+}
+
 /** The functions that go through Embind. */
 export interface Core {
   configure(host: Host, kissFft: boolean, jit: boolean, maxMemory: number): void;
@@ -137,9 +145,9 @@ export interface Core {
   format(tensor: CoreTensor): string;
   fromNpy(bytes: Uint8Array): CoreTensor;
   toNpy(tensor: CoreTensor): Uint8Array<ArrayBuffer>;
-  newVariable(name: string, initial: CoreTensor): CoreVariable;
-  newBuilder(): CoreBuilder;
-  load(bytes: Uint8Array): CoreCallable;
+  newVariable(name: string, initial: CoreTensor): Address;
+  newBuilder(): Address;
+  load(bytes: Uint8Array): Address;
   convertInput(run: Address, index: number, tensor: CoreTensor): void;
   outputLengths(run: Address): (number | null)[];
   progress(run: Address): { trips: number; totalTrips?: number };

@@ -1,7 +1,9 @@
 // The JavaScript that Emscripten writes beside the module.
-import type { Core } from './bindings.js';
-
-export type Glue = Core & Record<'Builder' | 'Callable' | 'Variable', { prototype: object }>;
+export interface Glue {
+  /** Makes the function of this name a property of the glue. */
+  bind(name: string): void;
+  [name: string]: (...args: never[]) => unknown;
+}
 
 export default function start(hooks: {
   locateFile(name: string): string;

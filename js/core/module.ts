@@ -1,11 +1,11 @@
 // The one instance of the module, and the way its failures and printed lines reach JavaScript.
-import start from '#glue';
+import start, { type Glue } from '#glue';
 
 import { type Callback } from '../check.js';
 import { type ErrorCode, GyreError } from '../error.js';
-import type { Core, Exports, Host } from './bindings.js';
+import type { Address, Core, Exports, Handle, Handles, Host } from './bindings.js';
 
-let instance: { core: Core; exports: Exports } | undefined;
+let instance: { glue: Glue; exports: Exports } | undefined;
 let failure: [ErrorCode, string] | undefined;
 const printed: string[] = [];
 let wordView = new Uint32Array(0);
@@ -34,17 +34,46 @@ export function flushPrinted(): void {
   for (const line of printed.splice(0)) console.log(line);
 }
 
-/** Makes each of an object's own functions throw what it reports. */
-function checkAfterEach(object: object): void {
-  const members = object as Record<string, unknown>;
-  for (const [name, member] of Object.entries(members)) {
-    if (typeof member !== 'function' || !/^[a-z]/.test(name)) continue;
-    members[name] = function (this: unknown, ...args: unknown[]): unknown {
-      const result = (member as Callback).apply(this, args);
-      checkCall();
-      return result;
+/** Binds a function of the module. The result throws what the function reports. */
+function bind(name: string): Callback {
+  const { glue } = loaded();
+  glue.bind(name);
+  checkCall();
+  const call = glue[name] as Callback;
+  return (...args) => {
+    const result = call(...args);
+    checkCall();
+    return result;
+  };
+}
+
+/** An object that makes each of its members when it is first asked for it. */
+function lazyMembers(make: (name: string) => unknown): object {
+  const get = (_: object, name: string | symbol) =>
+    typeof name === 'string' ? (members[name] = make(name)) : undefined;
+  const members = Object.create(new Proxy({}, { get })) as Record<string, unknown>;
+  return members;
+}
+
+function methodsOf(kind: keyof Handles): object {
+  return lazyMembers((name) => {
+    const call = bind(`${kind}.${name}`);
+    return function (this: Handle, ...args: unknown[]) {
+      return call(this.address, ...args);
     };
-  }
+  });
+}
+
+const functions = lazyMembers(bind) as Core;
+const methods = {
+  Builder: methodsOf('Builder'),
+  Callable: methodsOf('Callable'),
+  Variable: methodsOf('Variable'),
+};
+
+/** The handle of an object that the module has handed over. */
+export function handleAt<Kind extends keyof Handles>(kind: Kind, address: Address): Handles[Kind] {
+  return Object.create(methods[kind], { address: { value: address } }) as Handles[Kind];
 }
 
 export async function instantiate(module: WebAssembly.Module): Promise<void> {
@@ -61,24 +90,21 @@ export async function instantiate(module: WebAssembly.Module): Promise<void> {
       return receive(made);
     },
   });
-  for (const object of [glue, glue.Builder.prototype, glue.Callable.prototype, glue.Variable.prototype]) {
-    checkAfterEach(object);
-  }
-  instance = { core: glue, exports: exports as Exports };
+  instance = { glue, exports: exports as Exports };
 }
 
 export function isLoaded(): boolean {
   return instance !== undefined;
 }
 
-function loaded(): { core: Core; exports: Exports } {
+function loaded(): { glue: Glue; exports: Exports } {
   if (instance === undefined)
     throw new GyreError('device', 'Gyre is not loaded yet: call `await init()` first');
   return instance;
 }
 
 export function core(): Core {
-  return loaded().core;
+  return functions;
 }
 
 /** Call `checkCall` after each of these. */

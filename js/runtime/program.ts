@@ -1,5 +1,5 @@
 // A finished graph, and what JavaScript knows about it.
-import type { Address, CoreCallable } from '../core/bindings.js';
+import type { CoreCallable } from '../core/bindings.js';
 import { words } from '../core/module.js';
 import type { Variable } from '../state/variable.js';
 import type { ConcreteTensor } from '../tensor/concrete.js';
@@ -55,14 +55,12 @@ export class Program {
   readonly fromVariable: boolean;
   readonly followsVariables: boolean;
   readonly #holdings: Holdings;
-  readonly #address: Address;
   /** An index in words. */
   readonly #shapeTable: number;
 
   constructor(callable: CoreCallable, facts: ProgramFacts) {
     this.#holdings = new Holdings(callable);
     collected.register(this, this.#holdings, this);
-    this.#address = callable.address();
     this.#shapeTable = callable.shapeTable() >>> 2;
     this.inputs = callable.inputs().map((port) => new Port(port));
     this.outputs = callable.outputs().map((port) => new Port(port));
@@ -85,7 +83,7 @@ export class Program {
   /** A run for arguments of these shapes, which the caller must release. */
   acquire(leaves: readonly Leaf[]): Execution {
     this.#writeShapes(leaves);
-    return new Execution(this.#address, this.inputs, this.outputs);
+    return new Execution(this.callable.address, this.inputs, this.outputs);
   }
 
   /** A run for arguments of these shapes, which the program keeps until it is asked for other shapes. */

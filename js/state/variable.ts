@@ -1,7 +1,7 @@
 // Values that last across calls.
 import { asText, checkOptions } from '../check.js';
 import type { CoreVariable, Id } from '../core/bindings.js';
-import { core } from '../core/module.js';
+import { core, handleAt } from '../core/module.js';
 import { GyreError } from '../error.js';
 import { asEntry } from '../ops/arguments.js';
 import { EagerFunctions } from '../ops/eager.js';
@@ -55,21 +55,21 @@ export class Variable extends Operand {
   /** Replaces the value. */
   assign(value: TensorLike): void {
     this.#write('assign', { value }, (trace, [id]) => {
-      trace.builder.assign(this.handleIn(trace), id);
+      trace.builder.assign(this.handleIn(trace).address, id);
     });
   }
 
   /** Adds to the value. Inside `vmap`, the addends of all live lanes add up. */
   assignAdd(addend: TensorLike): void {
     this.#write('assignAdd', { addend }, (trace, [id]) => {
-      trace.builder.assignAdd(this.handleIn(trace), id);
+      trace.builder.assignAdd(this.handleIn(trace).address, id);
     });
   }
 
   /** Replaces one entry of the first axis, at the cost of that entry alone. */
   assignAt(index: TensorLike, row: TensorLike): void {
     this.#write('assignAt', { index, row }, (trace, [indexId, rowId]) => {
-      trace.builder.assignAt(this.handleIn(trace), indexId, rowId);
+      trace.builder.assignAt(this.handleIn(trace).address, indexId, rowId);
     });
   }
 
@@ -101,7 +101,7 @@ export class Variable extends Operand {
 
   /** @internal */
   recordIn(trace: Trace): Id {
-    return trace.builder.read(this.handleIn(trace));
+    return trace.builder.read(this.handleIn(trace).address);
   }
 
   /** @internal */
@@ -137,5 +137,6 @@ export function variable(init: TensorLike, options: VariableOptions = {}): Varia
   refuseInTrace('variable', "make it outside and refer to it, or carry the value in a loop's state");
   checkOptions('variable', options, ['name']);
   const name = asText('variable: name', options.name ?? '');
-  return new Variable(core().newVariable(name, asConcrete('variable: init', init).toCore()));
+  const address = core().newVariable(name, asConcrete('variable: init', init).toCore());
+  return new Variable(handleAt('Variable', address));
 }

@@ -1,7 +1,7 @@
 // The recording of one graph. At most one trace is current, and every op goes to it.
 import type { Callback } from '../check.js';
 import type { CoreBuilder, CoreEntry, CoreType, Id } from '../core/bindings.js';
-import { core } from '../core/module.js';
+import { core, handleAt } from '../core/module.js';
 import { GyreError } from '../error.js';
 import { Program } from '../runtime/program.js';
 import type { Variable } from '../state/variable.js';
@@ -33,7 +33,7 @@ export function refuseInTrace(op: string, advice: string): void {
 }
 
 export class Trace {
-  readonly builder: CoreBuilder = core().newBuilder();
+  readonly builder: CoreBuilder = handleAt('Builder', core().newBuilder());
   readonly variables = new Set<Variable>();
   /** It asks for the present values of variables behind a tensor, by `recompute` or `gradients`. */
   followsVariables = false;
@@ -49,7 +49,7 @@ export class Trace {
     try {
       const result = flatten(op, body(trace), 'result');
       const names = namesOutputs ? outputNames(result.structure) : [];
-      const callable = trace.builder.finish(trace.values(op, result), names);
+      const callable = handleAt('Callable', trace.builder.finish(trace.values(op, result), names));
       return new Program(callable, {
         result: result.structure,
         variables: [...trace.variables],
@@ -140,7 +140,7 @@ export class Trace {
 
   /** Inlines a finished graph. */
   call(program: Program, args: Id[]): unknown {
-    const ids = this.builder.call(program.callable, args);
+    const ids = this.builder.call(program.callable.address, args);
     for (const variable of program.variables) this.variables.add(variable);
     this.#fromVariable ||= program.fromVariable;
     return program.arrange(this.tensors(ids));

@@ -44,6 +44,7 @@ test('every op of the core is exported', async () => {
     locateFile: (name) => name,
     instantiateWasm: (imports, receive) => receive(new WebAssembly.Instance(module, imports)),
   });
+  core.bind('opNames');
   assert.ok(core.opNames().length > 100);
   const missing = core.opNames().filter((name) => !name.split('.').reduce((scope, key) => scope[key], gy));
   assert.deepEqual(missing, []);
