@@ -183,8 +183,10 @@ Term expandRoll(const Arguments& arguments) {
   const Term x = firstOperand(arguments);
   const Term shifts = arguments.tensor("shift");
   const bool flat = !arguments.attrs.has("axis");
-  const std::vector<int> axes = flat ? std::vector<int>{0} : arguments.attrs.integers("axis");
+  std::vector<int> axes = flat ? std::vector<int>{0} : arguments.attrs.integers("axis");
   const Size count = shifts.shape().elements();
+  // Shifts along one axis add up. The bound keeps a long vector from making a node for each entry.
+  if (axes.size() == 1 && count > 1 && count <= kMaxRank) axes = std::vector<int>(count.value(), axes[0]);
   if (shifts.rank() > 1 || (count != 1 && count != static_cast<int64_t>(axes.size()))) {
     refuse(arguments.emitter, ErrorCode::shape, "needs one shift, or one for each of ", axes.size(),
            " listed axes, but got ", shifts.type());

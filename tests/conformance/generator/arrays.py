@@ -169,6 +169,8 @@ def add_joins(t: Table) -> None:
         t.exact(gy.roll(x, shift, axis=1))
     t.exact(gy.roll(x, index([1, -1]), axis=[0, 1]))
     t.exact(gy.roll(x, 1, axis=[1, 1]))
+    t.exact(gy.roll(x, index([1, 3]), axis=1))
+    t.error(gy.roll(x, index([1, 2, 3]), axis=[0, 1]), "shape", "int32[3]")
     t.exact(gy.roll(t.sample("float64", 0), index(1)))
     t.error(gy.concat([x, t.sample("float32", 2, 2)]), "shape", "float64[2, 3] and float32[2, 2]")
     t.error(gy.stack([x, t.sample("float32", 3)]), "shape", "float64[2, 3] and float32[3]")
