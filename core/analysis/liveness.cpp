@@ -1,7 +1,5 @@
 #include "analysis/liveness.hpp"
 
-#include <algorithm>
-
 namespace gyre::core {
 
 bool isMadeIn(const Graph& graph, Value value, RegionId region) {
@@ -39,12 +37,6 @@ void Liveness::needEffects(RegionId region) {
   need({});
 }
 
-std::vector<NodeId> Liveness::nodes() const {
-  std::vector<NodeId> ids(nodes_.begin(), nodes_.end());
-  std::sort(ids.begin(), ids.end());
-  return ids;
-}
-
 std::vector<size_t> Liveness::neededAmong(const Values& values, size_t first) const {
   std::vector<size_t> needed;
   for (size_t entry = first; entry < values.size(); ++entry) {
@@ -62,17 +54,17 @@ std::vector<size_t> Liveness::neededParams(const Node& node) const {
 }
 
 void Liveness::reach(Value value) {
-  if (!value || values_.contains(value)) return;
+  if (!value || values_.contains(value.id)) return;
   if (isLeaf_ && isLeaf_(value)) {
-    if (leafSet_.insert(value).second) leaves_.push_back(value);
+    if (leafSet_.insert(value.id)) leaves_.push_back(value);
     return;
   }
-  values_.insert(value);
+  values_.insert(value.id);
   pending_.push_back(value);
 }
 
 void Liveness::reachNode(NodeId id) {
-  if (!nodes_.insert(id).second) return;
+  if (!nodes_.insert(id)) return;
   const Node& node = graph_.nodes[id];
   reach(node.lanes);
   if (isLoop(node)) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <unordered_set>
 
+#include "analysis/id_set.hpp"
 #include "graph/graph.hpp"
 
 namespace gyre::core {
@@ -21,12 +21,12 @@ class Liveness {
   void needEffects(RegionId region);
 
   /// An entry of a loop's state is needed if its parameter is.
-  bool needs(Value value) const { return values_.contains(value); }
+  bool needs(Value value) const { return values_.contains(value.id); }
   bool needs(NodeId node) const { return nodes_.contains(node); }
   /// Needed, or a leaf.
-  bool reaches(Value value) const { return needs(value) || leafSet_.contains(value); }
+  bool reaches(Value value) const { return needs(value) || leafSet_.contains(value.id); }
   /// In the order in which they were made.
-  std::vector<NodeId> nodes() const;
+  std::vector<NodeId> nodes() const { return nodes_.sorted(); }
   const Values& leaves() const { return leaves_; }
 
   /// The entries of a loop's state that are needed, and the outputs of any other node.
@@ -42,9 +42,9 @@ class Liveness {
 
   const Graph& graph_;
   std::function<bool(Value)> isLeaf_;
-  std::unordered_set<Value> values_;
-  std::unordered_set<Value> leafSet_;
-  std::unordered_set<NodeId> nodes_;
+  IdSet values_;
+  IdSet leafSet_;
+  IdSet nodes_;
   Values leaves_;
   Values pending_;
 };

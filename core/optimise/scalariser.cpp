@@ -1,6 +1,7 @@
 #include "optimise/scalariser.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "analysis/scalar_loops.hpp"
 #include "lower/fold.hpp"
