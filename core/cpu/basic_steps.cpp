@@ -3,6 +3,7 @@
 
 #include "cpu/failures.hpp"
 #include "cpu/step.hpp"
+#include "kernels/short_moves.hpp"
 
 namespace gyre::core::cpu {
 namespace {
@@ -24,7 +25,7 @@ class CopyStep final : public CpuStep {
   explicit CopyStep(const CopyWork& work)
       : laneBytes_(perLane(static_cast<int64_t>(work.bytes), work.leading)) {}
   void run(const StepCall& call) const override {
-    std::memmove(call.outputs[0], call.inputs[0], static_cast<size_t>(call.leading * laneBytes_));
+    moveBytes(call.outputs[0], call.inputs[0], static_cast<size_t>(call.leading * laneBytes_));
   }
 
  private:

@@ -4,6 +4,7 @@
 #include "cpu/batch_map.hpp"
 #include "cpu/failures.hpp"
 #include "cpu/step.hpp"
+#include "kernels/short_moves.hpp"
 
 namespace gyre::core::cpu {
 namespace {
@@ -30,7 +31,10 @@ void moveWindows(Windows windows, const std::byte* from, std::byte* to) {
     for (size_t position = 0; position < windows.positions; ++position) {
       const size_t packed = line * windows.packedBytes + position * bytes;
       const size_t indexed = line * windows.lineBytes + windows.offset(position);
-      std::memmove(to + (kScatter ? indexed : packed), from + (kScatter ? packed : indexed), bytes);
+      std::byte* target = to + (kScatter ? indexed : packed);
+      const std::byte* source = from + (kScatter ? packed : indexed);
+      kBytes == 0 ? moveBytes(target, source, bytes)
+                  : static_cast<void>(std::memmove(target, source, kBytes));
     }
   }
 }

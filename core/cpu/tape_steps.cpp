@@ -4,6 +4,7 @@
 #include "cpu/failures.hpp"
 #include "cpu/step.hpp"
 #include "cpu/tapes.hpp"
+#include "kernels/short_moves.hpp"
 
 namespace gyre::core::cpu {
 namespace {
@@ -53,7 +54,7 @@ class AddToTapeStep final : public TapeStep {
       if (index < tape.length()) {
         add_(tape.row(index), row, static_cast<size_t>(work_.rowElements));
       } else {
-        std::memcpy(extend(tape, index), row, rowBytes_);
+        moveBytes(extend(tape, index), row, rowBytes_);
       }
     }
   }
@@ -81,7 +82,7 @@ class ReadTapeStep final : public TapeStep {
     for (int64_t entry = 0; entry < entries; ++entry, row += rowBytes_) {
       const auto [tape, index] = placeOf(call, entry);
       if (index < tape.length()) {
-        std::memcpy(row, tape.row(index), rowBytes_);
+        moveBytes(row, tape.row(index), rowBytes_);
       } else {
         std::memset(row, 0, rowBytes_);
       }

@@ -11,12 +11,11 @@
 
 #include "kernels/reducer.hpp"
 #include "kernels/runners.hpp"
+#include "kernels/short_moves.hpp"
 
 namespace gyre::core {
 namespace {
 
-/// A dozen arrays of this many lanes fit in the first-level cache.
-constexpr int64_t kBlockLanes = 512;
 /// This many blocks are combined in turn, and these leaves pairwise.
 constexpr int64_t kLeafBlocks = 8;
 constexpr size_t kSegmentsPerWorker = 4;
@@ -182,8 +181,8 @@ class ArrayRunner final : public KernelRunner {
       std::byte* staging = memory_ + input.staging;
       Staged& staged = staged_[input.index];
       if (staged.corner != corner || staged.count != count_) {
+        if (lanes != count_) zeroGranule(staging + (lanes - kGranule) * input.bytes, input.bytes);
         input.access.gather(corner, staging, count_);
-        if (lanes != count_) std::memset(staging + count_ * input.bytes, 0, (lanes - count_) * input.bytes);
         staged = {corner, count_};
       }
       return staging;
@@ -309,7 +308,7 @@ class ArrayRunner final : public KernelRunner {
     std::byte* lanes = totals + output.totalsOffset;
     if (held != 0) output.reducer.accumulate(lanes, terms, std::min(held, count));
     if (count > held) {
-      std::memcpy(lanes + held * output.bytes, terms + held * output.bytes, (count - held) * output.bytes);
+      moveBytes(lanes + held * output.bytes, terms + held * output.bytes, (count - held) * output.bytes);
     }
   }
 

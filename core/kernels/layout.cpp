@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "kernels/block_code.hpp"
+#include "kernels/short_moves.hpp"
 
 namespace gyre::core {
 namespace {
@@ -16,7 +17,7 @@ void copyStrided(const std::byte* source, ptrdiff_t sourceStride, std::byte* tar
                  size_t count) {
   constexpr auto kPacked = static_cast<ptrdiff_t>(kBytes);
   if (sourceStride == kPacked && targetStride == kPacked) {
-    std::memmove(target, source, count * kBytes);
+    moveBytes(target, source, count * kBytes);
   } else if (sourceStride == 0 && targetStride == kPacked) {
     std::byte element[kBytes];
     std::memcpy(element, source, kBytes);

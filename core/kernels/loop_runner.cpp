@@ -44,18 +44,28 @@ size_t firstTrue(const std::byte* bools, size_t begin, size_t end) {
   return begin;
 }
 
+constexpr hn::CappedTag<uint8_t, 16> kFlags;
+
+/// A bit for each false one of a vector of bools.
+uint64_t falseBits(const std::byte* bools) {
+  const auto isFalse = hn::Eq(hn::LoadU(kFlags, reinterpret_cast<const uint8_t*>(bools)), hn::Zero(kFlags));
+#if HWY_TARGET == HWY_WASM
+  // Highway multiplies instead of using this instruction.
+  return wasm_i8x16_bitmask(isFalse.raw);
+#else
+  return hn::BitsFromMask(kFlags, isFalse);
+#endif
+}
+
 /// Lists the false ones of `count` bools, which have room for a multiple of 64, and says how many there are.
 /// Which lanes end cannot be predicted, so this branches on them only where many end at once.
 size_t listFalse(const std::byte* bools, size_t count, uint32_t* list) {
-  constexpr hn::CappedTag<uint8_t, 16> d;
   size_t listed = 0;
   for (size_t first = 0; first < count; first += 64) {
     uint64_t bits = 0;
     HWY_UNROLL(4)
-    for (size_t lane = 0; lane < 64; lane += hn::MaxLanes(d)) {
-      const auto flags = hn::LoadU(d, reinterpret_cast<const uint8_t*>(bools) + first + lane);
-      bits |= hn::BitsFromMask(d, hn::Eq(flags, hn::Zero(d))) << lane;
-    }
+    for (size_t lane = 0; lane < 64; lane += hn::MaxLanes(kFlags))
+      bits |= falseBits(bools + first + lane) << lane;
     if (count - first < 64) bits &= (uint64_t{1} << (count - first)) - 1;
     const auto take = [&] {
       list[listed] =
@@ -86,6 +96,8 @@ class LoopRunner final : public KernelRunner {
         roundUp(static_cast<size_t>(std::min<int64_t>(poolLanes(kernel), layout_.shape[0] * perFirstAxis_)),
                 kGranule);
     code_ = compile(splitIntoParts(kernel), capacity_);
+    reads_ = Transfers::bySorting(read_);
+    writes_ = Transfers::bySorting(written_);
     poolBytes_ = arraysOffset_ = alignScratch(code_->frameBytes());
     for (size_t index = 0; index < parts_.size(); ++index) {
       Part& part = parts_[index];
@@ -111,10 +123,24 @@ class LoopRunner final : public KernelRunner {
  private:
   /// An input, or one half of a complex input. The parts of the state come first.
   struct Part {
-    size_t input, offset, bytes, elementBytes;
+    size_t index, input, offset, bytes, elementBytes;
     bool varies, isPacked;
-    bool isRead;  ///< by a trip, lane by lane
     size_t array = 0;
+  };
+
+  /// Parts that move between elements and lanes, in runs that need no test of each: packed ones of 4 bytes,
+  /// packed ones of 8, and the rest.
+  struct Transfers {
+    const Part *begin = nullptr, *narrowEnd = nullptr, *wideEnd = nullptr, *end = nullptr;
+
+    static Transfers bySorting(std::vector<Part>& parts) {
+      const auto takeFirst = [end = parts.data() + parts.size()](Part* begin, size_t bytes) {
+        return std::partition(begin, end,
+                              [&](const Part& part) { return part.isPacked && part.bytes == bytes; });
+      };
+      Part* narrowEnd = takeFirst(parts.data(), 4);
+      return {parts.data(), narrowEnd, takeFirst(narrowEnd, 8), parts.data() + parts.size()};
+    }
   };
 
   /// The elements that no pool has looked at yet.
@@ -196,40 +222,46 @@ class LoopRunner final : public KernelRunner {
 
     /// Gives new elements to the first `count` listed lanes, and says for how many there were any.
     size_t refill(size_t count) {
-      const Part* const parts = runner_.parts_.data();
-      const size_t partCount = runner_.parts_.size();
-      std::byte* const* const arrays = current_;
-      const std::byte* const* const inputs = call_.inputs;
+      const Transfers reads = runner_.reads_;
       size_t place = 0;
       for (; place < count && findElement(); ++place) {
-        const size_t lane = listed_[place];
-        const size_t element = elementOf_[lane] = next_++;
-        for (size_t index = 0; index < partCount; ++index) {
-          const Part& part = parts[index];
-          if (!part.isRead) continue;
-          const ptrdiff_t offset = part.isPacked
-                                       ? static_cast<ptrdiff_t>(element * part.elementBytes)
-                                       : runner_.layout_.offsetOf(part.input, static_cast<int64_t>(element));
-          copyPart(inputs[part.input] + part.offset + offset, arrays[index] + lane * part.bytes, part.bytes);
-        }
+        const size_t element = elementOf_[listed_[place]] = next_++;
+        transfer<true>(reads, element, listed_[place]);
       }
       return place;
     }
 
     /// Writes the state of the first `count` listed lanes to their elements.
     void store(size_t count) const {
-      const Part* const parts = runner_.parts_.data();
-      const size_t partCount = runner_.stateParts_;
-      const std::byte* const* const arrays = current_;
-      std::byte* const* const outputs = call_.outputs;
+      const Transfers writes = runner_.writes_;
       for (size_t place = 0; place < count; ++place) {
         const size_t lane = listed_[place], element = elementOf_[lane];
-        outputs[0][element] = arrays[0][lane];
-        for (size_t index = 1; index < partCount; ++index) {
-          const Part& part = parts[index];
-          std::byte* target = outputs[part.input] + element * part.elementBytes + part.offset;
-          copyPart(arrays[index] + lane * part.bytes, target, part.bytes);
-        }
+        call_.outputs[0][element] = current_[0][lane];
+        transfer<false>(writes, element, lane);
+      }
+    }
+
+    template <bool kToLane>
+    [[gnu::always_inline]] void transfer(const Transfers& parts, size_t element, size_t lane) const {
+      std::byte* const* const arrays = current_;
+      const std::byte* const* const inputs = call_.inputs;
+      const auto move = [&](const Part& part, ptrdiff_t offset, size_t bytes) {
+        // The state's inputs are its outputs.
+        std::byte* inMemory = const_cast<std::byte*>(inputs[part.input]) + part.offset + offset;
+        std::byte* inLane = arrays[part.index] + lane * bytes;
+        copyPart(kToLane ? inMemory : inLane, kToLane ? inLane : inMemory, bytes);
+      };
+      const auto packedOffset = [&](const Part& part) {
+        return static_cast<ptrdiff_t>(element * part.elementBytes);
+      };
+      const Part* part = parts.begin;
+      for (; part != parts.narrowEnd; ++part) move(*part, packedOffset(*part), 4);
+      for (; part != parts.wideEnd; ++part) move(*part, packedOffset(*part), 8);
+      for (; part != parts.end; ++part) {
+        move(*part,
+             part->isPacked ? packedOffset(*part)
+                            : runner_.layout_.offsetOf(part->input, static_cast<int64_t>(element)),
+             part->bytes);
       }
     }
 
@@ -272,10 +304,12 @@ class LoopRunner final : public KernelRunner {
       const bool isState = input < kernel.outputs.size();
       const bool varies = isState || (loaded[input] && !isShared(kernel, kernel.inputs[input]));
       for (size_t offset = 0; offset < byteSize(dtype); offset += byteSize(type)) {
-        parts_.push_back({input, offset, byteSize(type), byteSize(dtype), varies, isPacked(input),
-                          varies && loaded[input]});
+        parts_.push_back(
+            {parts_.size(), input, offset, byteSize(type), byteSize(dtype), varies, isPacked(input)});
         trip.inputs.push_back({type, {varies ? 1 : 0}});
+        if (varies && loaded[input]) read_.push_back(parts_.back());
         if (!isState) continue;
+        if (input != 0) written_.push_back(parts_.back());
         const Element& value = kernel.outputs[input].value;
         trip.outputs.push_back({type, {1}, {offset == 0 ? value.re : value.im}});
       }
@@ -320,6 +354,9 @@ class LoopRunner final : public KernelRunner {
   size_t capacity_ = 0;
   std::unique_ptr<const BlockCode> code_;
   std::vector<Part> parts_;
+  /// Those that a trip reads lane by lane, and those of the state but for its flag.
+  std::vector<Part> read_, written_;
+  Transfers reads_, writes_;
   size_t stateParts_ = 0;
   size_t arraysOffset_ = 0, elementsOffset_ = 0, poolBytes_ = 0;
 };

@@ -81,6 +81,9 @@ std::unique_ptr<const KernelRunner> runInBlocks(const Kernel& kernel, BlockCompi
   if (kernel.inputs.size() == 1 && copiedInput(kernel) == 0 && !layout.reduces()) {
     if (auto runner = transposeRunner(layout)) return runner;
   }
+  if (copiedInput(kernel) < 0) {
+    if (auto runner = packedRunner(kernel, layout, compile)) return runner;
+  }
   return arrayRunner(kernel, std::move(layout), compile);
 }
 

@@ -12,6 +12,9 @@ std::unique_ptr<const KernelRunner> scalarRunner(const Kernel& kernel);
 std::unique_ptr<const KernelRunner> emptyRunner(const Kernel& kernel);
 /// For a loop of many elements.
 std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel, BlockCompiler compile);
+/// Null unless the kernel is too small to share, has no reduction, and walks all its arrays in order.
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const Layout& layout,
+                                                 BlockCompiler compile);
 /// For any other kernel.
 std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, Layout layout, BlockCompiler compile);
 /// For a plain copy; null unless its input and its output run along different axes.
@@ -21,6 +24,9 @@ std::unique_ptr<const KernelRunner> transposeRunner(const Layout& layout);
 int copiedInput(const Kernel& kernel);
 /// Roughly the basic operations and memory accesses that an element takes.
 int64_t costPerElement(const Kernel& kernel);
+
+/// A dozen arrays of this many lanes fit in the first-level cache.
+inline constexpr int64_t kBlockLanes = 512;
 
 /// Less work than this, in the units of `costPerElement`, is done before other threads would have woken.
 inline constexpr int64_t kSmallestSharedWork = int64_t{1} << 19;

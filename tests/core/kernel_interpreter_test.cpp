@@ -6,6 +6,7 @@
 
 #include "kernel_support.hpp"
 #include "kernels/closing_product.hpp"
+#include "kernels/short_moves.hpp"
 
 namespace gyre::core::testing {
 namespace {
@@ -150,6 +151,20 @@ TEST(KernelInterpreter, ThousandsOfInstructionsNeedLittleScratch) {
   runCase(*runner, subject);
   EXPECT_EQ(subject.output(0).get(999), 5000.5);
   EXPECT_LT(runner->scratchBytes(1), 20000U);
+}
+
+TEST(ShortMoves, MatchMemmoveAtEveryLengthAndOverlap) {
+  for (size_t bytes = 0; bytes < 140; ++bytes) {
+    for (const size_t target : {0, 147, 150, 153, 300}) {
+      std::vector<std::byte> expected(450);
+      for (size_t index = 0; index < expected.size(); ++index)
+        expected[index] = static_cast<std::byte>(index % 251);
+      std::vector<std::byte> moved = expected;
+      std::memmove(&expected[target], &expected[150], bytes);
+      moveBytes(&moved[target], &moved[150], bytes);
+      ASSERT_EQ(moved, expected) << bytes << " bytes to " << target;
+    }
+  }
 }
 
 TEST(KernelBuilder, SharesEqualInstructionsAndDropsUnusedOnes) {
