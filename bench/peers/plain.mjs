@@ -40,6 +40,22 @@ function escapeTrips(real, imaginary, limit) {
   return trips;
 }
 
+/** Rounds as single precision does, so it gives Gyre's very answer. It is for checking, not timing. */
+export function exactMandelbrot({ points, limit }) {
+  const round = Math.fround;
+  const parts = points.data;
+  return Int32Array.from({ length: points.shape[0] }, (_, index) => {
+    const [real, imaginary] = parts.subarray(2 * index);
+    let [x, y, trips] = [0, 0, 0];
+    for (; trips < limit && round(round(x * x) + round(y * y)) <= 4; trips++) {
+      const next = round(round(round(x * x) - round(y * y)) + real);
+      y = round(2 * round(x * y) + imaginary);
+      x = next;
+    }
+    return trips;
+  });
+}
+
 export function plainMandelbrot({ points, limit }) {
   const parts = points.data;
   const trips = new Int32Array(parts.length / 2);

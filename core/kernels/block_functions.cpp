@@ -51,6 +51,19 @@ void sinCos(const BlockStep& step, std::byte* const* slots, size_t lanes) {
   }
 }
 
+/// A few seconds of a tone reach angles that floats cannot reduce. Doubles can, and still in vectors.
+void mendAngles(Opcode opcode, const float* angles, float* results, size_t count) {
+  constexpr hn::ScalableTag<double> wide;
+  constexpr hn::Rebind<float, decltype(wide)> d;
+  for (size_t lane = 0; lane < count; lane += hn::Lanes(d)) {
+    const auto both =
+        formulas::sinCos<Lanes<double>>(hn::PromoteTo(wide, hn::LoadN(d, angles + lane, count - lane)));
+    const auto exact = hn::DemoteTo(d, opcode == Opcode::sin ? both.sin.raw : both.cos.raw);
+    const auto fast = hn::LoadN(d, results + lane, count - lane);
+    hn::StoreN(hn::IfThenElse(hn::IsNaN(fast), exact, fast), d, results + lane, count - lane);
+  }
+}
+
 void singlePower(const BlockStep& step, std::byte* const* slots, size_t lanes) {
   constexpr hn::ScalableTag<double> wide;
   constexpr hn::Rebind<float, decltype(wide)> d;
@@ -95,12 +108,24 @@ HWY_AFTER_NAMESPACE();
 namespace gyre::core {
 
 HWY_EXPORT(findFunction);
+HWY_EXPORT(mendAngles);
 
 BlockOp blockFunction(Opcode opcode, DType type) { return HWY_DYNAMIC_DISPATCH(findFunction)(opcode, type); }
 
-double exactFunction(Opcode opcode, double a, double b) {
-  if (opcode == Opcode::mod) return std::fmod(a, b);
-  return opcode == Opcode::sin ? std::sin(a) : std::cos(a);
+void mendNaNs(Opcode opcode, const float* a, const float* b, float* results, size_t count) {
+  if (opcode != Opcode::mod) return HWY_DYNAMIC_DISPATCH(mendAngles)(opcode, a, results, count);
+  for (size_t lane = 0; lane < count; ++lane) {
+    if (std::isnan(results[lane])) results[lane] = std::fmod(a[lane], b[lane]);
+  }
+}
+
+void mendNaNs(Opcode opcode, const double* a, const double* b, double* results, size_t count) {
+  for (size_t lane = 0; lane < count; ++lane) {
+    if (!std::isnan(results[lane])) continue;
+    const double x = a[lane];
+    results[lane] =
+        opcode == Opcode::mod ? std::fmod(x, b[lane]) : (opcode == Opcode::sin ? std::sin(x) : std::cos(x));
+  }
 }
 
 }  // namespace gyre::core

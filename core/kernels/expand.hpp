@@ -10,7 +10,7 @@ namespace gyre::core {
 /// ways, and so is not for the interpreter:
 /// - The bitwise opcodes and shifts also act on the bits of floats. Such a shift is by a uint32 constant.
 /// - What is left of `sin`, `cos`, `tan`, `mod` and `floorDiv` holds a `sin`, `cos` or `mod` with three
-///   arguments. It gives the third, or where that is NaN, `exactFunction` of the first two.
+///   arguments. It gives the third, or where that is NaN, what `mendNaNs` makes of the first two.
 Kernel expandFunctions(const Kernel& kernel, FunctionRef<bool(Opcode)> which);
 
 /// `sin` or `cos` written out for an angle that needs no reducing, which takes a third of the instructions.

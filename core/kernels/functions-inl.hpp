@@ -4,7 +4,7 @@
 //
 // V has arithmetic, comparisons that give masks, `select`, `abs`, `sqrt`, `floor`, `copySign`, operations on
 // its bits (`&`, `|`, `^`, `shiftLeft`, `shiftRight`) and `exactWhereNaN`, which hands the elements that a
-// formula gave up on to `exactFunction`.
+// formula gave up on to `mendNaNs`.
 
 // Highway includes this once for each target.
 #if defined(GYRE_KERNELS_FUNCTIONS_INL) == defined(HWY_TARGET_TOGGLE)

@@ -120,10 +120,7 @@ template <class T>
   hn::StoreU(fast.raw, d, results);
   hn::StoreU(a.raw, d, first);
   hn::StoreU(b.raw, d, second);
-  for (size_t lane = 0; lane < kLanes; ++lane) {
-    if (std::isnan(results[lane]))
-      results[lane] = static_cast<T>(exactFunction(opcode, first[lane], second[lane]));
-  }
+  mendNaNs(opcode, first, second, results, kLanes);
   return hn::LoadU(d, results);
 }
 

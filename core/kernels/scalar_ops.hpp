@@ -92,7 +92,9 @@ inline void writeRegister(DType type, double value, void* target) {
   }
 }
 
-/// The C library's `sin`, `cos` or (for `mod`) `fmod`, for the rare arguments that the formulas give up on.
-double exactFunction(Opcode opcode, double a, double b);
+/// Replaces each NaN of `results` by the `sin`, `cos` or (for `mod`) `fmod` of its arguments. It is for the
+/// rare ones that the formulas give up on.
+void mendNaNs(Opcode opcode, const float* a, const float* b, float* results, size_t count);
+void mendNaNs(Opcode opcode, const double* a, const double* b, double* results, size_t count);
 
 }  // namespace gyre::core

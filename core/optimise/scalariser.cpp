@@ -14,7 +14,7 @@ namespace {
 
 constexpr int64_t kMostEntries = 16;
 /// Past this many scalar operations for each node, whole tensors are quicker.
-constexpr int64_t kMostGrowth = 5;
+constexpr int64_t kMostGrowth = 8;
 constexpr int64_t kMostOperations = 2000;
 /// Both sides of a branch are computed, so they must be short.
 constexpr int64_t kMostBranchOperations = 48;

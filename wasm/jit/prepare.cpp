@@ -107,15 +107,17 @@ void helpWith(Opcode opcode, std::byte* mailbox, int32_t lanes) {
   T vectors[3][kLanes];
   std::memcpy(vectors, mailbox, sizeof vectors);
   auto& [a, b, result] = vectors;
-  for (int32_t lane = 0; lane < lanes; ++lane) {
-    if constexpr (std::is_floating_point_v<T>) {
-      if (std::isnan(result[lane])) result[lane] = static_cast<T>(exactFunction(opcode, a[lane], b[lane]));
-    } else if (opcode == Opcode::pow) {
-      result[lane] = integerFunction<Opcode::pow>(a[lane], b[lane]);
-    } else if (opcode == Opcode::shiftLeft) {
-      result[lane] = arithmetic<Opcode::shiftLeft>(a[lane], b[lane]);
-    } else {
-      result[lane] = arithmetic<Opcode::shiftRight>(a[lane], b[lane]);
+  if constexpr (std::is_floating_point_v<T>) {
+    mendNaNs(opcode, a, b, result, static_cast<size_t>(lanes));
+  } else {
+    for (int32_t lane = 0; lane < lanes; ++lane) {
+      if (opcode == Opcode::pow) {
+        result[lane] = integerFunction<Opcode::pow>(a[lane], b[lane]);
+      } else if (opcode == Opcode::shiftLeft) {
+        result[lane] = arithmetic<Opcode::shiftLeft>(a[lane], b[lane]);
+      } else {
+        result[lane] = arithmetic<Opcode::shiftRight>(a[lane], b[lane]);
+      }
     }
   }
   std::memcpy(mailbox, result, sizeof result);
