@@ -5,13 +5,15 @@ gpu_folder=build/gpu-check
 
 # Builds the programs, and copies them with the libraries that a plain Linux system lacks.
 pack_gpu_check() {
+  local program
   configure native
   [[ -f build/tests/cuda/CTestTestfile.cmake ]] || die "gpu-check needs the headers of CUDA 12.4 or later; see docs/gpu.md"
   build native cuda_tests bench_gpu
   rm -rf "$gpu_folder"
   mkdir -p "$gpu_folder/lib"
   for program in cuda_tests bench_gpu; do strip -o "$gpu_folder/$program" "build/$program"; done
-  ldd build/cuda_tests build/bench_gpu | awk '$1 ~ /^lib(hwy|fftw)/ { print $3 }' | sort -u | xargs -r cp -t "$gpu_folder/lib"
+  ldd build/cuda_tests build/bench_gpu | awk '$3 ~ "^/" && ($3 !~ "^/(usr/)?lib" || $1 ~ /^lib(hwy|fftw)/) { print $3 }' |
+    sort -u | xargs -r cp -t "$gpu_folder/lib"
 }
 
 # gpu_tests LABEL COMMAND...: runs cuda_tests in as many processes as there are jobs, since NVRTC takes most of the time.

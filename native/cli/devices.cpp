@@ -36,8 +36,8 @@ ChosenDevice chooseDevice(const Options& options) {
   if (options.device == "cpu") return cpuDevice(options);
   try {
     return {makeCudaDevice(), "cuda"};
-  } catch (const core::Error& error) {
-    if (options.device == "cuda" || error.code() != core::ErrorCode::device) throw;
+  } catch (const core::Error&) {
+    if (options.device == "cuda") throw;
   }
   return cpuDevice(options);
 }

@@ -17,6 +17,11 @@ void logRefusal(size_t step, const char* reason) {
   std::fprintf(stderr, "gyre: the host drives the loop at step %zu: %s\n", step, reason);
 }
 
+bool graphsAreAllowed() {
+  const char* setting = std::getenv("GYRE_CUDA_GRAPHS");
+  return setting == nullptr || std::string_view(setting) != "0";
+}
+
 cudaDataType libraryTypeOf(DType dtype) {
   if (isComplex(dtype)) return isDouble(dtype) ? CUDA_C_64F : CUDA_C_32F;
   return isDouble(dtype) ? CUDA_R_64F : CUDA_R_32F;

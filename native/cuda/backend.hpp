@@ -13,21 +13,23 @@ namespace gyre::core::cuda {
 /// Writes to standard error if GYRE_CUDA_LOG is set.
 void logRefusal(size_t step, const char* reason);
 
+/// Unless GYRE_CUDA_GRAPHS is 0.
+bool graphsAreAllowed();
+
 struct Options {
   const Api* api = &installedApi();
   std::filesystem::path cacheFolder = defaultCacheFolder();
   uint64_t fftPlanBytes = 256 << 20;
   /// Off, the executor drives every loop.
-  bool graphs = true;
-  bool fuse = true;
+  bool graphs = graphsAreAllowed();
   /// Is told why the loop that begins at a step did not become a graph after all.
   std::function<void(size_t step, const char* reason)> noteRefusal = logRefusal;
 };
 
 CudaSurvey survey(const Api& api);
 std::shared_ptr<const Device> makeDevice(const Options& options);
-/// What the planner must know of this back end.
-PlanOptions planOptionsFor(const Options& options);
+/// A graph keeps the addresses that it was captured with, and a GPU wants all lanes at once.
+inline constexpr PlanOptions kPlanOptions{.swapBuffers = false, .tileBytes = 0};
 
 cudaDataType libraryTypeOf(DType dtype);
 

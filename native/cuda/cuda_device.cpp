@@ -10,7 +10,7 @@ class CudaDevice final : public Device {
  public:
   CudaDevice(const Options& options, int capability) : backend_(options, capability) {}
 
-  PlanOptions planOptions() const override { return planOptionsFor(backend_.options); }
+  PlanOptions planOptions() const override { return kPlanOptions; }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
     const Gpu::Turn turn(backend_.gpu);
     return std::make_unique<CudaExecutable>(backend_, plan);
@@ -26,7 +26,7 @@ class PlanOnly final : public Executable {
   std::unique_ptr<Session> newSession() const override {
     fail(ErrorCode::device, "this plan was made without a GPU");
   }
-  std::vector<std::string> notes() const override { return translation_.notes(true); }
+  std::vector<std::string> notes() const override { return translation_.notes(graphsAreAllowed()); }
 
  private:
   Translation translation_;
@@ -34,7 +34,7 @@ class PlanOnly final : public Executable {
 
 class PlanningDevice final : public Device {
  public:
-  PlanOptions planOptions() const override { return planOptionsFor({}); }
+  PlanOptions planOptions() const override { return kPlanOptions; }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
     return std::make_unique<PlanOnly>(plan);
   }
@@ -62,11 +62,6 @@ CudaExecutable::CudaExecutable(Backend& backend, const Plan& plan)
     backend.gpu.upload(constants.data() + constantOffsets[index], slot.data->data(),
                        slot.data->type().bytes());
   }
-}
-
-PlanOptions planOptionsFor(const Options& options) {
-  // A graph keeps the addresses that it was captured with, and a GPU wants all lanes at once.
-  return {.fuse = options.fuse, .swapBuffers = false, .tileBytes = 0};
 }
 
 CudaSurvey survey(const Api& api) {

@@ -78,11 +78,12 @@ TEST(CudaLoops, AreAcceptedAsGraphs) {
 }
 
 TEST(CudaLoops, SwitchBucketsAsLanesFinish) {
+  // The buckets are 1,024 and 1,250 lanes. A seventh of them leaves on each trip, so the graph takes both.
   LoopProgram program = loopProgram("lanesWithLibraries");
-  program.inputs[0] = randomArray(DType::float32, {1500, 32});
+  program.inputs[0] = randomArray(DType::float32, {1250, 32});
   Options options = testOptions();
   options.noteRefusal = [](size_t /*step*/, const char* reason) { ADD_FAILURE() << reason; };
-  withDevice([&](const DevicePtr& device) { expectTheCpusResults(program, device, 5); }, options);
+  withDevice([&](const DevicePtr& device) { expectTheCpusResults(program, device, 7); }, options);
 }
 
 TEST(CudaLoops, GrowTheirTapes) {

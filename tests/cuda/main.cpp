@@ -32,11 +32,17 @@ int runOnGpu() {
   if (!survey.obstacle.empty()) return skip(survey.obstacle);
   std::printf("On %s\n", survey.devices[0].c_str());
   cuda::testing::onGpu = true;
+  // It also keeps the context alive, which is slow to make.
+  static std::weak_ptr<const gyre::core::Device> shared;
+  const cuda::testing::DevicePtr device = cuda::makeDevice(cuda::testing::testOptions());
+  shared = device;
+  gyre::core::testing::setDeviceUnderTest([] { return shared.lock(); });
   return RUN_ALL_TESTS();
 }
 
 int runOnStandIn() {
   std::printf("On the host stand-in: none of this runs on a GPU\n");
+  gyre::core::testing::setDeviceUnderTest([] { return cuda::makeDevice(cuda::testing::testOptions()); });
   const int status = RUN_ALL_TESTS();
   std::ofstream kernels(cuda::stand_in::workFolder() / "kernels.cu");
   for (const auto& [name, definition] : cuda::stand_in::notedKernels()) kernels << definition;
@@ -52,6 +58,5 @@ int main(int count, char** arguments) {
   const std::string filter = GTEST_FLAG_GET(filter);
   GTEST_FLAG_SET(filter,
                  filter + (filter.find('-') == std::string::npos ? "-" : ":") + "Nvrtc.*:Cpu*:*Threads.*");
-  gyre::core::testing::setDeviceUnderTest([] { return cuda::makeDevice(cuda::testing::testOptions()); });
   return mode == "--gpu" ? runOnGpu() : runOnStandIn();
 }

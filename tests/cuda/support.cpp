@@ -8,8 +8,6 @@ namespace {
 
 class Rehearsal final : public Device {
  public:
-  explicit Rehearsal(const Options& options) : cpu_(makeCpuDevice({.plan = planOptionsFor(options)})) {}
-
   PlanOptions planOptions() const override { return cpu_->planOptions(); }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
     stand_in::noteKernels(Translation(plan).source.text());
@@ -17,7 +15,7 @@ class Rehearsal final : public Device {
   }
 
  private:
-  DevicePtr cpu_;
+  DevicePtr cpu_ = makeCpuDevice({.plan = kPlanOptions});
 };
 
 }  // namespace
@@ -30,7 +28,7 @@ Options testOptions() {
 void withDevice(const std::function<void(const DevicePtr&)>& body, const Options& options) {
   if (!onGpu) {
     SCOPED_TRACE("in the rehearsal on the CPU");
-    body(std::make_shared<Rehearsal>(options));
+    body(std::make_shared<Rehearsal>());
   }
   body(makeDevice(options));
 }

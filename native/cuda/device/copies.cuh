@@ -39,7 +39,7 @@ __device__ void expand(const TransposeArguments& a) {
 
 template <class T>
 __device__ void convert(const ConvertArguments& a) {
-  const Long read = liveItems(a.read.lanes ? a.read : a.extent);
+  const Long read = a.read.lanes ? liveItems(a.read) : liveItems(a.extent);
   GYRE_FOR_EACH(item, a.extent) {
     const T* from = as<T>(a.from) + item * a.fromParts;
     T* to = as<T>(a.to) + item * a.toParts;
