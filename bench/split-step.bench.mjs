@@ -38,9 +38,9 @@ for (const side of ['wasm', 'native']) {
   report.add({
     workload: `its gradient, ${side}`,
     seconds: best.gradient,
-    peer: `${GRADIENT_COST} forward runs`,
-    peerSeconds: GRADIENT_COST * best.forward,
-    target: 1,
+    peer: 'forward run',
+    peerSeconds: best.forward,
+    limit: GRADIENT_COST,
   });
 }
 

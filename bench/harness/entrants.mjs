@@ -37,12 +37,13 @@ export class Entrants {
   }
 
   /** The first call includes planning and generating code. */
-  wasm() {
+  async wasm() {
     const { run, inputs } = this.#workload;
-    return enterFunction(
+    const entrant = await enterFunction(
       () => run(inputs),
       (tensor) => tensor.data,
     );
+    return { ...entrant, peakBytes: () => run.profile(inputs).peakBytes };
   }
 
   /** The first call includes planning. */
@@ -54,6 +55,7 @@ export class Entrants {
       sample: () => contender.sample(),
       result: await this.#resultOf((path) => runNatively(graph, this.#files, path)),
       firstSeconds: contender.last.planSeconds + contender.last.firstSeconds,
+      peakBytes: () => contender.last.peakBytes,
     };
   }
 

@@ -4,67 +4,38 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 
 import { resultsFolder } from './processes.mjs';
+import { markdownTable } from './table.mjs';
 
 /**
  * @typedef {object} Row
  * @property {string} workload
- * @property {number} seconds Gyre's time.
+ * @property {number} [seconds] Gyre's time.
+ * @property {number} [bytes] Or its memory.
  * @property {string} [peer]
  * @property {number} [peerSeconds]
+ * @property {number} [peerBytes]
  * @property {number} [target] The least speed-up, the peer's time over Gyre's, that meets the target.
+ * @property {number} [limit] Or the greatest cost, Gyre's time or memory over the peer's, that does.
  * @property {number} [firstSeconds] The whole of Gyre's first call.
  * @property {number} [peerFirstSeconds]
  */
 
-const HEADER = ['Workload', 'Gyre', 'Peer', "Peer's time", 'Speed-up', 'Target', 'First call', "Peer's"];
-
-/** @param {number} value */
-const threeDigits = (value) => String(Number(value.toPrecision(3)));
-
-/** @param {number | undefined} seconds */
-function formatTime(seconds) {
-  if (seconds === undefined) return '';
-  const units = ['s', 'ms', 'µs', 'ns'];
-  let unit = 0;
-  while (unit < units.length - 1 && seconds * 1000 ** unit < 1) unit++;
-  return `${threeDigits(seconds * 1000 ** unit)} ${units[unit]}`;
-}
+/**
+ * A row with its verdict. `ratio` is the cost if it has a limit, and otherwise the speed-up.
+ * @typedef {Row & { ratio?: number, met?: boolean }} JudgedRow
+ */
 
 /** @param {Row} row */
 function judged(row) {
-  if (row.peerSeconds === undefined) return { ...row, speedUp: undefined, met: undefined };
-  const speedUp = row.peerSeconds / row.seconds;
-  return { ...row, speedUp, met: row.target === undefined ? undefined : speedUp >= row.target };
-}
-
-/** @param {ReturnType<typeof judged>} row */
-function cellsOf({ workload, seconds, peer, peerSeconds, speedUp, target, met, ...first }) {
-  return [
-    workload,
-    formatTime(seconds),
-    peer ?? '',
-    formatTime(peerSeconds),
-    speedUp === undefined ? '' : `${threeDigits(speedUp)} ×`,
-    target === undefined ? '' : `${threeDigits(target)} × ${met ? 'met' : 'MISSED'}`,
-    formatTime(first.firstSeconds),
-    formatTime(first.peerFirstSeconds),
-  ];
-}
-
-/** @param {string[][]} allLines The header, then the rows. Empty columns are left out. */
-function markdownTable(allLines) {
-  const isUsed = (_, column) => allLines.slice(1).some((cells) => cells[column] !== '');
-  const lines = allLines.map((cells) => cells.filter(isUsed));
-  const widths = lines[0].map((_, column) => Math.max(...lines.map((cells) => cells[column].length)));
-  const [header, ...rows] = lines;
-  return [header, widths.map((width) => '-'.repeat(width)), ...rows]
-    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
-    .join('\n');
+  const [own, peer] = [row.seconds ?? row.bytes, row.peerSeconds ?? row.peerBytes];
+  if (peer === undefined) return row;
+  if (row.limit !== undefined) return { ...row, ratio: own / peer, met: own / peer <= row.limit };
+  return { ...row, ratio: peer / own, met: row.target === undefined ? undefined : peer / own >= row.target };
 }
 
 export class Report {
   #name;
-  /** @type {ReturnType<typeof judged>[]} */
+  /** @type {JudgedRow[]} */
   #rows = [];
 
   /** @param {string} name */
@@ -79,7 +50,7 @@ export class Report {
 
   finish() {
     const machine = `${cpus()[0]?.model.trim()}, Node ${process.versions.node}`;
-    console.log(`\n## ${this.#name} (${machine})\n\n${markdownTable([HEADER, ...this.#rows.map(cellsOf)])}`);
+    console.log(`\n## ${this.#name} (${machine})\n\n${markdownTable(this.#rows)}`);
     mkdirSync(resultsFolder, { recursive: true });
     const json = JSON.stringify({ name: this.#name, machine, rows: this.#rows }, null, 2);
     writeFileSync(join(resultsFolder, `${this.#name}.json`), `${json}\n`);

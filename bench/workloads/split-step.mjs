@@ -1,8 +1,11 @@
 // A pulse in a nonlinear fibre, by the split-step Fourier method.
 
-function evolve(gy, { pulse, drift, gain, trips }) {
-  const trip = (_, u) => gy.ifft(gy.fft(u.mul(gy.cis(u.abs().square().mul(gain)))).mul(drift));
-  return gy.forLoop(trips, trip, pulse);
+export function splitStepTrip(gy, u, drift, gain) {
+  return gy.ifft(gy.fft(u.mul(gy.cis(u.abs().square().mul(gain)))).mul(drift));
+}
+
+function evolve(gy, { pulse, drift, gain, trips }, options = {}) {
+  return gy.forLoop(trips, (_, u) => splitStepTrip(gy, u, drift, gain), pulse, options);
 }
 
 function workload(gy, name, program, { points = 1024, trips = 200 }) {
@@ -36,10 +39,10 @@ export function splitStep(gy, sizes = {}) {
 }
 
 /** The gradient, by the first pulse, of how sharply peaked the last one is. */
-export function splitStepGradient(gy, sizes = {}) {
+export function splitStepGradient(gy, { checkpoints, ...sizes } = {}) {
   const gradient = (inputs) => {
     const sharpness = (pulse) => {
-      const power = evolve(gy, { ...inputs, pulse }).abs().square();
+      const power = evolve(gy, { ...inputs, pulse }, { checkpoints }).abs().square();
       return power.square().sum();
     };
     return gy.grad(sharpness)(inputs.pulse);
