@@ -31,4 +31,8 @@ SharedRowPlan<T> makeRaderPlan(const Kernels<T>& kernels, size_t length, SharedR
 template <class T>
 SharedRowPlan<T> makeRealPlan(const Kernels<T>& kernels, size_t length, SharedRowPlan<T> inner);
 
+/// The same on the SIMD engine alone, for a length that is a multiple of `8 * kernels.lanes`.
+template <class T>
+SharedRowPlan<T> makeRealLanesPlan(const Kernels<T>& kernels, size_t length);
+
 }  // namespace gyre::core::fft

@@ -1,5 +1,4 @@
-// Blocks of complex numbers in vectors: arithmetic, memory and transposition. Compiled once per Highway
-// target.
+// Blocks of complex numbers in vectors: arithmetic, memory and transposition. Compiled per Highway target.
 #if defined(GYRE_FFT_BLOCK_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GYRE_FFT_BLOCK_INL
 #undef GYRE_FFT_BLOCK_INL
@@ -10,6 +9,10 @@
 #include <hwy/highway.h>
 
 #include <cstddef>
+#include <cstdint>
+
+/// For a lambda, which does not inherit its function's instruction set.
+#define GYRE_FFT_INLINE HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace gyre::core::fft::HWY_NAMESPACE {
@@ -36,6 +39,16 @@ constexpr size_t numberInLane(size_t lane) {
     if (lane / kQuarter == 2) return lane - kQuarter;
   }
   return lane;
+}
+
+/// Hides where a pointer came from. LLVM then leaves the constant offsets from it inside WebAssembly's loads
+/// and stores, where they are free, and does not turn each into an addition.
+template <class T>
+HWY_INLINE T* opaque(T* pointer) {
+#if HWY_ARCH_WASM
+  asm("" : "+r"(pointer));
+#endif
+  return pointer;
 }
 
 template <class T>
@@ -103,15 +116,33 @@ HWY_INLINE Block<T> minusI(const Block<T>& a, const Block<T>& b) {
   return {hn::Add(a.re, b.im), hn::Sub(a.im, b.re)};
 }
 
+/// a + conj(b)
+template <class T>
+HWY_INLINE Block<T> plusConjugate(const Block<T>& a, const Block<T>& b) {
+  return {hn::Add(a.re, b.re), hn::Sub(a.im, b.im)};
+}
+
+/// a - conj(b)
+template <class T>
+HWY_INLINE Block<T> minusConjugate(const Block<T>& a, const Block<T>& b) {
+  return {hn::Sub(a.re, b.re), hn::Add(a.im, b.im)};
+}
+
+/// conj(a - b)
+template <class T>
+HWY_INLINE Block<T> conjugateOfDifference(const Block<T>& a, const Block<T>& b) {
+  return {hn::Sub(a.re, b.re), hn::Sub(b.im, a.im)};
+}
+
 template <class T>
 HWY_INLINE Block<T> loadBlock(const T* from) {
-  return {hn::Load(Tag<T>(), from), hn::Load(Tag<T>(), from + kLanes<T>)};
+  return {hn::LoadU(Tag<T>(), from), hn::LoadU(Tag<T>(), from + kLanes<T>)};
 }
 
 template <class T>
 HWY_INLINE void storeBlock(const Block<T>& block, T* to) {
-  hn::Store(block.re, Tag<T>(), to);
-  hn::Store(block.im, Tag<T>(), to + kLanes<T>);
+  hn::StoreU(block.re, Tag<T>(), to);
+  hn::StoreU(block.im, Tag<T>(), to + kLanes<T>);
 }
 
 /// One complex number, in every lane.
@@ -145,6 +176,71 @@ HWY_INLINE void storeInterleaved(const Block<T>& block, T* to) {
   hn::StoreU(hn::InterleaveUpper(tag, block.re, block.im), tag, to + kLanes<T>);
 }
 
+/// Neighbouring complex numbers as the caller has them: half as many as there are lanes. Transposing one such
+/// run for each lane gives blocks, so a pass that transposes anyway need not split real from imaginary parts
+/// first.
+template <class T>
+struct Run {
+  Vector<T> parts;
+};
+
+template <class T>
+inline constexpr size_t kRunLength = kLanes<T> / 2;
+
+/// One factor for real parts and another for imaginary parts.
+template <class T>
+HWY_INLINE Vector<T> alternating(T re, T im) {
+  return hn::OddEven(splat(im), splat(re));
+}
+
+template <class T>
+HWY_INLINE Run<T> operator+(const Run<T>& a, const Run<T>& b) {
+  return {hn::Add(a.parts, b.parts)};
+}
+
+template <class T>
+HWY_INLINE Run<T> operator-(const Run<T>& a, const Run<T>& b) {
+  return {hn::Sub(a.parts, b.parts)};
+}
+
+template <class T>
+HWY_INLINE Run<T> plusScaled(const Run<T>& sum, const Run<T>& a, Vector<T> factor) {
+  return {hn::MulAdd(a.parts, factor, sum.parts)};
+}
+
+template <class T>
+HWY_INLINE Run<T> minusScaled(const Run<T>& sum, const Run<T>& a, Vector<T> factor) {
+  return {hn::NegMulAdd(a.parts, factor, sum.parts)};
+}
+
+template <class T>
+HWY_INLINE Run<T> timesI(const Run<T>& a) {
+  return {hn::Xor(hn::Reverse2(Tag<T>(), a.parts), alternating(T{-0.0}, T{0}))};
+}
+
+template <class T>
+HWY_INLINE Run<T> plusI(const Run<T>& a, const Run<T>& b) {
+  return a + timesI(b);
+}
+
+template <class T>
+HWY_INLINE Run<T> minusI(const Run<T>& a, const Run<T>& b) {
+  return a - timesI(b);
+}
+
+/// The numbers of a run, from last to first.
+template <class T>
+HWY_INLINE Vector<T> reversedRun(Vector<T> parts) {
+  if constexpr (sizeof(T) == 4) {
+    const hn::Repartition<uint64_t, Tag<T>> numbers;
+    return hn::BitCast(Tag<T>(), hn::Reverse(numbers, hn::BitCast(numbers, parts)));
+  } else if constexpr (kWide<T>) {
+    return hn::ConcatLowerUpper(Tag<T>(), parts, parts);
+  } else {
+    return parts;
+  }
+}
+
 /// Transposes the square that two doubles or four floats make in each 128-bit half.
 template <class T>
 HWY_INLINE void transposeHalves(Vector<T>* rows) {
@@ -165,37 +261,29 @@ HWY_INLINE void transposeHalves(Vector<T>* rows) {
   }
 }
 
-/// Stores column i of a square of vectors in block `numberInLane(i)`.
+/// Transposes as many vectors as there are lanes.
 template <class T>
-HWY_INLINE void storeColumns(Vector<T>* rows, T* to) {
-  const Tag<T> tag;
+HWY_INLINE void transpose(Vector<T>* rows) {
   transposeHalves<T>(rows);
   if constexpr (kWide<T>) {
     constexpr size_t kHalf = kLanes<T> / 2;
     transposeHalves<T>(rows + kHalf);
     HWY_UNROLL(4)
     for (size_t i = 0; i < kHalf; ++i) {
-      hn::Store(hn::ConcatLowerLower(tag, rows[i + kHalf], rows[i]), tag,
-                to + numberInLane<T>(i) * kBlockSize<T>);
-      hn::Store(hn::ConcatUpperUpper(tag, rows[i + kHalf], rows[i]), tag,
-                to + numberInLane<T>(i + kHalf) * kBlockSize<T>);
+      const Vector<T> lower = hn::ConcatLowerLower(Tag<T>(), rows[i + kHalf], rows[i]);
+      rows[i + kHalf] = hn::ConcatUpperUpper(Tag<T>(), rows[i + kHalf], rows[i]);
+      rows[i] = lower;
     }
-  } else {
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < kLanes<T>; ++i) hn::Store(rows[i], tag, to + i * kBlockSize<T>);
   }
 }
 
-/// Stores as many blocks as there are lanes, so that number j of block i becomes number i of block j.
+/// Stores number j of each of `rows`, all real parts or all imaginary parts, in block j.
 template <class T>
-HWY_INLINE void storeTransposed(const Block<T>* blocks, T* to) {
-  Vector<T> rows[kLanes<T>];
+HWY_INLINE void storeColumns(Vector<T>* rows, T* to) {
+  transpose<T>(rows);
   HWY_UNROLL(8)
-  for (size_t lane = 0; lane < kLanes<T>; ++lane) rows[lane] = blocks[numberInLane<T>(lane)].re;
-  storeColumns(rows, to);
-  HWY_UNROLL(8)
-  for (size_t lane = 0; lane < kLanes<T>; ++lane) rows[lane] = blocks[numberInLane<T>(lane)].im;
-  storeColumns(rows, to + kLanes<T>);
+  for (size_t i = 0; i < kLanes<T>; ++i)
+    hn::Store(rows[i], Tag<T>(), to + numberInLane<T>(i) * kBlockSize<T>);
 }
 
 }  // namespace gyre::core::fft::HWY_NAMESPACE

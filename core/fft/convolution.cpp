@@ -12,9 +12,14 @@ namespace gyre::core::fft {
 namespace {
 
 template <class T>
+Rows<T> inPlace(T* row, T scale = 1, bool inverse = false) {
+  return {row, 0, row, 0, 1, scale, inverse};
+}
+
+template <class T>
 void transformInPlace(const RowPlan<T>& plan, T* data) {
   const Buffer scratch(plan.scratchBytes());
-  plan.run(oneRow<T>(data, data), scratch.data());
+  plan.run(inPlace(data), scratch.data());
 }
 
 template <class T>
@@ -54,23 +59,22 @@ class BluesteinPlan final : public RowPlan<T> {
     for (size_t k = 0; k < padded; ++k) {
       // The spectrum is symmetric, so averaging its halves removes some of their rounding.
       const std::complex<double> twice = numberAt(taps, k) + numberAt(taps, k == 0 ? 0 : padded - k);
-      filter_.set(k, std::conj(twice) / (2 * static_cast<double>(padded)));
+      filter_.set(k, twice / (2 * static_cast<double>(padded)));
     }
     this->addTable(chirp_.bytes() + filter_.bytes());
   }
 
-  /// Every inverse transform here is the conjugate of the forward transform of the conjugate.
   void run(const Rows<T>& rows, std::byte* scratch) const override {
     T* work = scratchAt<T>(scratch, workOffset_);
-    const Rows<T> inPlace = oneRow<T>(work, work);
+    // An inverse conjugates the chirp, and with it the filter, which is symmetric.
+    const auto multiply = kernels_.multiply[rows.inverse];
     for (size_t row = 0; row < rows.count; ++row) {
-      kernels_.multiply(rows.inputRow(row), chirp_.data(), work, length_, {.conjugateInput = rows.inverse});
+      multiply(rows.inputRow(row), chirp_.data(), work, length_);
       std::fill(work + 2 * length_, work + 2 * padded_, T{0});
-      inner_->run(inPlace, scratch + innerOffset_);
-      kernels_.multiply(work, filter_.data(), work, padded_, {.conjugateInput = true});
-      inner_->run(inPlace, scratch + innerOffset_);
-      kernels_.multiply(work, chirp_.data(), rows.outputRow(row), length_,
-                        {.conjugateInput = true, .conjugateOutput = rows.inverse, .scale = rows.scale});
+      inner_->run(inPlace(work), scratch + innerOffset_);
+      multiply(work, filter_.data(), work, padded_);
+      inner_->run(inPlace(work, rows.scale, true), scratch + innerOffset_);
+      multiply(work, chirp_.data(), rows.outputRow(row), length_);
     }
   }
 
@@ -105,6 +109,7 @@ uint64_t primitiveRoot(size_t prime) {
 
 template <class T>
 void gather(const T* from, const uint32_t* indices, T* to, size_t count) {
+#pragma GCC unroll 4
   for (size_t k = 0; k < count; ++k) std::memcpy(to + 2 * k, from + 2 * size_t{indices[k]}, 2 * sizeof(T));
 }
 
@@ -146,7 +151,6 @@ class RaderPlan final : public RowPlan<T> {
 
   void run(const Rows<T>& rows, std::byte* scratch) const override {
     T* work = scratchAt<T>(scratch, workOffset_);
-    const Rows<T> inPlace = oneRow<T>(work, work);
     // Half a cycle on, a power is its own negative: an inverse reads the samples backwards.
     const uint32_t* order = powers() + (rows.inverse ? cycle_ / 2 : 0);
     for (size_t row = 0; row < rows.count; ++row) {
@@ -154,14 +158,14 @@ class RaderPlan final : public RowPlan<T> {
       T* output = rows.outputRow(row);
       const std::complex<T> first(input[0], input[1]);
       gather(input, order, work, cycle_);
-      inner_->run(inPlace, scratch + innerOffset_);
+      inner_->run(inPlace(work), scratch + innerOffset_);
       output[0] = (first.real() + work[0]) * rows.scale;
       output[1] = (first.imag() + work[1]) * rows.scale;
-      kernels_.multiply(work, filter_.data(), work, cycle_, {.scale = rows.scale});
-      work[0] += first.real() * rows.scale;
-      work[1] += first.imag() * rows.scale;
+      kernels_.multiply[0](work, filter_.data(), work, cycle_);
+      work[0] += first.real();
+      work[1] += first.imag();
       // A second forward transform leaves the convolution reversed, which is the order of `powers`.
-      inner_->run(inPlace, scratch + innerOffset_);
+      inner_->run(inPlace(work, rows.scale), scratch + innerOffset_);
       gather(work, logarithms(), output + 2, cycle_);
     }
   }

@@ -18,23 +18,12 @@ constexpr double kNever = std::numeric_limits<double>::infinity();
 
 // Passes with twiddles, largest first, and last passes, which have none.
 constexpr std::array<RadixCost, 7> kTwiddled{
-    {{8, 3.6}, {7, 4.0}, {6, 3.3}, {5, 3.2}, {4, 2.6}, {3, 2.5}, {2, 2.2}}};
-constexpr std::array<RadixCost, 13> kLast{{{16, 5.2},
-                                           {15, 5.4},
-                                           {12, 4.5},
-                                           {10, 4.3},
-                                           {9, 4.3},
-                                           {8, 3.6},
-                                           {7, 3.8},
-                                           {6, 3.2},
-                                           {5, 3.2},
-                                           {4, 2.8},
-                                           {3, 2.6},
-                                           {2, 2.4},
-                                           {1, 2.2}}};
-constexpr double kCopyCost = 2;
+    {{8, 5.6}, {7, 8.0}, {6, 5.0}, {5, 5.8}, {4, 3.2}, {3, 3.5}, {2, 2.5}}};
+constexpr std::array<RadixCost, 8> kLast{
+    {{8, 5.5}, {7, 8.0}, {6, 4.8}, {5, 5.5}, {4, 3.4}, {3, 3.7}, {2, 3.5}, {1, 3.5}}};
+constexpr double kCopyCost = 2.5;
 
-double primeCost(size_t radix) { return 3 + 0.8 * static_cast<double>(radix); }
+double primeCost(size_t radix) { return 5 + 0.9 * static_cast<double>(radix); }
 
 /// Tries every falling sequence of twiddled radices, from `kTwiddled[from]` on, whose product is `rest`.
 void search(size_t rest, size_t from, Radices& chosen, Radices& best) {

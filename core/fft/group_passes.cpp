@@ -43,18 +43,16 @@ size_t GroupPasses<T>::groupsAtOnce() const {
 
 template <class T>
 void GroupPasses<T>::fillTwiddles() {
-  const auto rootsPerSide = [this](size_t radix) {
-    return radix > kMaxFixedRadix || kernels_.radices[radix].leave == nullptr ? radix / 2 : 0;
-  };
-  uint64_t count = length_;
+  const auto rootsPerSide = [](size_t radix) { return radix > kMaxFixedRadix ? radix / 2 : 0; };
+  uint64_t count = uint64_t{length_} + 1;
   for (const Pass& pass : passes_) count += rootsPerSide(pass.radix) * rootsPerSide(pass.radix);
   twiddles_ = complexBuffer<T>(count);
 
   const Roots roots(length_);
   T* table = twiddles_.as<T>();
-  size_t next = 0;
+  size_t next = 1;
   for (Pass& pass : passes_) {
-    pass.twiddles = table + 2 * next;
+    pass.twiddles = table + 2 * (next - 1);
     for (size_t k = 0; k < pass.span; ++k) {
       for (size_t j = 1; j < pass.radix; ++j) setInterleaved(table, next++, roots(j * k * pass.repeats));
     }

@@ -37,8 +37,10 @@ class GroupPasses {
       descend(work.data + group * work.stride, firstMiddle_, firstRepeats_, false);
     kernels_.radices[lastRadix_].leave(work, positions(), lastButterflies_, to);
   }
-  /// Runs the remaining passes in place.
-  void finish(T* group) const { descend(group, firstMiddle_, firstRepeats_, true); }
+  /// Runs the remaining passes in place, on `count` groups with no gaps between them.
+  void finish(T* groups, size_t count = 1) const {
+    descend(groups, firstMiddle_, count * firstRepeats_, true);
+  }
   /// The block in which `finish` leaves each bin, and then that of bin 0 again.
   const uint32_t* positions() const { return positions_.as<uint32_t>(); }
 

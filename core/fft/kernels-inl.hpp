@@ -8,6 +8,7 @@
 
 #include "fft/passes-inl.hpp"
 #include "fft/products-inl.hpp"
+#include "fft/real-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gyre::core::fft::HWY_NAMESPACE {
@@ -17,9 +18,8 @@ constexpr RadixKernels<T> radixKernels() {
   RadixKernels<T> kernels{};
   kernels.leave = leave<kRadix, T>;
   kernels.finish = finish<kRadix, T>;
-  // Larger butterflies have no registers left for twiddles.
-  if constexpr (kRadix <= 8) kernels.enter = enter<kRadix, T>;
-  if constexpr (kRadix > 1 && kRadix <= 8) kernels.middle = middle<kRadix, T>;
+  kernels.enter = enter<kRadix, T>;
+  if constexpr (kRadix > 1) kernels.middle = middle<kRadix, T>;
   if constexpr ((kRadix == 4 || kRadix == 8) && kRadix >= kLanes<T>) {
     kernels.spread = {spread<kRadix, false, T>, spread<kRadix, true, T>};
   }
@@ -36,13 +36,18 @@ constexpr Kernels<T> gatherKernels() {
   ((kernels.radices[kRadices] = radixKernels<kRadices, T>()), ...);
   kernels.middlePrime = middlePrime<T>;
   kernels.turn = {turn<false, T>, turn<true, T>};
-  kernels.multiply = multiply<T>;
+  kernels.multiply = {multiply<false, T>, multiply<true, T>};
   kernels.untangle = {untangle<false, T>, untangle<true, T>};
+  kernels.enterReal = enterReal<T>;
+  kernels.leaveReal = leaveReal<T>;
+  kernels.untangleLanes = {untangleLanes<false, T>, untangleLanes<true, T>};
+  kernels.collectReal = collectReal<T>;
+  kernels.spreadReal = spreadReal<T>;
   return kernels;
 }
 
 template <class T>
-inline constexpr Kernels<T> kKernels = gatherKernels<T, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 16>();
+inline constexpr Kernels<T> kKernels = gatherKernels<T, 1, 2, 3, 4, 5, 6, 7, 8>();
 
 }  // namespace gyre::core::fft::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

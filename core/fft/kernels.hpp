@@ -11,8 +11,8 @@
 
 namespace gyre::core::fft {
 
-/// The largest radix with a butterfly of its own.
-inline constexpr size_t kMaxFixedRadix = 16;
+/// The largest radix with a butterfly of its own. Larger ones lose more to spilled registers than they save.
+inline constexpr size_t kMaxFixedRadix = 8;
 /// Primes up to this share one quadratic butterfly. Past it, a convolution is faster.
 inline constexpr size_t kMaxPrimeRadix = 43;
 inline constexpr size_t kMaxLanes = 8;
@@ -49,16 +49,23 @@ struct Turn {
   size_t targetStride;
 };
 
-/// Factors that conjugate and scale a product at no extra pass.
+inline constexpr size_t kQuartet = 4;
+
+/// Sets of four neighbouring bins in the lanes' spectra of a real signal. The sets are eight bins apart.
 template <class T>
-struct ProductForm {
-  bool conjugateInput = false;
-  bool conjugateOutput = false;
-  T scale = 1;
+struct Quartets {
+  /// The samples in each lane.
+  size_t laneLength;
+  size_t firstBin;
+  size_t count;
+  /// For each bin, where its block is in working memory, and a block of twiddles.
+  const uint32_t* offsets;
+  const T* twiddles;
+  T scale;
 };
 
-/// The decimation-in-frequency passes of one radix, null where there is none. A butterfly's legs are `span`
-/// blocks apart, and `twiddles` has radix - 1 complex numbers for each of the `span` butterflies.
+/// The decimation-in-frequency passes of one radix. A butterfly's legs are `span`
+/// blocks apart, and bin j > 0 of butterfly k has the complex number k * (radix - 1) + j of `twiddles`.
 template <class T>
 struct RadixKernels {
   /// The first pass, from interleaved rows.
@@ -70,9 +77,12 @@ struct RadixKernels {
   /// The last pass, to interleaved rows in natural order. Butterfly k starts at block `positions[k]`.
   void (*leave)(const Groups<T>& work, const uint32_t* positions, size_t butterflies,
                 const Destination<T>& to);
-  /// The first pass of a lone transform, forward and inverse. It deals the radix's subsequences to the lanes
-  /// of radix / lanes groups. Its twiddles are blocks.
-  std::array<void (*)(const T* signal, size_t span, const T* twiddles, const Groups<T>& work), 2> spread;
+  /// `count` butterflies, a multiple of lanes / 2, of the first pass of a lone transform, forward and
+  /// inverse. It deals the radix's subsequences to the lanes of radix / lanes groups, and takes a block of
+  /// twiddles for each block that it writes. Null for most radices.
+  std::array<void (*)(const T* signal, size_t span, size_t count, const T* twiddles, const Groups<T>& work),
+             2>
+      spread;
 };
 
 template <class T>
@@ -85,11 +95,24 @@ struct Kernels {
   void (*middlePrime)(T* work, size_t span, size_t repeats, const T* twiddles, size_t radix, const T* roots);
   /// Forward and inverse.
   std::array<void (*)(const Turn<T>& turn), 2> turn;
-  /// Multiplies `count` interleaved numbers by a table of blocks. `output` may be `input`.
-  void (*multiply)(const T* input, const T* table, T* output, size_t count, const ProductForm<T>& form);
-  /// Forward: from the spectrum of a real signal read as `half` complex numbers to twice its own, for bins 1
-  /// to half - 1. Inverse: the way back. `output` may be `input`.
+  /// Multiplies `count` interleaved numbers by a table of blocks, or by its conjugate. `output` may be
+  /// `input`.
+  std::array<void (*)(const T* input, const T* table, T* output, size_t count), 2> multiply;
+  /// Forward: from the spectrum of a real signal read as `half` complex numbers to its own, for bins 1 to
+  /// half - 1. Inverse: the way back. `output` may be `input`.
   std::array<void (*)(const T* input, const T* table, T* output, size_t half), 2> untangle;
+
+  // The steps that `real_lanes.cpp` describes.
+
+  /// `span` real butterflies of radix 8, with three interleaved twiddles each.
+  void (*enterReal)(const T* signal, size_t span, const T* twiddles, T* work);
+  /// The way back. A butterfly has three `offsets`: of its first block, and of its two folded samples.
+  void (*leaveReal)(T* work, const uint32_t* offsets, size_t span, const T* twiddles, T* signal);
+  /// `untangle` in every lane and in place, for the bins from 0 to `length`. Odd bins are kept conjugated.
+  std::array<void (*)(T* work, const uint32_t* offsets, size_t length, const T* factors), 2> untangleLanes;
+  /// From the lanes' spectra to the half spectrum of the whole signal, and back.
+  void (*collectReal)(const T* work, const Quartets<T>& quartets, T* spectrum);
+  void (*spreadReal)(const T* spectrum, const Quartets<T>& quartets, T* work);
 
   size_t blockSize() const { return 2 * lanes; }
 };

@@ -12,24 +12,25 @@
 HWY_BEFORE_NAMESPACE();
 namespace gyre::core::fft::HWY_NAMESPACE {
 
-template <size_t kRadix, class T>
-HWY_INLINE void loadLegs(const T* from, size_t stride, Block<T>* x) {
-  HWY_UNROLL(16)
-  for (size_t j = 0; j < kRadix; ++j) x[j] = loadBlock(from + j * stride);
+/// A butterfly from `load(leg)` to blocks `stride` apart, with a twiddle for each but the first.
+template <size_t kRadix, class T, class Load>
+HWY_INLINE void twiddledButterfly(const Load& load, const T* twiddles, T* to, size_t stride) {
+  const auto store = [&](size_t bin, const Block<T>& x) GYRE_FFT_INLINE {
+    storeBlock(bin == 0 ? x : x * loadRepeated(twiddles + 2 * bin), to + bin * stride);
+  };
+  runButterfly<kRadix>(load, store, to, stride);
+}
+
+template <class T>
+HWY_INLINE auto legsAt(const T* first, size_t stride) {
+  return [=](size_t leg) GYRE_FFT_INLINE { return loadBlock(first + leg * stride); };
 }
 
 template <size_t kRadix, class T>
-HWY_INLINE void loadInterleavedLegs(const T* from, size_t stride, Block<T>* x) {
-  HWY_UNROLL(16)
-  for (size_t j = 0; j < kRadix; ++j) x[j] = loadInterleaved(from + j * stride);
-}
-
-template <size_t kRadix, class T>
-HWY_INLINE void storeTwiddledLegs(const Block<T>* x, const T* twiddles, T* to, size_t stride) {
-  storeBlock(x[0], to);
-  HWY_UNROLL(16)
-  for (size_t j = 1; j < kRadix; ++j)
-    storeBlock(x[j] * loadRepeated(twiddles + 2 * (j - 1)), to + j * stride);
+HWY_INLINE void plainButterfly(T* legs, size_t stride) {
+  const auto store = [&](size_t bin, const Block<T>& x)
+                         GYRE_FFT_INLINE { storeBlock(x, legs + bin * stride); };
+  runButterfly<kRadix>(legsAt(legs, stride), store, legs, stride);
 }
 
 template <size_t kRadix, class T>
@@ -40,25 +41,48 @@ void enter(const T* rows, size_t rowStride, const Groups<T>& work, size_t span, 
     T* to = groups.data + k * kBlockSize<T>;
     HWY_UNROLL(1)
     for (size_t group = 0; group < groups.count; ++group, from += kBlockSize<T>, to += groups.stride) {
-      Block<T> x[kRadix];
-      loadInterleavedLegs<kRadix>(from, span * rowStride, x);
-      butterfly<kRadix>(x);
-      storeTwiddledLegs<kRadix>(x, twiddles, to, span * kBlockSize<T>);
+      const auto load = [&](size_t leg)
+                            GYRE_FFT_INLINE { return loadInterleaved(from + leg * span * rowStride); };
+      twiddledButterfly<kRadix>(load, twiddles, to, span * kBlockSize<T>);
+    }
+  }
+}
+
+/// With many short transforms, each set of twiddles is loaded once, and the first, which is all ones, never.
+template <size_t kRadix, class T>
+HWY_INLINE void middleAcross(T* work, size_t span, size_t repeats, const T* twiddles) {
+  const size_t stride = span * kBlockSize<T>;
+  const size_t size = repeats * kRadix * stride;
+  HWY_UNROLL(1)
+  for (T* legs = work; legs != work + size; legs += kRadix * stride) plainButterfly<kRadix>(legs, stride);
+  for (size_t k = 1; k < span; ++k) {
+    Block<T> factors[kRadix];
+    HWY_UNROLL(8)
+    for (size_t j = 1; j < kRadix; ++j) factors[j] = loadRepeated(twiddles + 2 * (k * (kRadix - 1) + j));
+    T* const first = work + k * kBlockSize<T>;
+    HWY_UNROLL(1)
+    for (size_t offset = 0; offset != size; offset += kRadix * stride) {
+      T* legs = first + offset;
+      const auto store = [&](size_t bin, const Block<T>& x) GYRE_FFT_INLINE {
+        storeBlock(bin == 0 ? x : x * factors[bin], legs + bin * stride);
+      };
+      runButterfly<kRadix>(legsAt(legs, stride), store, legs, stride);
     }
   }
 }
 
 template <size_t kRadix, class T>
 void middle(T* work, size_t span, size_t repeats, const T* twiddles) {
+  if constexpr (kRadix == 4) {
+    if (span == 4 && repeats >= 4) return middleAcross<kRadix>(work, 4, repeats, twiddles);
+    if (span == 8 && repeats >= 4) return middleAcross<kRadix>(work, 8, repeats, twiddles);
+  }
   const size_t stride = span * kBlockSize<T>;
   for (size_t repeat = 0; repeat < repeats; ++repeat, work += (kRadix - 1) * stride) {
     const T* twiddle = twiddles;
     HWY_UNROLL(1)
     for (const T* end = work + stride; work != end; work += kBlockSize<T>, twiddle += 2 * (kRadix - 1)) {
-      Block<T> x[kRadix];
-      loadLegs<kRadix>(work, stride, x);
-      butterfly<kRadix>(x);
-      storeTwiddledLegs<kRadix>(x, twiddle, work, stride);
+      twiddledButterfly<kRadix>(legsAt(work, stride), twiddle, work, stride);
     }
   }
 }
@@ -67,63 +91,85 @@ template <size_t kRadix, class T>
 void finish(T* work, size_t butterflies) {
   HWY_UNROLL(1)
   for (size_t k = 0; k < butterflies; ++k, work += kRadix * kBlockSize<T>) {
-    Block<T> x[kRadix];
-    loadLegs<kRadix>(work, kBlockSize<T>, x);
-    butterfly<kRadix>(x);
-    HWY_UNROLL(16)
-    for (size_t j = 0; j < kRadix; ++j) storeBlock(x[j], work + j * kBlockSize<T>);
+    plainButterfly<kRadix>(work, kBlockSize<T>);
+  }
+}
+
+template <size_t kRadix, bool kScaled, class T>
+HWY_INLINE void leaveButterfly(T* from, T* head, T* row, ptrdiff_t legStep, Vector<T> scale) {
+  const auto store = [&](size_t bin, const Block<T>& x) GYRE_FFT_INLINE {
+    storeInterleaved(kScaled ? scaled(x, scale) : x,
+                     bin == 0 ? head : opaque(row + static_cast<ptrdiff_t>(bin) * legStep));
+  };
+  runButterfly<kRadix>(legsAt(from, kBlockSize<T>), store, from, kBlockSize<T>);
+}
+
+template <size_t kRadix, bool kScaled, class T>
+HWY_INLINE void leaveAs(const Groups<T> groups, const uint32_t* positions, size_t butterflies,
+                        const Destination<T> to) {
+  const Vector<T> scale = splat(to.scale);
+  const auto step = static_cast<ptrdiff_t>(to.stride) * (to.inverse ? -1 : 1);
+  const ptrdiff_t legStep = step * static_cast<ptrdiff_t>(butterflies);
+  // An inverse walks down from one row past the end, except that bin 0 wraps round to row 0.
+  T* head = to.data;
+  T* row = to.inverse ? head + kRadix * butterflies * to.stride : head;
+  const uint32_t* end = positions + butterflies;
+  if (groups.count == 1) {
+    HWY_UNROLL(1)
+    for (; positions != end; ++positions, head = row += step) {
+      leaveButterfly<kRadix, kScaled>(groups.data + *positions * kBlockSize<T>, head, row, legStep, scale);
+    }
+    return;
+  }
+  const size_t width = groups.count * kBlockSize<T>;
+  for (; positions != end; ++positions, head = row += step) {
+    T* from = groups.data + *positions * kBlockSize<T>;
+    HWY_UNROLL(1)
+    for (size_t column = 0; column != width; column += kBlockSize<T>, from += groups.stride) {
+      leaveButterfly<kRadix, kScaled>(from, head + column, row + column, legStep, scale);
+    }
   }
 }
 
 template <size_t kRadix, class T>
 void leave(const Groups<T>& work, const uint32_t* positions, size_t butterflies, const Destination<T>& to) {
-  const Groups<T> groups = work;
-  const Vector<T> scale = splat(to.scale);
-  const auto step = static_cast<ptrdiff_t>(to.stride) * (to.inverse ? -1 : 1);
-  const ptrdiff_t legStep = step * static_cast<ptrdiff_t>(butterflies);
-  // An inverse walks down from one row past the end, except that bin 0 wraps round to row 0.
-  ptrdiff_t wrap = to.inverse ? legStep * static_cast<ptrdiff_t>(kRadix) : 0;
-  ptrdiff_t row = -wrap;
-  T* const rows = to.data;
-  for (size_t k = 0; k < butterflies; ++k, row += step, wrap = 0) {
-    const T* from = groups.data + positions[k] * kBlockSize<T>;
-    T* column = rows;
-    HWY_UNROLL(1)
-    for (size_t group = 0; group < groups.count; ++group, from += groups.stride, column += kBlockSize<T>) {
-      Block<T> x[kRadix];
-      loadLegs<kRadix>(from, kBlockSize<T>, x);
-      butterfly<kRadix>(x);
-      storeInterleaved(scaled(x[0], scale), column + (row + wrap));
-      HWY_UNROLL(16)
-      for (size_t j = 1; j < kRadix; ++j) {
-        storeInterleaved(scaled(x[j], scale), column + (row + static_cast<ptrdiff_t>(j) * legStep));
-      }
-    }
+  if (to.scale == 1) {
+    leaveAs<kRadix, false>(work, positions, butterflies, to);
+  } else {
+    leaveAs<kRadix, true>(work, positions, butterflies, to);
   }
 }
 
 template <size_t kRadix, bool kInverse, class T>
-void spread(const T* signal, size_t span, const T* twiddles, const Groups<T>& work) {
+void spread(const T* signal, size_t span, size_t count, const T* twiddles, const Groups<T>& work) {
   const Groups<T> groups = work;
-  HWY_UNROLL(1)
-  for (size_t next = 0; next < span; next += kLanes<T>, twiddles += (kRadix - 1) * kBlockSize<T>) {
-    // The last round overlaps the one before when the lanes do not divide the span.
-    const size_t start = HWY_MIN(next, span - kLanes<T>);
-    Block<T> x[kRadix];
-    loadInterleavedLegs<kRadix>(signal + 2 * start, 2 * span, x);
-    butterfly<kRadix>(x);
+  constexpr size_t kGroups = kRadix / kLanes<T>;
+  T* target = groups.data;
+  HWY_UNROLL(2)
+  for (const T* end = signal + 2 * count; signal != end; signal += kLanes<T>) {
+    Run<T> x[kRadix];
     HWY_UNROLL(8)
-    for (size_t group = 0; group < kRadix / kLanes<T>; ++group) {
-      Block<T> square[kLanes<T>];
+    for (size_t j = 0; j < kRadix; ++j) x[j] = {hn::LoadU(Tag<T>(), signal + 2 * j * span)};
+    butterfly<kRadix>(x);
+    twiddles = opaque(twiddles);
+    HWY_UNROLL(4)
+    for (size_t group = 0; group < kGroups; ++group) {
+      Vector<T> parts[kLanes<T>];
       HWY_UNROLL(8)
-      for (size_t i = 0; i < kLanes<T>; ++i) {
-        const size_t bin = group * kLanes<T> + i;
-        square[i] = bin == 0 ? x[0]
-                             : twiddled<kInverse>(x[kInverse ? kRadix - bin : bin],
-                                                  loadBlock(twiddles + (bin - 1) * kBlockSize<T>));
+      for (size_t lane = 0; lane < kLanes<T>; ++lane) {
+        const size_t bin = group * kLanes<T> + numberInLane<T>(lane);
+        parts[lane] = x[kInverse ? (kRadix - bin) % kRadix : bin].parts;
       }
-      storeTransposed(square, groups.data + group * groups.stride + start * kBlockSize<T>);
+      transpose<T>(parts);
+      T* const to = opaque(target + group * groups.stride);
+      HWY_UNROLL(4)
+      for (size_t k = 0; k < kRunLength<T>; ++k) {
+        const Block<T> twiddle = loadBlock(twiddles + (k * kGroups + group) * kBlockSize<T>);
+        storeBlock(twiddled<kInverse, T>({parts[2 * k], parts[2 * k + 1]}, twiddle), to + k * kBlockSize<T>);
+      }
     }
+    twiddles += kRunLength<T> * kGroups * kBlockSize<T>;
+    target += kRunLength<T> * kBlockSize<T>;
   }
 }
 
@@ -153,8 +199,8 @@ HWY_INLINE void primeButterfly(T* legs, size_t stride, const T* twiddles, size_t
       sines = plusScaled(sines, differences[j], splat(roots[1]));
     }
     const size_t mirror = radix - k;
-    storeBlock(plusI(cosines, sines) * loadRepeated(twiddles + 2 * (k - 1)), legs + k * stride);
-    storeBlock(minusI(cosines, sines) * loadRepeated(twiddles + 2 * (mirror - 1)), legs + mirror * stride);
+    storeBlock(plusI(cosines, sines) * loadRepeated(twiddles + 2 * k), legs + k * stride);
+    storeBlock(minusI(cosines, sines) * loadRepeated(twiddles + 2 * mirror), legs + mirror * stride);
   }
 }
 

@@ -53,12 +53,6 @@ struct Rows {
   T* outputRow(size_t row) const { return output + row * outputStride; }
 };
 
-/// One forward transform without scaling.
-template <class T>
-Rows<T> oneRow(const T* input, T* output) {
-  return {input, 0, output, 0, 1, 1, false};
-}
-
 /// A row's result never depends on the other rows, nor on how many there are.
 template <class T>
 class RowPlan : public Plan {

@@ -10,7 +10,8 @@ namespace gyre::core::fft {
 namespace {
 
 /// Past this size a row is better crossed twice in cache-sized pieces than once for every pass.
-constexpr size_t kSpreadBytes = size_t{256} * 1024;
+constexpr size_t kSpreadBytes = size_t{8} << 20;
+constexpr size_t kLongRowBytes = size_t{4} << 20;
 /// Columns are transformed where they lie while one group of them fits in the second-level cache.
 constexpr size_t kColumnGroupBytes = size_t{512} * 1024;
 /// Rows up to this length take a lane each, unless they divide evenly among the lanes.
@@ -24,12 +25,14 @@ double occupancy(size_t count, size_t lanes) {
 /// The radix of the first pass of a spread plan, or 0 if there is none.
 template <class T>
 size_t spreadRadix(const Kernels<T>& kernels, size_t length) {
+  // What radix 8 costs more than radix 4, which matters less once a row waits on memory anyway.
+  const double eighthsCost = length < kLongRowBytes / (2 * sizeof(T)) ? 4 : 1.5;
   size_t best = 0;
   double bestCost = std::numeric_limits<double>::infinity();
   for (const size_t radix : {4, 8}) {
     if (kernels.radices[radix].spread[0] == nullptr || length % radix != 0) continue;
     if (length / radix < kernels.lanes) continue;
-    const double cost = (radix == 4 ? 0 : 1.2) + chooseRadices(length / radix, Source::work).cost;
+    const double cost = (radix == 4 ? 0 : eighthsCost) + chooseRadices(length / radix, Source::work).cost;
     if (cost >= bestCost) continue;
     bestCost = cost;
     best = radix;
@@ -89,8 +92,12 @@ template <class T>
 SharedRowPlan<T> Planner<T>::realRows(size_t length, size_t batch) const {
   const size_t innerLength = length % 2 == 0 ? length / 2 : length;
   const PlanKind kind = prefersLanePerRow(innerLength, batch) ? PlanKind::shortRealRows : PlanKind::realRows;
-  return cached<RowPlan<T>>(kind, length,
-                            [&] { return makeRealPlan(kernels_, length, complexRows(innerLength, batch)); });
+  return cached<RowPlan<T>>(kind, length, [&] {
+    if (engine_ == Engine::simd && length % (8 * kernels_.lanes) == 0 && hasButterflies(length)) {
+      return makeRealLanesPlan(kernels_, length);
+    }
+    return makeRealPlan(kernels_, length, complexRows(innerLength, batch));
+  });
 }
 
 template <class T>

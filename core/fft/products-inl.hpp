@@ -6,6 +6,8 @@
 #define GYRE_FFT_PRODUCTS_INL
 #endif
 
+#include <complex>
+
 #include "fft/block-inl.hpp"
 #include "fft/kernels.hpp"
 
@@ -22,45 +24,46 @@ void turn(const Turn<T>& task) {
     const uint32_t* positions = local.positions + (kInverse ? local.bins - start - (kLanes<T> - 1) : start);
     const T* laneTwiddles = local.laneTwiddles + start * kBlockSize<T>;
     const T* groupTwiddles = local.groupTwiddles + 2 * start;
-    Block<T> square[kLanes<T>];
+    Vector<T> re[kLanes<T>];
+    Vector<T> im[kLanes<T>];
     HWY_UNROLL(8)
-    for (size_t i = 0; i < kLanes<T>; ++i) {
+    for (size_t lane = 0; lane < kLanes<T>; ++lane) {
+      const size_t i = numberInLane<T>(lane);
       const Block<T> twiddle =
           loadBlock(laneTwiddles + i * kBlockSize<T>) * loadRepeated(groupTwiddles + 2 * i);
       const size_t position = positions[kInverse ? kLanes<T> - 1 - i : i];
-      square[i] = twiddled<kInverse>(loadBlock(local.source + position * kBlockSize<T>), twiddle);
+      const Block<T> product =
+          twiddled<kInverse>(loadBlock(local.source + position * kBlockSize<T>), twiddle);
+      re[lane] = product.re;
+      im[lane] = product.im;
     }
-    storeTransposed(square, target);
+    storeColumns(re, target);
+    storeColumns(im, target + kLanes<T>);
   }
 }
 
-/// The real part of entry `index` in a table of blocks. Its imaginary part is one vector further on.
-template <class T>
-HWY_INLINE const T* tableEntry(const T* table, size_t index) {
-  return table + index / kLanes<T> * kBlockSize<T> + numberInLane<T>(index % kLanes<T>);
+/// `twiddled` for one number and one entry of a table of blocks.
+template <bool kInverse, class T>
+HWY_INLINE std::complex<T> timesEntry(std::complex<T> x, const T* table, size_t index) {
+  const T* entry = table + index / kLanes<T> * kBlockSize<T> + numberInLane<T>(index % kLanes<T>);
+  const T re = entry[0];
+  const T im = kInverse ? -entry[kLanes<T>] : entry[kLanes<T>];
+  return {x.real() * re - x.imag() * im, x.real() * im + x.imag() * re};
 }
 
-template <class T>
-void multiply(const T* input, const T* table, T* output, size_t count, const ProductForm<T>& form) {
-  const T inputSign = form.conjugateInput ? -1 : 1;
-  const T realScale = form.scale;
-  const T imaginaryScale = form.conjugateOutput ? -realScale : realScale;
+template <bool kInverse, class T>
+void multiply(const T* input, const T* table, T* output, size_t count) {
   size_t k = 0;
-  HWY_UNROLL(1)
+  HWY_UNROLL(2)
   for (; k + kLanes<T> <= count; k += kLanes<T>) {
-    Block<T> x = loadInterleaved(input + 2 * k);
-    x.im = hn::Mul(x.im, splat(inputSign));
-    x = x * loadBlock(table + 2 * k);
-    storeInterleaved<T>({hn::Mul(x.re, splat(realScale)), hn::Mul(x.im, splat(imaginaryScale))},
-                        output + 2 * k);
+    storeInterleaved(twiddled<kInverse>(loadInterleaved(input + 2 * k), loadBlock(table + 2 * k)),
+                     output + 2 * k);
   }
   HWY_UNROLL(1)
   for (; k < count; ++k) {
-    const T* factor = tableEntry(table, k);
-    const T re = input[2 * k];
-    const T im = input[2 * k + 1] * inputSign;
-    output[2 * k] = (re * factor[0] - im * factor[kLanes<T>]) * realScale;
-    output[2 * k + 1] = (re * factor[kLanes<T>] + im * factor[0]) * imaginaryScale;
+    const std::complex<T> product = timesEntry<kInverse, T>({input[2 * k], input[2 * k + 1]}, table, k);
+    output[2 * k] = product.real();
+    output[2 * k + 1] = product.imag();
   }
 }
 
@@ -69,38 +72,38 @@ HWY_INLINE Block<T> reversed(const Block<T>& block) {
   return {hn::Reverse(Tag<T>(), block.re), hn::Reverse(Tag<T>(), block.im)};
 }
 
-/// With s and d the sum and difference of bin k and the conjugate of bin half - k, and t the table's entry k
-/// - 1, those two bins become s + t d and conj(s - t d).
+/// With b for the conjugate of `mirror` and p for (bin - b) * factor, the two become b + p and conj(bin - p).
+template <bool kInverse, class T>
+HWY_INLINE void untanglePair(Block<T>& bin, Block<T>& mirror, const Block<T>& factor) {
+  const Block<T> product = twiddled<kInverse>(minusConjugate(bin, mirror), factor);
+  const Block<T> newBin = plusConjugate(product, mirror);
+  mirror = conjugateOfDifference(bin, product);
+  bin = newBin;
+}
+
+/// Pairs bin k with bin half - k, by the table's entry k - 1.
 template <bool kInverse, class T>
 void untangle(const T* input, const T* table, T* output, size_t half) {
-  size_t k = 1;
+  const size_t whole = half / 2 / kLanes<T> * kBlockSize<T>;
+  size_t high = 2 * half;
   HWY_UNROLL(1)
-  for (; k + kLanes<T> - 1 <= half / 2; k += kLanes<T>) {
-    const size_t mirror = half - k - (kLanes<T> - 1);
-    const Block<T> low = loadInterleaved(input + 2 * k);
-    const Block<T> high = reversed(loadInterleaved(input + 2 * mirror));
-    const Block<T> sum{hn::Add(low.re, high.re), hn::Sub(low.im, high.im)};
-    const Block<T> difference{hn::Sub(low.re, high.re), hn::Add(low.im, high.im)};
-    const Block<T> product = twiddled<kInverse>(difference, loadBlock(table + 2 * (k - 1)));
-    storeInterleaved(sum + product, output + 2 * k);
-    storeInterleaved(reversed<T>({hn::Sub(sum.re, product.re), hn::Sub(product.im, sum.im)}),
-                     output + 2 * mirror);
+  for (size_t low = 0; low != whole; low += kBlockSize<T>) {
+    high -= kBlockSize<T>;
+    Block<T> bins = loadInterleaved(opaque(input + low) + 2);
+    Block<T> mirrors = reversed(loadInterleaved(opaque(input + high)));
+    untanglePair<kInverse>(bins, mirrors, loadBlock(table + low));
+    storeInterleaved(bins, opaque(output + low) + 2);
+    storeInterleaved(reversed(mirrors), opaque(output + high));
   }
   HWY_UNROLL(1)
-  for (; k <= half / 2; ++k) {
-    const size_t mirror = half - k;
-    const T* twiddle = tableEntry(table, k - 1);
-    const T twiddleIm = kInverse ? -twiddle[kLanes<T>] : twiddle[kLanes<T>];
-    const T sumRe = input[2 * k] + input[2 * mirror];
-    const T sumIm = input[2 * k + 1] - input[2 * mirror + 1];
-    const T differenceRe = input[2 * k] - input[2 * mirror];
-    const T differenceIm = input[2 * k + 1] + input[2 * mirror + 1];
-    const T productRe = differenceRe * twiddle[0] - differenceIm * twiddleIm;
-    const T productIm = differenceRe * twiddleIm + differenceIm * twiddle[0];
-    output[2 * k] = sumRe + productRe;
-    output[2 * k + 1] = sumIm + productIm;
-    output[2 * mirror] = sumRe - productRe;
-    output[2 * mirror + 1] = productIm - sumIm;
+  for (size_t k = whole / 2 + 1; k <= half / 2; ++k) {
+    const std::complex<T> bin(input[2 * k], input[2 * k + 1]);
+    const std::complex<T> mirror(input[2 * (half - k)], -input[2 * (half - k) + 1]);
+    const std::complex<T> product = timesEntry<kInverse>(bin - mirror, table, k - 1);
+    output[2 * k] = product.real() + mirror.real();
+    output[2 * k + 1] = product.imag() + mirror.imag();
+    output[2 * (half - k)] = bin.real() - product.real();
+    output[2 * (half - k) + 1] = product.imag() - bin.imag();
   }
 }
 

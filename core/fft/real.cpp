@@ -21,10 +21,7 @@ class EvenRealPlan final : public RowPlan<T> {
   EvenRealPlan(const Kernels<T>& kernels, size_t length, SharedRowPlan<T> inner)
       : kernels_(kernels), half_(length / 2), inner_(std::move(inner)), twiddles_(kernels, half_ / 2) {
     const Roots roots(length);
-    for (size_t k = 1; k <= half_ / 2; ++k) {
-      const std::complex<double> root = roots(k);
-      twiddles_.set(k - 1, {root.imag(), -root.real()});
-    }
+    for (size_t k = 1; k <= half_ / 2; ++k) twiddles_.set(k - 1, untanglingFactor(roots(k)));
     this->addInner(*inner_);
     this->addTable(twiddles_.bytes());
   }
@@ -45,13 +42,12 @@ class EvenRealPlan final : public RowPlan<T> {
   }
 
  private:
-  void runForward(Rows<T>& rows, std::byte* scratch) const {
-    rows.scale /= 2;
+  void runForward(const Rows<T>& rows, std::byte* scratch) const {
     inner_->run(rows, scratch);
     for (size_t row = 0; row < rows.count; ++row) {
       T* bins = rows.outputRow(row);
-      const T evenSum = 2 * bins[0];
-      const T oddSum = 2 * bins[1];
+      const T evenSum = bins[0];
+      const T oddSum = bins[1];
       kernels_.untangle[0](bins, twiddles_.data(), bins, half_);
       bins[0] = evenSum + oddSum;
       bins[1] = 0;
@@ -64,10 +60,11 @@ class EvenRealPlan final : public RowPlan<T> {
     for (size_t row = 0; row < rows.count; ++row) {
       const T* bins = rows.inputRow(row);
       T* packed = rows.outputRow(row);
-      packed[0] = bins[0] + bins[2 * half_];
-      packed[1] = bins[0] - bins[2 * half_];
+      packed[0] = (bins[0] + bins[2 * half_]) / 2;
+      packed[1] = (bins[0] - bins[2 * half_]) / 2;
       kernels_.untangle[1](bins, twiddles_.data(), packed, half_);
     }
+    rows.scale *= 2;
     rows.input = rows.output;
     rows.inputStride = rows.outputStride;
     inner_->run(rows, scratch);

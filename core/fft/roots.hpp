@@ -60,4 +60,9 @@ class BlockTable {
   Buffer buffer_;
 };
 
+/// (1 - i root) / 2: what untangles the bin of a real signal that has this root.
+inline std::complex<double> untanglingFactor(std::complex<double> root) {
+  return {(1 + root.imag()) / 2, -root.real() / 2};
+}
+
 }  // namespace gyre::core::fft

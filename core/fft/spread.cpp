@@ -1,7 +1,5 @@
 // A lone transform that fits in the cache. After one pass its subsequences are independent, and each takes a
 // lane.
-#include <algorithm>
-
 #include "fft/algorithms.hpp"
 #include "fft/group_passes.hpp"
 #include "fft/roots.hpp"
@@ -17,15 +15,11 @@ class SpreadPlan final : public RowPlan<T> {
         radix_(radix),
         groups_(radix / kernels.lanes),
         passes_(kernels, length / radix, Source::work),
-        twiddles_(kernels, (passes_.length() + kernels.lanes) * (radix - 1)) {
+        lanes_(kernels.lanes),
+        twiddles_(kernels, length) {
     const Roots roots(length);
-    const size_t span = passes_.length();
-    size_t index = 0;
-    for (size_t next = 0; next < span; next += kernels.lanes) {
-      const size_t start = std::min(next, span - kernels.lanes);
-      for (size_t bin = 1; bin < radix; ++bin) {
-        for (size_t i = 0; i < kernels.lanes; ++i) twiddles_.set(index++, roots(bin * (start + i)));
-      }
+    for (size_t k = 0; k < passes_.length(); ++k) {
+      for (size_t bin = 0; bin < radix; ++bin) twiddles_.set(k * radix + bin, roots(bin * k));
     }
     this->addTable(passes_.tableBytes() + twiddles_.bytes());
     this->addScratch(passes_.groupBytes(groups_));
@@ -33,8 +27,18 @@ class SpreadPlan final : public RowPlan<T> {
 
   void run(const Rows<T>& rows, std::byte* scratch) const override {
     const Groups<T> work{scratchAt<T>(scratch, 0), groups_, passes_.groupStride()};
+    const size_t span = passes_.length();
+    const size_t run = lanes_ / 2;
+    const size_t whole = span & ~(run - 1);
+    const auto spread = kernels_.spread[rows.inverse];
     for (size_t row = 0; row < rows.count; ++row) {
-      kernels_.spread[rows.inverse](rows.inputRow(row), passes_.length(), twiddles_.data(), work);
+      spread(rows.inputRow(row), span, whole, twiddles_.data(), work);
+      if (whole != span) {
+        // A remainder is covered by a last run that overlaps the one before it.
+        const size_t last = span - run;
+        spread(rows.inputRow(row) + 2 * last, span, run, twiddles_.data() + 2 * last * radix_,
+               {work.data + 2 * last * lanes_, work.count, work.stride});
+      }
       passes_.leave(work, {rows.outputRow(row), 2 * radix_, rows.scale, rows.inverse});
     }
   }
@@ -44,6 +48,7 @@ class SpreadPlan final : public RowPlan<T> {
   size_t radix_;
   size_t groups_;
   GroupPasses<T> passes_;
+  size_t lanes_;
   BlockTable<T> twiddles_;
 };
 

@@ -78,7 +78,7 @@ TEST_F(FftAccuracy, EveryLengthTo512) {
 TEST_F(FftAccuracy, SampledLengthsOfEveryKind) {
   const std::vector<int64_t> powersOfTwo{1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072};
   const std::vector<int64_t> mixed{960, 1000, 1920, 2187, 15625, 16807, 44100, 48000};
-  const std::vector<int64_t> middlingFactors{1331, 1849, 2431, 4092, 30030};
+  const std::vector<int64_t> middlingFactors{1331, 1849, 2431, 2752, 4092, 30030};
   const std::vector<int64_t> largeFactors{1009, 2018, 2209, 4093, 10007, 65537};
   for (const auto& lengths : {powersOfTwo, mixed, middlingFactors, largeFactors}) {
     for (const int64_t length : lengths) {
