@@ -182,7 +182,8 @@ class Evaluator {
       case Kind::recompute:
         return replaying_ ? operands : recompute(statement.operands);
       case Kind::snapshot:
-        return replaying_ ? get(statement.outputs) : operands;
+        // A replay may take a branch that never ran. No recomputed value rests on it.
+        return replaying_ && !get(statement.outputs)[0].empty() ? get(statement.outputs) : operands;
       default:
         if (statement.kind <= Kind::spectrum) return {compute(statement, std::move(operands))};
         if (!replaying_) effect(statement, operands);
