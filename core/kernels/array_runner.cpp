@@ -24,7 +24,7 @@ constexpr size_t kMostAxes = 64;
 
 class ArrayRunner final : public KernelRunner {
  public:
-  ArrayRunner(const Kernel& kernel, Layout layout, BlockCompiler compile)
+  ArrayRunner(const Kernel& kernel, KernelLayout layout, BlockCompiler compile)
       : layout_(std::move(layout)),
         inputs_(kernel.inputs.size()),
         copied_(copiedInput(kernel)),
@@ -278,7 +278,7 @@ class ArrayRunner final : public KernelRunner {
       if (layout_.isReduced(split_ + axis)) results[axis] = 1;
     }
     const auto describe = [&](size_t index, const std::vector<int64_t>& sizes) {
-      const Layout::Operand& operand = layout_.operands[index];
+      const KernelLayout::Operand& operand = layout_.operands[index];
       return Operand{index, operand.bytes, BoxAccess(operand, sizes), reserve(capacity_ * operand.bytes)};
     };
 
@@ -342,7 +342,7 @@ class ArrayRunner final : public KernelRunner {
     Walker(*this, call, 0).finishTile(tile, totalsOf(0));
   }
 
-  Layout layout_;
+  KernelLayout layout_;
   size_t inputs_;
   /// With no code, this input is copied or reduced as it is.
   int copied_;
@@ -365,7 +365,8 @@ class ArrayRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, Layout layout, BlockCompiler compile) {
+std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, KernelLayout layout,
+                                                BlockCompiler compile) {
   return std::make_unique<ArrayRunner>(kernel, std::move(layout), compile);
 }
 

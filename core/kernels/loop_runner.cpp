@@ -324,7 +324,7 @@ class LoopRunner final : public KernelRunner {
   }
 
   bool isPacked(size_t input) const {
-    const Layout::Operand& operand = layout_.operands[input];
+    const KernelLayout::Operand& operand = layout_.operands[input];
     for (size_t axis = 0; axis < layout_.shape.size(); ++axis) {
       const int64_t packed =
           layout_.elements(axis + 1, layout_.shape.size()) * static_cast<int64_t>(operand.bytes);
@@ -348,7 +348,7 @@ class LoopRunner final : public KernelRunner {
     return finished;
   }
 
-  Layout layout_;
+  KernelLayout layout_;
   int64_t cost_;
   int64_t perFirstAxis_ = 1;
   size_t capacity_ = 0;

@@ -10,13 +10,13 @@ namespace {
 
 class PackedRunner final : public KernelRunner {
  public:
-  PackedRunner(const Kernel& kernel, const Layout& layout, BlockCompiler compile)
+  PackedRunner(const Kernel& kernel, const KernelLayout& layout, BlockCompiler compile)
       : inputs_(kernel.inputs.size()),
         perLeading_(static_cast<size_t>(layout.shape[0] / kernel.shape[0])),
         code_(
             compile(kernel, roundUp(static_cast<size_t>(std::min(layout.shape[0], kBlockLanes)), kGranule))),
         stagingOffset_(alignScratch(code_->frameBytes())) {
-    for (const Layout::Operand& operand : layout.operands)
+    for (const KernelLayout::Operand& operand : layout.operands)
       strides_.push_back(static_cast<size_t>(operand.strides[0]));
   }
 
@@ -79,13 +79,13 @@ class PackedRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const Layout& layout,
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const KernelLayout& layout,
                                                  BlockCompiler compile) {
   if (layout.shape.size() != 1 || layout.reduces() ||
       layout.shape[0] * costPerElement(kernel) >= kSmallestSharedWork)
     return nullptr;
   for (size_t index = 0; index < layout.operands.size(); ++index) {
-    const Layout::Operand& operand = layout.operands[index];
+    const KernelLayout::Operand& operand = layout.operands[index];
     const bool isOneElement = index < kernel.inputs.size() && operand.strides[0] == 0;
     if (!isOneElement && operand.strides[0] != static_cast<ptrdiff_t>(operand.bytes)) return nullptr;
   }

@@ -77,7 +77,7 @@ void spreadRanges(Workers& workers, int64_t count, int64_t work,
 std::unique_ptr<const KernelRunner> runInBlocks(const Kernel& kernel, BlockCompiler compile) {
   if (std::count(kernel.shape.begin(), kernel.shape.end(), 0) != 0) return emptyRunner(kernel);
   if (kernel.isLoop) return loopRunner(kernel, compile);
-  Layout layout(kernel);
+  KernelLayout layout(kernel);
   if (kernel.inputs.size() == 1 && copiedInput(kernel) == 0 && !layout.reduces()) {
     if (auto runner = transposeRunner(layout)) return runner;
   }

@@ -13,12 +13,13 @@ std::unique_ptr<const KernelRunner> emptyRunner(const Kernel& kernel);
 /// For a loop of many elements.
 std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel, BlockCompiler compile);
 /// Null unless the kernel is too small to share, has no reduction, and walks all its arrays in order.
-std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const Layout& layout,
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const KernelLayout& layout,
                                                  BlockCompiler compile);
 /// For any other kernel.
-std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, Layout layout, BlockCompiler compile);
+std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, KernelLayout layout,
+                                                BlockCompiler compile);
 /// For a plain copy; null unless its input and its output run along different axes.
-std::unique_ptr<const KernelRunner> transposeRunner(const Layout& layout);
+std::unique_ptr<const KernelRunner> transposeRunner(const KernelLayout& layout);
 
 /// The input that the only output's value is, unchanged, or -1.
 int copiedInput(const Kernel& kernel);

@@ -15,7 +15,7 @@ constexpr int64_t kStrip = 8;
 
 class TransposeRunner final : public KernelRunner {
  public:
-  TransposeRunner(Layout layout, size_t readAxis, size_t writeAxis)
+  TransposeRunner(KernelLayout layout, size_t readAxis, size_t writeAxis)
       : layout_(std::move(layout)), readAxis_(readAxis), writeAxis_(writeAxis) {}
 
   size_t scratchBytes(size_t /*workers*/) const override { return 0; }
@@ -81,11 +81,11 @@ class TransposeRunner final : public KernelRunner {
     }
   }
 
-  Layout layout_;
+  KernelLayout layout_;
   size_t readAxis_, writeAxis_;
 };
 
-size_t fastestAxis(const Layout::Operand& operand) {
+size_t fastestAxis(const KernelLayout::Operand& operand) {
   size_t fastest = operand.strides.size() - 1;
   for (size_t axis = fastest; axis-- > 0;) {
     const ptrdiff_t stride = std::abs(operand.strides[axis]);
@@ -96,7 +96,7 @@ size_t fastestAxis(const Layout::Operand& operand) {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> transposeRunner(const Layout& layout) {
+std::unique_ptr<const KernelRunner> transposeRunner(const KernelLayout& layout) {
   const size_t readAxis = fastestAxis(layout.operands[0]), writeAxis = fastestAxis(layout.operands[1]);
   if (readAxis == writeAxis || layout.shape[readAxis] < kStrip || layout.shape[writeAxis] < kStrip) return {};
   return std::make_unique<TransposeRunner>(layout, readAxis, writeAxis);
