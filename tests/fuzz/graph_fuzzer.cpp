@@ -16,6 +16,7 @@ constexpr int64_t kOpenSize = 24;
 constexpr int64_t kWorkBudget = 200'000;
 /// A run stops only between steps, and a step on broadcast operands can be long without needing memory.
 constexpr int64_t kMostElements = 1 << 20;
+constexpr uint64_t kMostArenaBytes = 4 << 20;
 
 Values inputsLike(const Graph& graph, Builder& builder, bool withLanes) {
   Values inputs;
@@ -66,12 +67,13 @@ void runBriefly(const std::shared_ptr<const Graph>& graph) {
   const std::shared_ptr<const Program> program = function.program(shapes);
   const auto isLong = [](const Step& step) { return step.elements > kMostElements; };
   if (std::any_of(program->plan.steps.begin(), program->plan.steps.end(), isLong)) return;
+  if (program->plan.arenaBytes > kMostArenaBytes) return;
   Run run(program);
   run.setPrintSink([](const std::string& /*line*/) {});
   for (size_t index = 0; index < shapes.size(); ++index) {
     const Type& type = program->plan.inputs[index].type;
     const Tensor element = Tensor::scalar(type.dtype, type.dtype == DType::boolean ? 1 : 3);
-    for (uint64_t offset = 0; offset < type.bytes(); offset += byteSize(type.dtype)) {
+    for (uint64_t offset = 0, end = type.bytes(); offset < end; offset += byteSize(type.dtype)) {
       std::memcpy(run.input(index) + offset, element.data(), byteSize(type.dtype));
     }
   }
