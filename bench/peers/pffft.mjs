@@ -1,7 +1,10 @@
 // Workloads by hand, on PFFFT. `pffft` is the loaded module `@echogarden/pffft-wasm/simd`.
+import { inProcess } from '../harness/timing.mjs';
 
 const [FORWARD, BACKWARD] = [0, 1];
-const COMPLEX = 1;
+const [REAL, COMPLEX] = [0, 1];
+/** Enough short transforms to hide the cost of the harness's own call. */
+const POINTS_PER_CALL = 2 ** 16;
 
 function turnByPower(wave, gain) {
   for (let at = 0; at < wave.length; at += 2) {
@@ -56,4 +59,36 @@ export function pffftCall(pffft, signal) {
     spectrum.set(outputFloats);
     return spectrum;
   };
+}
+
+/** PFFFT keeps a real signal's last bin in the imaginary part of its first. */
+function unpacked(spectrum) {
+  const bins = new Float32Array(spectrum.length + 2);
+  bins.set(spectrum);
+  [bins[1], bins[spectrum.length]] = [0, spectrum[1]];
+  return bins;
+}
+
+/** The peer of `fftLoop`, timed for one ordered transform. The data never leaves PFFFT's memory. */
+export function pffftPeer(pffft, { inputs: { signal } }) {
+  const { data, dtype, shape } = signal;
+  const real = dtype === 'float32';
+  const setup = pffft._pffft_new_setup(shape[0], real ? REAL : COMPLEX);
+  const [samples, bins, work] = Array.from({ length: 3 }, () => pffft._pffft_aligned_malloc(data.byteLength));
+  const floatsAt = (address) => new Float32Array(pffft.HEAPF32.buffer, address, data.length);
+  const transform = pffft._pffft_transform_ordered;
+
+  floatsAt(samples).set(data);
+  transform(setup, samples, bins, work, FORWARD);
+  const result = real ? unpacked(floatsAt(bins)) : floatsAt(bins).slice();
+  // Zeros take as long as other numbers, and stay finite without the scaling that PFFFT leaves out.
+  floatsAt(samples).fill(0);
+  const trips = Math.ceil(POINTS_PER_CALL / shape[0]);
+  const loop = inProcess(() => {
+    for (let trip = 0; trip < trips; trip++) {
+      transform(setup, samples, bins, work, FORWARD);
+      transform(setup, bins, samples, work, BACKWARD);
+    }
+  });
+  return { result, sample: async () => (await loop.sample()) / (2 * trips) };
 }
