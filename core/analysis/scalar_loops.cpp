@@ -65,12 +65,15 @@ std::optional<Walk> walkOf(const Graph& graph, const Node& loop, const Node& nod
     return {};
   const Work work = primitiveOf(node).step(signatureOf(graph, node));
   const auto* scatter = std::get_if<ScatterWork>(&work);
-  if (scatter != nullptr ? scatter->add : !std::holds_alternative<GatherWork>(work)) return {};
+  if (scatter != nullptr ? scatter->add && vector.dtype == DType::boolean
+                         : !std::holds_alternative<GatherWork>(work))
+    return {};
 
   std::optional<Walk> walk =
       asWalk(graph, graph.regions[loop.regions[0]].params[0], node.operands[1], kMostIndexTerms);
   if (!walk) return {};
   walk->writes = scatter != nullptr;
+  walk->adds = walk->writes && scatter->add;
   const auto trips = static_cast<int64_t>(limit->view().at(0).real());
   const int64_t last = walk->first + walk->step * (trips - 1);
   const int64_t length = vector.elements();

@@ -15,9 +15,10 @@ struct Walk {
   int64_t first = 0;
   int64_t step = 0;
   bool writes = false;
+  bool adds = false;  ///< to the entry, in place of replacing it
 };
 
-/// For a node of the loop's body that reads or replaces an entry of a vector, at an index that follows the
+/// For a node of the loop's body that reads or writes an entry of a vector, at an index that follows the
 /// trip's and is sure to be in range.
 std::optional<Walk> walkOf(const Graph& graph, const Node& loop, const Node& node);
 

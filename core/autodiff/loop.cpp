@@ -9,65 +9,89 @@
 namespace gyre::core {
 namespace {
 
+/// The number of trips, if it is known now and the residuals are a few scalars. They are then kept in
+/// vectors, which a loop that is one kernel can walk along, as it cannot along tapes.
+std::optional<int64_t> vectorLength(Emitter& emitter, const Node& loop, const Values& residuals) {
+  constexpr double kMostBytes = 32 << 20;
+  const Graph& graph = emitter.graph();
+  const double trips = emitter.uniformValue(emitter.term(loop.operands[0])).value_or(0).real();
+  const bool endsEarly =
+      emitter.uniformValue(emitter.term(graph.regions[loop.regions[0]].results[0])).value_or(0) == 0.0;
+  if (!loop.attrs.flag("bounded") || endsEarly || trips < 2) return {};
+  double bytes = 0;
+  for (const Value residual : residuals) {
+    if (graph.type(residual).rank() != 0) return {};
+    bytes += trips * static_cast<double>(graph.type(residual).bytes());
+  }
+  return bytes <= kMostBytes ? std::optional(static_cast<int64_t>(trips)) : std::nullopt;
+}
+
+/// Makes a loop that has been emitted store these values of its body on each trip, and gives where: on tapes,
+/// or in vectors if they have a length.
+Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals, std::optional<int64_t> length) {
+  Graph& graph = emitter.graph();
+  Node& node = graph.nodes[loop];
+  Region& body = graph.regions[node.regions[0]];
+  // The Emitter cannot write into closed regions, so it makes models, which stay behind as dead code.
+  const auto addLike = [&](Term model, Values operands, RegionId region) {
+    Node made = *graph.producer(model.value);
+    made.operands = std::move(operands);
+    made.outputs.clear();
+    made.origin = node.origin;
+    return graph.addNode(std::move(made), region, {model.strong().type()});
+  };
+
+  Terms stores;
+  std::vector<NodeId> starts;
+  std::unordered_map<NodeId, std::vector<NodeId>> writesAfter;
+  for (const Value residual : residuals) {
+    const Term row = emitter.placeholder(graph.type(residual));
+    const Term index = emitter.placeholder(graph.type(body.params[0]));
+    const Term empty = length ? zeros(emitter, {row.dtype(), {*length}}).strong() : newTapes(emitter, {});
+    const Term written = length ? putRows(empty, index, row) : addToTape(empty, index, row);
+    starts.push_back(addLike(empty, graph.producer(empty.value)->operands, node.parent));
+    const Value param = graph.addParam(node.regions[0], empty.type());
+    const NodeId write = addLike(written, {param, body.params[0], residual}, node.regions[0]);
+    writesAfter[graph.info(residual).producer].push_back(write);
+    node.operands.push_back(graph.nodes[starts.back()].outputs[0]);
+    body.results.push_back(graph.nodes[write].outputs[0]);
+    stores.push_back(emitter.term(graph.addOutput(loop, empty.type())));
+  }
+
+  // Storing a value as soon as it exists leaves the body free to overwrite it.
+  std::vector<NodeId> order = writesAfter[kNoNode];
+  for (const NodeId id : body.nodes) {
+    order.push_back(id);
+    if (writesAfter.contains(id)) order = joined(std::move(order), writesAfter[id]);
+  }
+  body.nodes = std::move(order);
+  std::vector<NodeId>& around = graph.regions[node.parent].nodes;
+  around.insert(std::find(around.begin(), around.end(), loop), starts.begin(), starts.end());
+  return stores;
+}
+
 Terms reverseWithTapes(Emitter& emitter, NodeId id, const Draft& draft, const Terms& cotangents,
                        BackwardTrip trip) {
   const Graph& graph = emitter.graph();
   const Values residuals = chooseResiduals(draft);
   const std::unordered_set<Value> stored(residuals.begin(), residuals.end());
   const Liveness live = draft.needs([&](Value value) { return stored.contains(value); });
-  const Terms tapes = addTapes(emitter, id, residuals);
-  const Term trips = emitter.term(graph.nodes[id].outputs[0]);
+  const std::optional<int64_t> length = vectorLength(emitter, graph.nodes[id], residuals);
+  const Terms stores = addStores(emitter, id, residuals, length);
+  const Term trips = emitter.term(length ? graph.nodes[id].operands[0] : graph.nodes[id].outputs[0]);
   return emitter.repeat(trips, cotangents, [&](Term done, const Terms& state) {
     const Term index = trips - 1 - done;
     Rewriter rewriter(graph, live, emitter);
     rewriter.set(graph.regions[draft.forward].params[0], index);
     for (size_t entry = 0; entry < residuals.size(); ++entry) {
-      rewriter.set(residuals[entry], readTape(tapes[entry], index, graph.type(residuals[entry])));
+      rewriter.set(residuals[entry], length ? takeRows(stores[entry], index)
+                                            : readTape(stores[entry], index, graph.type(residuals[entry])));
     }
     return trip(rewriter, state);
   });
 }
 
 }  // namespace
-
-Terms addTapes(Emitter& emitter, NodeId loop, const Values& residuals) {
-  Graph& graph = emitter.graph();
-  Node& node = graph.nodes[loop];
-  Region& body = graph.regions[node.regions[0]];
-  const Type tape{DType::tape, {}};
-  const auto add = [&](const Primitive& primitive, Values operands, Attrs attrs, RegionId region) {
-    Node made;
-    made.op = &primitive;
-    made.operands = std::move(operands);
-    made.attrs = std::move(attrs);
-    made.origin = node.origin;
-    return graph.addNode(std::move(made), region, {tape});
-  };
-
-  Terms tapes;
-  std::vector<NodeId> starts;
-  std::unordered_map<NodeId, std::vector<NodeId>> storesAfter;
-  for (const Value residual : residuals) {
-    starts.push_back(add(kNewTapes, {}, Attrs().setShape("shape", {}), node.parent));
-    const Value param = graph.addParam(node.regions[0], tape);
-    const NodeId store = add(kAddToTape, {param, body.params[0], residual}, {}, node.regions[0]);
-    storesAfter[graph.info(residual).producer].push_back(store);
-    node.operands.push_back(graph.nodes[starts.back()].outputs[0]);
-    body.results.push_back(graph.nodes[store].outputs[0]);
-    tapes.push_back(emitter.term(graph.addOutput(loop, tape)));
-  }
-
-  // Storing a value as soon as it exists leaves the body free to overwrite it.
-  std::vector<NodeId> order = storesAfter[kNoNode];
-  for (const NodeId id : body.nodes) {
-    order.push_back(id);
-    if (storesAfter.contains(id)) order = joined(std::move(order), storesAfter[id]);
-  }
-  body.nodes = std::move(order);
-  std::vector<NodeId>& around = graph.regions[node.parent].nodes;
-  around.insert(std::find(around.begin(), around.end(), loop), starts.begin(), starts.end());
-  return tapes;
-}
 
 void pullBackLoop(Sweep& sweep, NodeId id) {
   const Pullback& pullback = sweep.pullback();

@@ -12,9 +12,6 @@ using BackwardTrip = FunctionRef<Terms(Rewriter& rewriter, const Terms& cotangen
 /// The values of the forward body to keep for each trip; the draft computes the rest again from them.
 Values chooseResiduals(const Draft& draft);
 
-/// Makes a loop that has been emitted store these values of its body on each trip, and gives their tapes.
-Terms addTapes(Emitter& emitter, NodeId loop, const Values& residuals);
-
 /// The backward loop, keeping no more than `checkpoints` forward states at a time. Gives the last cotangents.
 Terms reverseWithCheckpoints(Emitter& emitter, const Node& loop, const Draft& draft, int64_t checkpoints,
                              const Terms& cotangents, BackwardTrip trip);

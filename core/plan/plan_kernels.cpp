@@ -44,6 +44,11 @@ class Planner::KernelPlanner {
   }
 
   void storeAlong(Location vector, const Walk& walk, Element element) {
+    if (walk.adds) {
+      const Element old = loadAlong(vector, walk);
+      element = {builder_.op(Opcode::add, old.re, element.re),
+                 old.isComplex() ? builder_.op(Opcode::add, old.im, element.im) : kNoRegister};
+    }
     kernel_.outputs.push_back({vector.type.dtype, {moveToFirst(vector, walk)}, element});
     task_.outputs.push_back(vector.address());
   }

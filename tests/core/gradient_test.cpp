@@ -105,6 +105,25 @@ TEST(Gradients, ABufferThatIsWrittenByRowsIsNotStoredForEachTrip) {
   EXPECT_LT(result.elements(), 20 * kRows * 100) << result.plan;
 }
 
+TEST(Gradients, ThatOfAScanOverScalarsIsAKernelToo) {
+  const Numbers xs = ramp(3000, -1, 1e-3);
+  const Result result = run({xs}, [](const Xs& in) {
+    return Xs{grad(in[0], [](X x) {
+      return op("sum", {scan({0.0}, {x}, [](const Xs& s) { return Xs(2, op("sin", {s[0] + s[1]})); })[1]});
+    })};
+  });
+  Numbers expected;
+  double state = 0;
+  for (const double x : xs) {
+    expected.push_back(std::cos(state + x));
+    state = std::sin(state + x);
+  }
+  double later = 0;
+  for (size_t index = xs.size(); index-- > 0;) later = expected[index] *= 1 + later;
+  EXPECT_TRUE(isNear(result.outputs[0], expected, 1e-10));
+  EXPECT_LE(result.runsOf({}), 12) << result.plan;
+}
+
 Xs gradientOfSines(const Xs& in, double trips, std::optional<double> checkpoints) {
   return {grad(in[0], [&](X x) {
     return op("sum", {whileLoop(
