@@ -14,6 +14,7 @@ pack_gpu_check() {
   for program in cuda_tests bench_gpu; do strip -o "$gpu_folder/$program" "build/$program"; done
   ldd build/cuda_tests build/bench_gpu | awk '$3 ~ "^/" && ($3 !~ "^/(usr/)?lib" || $1 ~ /^lib(hwy|fftw)/) { print $3 }' |
     sort -u | xargs -r cp -t "$gpu_folder/lib"
+  find "$gpu_folder/lib" -type f -exec strip --strip-debug {} +
 }
 
 # gpu_tests LABEL COMMAND...: runs cuda_tests in as many processes as there are jobs, since NVRTC takes most of the time.

@@ -101,9 +101,10 @@ std::string expressionFor(const Kernel& kernel, const Instruction& instruction) 
   const std::string a = registerName(args[0]);
   const std::string b = registerName(args[1]);
   const DType from = kernel.code[static_cast<size_t>(args[0])].type;
+  const bool isSigned = type == DType::int32;
   // Signed overflow is undefined in C, and must wrap here.
   const auto wrapping = [&](const std::string& value) {
-    return type == DType::int32 ? text("unsigned(", value, ")") : value;
+    return isSigned ? text("unsigned(", value, ")") : value;
   };
   switch (opcode) {
     case Opcode::cast:

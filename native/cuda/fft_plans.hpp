@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <list>
 #include <map>
 #include <memory>
+#include <tuple>
 
 #include "cuda/work_area.hpp"
 
@@ -20,7 +20,8 @@ struct FftLayout {
   /// The batch is the fastest axis on both sides, not the slowest.
   bool interleaved = false;
 
-  auto operator<=>(const FftLayout&) const = default;
+  auto key() const { return std::tie(type, rank, sizes, batch, interleaved); }
+  bool operator<(const FftLayout& other) const { return key() < other.key(); }
 };
 
 class FftPlans {

@@ -99,6 +99,11 @@ TEST(CudaPlans, ShowWhatRunsOnTheCpu) {
   }
 }
 
+TEST(CudaPlans, RunAScanOfScalarsAsOneKernel) {
+  EXPECT_NE(planOf(loopProgram("scansOfScalars")).find("[CUDA kernel that makes the trips]"),
+            std::string::npos);
+}
+
 class CudaKernelCache : public OnStandIn {
  protected:
   CudaKernelCache() { std::filesystem::remove_all(folder); }

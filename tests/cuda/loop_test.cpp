@@ -44,7 +44,8 @@ INSTANTIATE_TEST_SUITE_P(Each, CudaLoop, ::testing::Range<size_t>(0, loopProgram
                          [](const auto& each) { return loopPrograms()[each.param].name; });
 
 /// GYRE_RANDOM_SCALE multiplies the number of programs.
-void expectRandomProgramsToAgree(const random::Features& features) {
+void expectRandomProgramsToAgree(random::Features features) {
+  features.width = 20;  // loops over shorter vectors become single kernels
   const char* scale = std::getenv("GYRE_RANDOM_SCALE");
   const auto count = static_cast<uint32_t>(6 * (scale == nullptr ? 1 : std::stoul(scale)));
   withDevice(

@@ -6,7 +6,7 @@
 namespace gyre::core::cuda::testing {
 namespace {
 
-/// Each entry goes into the next, so the loop cannot become one kernel.
+/// Each entry goes into the next, so a loop over more than a few cannot become one kernel.
 Value stir(const Script& op, Value x) {
   return op("add", {op.scaled(x, 0.5), op.scaled(op("roll", {x}, Attrs().setNumber("shift", 1)), -0.375)});
 }
@@ -34,6 +34,17 @@ Values scanInReverse(const Script& op, const Values& in) {
   return op.b.end({op("add", {stir(op, s[0]), s[1]}), op("max", {s[0]})});
 }
 
+/// A recursive filter, forwards and then backwards. Each is one kernel that walks along its vectors.
+Values scansOfScalars(const Script& op, const Values& in) {
+  Values last{in[1], in[0]};
+  for (const bool reverse : {false, true}) {
+    const Values s = op.b.beginScan({last[0]}, {last[1]}, {.reverse = reverse});
+    const Value next = op("add", {op.scaled(s[0], 0.75), s[1]});
+    last = op.b.end({next, op("sub", {next, s[0]})});
+  }
+  return last;
+}
+
 Values nestedBranches(const Script& op, const Values& in) {
   const Values s = op.b.beginFor(in[1], {in[0]});
   op.b.beginCond(op.isEven(s[0]));
@@ -50,7 +61,7 @@ Values nestedLoops(const Script& op, const Values& in) {
 }
 
 Values recomputedFromVariables(const Script& op, const Values& in) {
-  const VariablePtr weights = variableOfZeros({6}), log = variableOfZeros({4, 6});
+  const VariablePtr weights = variableOfZeros({19}), log = variableOfZeros({4, 19});
   const Value derived = stir(op, op("add", {op.b.read(weights), in[0]}));
   const Values s = op.b.beginFor(in[1], {in[0]});
   op.b.beginCond(op.isEven(s[0]));
@@ -161,19 +172,25 @@ conformance::Arrays LoopProgram::run(const conformance::DevicePtr& device, int t
 
 const std::vector<LoopProgram>& loopPrograms() {
   static const std::vector<LoopProgram> programs{
-      {"swappedState", swappedState, {floats({5}), floats({5}, 2)}},
+      {"swappedState", swappedState, {floats({19}), floats({19}, 2)}},
       {"collectedRows", collectedRows, {floats({20})}},
-      {"scanInReverse", scanInReverse, {floats({5}), floats({9, 5}, 2)}},
-      {"nestedBranches", nestedBranches, {floats({5})}},
-      {"nestedLoops", nestedLoops, {floats({5})}, 0, false},
-      {"recomputedFromVariables", recomputedFromVariables, {floats({6})}},
+      {"scanInReverse", scanInReverse, {floats({19}), floats({9, 19}, 2)}},
+      {"scansOfScalars",
+       scansOfScalars,
+       {randomArray(DType::complex64, {150}), randomArray(DType::complex64, {})},
+       0,
+       false},
+      {"nestedBranches", nestedBranches, {floats({19})}},
+      {"nestedLoops", nestedLoops, {floats({19})}, 0, false},
+      {"recomputedFromVariables", recomputedFromVariables, {floats({19})}},
       {"transforms", transforms, {floats({3, 10})}, 32},
       {"linearAlgebra", linearAlgebra, {floats({20, 20})}, 32},
       {"gradient", gradient, {floats({20})}, 32},
-      {"checkpointedGradient", checkpointedGradient, {floats({5})}, 32, false},
-      {"lanesWithBranches", lanesWithBranches, {floats({23, 3})}},
+      {"checkpointedGradient", checkpointedGradient, {floats({19})}, 32, false},
+      {"lanesWithBranches", lanesWithBranches, {floats({23, 17})}},
       {"lanesWithLibraries", lanesWithLibraries, {floats({9, 32}), floats({32, 32}, 2)}, 64},
       {"lanesOfGradients", lanesOfGradients, {floats({9, 3})}, 32},
+      {"lanesOfShortVectors", lanesWithBranches, {floats({23, 3})}, 0, false},
       {"scalarLanes", scalarLanes, {floats({300})}, 0, false},
       {"sorting", sorting, {floats({7})}, 0, false},
   };
