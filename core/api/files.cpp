@@ -2,6 +2,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "api/data.hpp"
 #include "api/function.hpp"
@@ -34,17 +35,33 @@ core::Buffer readFile(const std::string& path) {
   return bytes;
 }
 
+bool writeAndClose(std::FILE* file, const core::Buffer& bytes) {
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  return std::fclose(file) == 0 && written;
+}
+
 /// Writes beside the file and renames, so that a reader finds the old contents or the new.
 void replaceFile(const std::string& path, const core::Buffer& bytes) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    // A pipe or a device is written to, never replaced.
+    std::FILE* file = std::fopen(path.c_str(), "wb");
+    if (file == nullptr || !writeAndClose(file, bytes)) failOn("write", path, errno);
+    return;
+  }
+  const std::string target =
+      fs::exists(old) && fs::is_symlink(path, ignored) ? fs::canonical(path, ignored).string() : path;
   std::string draft;
   std::FILE* file = nullptr;
   for (int attempt = 0; file == nullptr; ++attempt) {
-    draft = core::text(path, ".", attempt, ".tmp");
+    draft = core::text(target, ".", attempt, ".tmp");
     file = std::fopen(draft.c_str(), "wbx");
     if (file == nullptr && errno != EEXIST) failOn("write", path, errno);
   }
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-  if (std::fclose(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  if (fs::exists(old)) fs::permissions(draft, old.permissions(), ignored);
+  if (writeAndClose(file, bytes) && std::rename(draft.c_str(), target.c_str()) == 0) return;
   const int cause = errno;
   std::remove(draft.c_str());
   failOn("write", path, cause);

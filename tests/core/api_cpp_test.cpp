@@ -356,7 +356,10 @@ TEST(CppFunction, UsesFiles) {
   const std::string path = folder + "/power.gyre";
   const Function f = compile(power, {{"x"}});
   compile([] {}, {}).save(path);
-  f.save(path);
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(path, folder + "/link");
+  f.save(folder + "/link");
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(load(path)(3)["output"].item(), 27);
 
   fs::create_directory(folder + "/taken");
@@ -366,7 +369,8 @@ TEST(CppFunction, UsesFiles) {
   EXPECT_ERROR(file, "missing.gyre", load(folder + "/missing.gyre"));
   fs::resize_file(path, 100);
   EXPECT_ERROR(file, "power.gyre", load(path));
-  EXPECT_EQ(fs::remove_all(folder), 3U) << "no draft is left";
+  for (const char* name : {"/link", "/power.gyre", "/taken"}) std::remove((folder + name).c_str());
+  EXPECT_EQ(rmdir(folder.c_str()), 0) << "no draft is left";
 }
 
 TEST(CppRun, DevicesAgree) {

@@ -79,6 +79,8 @@ struct Flat {
       if constexpr (IsTuple<T>) {
         std::apply([&](const auto&... parts) { (addPart(parts), ...); }, tree);
       } else {
+        static_assert(!std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(tree))>>,
+                      "these numbers are no tensor; copy them with gyre::tensor, as one of the seven types");
         for (const auto& part : tree) addPart(part);
       }
     }
