@@ -70,6 +70,21 @@ AxisTransform<T>::AxisTransform(const Planner<T>& planner, Kind kind, const Axis
   scratchBytes_ += uint64_t{tileRows_} * tileStride_ * 2 * sizeof(T);
 }
 
+/// Processors prefetch several strides past the end of a pass, and would take a neighbour's lines from its
+/// core.
+template <class T>
+uint64_t AxisTransform<T>::workerStride() const {
+  constexpr uint64_t kLeastGap = uint64_t{64} << 10;
+  constexpr uint64_t kMostGap = uint64_t{1} << 20;
+  return scratchBytes_ + std::clamp(4 * scratchBytes_, kLeastGap, kMostGap);
+}
+
+template <class T>
+uint64_t AxisTransform<T>::scratchBytes(size_t workers) const {
+  const bool shared = piecesIn(shape_.outer) > piecesPerTask_;
+  return scratchBytes_ + (shared ? workers - 1 : 0) * workerStride();
+}
+
 template <class T>
 void AxisTransform<T>::run(const T* input, T* output, size_t outer, std::byte* scratch,
                            Workers& workers) const {
@@ -81,7 +96,7 @@ void AxisTransform<T>::run(const T* input, T* output, size_t outer, std::byte* s
   workers.run(divideUp(pieces, piecesPerTask_), [&](size_t task, size_t worker) {
     const size_t begin = task * piecesPerTask_;
     runPieces(input, output, begin, std::min(pieces, begin + piecesPerTask_),
-              scratch + worker * scratchBytes_);
+              scratch + worker * workerStride());
   });
 }
 

@@ -23,11 +23,9 @@ class AxisTransform {
  public:
   AxisTransform(const Planner<T>& planner, Kind kind, const AxisShape& shape, T scale);
 
-  /// For one worker. A multiple of `Buffer::kAlignment`.
-  uint64_t scratchBytes() const { return scratchBytes_; }
-  /// Whether there is ever enough work for more than one worker.
-  bool usesWorkers() const { return piecesIn(shape_.outer) > piecesPerTask_; }
-  /// Transforms the first `outer` entries. Each worker takes `scratchBytes()` of `scratch`.
+  /// In all, with this many workers. A multiple of `Buffer::kAlignment`.
+  uint64_t scratchBytes(size_t workers) const;
+  /// Transforms the first `outer` entries.
   void run(const T* input, T* output, size_t outer, std::byte* scratch, Workers& workers) const;
 
  private:
@@ -41,6 +39,8 @@ class AxisTransform {
 
   /// A piece is a panel of columns when there is a column plan, and otherwise one line.
   size_t piecesIn(size_t outer) const { return outer * piecesPerEntry_; }
+  /// From one worker's scratch memory to the next's.
+  uint64_t workerStride() const;
   void runPieces(const T* input, T* output, size_t begin, size_t end, std::byte* scratch) const;
   void runPanels(const T* input, T* output, size_t begin, size_t end, std::byte* scratch) const;
   void runCopied(const T* input, T* output, size_t begin, size_t end, std::byte* scratch) const;
@@ -57,6 +57,7 @@ class AxisTransform {
   /// Strided lines are copied to this many rows at a time, this many reals apart.
   size_t tileRows_ = 0;
   size_t tileStride_ = 0;
+  /// For one worker.
   uint64_t scratchBytes_ = 0;
 };
 

@@ -75,9 +75,7 @@ class ArrayTransform final : public Transform {
 
   size_t scratchBytes(size_t workers) const override {
     uint64_t most = 0;
-    for (const Step& step : steps_) {
-      most = std::max(most, step.axis.scratchBytes() * (step.axis.usesWorkers() ? workers : 1));
-    }
+    for (const Step& step : steps_) most = std::max(most, step.axis.scratchBytes(workers));
     const uint64_t bytes = spectrumBytes_ + most;
     if (bytes > kMaxBytes)
       fail(ErrorCode::memory, "out of memory: an FFT needs ", bytes, " bytes to work in");
