@@ -1,112 +1,43 @@
-// Runs a kernel of one element, loop or not. Each register is a cell of scratch memory.
+// Runs a kernel of one element, loop or not.
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/block_ops.hpp"
 #include "kernels/runners.hpp"
 #include "kernels/scalar_ops.hpp"
+#include "kernels/scalar_steps.hpp"
 #include "kernels/streams.hpp"
 
 namespace gyre::core {
 namespace {
 
-constexpr uint32_t kCellBytes = 8;
-
-struct ScalarStep {
-  uint32_t key;
-  /// Offsets of cells.
-  uint32_t result, a, b, c;
-  /// For a step that has no case of its own.
-  BlockOp blockOp = nullptr;
-};
-
-/// In a step, `bitcast` is any copy, and `cast` has the type of its argument and that of its result in `c`.
-constexpr uint32_t keyOf(Opcode opcode, DType type) {
-  return static_cast<uint32_t>(static_cast<size_t>(opcode) * kRegisterTypeCount + static_cast<size_t>(type));
-}
-
-template <class T>
-T cell(const std::byte* cells, uint32_t offset) {
-  T value;
-  std::memcpy(&value, cells + offset, sizeof value);
-  return value;
-}
-
-template <Opcode kOpcode, DType kType>
-[[gnu::always_inline]] inline void execute(const ScalarStep& step, std::byte* cells) {
-  using T = RegisterOf<kType>;
-  const auto give = [&](auto value) { std::memcpy(cells + step.result, &value, sizeof value); };
-  const T a = cell<T>(cells, step.a), b = cell<T>(cells, step.b);
-  if constexpr (kOpcode == Opcode::bitcast) {
-    give(a);
-  } else if constexpr (kOpcode == Opcode::cast) {
-    writeRegister(static_cast<DType>(step.c), kType == DType::boolean ? a != 0 : static_cast<double>(a),
-                  cells + step.result);
-  } else if constexpr (kOpcode == Opcode::select) {
-    give(cell<T>(cells, cell<uint32_t>(cells, step.a) != 0 ? step.b : step.c));
-  } else if constexpr (isComparison(kOpcode)) {
-    give(compare<kOpcode>(a, b) ? kTrueBits : 0);
-  } else if constexpr (isDivisionOrPower(kOpcode)) {
-    give(integerFunction<kOpcode>(a, b));
-  } else {
-    give(arithmetic<kOpcode>(a, b));
-  }
-}
-
-[[gnu::noinline]] void executeAsBlock(const ScalarStep& step, std::byte* cells) {
-  // Whole granules are filled, as a wide load cannot take its value from a narrow store.
-  alignas(64) uint64_t arrays[4][kGranule];
-  const bool isWide = step.key % kRegisterTypeCount == static_cast<uint32_t>(DType::float64);
-  const auto fill = [&](uint64_t* array, uint32_t offset) {
-    const uint64_t bits =
-        isWide ? cell<uint64_t>(cells, offset) : cell<uint32_t>(cells, offset) * 0x100000001U;
-    std::fill_n(array, kGranule, bits);
+/// The terms that are computed within the step of the one instruction that reads them.
+std::vector<bool> innerTerms(const Kernel& kernel) {
+  std::vector<int> uses(kernel.code.size());
+  const auto use = [&](Register value) {
+    if (value != kNoRegister) ++uses[static_cast<size_t>(value)];
   };
-  fill(arrays[0], step.a);
-  fill(arrays[1], step.b);
-  std::byte* slots[4];
-  for (size_t slot = 0; slot < 4; ++slot) slots[slot] = reinterpret_cast<std::byte*>(arrays[slot]);
-  const auto opcode = static_cast<Opcode>(step.key / kRegisterTypeCount);
-  step.blockOp({nullptr, {2, 3}, {{{0}, {1}}}}, slots, isFunction(opcode) ? 1 : kGranule);
-  const std::byte* result = slots[opcode == Opcode::cos ? 3 : 2];
-  isWide ? std::memcpy(cells + step.result, result, 8) : std::memcpy(cells + step.result, result, 4);
-}
-
-#define GYRE_CASE(opcode, type)                        \
-  case keyOf(Opcode::opcode, DType::type):             \
-    execute<Opcode::opcode, DType::type>(step, cells); \
-    break;
-#define GYRE_FLOATS(opcode) GYRE_CASE(opcode, float32) GYRE_CASE(opcode, float64)
-#define GYRE_INTEGERS(opcode) GYRE_CASE(opcode, boolean) GYRE_CASE(opcode, int32) GYRE_CASE(opcode, uint32)
-#define GYRE_ALL(opcode) GYRE_FLOATS(opcode) GYRE_INTEGERS(opcode)
-
-/// Makes up to `most` trips, until the first cell is false, and says how many it made.
-int64_t makeTrips(const std::vector<ScalarStep>& steps, std::byte* cells, int64_t most) {
-  const ScalarStep *first = steps.data(), *last = first + steps.size();
-  int64_t trips = 0;
-  do {
-    for (const ScalarStep* next = first; next != last; ++next) {
-      const ScalarStep& step = *next;
-      // clang-format off
-      switch (step.key) {
-        GYRE_ALL(bitcast) GYRE_ALL(cast) GYRE_ALL(select)
-        GYRE_ALL(add) GYRE_ALL(sub) GYRE_ALL(mul) GYRE_ALL(neg) GYRE_ALL(abs) GYRE_ALL(minimum) GYRE_ALL(maximum)
-        GYRE_ALL(equal) GYRE_ALL(notEqual) GYRE_ALL(less) GYRE_ALL(lessEqual)
-        GYRE_FLOATS(div) GYRE_FLOATS(sqrt) GYRE_FLOATS(copySign)
-        GYRE_INTEGERS(floorDiv) GYRE_INTEGERS(mod) GYRE_INTEGERS(pow)
-        GYRE_INTEGERS(bitAnd) GYRE_INTEGERS(bitOr) GYRE_INTEGERS(bitXor) GYRE_INTEGERS(bitNot)
-        GYRE_INTEGERS(shiftLeft) GYRE_INTEGERS(shiftRight)
-        default: executeAsBlock(step, cells);
-      }
-      // clang-format on
+  for (const Instruction& instruction : kernel.code) {
+    for (const Register argument : readsOf(instruction)) use(argument);
+  }
+  for (const KernelOutput& output : kernel.outputs) {
+    use(output.value.re);
+    use(output.value.im);
+  }
+  std::vector<bool> inner(kernel.code.size());
+  for (size_t index = kernel.code.size(); index-- > 0;) {
+    if (inner[index] || termOf(kernel.code[index]) == ScalarTerm::plain) continue;
+    for (size_t side = 0; side < 2; ++side) {
+      const auto term = static_cast<size_t>(kernel.code[index].args[side]);
+      inner[term] = uses[term] == 1 && termOf(kernel.code[term]) != ScalarTerm::plain;
     }
-  } while (++trips < most && cell<uint32_t>(cells, 0) != 0);
-  return trips;
+  }
+  return inner;
 }
 
 class ScalarRunner final : public KernelRunner {
  public:
-  explicit ScalarRunner(const Kernel& kernel) : isLoop_(kernel.isLoop), cellOf_(kernel.code.size(), kNoCell) {
+  explicit ScalarRunner(const Kernel& kernel)
+      : isLoop_(kernel.isLoop), isInner_(innerTerms(kernel)), cellOf_(kernel.code.size(), kNoCell) {
     placeConstants(kernel);
     placeInputs(kernel);
     if (isLoop_) updateStateInPlace(kernel);
@@ -227,6 +158,13 @@ class ScalarRunner final : public KernelRunner {
     }
   }
 
+  /// The arguments of an inner term, and any other value twice.
+  std::array<size_t, 2> leavesOf(const Kernel& kernel, Register value) const {
+    const auto index = static_cast<size_t>(value);
+    if (!isInner_[index]) return {index, index};
+    return {static_cast<size_t>(kernel.code[index].args[0]), static_cast<size_t>(kernel.code[index].args[1])};
+  }
+
   /// A new state goes straight to its cell if nothing reads the old one afterwards.
   void updateStateInPlace(const Kernel& kernel) {
     std::vector<size_t> lastRead(2 * kernel.inputs.size());
@@ -235,7 +173,8 @@ class ScalarRunner final : public KernelRunner {
     };
     for (size_t index = 0; index < kernel.code.size(); ++index) {
       for (const Register argument : readsOf(kernel.code[index])) {
-        if (argument != kNoRegister) noteRead(static_cast<size_t>(argument), index);
+        if (argument == kNoRegister) continue;
+        for (const size_t read : leavesOf(kernel, argument)) noteRead(read, index);
       }
     }
     forEachOutputPart(kernel, [&](size_t, size_t, size_t value) { noteRead(value, kernel.code.size()); });
@@ -249,8 +188,9 @@ class ScalarRunner final : public KernelRunner {
   void lower(const Kernel& kernel, size_t index) {
     const Instruction& instruction = kernel.code[index];
     Opcode opcode = instruction.opcode;
-    if (opcode == Opcode::load || opcode == Opcode::constant) return;
+    if (opcode == Opcode::load || opcode == Opcode::constant || isInner_[index]) return;
     if (cellOf_[index] == kNoCell) cellOf_[index] = newCell();
+    if (termOf(instruction) != ScalarTerm::plain) return lowerTerms(kernel, instruction, cellOf_[index]);
     const DType type = operandType(kernel, instruction);
     if (opcode == Opcode::cast && isInteger(type) && isInteger(instruction.type)) opcode = Opcode::bitcast;
     const auto argument = [&](size_t place) {
@@ -258,8 +198,26 @@ class ScalarRunner final : public KernelRunner {
           instruction.args[instruction.args[place] == kNoRegister ? 0 : place])];
     };
     const uint32_t third = opcode == Opcode::cast ? static_cast<uint32_t>(instruction.type) : argument(2);
-    steps_.push_back(
-        {keyOf(opcode, type), cellOf_[index], argument(0), argument(1), third, blockOp(opcode, type)});
+    append({keyOf(opcode, type), cellOf_[index], argument(0), argument(1), third, 0, blockOp(opcode, type)});
+  }
+
+  void lowerTerms(const Kernel& kernel, const Instruction& outer, uint32_t result) {
+    const auto termAt = [&](size_t side) {
+      const auto index = static_cast<size_t>(outer.args[side]);
+      return isInner_[index] ? termOf(kernel.code[index]) : ScalarTerm::plain;
+    };
+    const auto left = leavesOf(kernel, outer.args[0]), right = leavesOf(kernel, outer.args[1]);
+    append({keyOf(termAt(0), termOf(outer), termAt(1), outer.type), result, cellOf_[left[0]],
+            cellOf_[left[1]], cellOf_[right[0]], cellOf_[right[1]]});
+  }
+
+  void append(const ScalarStep& step) {
+    const bool counts = !steps_.empty() && step.key == keyOf(Opcode::less, DType::int32) &&
+                        steps_.back().key == keyOf(Opcode::add, DType::int32) &&
+                        step.a == steps_.back().result;
+    if (!counts) return steps_.push_back(step);
+    ScalarStep& sum = steps_.back();
+    sum = {kCountKey, step.result, sum.a, sum.b, step.b, sum.result};
   }
 
   void placeOutputs(const Kernel& kernel) {
@@ -292,6 +250,7 @@ class ScalarRunner final : public KernelRunner {
   }
 
   bool isLoop_;
+  std::vector<bool> isInner_;
   std::vector<uint32_t> cellOf_;
   uint32_t cellBytes_ = 0;
   std::vector<Constant> constants_;

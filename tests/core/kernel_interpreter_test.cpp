@@ -33,6 +33,35 @@ TEST(KernelInterpreter, RandomReductionsMatchAPlainLoop) {
 
 TEST(KernelInterpreter, RandomLoopsMatchAPlainLoop) { expectRandomKernelsMatchTheHost(KernelKind::loop); }
 
+TEST(KernelInterpreter, ScalarLoopsOfNestedArithmeticMatchAPlainLoop) {
+  constexpr Opcode kOpcodes[] = {Opcode::add, Opcode::sub, Opcode::mul, Opcode::minimum};
+  for (const DType type : {DType::float32, DType::float64}) {
+    for (size_t choice = 0; choice < 64; ++choice) {
+      Kernel kernel;
+      kernel.isLoop = true;
+      KernelBuilder builder(kernel);
+      builder.input(DType::boolean, {});
+      const Register done = builder.input(DType::int32, {}).re;
+      const Register x = builder.input(type, {}).re, y = builder.input(type, {}).re;
+      const Register left = builder.op(kOpcodes[choice % 4], x, y);
+      // This is made after `left` reads x and before the outer step does, so it must not overwrite x.
+      const Register nextX = builder.op(Opcode::div, y, builder.constant(type, 3));
+      const Register right = builder.op(kOpcodes[choice / 4 % 4], builder.constant(type, 0.7), y);
+      const Register nextY = builder.op(kOpcodes[choice / 16], left, right);
+      const Register count = builder.op(Opcode::add, done, builder.constant(DType::int32, 1));
+      const Register due = builder.op(Opcode::less, count, builder.constant(DType::int32, 4));
+      for (const Register value : {due, count, nextX, nextY})
+        kernel.outputs.push_back({builder.typeOf(value), {}, {value}});
+      KernelCase before = caseOf(kernel);
+      const double start[] = {1, 0, 0.3, 1.1};
+      for (size_t state = 0; state < 4; ++state) before.arrays[state].set(0, 0, start[state]);
+      KernelCase after = before;
+      runCase(*interpret(kernel), after);
+      ASSERT_EQ(differenceFromHost(before, after), "") << choice;
+    }
+  }
+}
+
 TEST(KernelInterpreter, RandomMapsEndInEveryKindOfComplexProduct) {
   std::set<BlockForm> forms;
   for (uint32_t seed = 0; seed < 300; ++seed) {
