@@ -1,7 +1,7 @@
 // Turns the JavaScript of a page into one program. A block sees the names of those before it, and a comment
 // after a statement is a claim:
 //
-//   f(2); // => [1, 0.25]           its value, to the digits shown
+//   f(2); // => [1, 0.25]           its value, or what it logs, to the digits shown
 //   f(-2); // throws value: words   a GyreError with this code, and these words in its message
 //   f(3);
 //   // prints a line                all that it prints, a comment for each line
@@ -18,7 +18,7 @@ function checked(statement, after, where) {
   if (value !== undefined) {
     const number = /'[^']*'|(-?\b\d+(?:\.\d+)?)/g;
     const stated = value.replace(number, (text, digits) => (digits ? `new claims.Stated('${text}')` : text));
-    return { claims: 1, text: call('gives', expression, stated) };
+    return { claims: 1, text: call('gives', expression.replace(/^console\.log/, ''), stated) };
   }
   const [, code, words] = /^ *\/\/ throws (\w+): (.*)/.exec(after) ?? [];
   if (code !== undefined) {
