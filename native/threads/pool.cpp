@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <span>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -23,7 +24,7 @@ constexpr std::chrono::microseconds kSpinTime{100};
 /// A fork-join pool. Unlike a task queue, it never waits for a helper that has not woken up yet.
 class ThreadPool final : public Workers {
  public:
-  explicit ThreadPool(size_t threads) {
+  explicit ThreadPool(size_t threads) : shares_(threads) {
     try {
       for (size_t worker = 1; worker < threads; ++worker) {
         helpers_.emplace_back([this, worker] { serve(worker); });
@@ -43,7 +44,11 @@ class ThreadPool final : public Workers {
 
   void run(size_t tasks, FunctionRef<void(size_t, size_t)> task) override {
     if (tasks < 2 || busy_.exchange(true)) return Workers::run(tasks, task);
-    Job job{task, tasks};
+    for (size_t worker = 0; worker < count(); ++worker) {
+      shares_[worker].next = tasks * worker / count();
+      shares_[worker].end = tasks * (worker + 1) / count();
+    }
+    Job job{task, std::span(shares_).first(count())};
     job_ = &job;
     announce();
     job.work(0);
@@ -55,18 +60,27 @@ class ThreadPool final : public Workers {
   }
 
  private:
+  /// A worker's own tasks. They are the same ones step after step, so their data stays in its core's caches.
+  struct alignas(64) Share {
+    std::atomic<size_t> next{0};
+    size_t end = 0;
+  };
+
   struct Job {
     FunctionRef<void(size_t, size_t)> task;
-    size_t tasks;
-    std::atomic<size_t> next{0};
+    std::span<Share> shares;
     std::atomic<bool> failed{false};
     std::exception_ptr error;
 
     void work(size_t worker) {
       try {
-        for (size_t index = next++; index < tasks; index = next++) task(index, worker);
+        // Its own share first, and then what is left of the others'.
+        for (size_t turn = 0; turn < shares.size(); ++turn) {
+          Share& share = shares[(worker + turn) % shares.size()];
+          for (size_t index = share.next++; index < share.end; index = share.next++) task(index, worker);
+        }
       } catch (...) {
-        next = tasks;
+        for (Share& share : shares) share.next = share.end;
         if (!failed.exchange(true)) error = std::current_exception();
       }
     }
@@ -102,6 +116,7 @@ class ThreadPool final : public Workers {
     }
   }
 
+  std::vector<Share> shares_;
   std::atomic<Job*> job_{nullptr};
   std::atomic<uint64_t> announcements_{0};
   std::atomic<int> visitors_{0};
