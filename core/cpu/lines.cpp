@@ -152,21 +152,29 @@ class OverlapAddStep final : public CpuStep {
 
   void run(const StepCall& call) const override {
     const int64_t signals = call.leading * perLane(work_.outer, work_.leading);
-    spread(call.workers, signals, work_.length * work_.inner / 4, [&](int64_t begin, int64_t end, size_t) {
-      for (int64_t signal = begin; signal < end; ++signal) {
+    const int64_t stretches = (work_.samples + kStretch - 1) / kStretch;
+    const int64_t cost = work_.length * work_.inner / 4 / std::max<int64_t>(stretches, 1);
+    spread(call.workers, signals * stretches, cost, [&](int64_t begin, int64_t end, size_t /*worker*/) {
+      for (int64_t item = begin; item < end; ++item) {
+        const int64_t signal = item / stretches, first = item % stretches * kStretch;
         addFrames(call.inputs[0] + signal * work_.length * work_.inner * elementBytes_,
-                  call.outputs[0] + signal * work_.samples * elementBytes_);
+                  call.outputs[0] + signal * work_.samples * elementBytes_, first,
+                  std::min(first + kStretch, work_.samples));
       }
     });
   }
 
  private:
-  void addFrames(const std::byte* frames, std::byte* signal) const {
-    std::memset(signal, 0, static_cast<size_t>(work_.samples * elementBytes_));
-    for (int64_t frame = 0; frame < work_.length && frame * work_.hop < work_.samples; ++frame) {
-      const int64_t start = frame * work_.hop;
-      add_(signal + start * elementBytes_, frames + frame * work_.inner * elementBytes_,
-           static_cast<size_t>(std::min(work_.inner, work_.samples - start)));
+  /// So many samples are summed at a time. They stay in the cache, and threads can share one signal.
+  static constexpr int64_t kStretch = 4096;
+
+  void addFrames(const std::byte* frames, std::byte* signal, int64_t begin, int64_t end) const {
+    std::memset(signal + begin * elementBytes_, 0, static_cast<size_t>((end - begin) * elementBytes_));
+    const int64_t firstFrame = begin < work_.inner ? 0 : (begin - work_.inner) / work_.hop + 1;
+    for (int64_t frame = firstFrame; frame < work_.length && frame * work_.hop < end; ++frame) {
+      const int64_t start = frame * work_.hop, from = std::max(start, begin);
+      add_(signal + from * elementBytes_, frames + (frame * work_.inner + from - start) * elementBytes_,
+           static_cast<size_t>(std::min(start + work_.inner, end) - from));
     }
   }
 

@@ -266,6 +266,23 @@ TEST(Argsort, PutsNaNLastAndKeepsZerosInOrder) {
             (Integers{3, 2, 1, 0}));
 }
 
+TEST(OverlapAdd, MatchesAPlainLoopOnLongSignals) {
+  constexpr int64_t kFrames = 9;
+  for (const int64_t size : {700, 4096, 9000}) {
+    for (const int64_t hop : {1, 1024, 1501, 10000}) {
+      const int64_t samples = (kFrames - 1) * hop + size;
+      Integers frames(static_cast<size_t>(2 * kFrames * size)), expected(static_cast<size_t>(2 * samples));
+      for (int64_t index = 0; index < 2 * kFrames * size; ++index) {
+        const int64_t place = index / size / kFrames * samples + index / size % kFrames * hop + index % size;
+        expected[static_cast<size_t>(place)] += frames[static_cast<size_t>(index)] =
+            static_cast<int32_t>(index);
+      }
+      const OverlapAddWork work{{DType::int32, 2, 2, kFrames, size}, hop, samples};
+      ASSERT_EQ(apply<int32_t>(work, frames, expected.size()), expected) << size << " " << hop;
+    }
+  }
+}
+
 TEST(OverlapAdd, SumsFramesAndZeroesTheRest) {
   EXPECT_EQ(apply<float>(OverlapAddWork{{DType::float32, 2, 2, 2, 3}, 2, 6}, counting(12), 12),
             (Floats{0, 1, 5, 4, 5, 0, 6, 7, 17, 10, 11, 0}));
