@@ -62,8 +62,8 @@ class Survey {
     varying_.insert(body.params.begin(), body.params.end());
     for (const size_t entry : live.neededEntries(loop)) {
       const Node* writer = graph.producer(body.results[entry]);
-      const bool isFilled = writer != nullptr && walkOf(graph, loop, *writer).value_or(Walk{}).writes &&
-                            writer->operands[0] == body.params[entry];
+      const Walk walk = writer != nullptr ? walkOf(graph, loop, *writer).value_or(Walk{}) : Walk{};
+      const bool isFilled = walk.writes && walk.step != 0 && writer->operands[0] == body.params[entry];
       if (isFilled) {
         whole_.insert({body.params[entry], body.results[entry]});
       } else if (!isTiny(body.params[entry]) || !isTiny(body.results[entry])) {
@@ -81,6 +81,13 @@ class Survey {
   /// A vector that the loop fills, an entry on each trip, stays as it is.
   bool isWhole(Value value) const { return whole_.contains(value); }
   bool varies(Value value) const { return varying_.contains(value); }
+
+  /// Whether a node walks along a captured vector, or one that stays whole.
+  bool walks(const Node& node) const {
+    const auto walk = node.parent == loop_.regions[0] ? walkOf(graph_, loop_, node) : std::nullopt;
+    return walk &&
+           (walk->writes ? isWhole(node.outputs[0]) : isWhole(node.operands[0]) || !varies(node.operands[0]));
+  }
 
   bool isInvariant(const Node& node) const {
     return node.kind() == OpKind::primitive && !node.mayFail && !node.hasEffect &&
@@ -123,9 +130,7 @@ class Survey {
              operations_ - before <= kMostBranchOperations;
     }
     if (node.kind() != OpKind::primitive || node.hasEffect) return false;
-    if (const auto walk = node.parent == loop_.regions[0] ? walkOf(graph_, loop_, node) : std::nullopt) {
-      return walk->writes ? isWhole(node.outputs[0]) : isWhole(node.operands[0]) || !varies(node.operands[0]);
-    }
+    if (walks(node)) return true;
     if (!areTiny(node.operands) || !areTiny(node.outputs)) return false;
     const Primitive& primitive = primitiveOf(node);
     const int64_t entries = graph_.type(node.outputs[0]).elements();
@@ -241,7 +246,7 @@ class Scalariser {
 
   Terms compute(const Node& node) {
     const Primitive& primitive = primitiveOf(node);
-    if (walkOf(source_, loop_, node) && node.parent == loop_.regions[0]) {
+    if (survey_.walks(node)) {
       Terms operands{survey_.varies(node.operands[0]) ? entries_.at(node.operands[0])[0]
                                                       : outer_.get(node.operands[0])};
       for (const Value operand : part(node.operands, 1)) operands.push_back(entriesOf(operand)[0]);

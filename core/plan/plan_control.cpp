@@ -7,22 +7,15 @@
 
 namespace gyre::core {
 
-void Planner::planLoop(const Item& item) {
-  const Node& node = *item.nodes[0];
-  const Region& body = graph_.regions[node.regions[0]];
-  const std::vector<size_t> entries = live_.neededEntries(node);
-  const Values results = pick(body.results, joined({0}, entries));
-  const std::vector<Item> items = enter(node.regions[0], results);
-
-  // The limit and the captures stay held for all the trips. An initial value that dies here gives its slot.
-  const Values initial = part(node.operands, 1);
+// Releases the initial state and puts it in place. An initial value that dies here gives its slot.
+std::vector<Location> Planner::chooseHomes(const Node& loop, const std::vector<size_t>& entries) {
   std::vector<std::optional<uint32_t>> preferred;
-  for (const size_t entry : entries) preferred.push_back(storage_.preferredSlot(node.outputs[entry]));
-  storage_.release(initial);
+  for (const size_t entry : entries) preferred.push_back(storage_.preferredSlot(loop.outputs[entry]));
+  storage_.release(part(loop.operands, 1));
   std::vector<Location> homes;
   std::unordered_set<uint32_t> homeSlots;
   for (size_t place = 0; place < entries.size(); ++place) {
-    const Location source = storage_.locate(node.operands[entries[place]]);
+    const Location source = storage_.locate(loop.operands[entries[place]]);
     if (storage_.isReusable(source) && !homeSlots.contains(source.slot)) {
       homes.push_back(Location::packed(source.type, source.slot));
     } else {
@@ -32,6 +25,18 @@ void Planner::planLoop(const Item& item) {
     }
     homeSlots.insert(homes.back().slot);
   }
+  return homes;
+}
+
+void Planner::planLoop(const Item& item) {
+  const Node& node = *item.nodes[0];
+  const Region& body = graph_.regions[node.regions[0]];
+  const std::vector<size_t> entries = live_.neededEntries(node);
+  const Values results = pick(body.results, joined({0}, entries));
+  const std::vector<Item> items = enter(node.regions[0], results);
+
+  // The limit and the captures stay held for all the trips.
+  const std::vector<Location> homes = chooseHomes(node, entries);
   for (size_t place = 0; place < entries.size(); ++place) {
     storage_.place(body.params[entries[place]], homes[place]);
     preferSlot(body.results[entries[place]], node.regions[0], homes[place].slot);
@@ -57,7 +62,8 @@ void Planner::planLoop(const Item& item) {
   Location go = storage_.locate(results[0]);
   if (storage_.uniformValue(go).value_or(0) == 0.0) {
     // The flag is read after the moves, so it must lie where they leave it alone.
-    if (homeSlots.contains(go.slot) || !storage_.fillsSlot(go)) {
+    const auto holdsFlag = [&](const Location& home) { return home.slot == go.slot; };
+    if (std::any_of(homes.begin(), homes.end(), holdsFlag) || !storage_.fillsSlot(go)) {
       const Location source = std::exchange(go, storage_.allocate(go.type));
       copy(source, go);
     }
@@ -70,7 +76,7 @@ void Planner::planLoop(const Item& item) {
   (*block_)[first].action = begin;
   addStep(LoopEnd{begin.end}, {node.origin});
 
-  storage_.hold(initial);
+  storage_.hold(part(node.operands, 1));
   storage_.release(item.uses);
   if (counter) storage_.place(node.outputs[0], *counter);
   for (size_t place = 0; place < entries.size(); ++place)

@@ -43,14 +43,16 @@ class Planner {
 
   // In plan_kernels.cpp.
   void planKernel(const Item& item);
-  void planElementLoop(const Item& item);
-  void placeFilledVectors(const Node& loop);
   void copy(const Location& source, const Location& target, std::optional<Address> lanes = {},
             const char* op = "copy");
-
   void fillWithZeros(const Location& target, std::optional<Address> lanes, const char* op);
 
+  // In plan_element_loop.cpp.
+  class ElementLoopPlanner;
+  void planElementLoop(const Item& item);
+
   // In plan_control.cpp.
+  std::vector<Location> chooseHomes(const Node& loop, const std::vector<size_t>& entries);
   void planLoop(const Item& item);
   void planCond(const Item& item);
   void planMemo(const Item& item);
