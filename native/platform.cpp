@@ -8,6 +8,9 @@ namespace gyre::api {
 
 core::CpuOptions platformCpuOptions(size_t threads) {
   core::CpuOptions options;
+  // A step over a tile of lanes must be worth sharing among threads. The size does not follow their number,
+  // as it may change the last bits of a lane's FFT.
+  options.plan.tileBytes = 2 << 20;
   if (threads == 0) threads = core::availableCores();
   if (threads > 1) options.workers = core::makeThreadPool(threads);
   return options;

@@ -1,3 +1,4 @@
+#include "api/platform.hpp"
 #include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -23,10 +24,9 @@ std::shared_ptr<const core::Device> makeCudaDevice() {
 std::string describeThreads(size_t threads) { return text(threads, threads == 1 ? " thread" : " threads"); }
 
 ChosenDevice cpuDevice(const Options& options) {
-  core::CpuOptions cpu;
+  core::CpuOptions cpu = api::platformCpuOptions(options.threads);
   cpu.fftEngine = options.fftEngine == "kiss" ? core::fft::Engine::kiss : core::fft::Engine::simd;
-  const size_t threads = options.threads > 0 ? options.threads : core::availableCores();
-  if (threads > 1) cpu.workers = core::makeThreadPool(threads);
+  const size_t threads = cpu.workers ? cpu.workers->count() : 1;
   return {core::makeCpuDevice(cpu), text("cpu, ", describeThreads(threads), ", ", options.fftEngine, " FFT")};
 }
 
