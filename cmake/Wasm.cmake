@@ -7,6 +7,12 @@ target_link_libraries(gyre_jit PUBLIC gyre_core)
 add_library(gyre_platform ALIAS gyre_jit)
 gyre_add_folder(wasm/jit)
 
+# What runs only while a graph is recorded and planned is compiled for size: users download it, and engines
+# compile it before the first result.
+set(planning_sources ${core_sources})
+list(FILTER planning_sources INCLUDE REGEX "^core/(analysis|autodiff|batch|graph|io|lower|ops|optimise|plan)/")
+gyre_optimise(-Oz ${planning_sources})
+
 gyre_glob(module_sources wasm/*.cpp)
 list(REMOVE_ITEM module_sources ${jit_sources})
 if(module_sources)
