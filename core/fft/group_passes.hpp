@@ -33,8 +33,9 @@ class GroupPasses {
   }
   /// Runs the remaining passes into rows.
   void leave(const Groups<T>& work, const Destination<T>& to) const {
-    for (size_t group = 0; group < work.count; ++group)
+    for (size_t group = 0; firstMiddle_ < passes_.size() && group < work.count; ++group) {
       descend(work.data + group * work.stride, firstMiddle_, firstRepeats_, false);
+    }
     kernels_.radices[lastRadix_].leave(work, positions(), lastButterflies_, to);
   }
   /// Runs the remaining passes in place, on `count` groups with no gaps between them.

@@ -6,6 +6,8 @@
 #define GYRE_FFT_PASSES_INL
 #endif
 
+#include <numbers>
+
 #include "fft/butterfly-inl.hpp"
 #include "fft/kernels.hpp"
 
@@ -48,25 +50,31 @@ void enter(const T* rows, size_t rowStride, const Groups<T>& work, size_t span, 
   }
 }
 
-/// With many short transforms, each set of twiddles is loaded once, and the first, which is all ones, never.
-template <size_t kRadix, class T>
-HWY_INLINE void middleAcross(T* work, size_t span, size_t repeats, const T* twiddles) {
-  const size_t stride = span * kBlockSize<T>;
-  const size_t size = repeats * kRadix * stride;
+/// `x` times a power of the root of unity of order `kOrder`. Eighths of a turn need fewer products.
+template <size_t kOrder, class T>
+HWY_INLINE Block<T> timesRoot(const Block<T>& x, size_t power) {
+  constexpr auto& kRoots = kConstantRoots<T, kOrder>;
+  constexpr T kRootHalf = std::numbers::sqrt2_v<T> / 2;
+  if (power == 0) return x;
+  if (8 * power == kOrder) return scaled(minusI(x, x), splat(kRootHalf));
+  if (8 * power == 2 * kOrder) return {x.im, hn::Neg(x.re)};
+  if (8 * power == 3 * kOrder) return scaled(plusI(x, x), splat(-kRootHalf));
+  return x * Block<T>{splat(kRoots.re[power]), splat(kRoots.im[power])};
+}
+
+/// A pass of radix 4 over transforms so short that it is written out, with constant twiddles.
+template <size_t kSpan, class T>
+HWY_INLINE void middleShort(T* work, size_t repeats) {
+  constexpr size_t kStride = kSpan * kBlockSize<T>;
   HWY_UNROLL(1)
-  for (T* legs = work; legs != work + size; legs += kRadix * stride) plainButterfly<kRadix>(legs, stride);
-  for (size_t k = 1; k < span; ++k) {
-    Block<T> factors[kRadix];
+  for (const T* const end = work + repeats * 4 * kStride; work != end; work = opaque(work + 4 * kStride)) {
     HWY_UNROLL(8)
-    for (size_t j = 1; j < kRadix; ++j) factors[j] = loadRepeated(twiddles + 2 * (k * (kRadix - 1) + j));
-    T* const first = work + k * kBlockSize<T>;
-    HWY_UNROLL(1)
-    for (size_t offset = 0; offset != size; offset += kRadix * stride) {
-      T* legs = first + offset;
+    for (size_t k = 0; k < kSpan; ++k) {
+      T* const legs = work + k * kBlockSize<T>;
       const auto store = [&](size_t bin, const Block<T>& x) GYRE_FFT_INLINE {
-        storeBlock(bin == 0 ? x : x * factors[bin], legs + bin * stride);
+        storeBlock(timesRoot<4 * kSpan>(x, bin * k), legs + bin * kStride);
       };
-      runButterfly<kRadix>(legsAt(legs, stride), store, legs, stride);
+      runButterfly<4>(legsAt(legs, kStride), store, legs, kStride);
     }
   }
 }
@@ -74,8 +82,8 @@ HWY_INLINE void middleAcross(T* work, size_t span, size_t repeats, const T* twid
 template <size_t kRadix, class T>
 void middle(T* work, size_t span, size_t repeats, const T* twiddles) {
   if constexpr (kRadix == 4) {
-    if (span == 4 && repeats >= 4) return middleAcross<kRadix>(work, 4, repeats, twiddles);
-    if (span == 8 && repeats >= 4) return middleAcross<kRadix>(work, 8, repeats, twiddles);
+    if (span == 4) return middleShort<4>(work, repeats);
+    if (span == 8) return middleShort<8>(work, repeats);
   }
   const size_t stride = span * kBlockSize<T>;
   for (size_t repeat = 0; repeat < repeats; ++repeat, work += (kRadix - 1) * stride) {
