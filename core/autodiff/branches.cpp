@@ -1,5 +1,4 @@
-// The gradient of a cond is a cond, and that of a map is a map. Each does again what it needs of the forward
-// work.
+// The gradient of a cond is a cond, and that of a map is a map. Each redoes the forward work that it needs.
 #include <algorithm>
 
 #include "autodiff/sweep.hpp"

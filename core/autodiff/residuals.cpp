@@ -9,8 +9,7 @@
 namespace gyre::core {
 namespace {
 
-/// An expensive result is stored unless it is this many times as large as its operands, as an outer product
-/// is.
+/// An expensive result is stored unless it outgrows its operands by this factor, as an outer product does.
 constexpr double kMostGrowth = 4;
 
 class Chooser {

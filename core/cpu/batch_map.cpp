@@ -5,8 +5,9 @@ namespace gyre::core::cpu {
 BatchMap::BatchMap(const Batch& batch) : hasAxes_(!batch.shape.empty()) {
   for (size_t axis = 1; axis < batch.shape.size(); ++axis) perLane_ *= batch.shape[axis];
   if (hasAxes_) size_ = batch.shape[0] * perLane_;
-  // A batch with no axes need not list its operands, of which no work has more than three.
-  operands_.resize(3);
+  // A batch with no axes need not list its operands.
+  constexpr size_t kMostOperands = 3;
+  operands_.resize(kMostOperands);
   for (size_t index = 0; index < batch.operands.size(); ++index) {
     Operand& operand = operands_[index];
     int64_t divisor = 1;

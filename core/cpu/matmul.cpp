@@ -12,8 +12,7 @@ namespace {
 constexpr int64_t kTinyProduct = 128;
 constexpr int64_t kMultiplicationsPerNanosecond = 8;
 
-/// Cuts a length into the fewest tiles of at most `most`, about equal and a multiple of `unit` but for the
-/// last.
+/// Cuts a length into the fewest tiles of at most `most`: about equal, and all but the last in whole `unit`s.
 struct Tiling {
   Tiling(ptrdiff_t length, ptrdiff_t most, ptrdiff_t unit) : size(length) {
     if (length <= most) return;

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "graph/variable.hpp"
+#include "ops/checks.hpp"
 
 namespace gyre::core {
 namespace {
@@ -13,14 +14,6 @@ bool widensTo(DType from, DType to) {
   if (from == to || from == DType::boolean) return true;
   if (isInteger(from)) return isInexact(to);
   return isInexact(to) && (isComplex(to) || !isComplex(from)) && (isDouble(to) || !isDouble(from));
-}
-
-bool broadcastsTo(const Shape& from, const Shape& to) {
-  if (from.size() > to.size()) return false;
-  for (size_t axis = 0; axis < from.size(); ++axis) {
-    if (from[axis] != 1 && from[axis] != to[to.size() - from.size() + axis]) return false;
-  }
-  return true;
 }
 
 int checkedAxis(double axis, int rank, const std::string& subject) {

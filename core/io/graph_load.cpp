@@ -44,8 +44,7 @@ class Loader {
     return list == nullptr ? 0 : list->size();
   }
 
-  /// Offsets can point at one list many times over. Counting what is read keeps the work within the file's
-  /// size.
+  /// Many offsets can point at one list. Counting what is read keeps the work within the file's size.
   template <class T>
   std::span<const T> read(const flatbuffers::Vector<T>* list) {
     if (list == nullptr) return {};

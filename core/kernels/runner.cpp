@@ -66,8 +66,10 @@ int64_t costPerElement(const Kernel& kernel) {
 void spreadRanges(Workers& workers, int64_t count, int64_t work,
                   FunctionRef<void(int64_t begin, int64_t end, size_t worker)> task) {
   if (work < kSmallestSharedWork || count == 1 || workers.count() == 1) return task(0, count, 0);
-  const auto most = static_cast<int64_t>(4 * workers.count());
-  const int64_t ranges = std::min({count, most, work / (kSmallestSharedWork / 4)});
+  constexpr size_t kRangesPerWorker = 4;
+  constexpr int64_t kLeastRangeWork = kSmallestSharedWork / 4;
+  const auto most = static_cast<int64_t>(kRangesPerWorker * workers.count());
+  const int64_t ranges = std::min({count, most, work / kLeastRangeWork});
   workers.run(static_cast<size_t>(ranges), [&](size_t index, size_t worker) {
     const auto range = static_cast<int64_t>(index);
     task(count * range / ranges, count * (range + 1) / ranges, worker);

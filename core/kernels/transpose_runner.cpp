@@ -12,6 +12,8 @@ namespace {
 /// reads no more lines than one set of the cache can hold.
 constexpr int64_t kBand = 32;
 constexpr int64_t kStrip = 8;
+/// In the units of `costPerElement`.
+constexpr int64_t kElementCost = 8;
 
 class TransposeRunner final : public KernelRunner {
  public:
@@ -24,7 +26,7 @@ class TransposeRunner final : public KernelRunner {
     if (call.leading == 0) return true;
     int64_t bands = 1;
     for (size_t axis = 0; axis < layout_.shape.size(); ++axis) bands *= bandsAlong(axis, call);
-    const int64_t work = bands * kBand * sizeOf(writeAxis_, call) * 8;
+    const int64_t work = bands * kBand * sizeOf(writeAxis_, call) * kElementCost;
     spreadRanges(call.workers, bands, work, [&](int64_t begin, int64_t end, size_t /*worker*/) {
       for (int64_t band = begin; band < end; ++band) copyBand(band, call);
     });

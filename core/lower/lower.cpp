@@ -137,8 +137,7 @@ void Lowering::restore(const Variables& variables, Terms& terms) {
   terms.resize(first);
 }
 
-// A recomputed read carries its write counter when a loop around it may or may not assign the variable on a
-// trip.
+// A recomputed read carries its write counter if a loop around it assigns the variable on only some trips.
 Term Lowering::read(const Node& node) {
   const size_t variable = variableIndex_.at(node.variable.get());
   const Held& held = held_[variable];

@@ -1,6 +1,5 @@
 // Lowering of loops and branches. All three loops become the one `loop`, which tests after each trip: a
-// whileLoop's condition is lowered before it and at the end of its body, and a scan reads and writes rows by
-// index.
+// whileLoop's condition is lowered before it and after its body, and a scan reads and writes rows by index.
 #include "base/lists.hpp"
 #include "graph/conformance.hpp"
 #include "lower/expand.hpp"

@@ -1,5 +1,4 @@
-// Lowering of vmap and the derivatives. Inner ones are done first, so each sees only primitives of known
-// shapes.
+// Lowering of vmap and the derivatives. Inner ones go first, so each sees only primitives of known shapes.
 #include "autodiff/autodiff.hpp"
 #include "batch/batcher.hpp"
 #include "graph/conformance.hpp"

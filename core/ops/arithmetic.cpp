@@ -114,11 +114,13 @@ Element lowerDiv(KernelBuilder& kernel, const Elements& operands, const Signatur
 
 /// A product with the reciprocal of a power of two has the same bits as the quotient.
 Term simplifyDiv(const Application& use) {
+  // Up to here the reciprocal is a normal number in either precision.
+  constexpr int kLargestExponent = 100;
   const Term divisor = use.operands[1];
   const bool isNumber = divisor.rank() == 0 && !isComplex(divisor.dtype());
   const double value = isNumber ? use.emitter.uniformValue(divisor).value_or(0).real() : 0;
   int exponent = 0;
-  if (std::abs(std::frexp(value, &exponent)) != 0.5 || std::abs(exponent) > 100)
+  if (std::abs(std::frexp(value, &exponent)) != 0.5 || std::abs(exponent) > kLargestExponent)
     return simplifyBroadcasts(use);
   return use.emitter.emit(kMul, {use.operands[0], use.emitter.scalar(divisor.dtype(), 1 / value)});
 }

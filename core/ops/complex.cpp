@@ -144,7 +144,10 @@ Term complexUnderAbs(Term x) {
   return z && isComplex(z.dtype()) ? z : Term{};
 }
 
-Term coefficientOfI(Term z) { return coefficientOfI(z, 4); }
+Term coefficientOfI(Term z) {
+  constexpr int kMostProducts = 4;
+  return coefficientOfI(z, kMostProducts);
+}
 
 void addComplexOps(OpTable& table) {
   table.add({&kComplex, &kReal, &kImag, &kConj, &kRealInner, &kAbs});

@@ -25,8 +25,7 @@ Complex scale(Complex z, Real factor) { return {z.re * factor, z.im * factor}; }
 Complex timesI(Complex z) { return {-z.im, z.re}; }
 Complex overI(Complex z) { return {z.im, -z.re}; }
 
-/// Chooses by whether `z` is so large that its absolute value may overflow, so small that it would lose bits,
-/// or neither.
+/// Chooses by whether the absolute value of `z` may overflow, would lose bits to underflow, or is safe.
 Real byMagnitude(Complex z, double huge, double tiny, double usual) {
   const Real largest = largestPart(z);
   return select(isHuge(largest), largest.like(huge),

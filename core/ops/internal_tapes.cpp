@@ -3,6 +3,7 @@
 // A tape is only added to until it is first read. Transposing keeps that order, which is why handles can be
 // shared and tapes changed in place.
 #include "lower/emitter.hpp"
+#include "ops/family.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"
 
@@ -30,10 +31,6 @@ TapeAccess accessOf(const Signature& use, const Type& rows) {
   access.rowElements = rows.shape.elements(batchRank, rows.rank()).value();
   access.collects = use.attrs.flag("collects");
   return access;
-}
-
-Term batchAsItIs(const Application& use, Size /*lanes*/) {
-  return use.emitter.emit(use.primitive, use.operands, use.attrs);
 }
 
 void transposeAdd(const Application& use, Term cotangent, Cotangents& cotangents) {
@@ -67,7 +64,7 @@ constinit const Primitive kAddToTape = [] {
                      tangents[2]);
   };
   op.transpose = transposeAdd;
-  op.batch = batchAsItIs;
+  op.batch = batchUnchanged;
   op.step = [](const Signature& use) -> Work { return AddToTapeWork{accessOf(use, use.operands[2])}; };
   op.inPlace = InPlace::must;
   op.pinned = true;
@@ -85,7 +82,7 @@ constinit const Primitive kReadTape = [] {
   op.transpose = [](const Application& use, Term cotangent, Cotangents& cotangents) {
     cotangents.add(0, addToTape(cotangents.take(0), use.operands[1], cotangent));
   };
-  op.batch = batchAsItIs;
+  op.batch = batchUnchanged;
   op.step = [](const Signature& use) -> Work { return ReadTapeWork{accessOf(use, use.result)}; };
   return op;
 }();

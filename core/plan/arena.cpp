@@ -141,8 +141,10 @@ class Arena {
 /// Large slots are staggered, as buffers a multiple of 4 KiB apart compete for the same cache sets.
 uint64_t reservedBytes(const Slot& slot) {
   constexpr uint64_t kLine = Buffer::kAlignment;
+  constexpr uint64_t kSmallestStaggered = 4096;
+  constexpr uint64_t kStaggerLines = 5;
   const uint64_t lines = std::max<uint64_t>(1, (slot.bytes + kLine - 1) / kLine);
-  return (lines + (slot.bytes >= 4096 ? 5 : 0)) * kLine;
+  return (lines + (slot.bytes >= kSmallestStaggered ? kStaggerLines : 0)) * kLine;
 }
 
 }  // namespace

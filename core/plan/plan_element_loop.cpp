@@ -1,6 +1,5 @@
 // Planning of a loop that is one kernel. A first kernel writes the initial state, with a flag that says
-// whether to go on and perhaps a counter. The loop kernel then works on those in place, which is how it can
-// pause.
+// whether to go on and perhaps a counter. The loop kernel then works on those in place, so it can pause.
 #include "kernels/streams.hpp"
 #include "plan/kernel_planner.hpp"
 

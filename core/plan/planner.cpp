@@ -45,8 +45,7 @@ std::vector<const char*> opsOf(const Node& node, const Work& work) {
   return {node.origin, kTransforms[static_cast<size_t>(problem->kind)]};
 }
 
-/// A check that is also a view takes the operands after the first, and one in place takes its first as its
-/// output.
+/// Operand 0 is left out by a check that is also a view, and is the output of a step that works in place.
 size_t firstPackedOperand(const Primitive& primitive) {
   return primitive.view != nullptr || primitive.inPlace == InPlace::must ? 1 : 0;
 }

@@ -79,13 +79,14 @@ Installed install(const Kernel& kernel) {
 
 /// Roughly how often the interpreter would go over a block, where generated code goes once.
 int64_t interpretedPasses(const Kernel& kernel) {
+  constexpr int64_t kScalarFunctionPasses = 8;
   const std::vector<bool> shared = sharedRegisters(kernel);
   int64_t passes = 0;
   for (size_t index = 0; index < kernel.code.size(); ++index) {
     const Instruction& instruction = kernel.code[index];
     if (instruction.opcode == Opcode::load || instruction.opcode == Opcode::constant) continue;
     if (hasOneElement(kernel) || !shared[index])
-      passes += isFunction(instruction.opcode) && hasOneElement(kernel) ? 8 : 1;
+      passes += isFunction(instruction.opcode) && hasOneElement(kernel) ? kScalarFunctionPasses : 1;
   }
   const auto isPacked = [](const auto& operand) {
     return isComplex(operand.dtype) || operand.dtype == DType::boolean;
@@ -96,11 +97,12 @@ int64_t interpretedPasses(const Kernel& kernel) {
 
 /// Compiling takes about as long as interpreting a million operations, and a function is often called again.
 bool pays(const Kernel& kernel, bool inLoop) {
+  constexpr double kFewestOperations = 4096, kFewestOperationsInLoop = 8;
   if (kernel.isLoop) return true;
   const int64_t passes = interpretedPasses(kernel);
   double operations = static_cast<double>(passes);
   for (const int64_t size : kernel.shape) operations *= static_cast<double>(size);
-  return passes >= 2 && operations >= (inLoop ? 8 : 4096);
+  return passes >= 2 && operations >= (inLoop ? kFewestOperationsInLoop : kFewestOperations);
 }
 
 }  // namespace
