@@ -34,8 +34,10 @@ class Lowering::LoopLowering {
   void lowerScan() {
     const Terms xs = outer_.get(part(node_.operands, layout_.count));
     const Size length = scanLength(node_, givenLength(), typesOf(xs));
+    if (length > INT32_MAX)
+      fail(ErrorCode::limit, "scan: ", length, " trips are past the limit of ", INT32_MAX);
     checkSizes("scan", {length});
-    const auto trips = static_cast<double>(std::min<int64_t>(length.value(), INT32_MAX));
+    const auto trips = static_cast<double>(length.value());
     Term index = begin(emitter_.scalar(DType::int32, trips), true);
     if (node_.attrs.flag("reverse")) index = emitter_.scalar(DType::int32, trips - 1) - index;
     Terms params = state_;
