@@ -23,8 +23,9 @@ class Library {
                               "/usr/local/cuda"};
     for (const char* root : roots) {
       for (const char* folder : {"/lib64/", "/lib/"}) {
-        if (root != nullptr && handle_ == nullptr)
-          handle_ = dlopen(text(root, folder, name_).c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (root == nullptr || handle_ != nullptr) continue;
+        folder_ = text(root, folder);
+        handle_ = dlopen((folder_ + name_).c_str(), RTLD_NOW | RTLD_LOCAL);
       }
     }
     if (handle_ != nullptr) return;
@@ -38,8 +39,15 @@ class Library {
     if (function == nullptr) fail(ErrorCode::device, name_, " is too old: it has no ", symbol);
   }
 
+  /// For a library that this one opens by its bare name, which the loader would not find in `folder_`. If it
+  /// is not there either, this one reports it.
+  void preloadNeighbour(const std::string& name) const {
+    if (!folder_.empty()) dlopen((folder_ + name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+
  private:
   std::string name_;
+  std::string folder_;  ///< empty if the loader's own search found it
   void* handle_;
 };
 
@@ -58,6 +66,21 @@ class Library {
     }();                                   \
     return loaded;                         \
   }
+
+const Nvrtc& installedNvrtc() {
+  static const Nvrtc loaded = [] {
+    const Library library("nvrtc", CUDA_VERSION / 1000, true);
+    Nvrtc table;
+    GYRE_NVRTC_FUNCTIONS(GYRE_FIND_FUNCTION)
+    int major = 0;
+    int minor = 0;
+    check(table, table.version(&major, &minor), "nvrtcVersion");
+    // Unlike the toolkit's other libraries, NVRTC does not search its own folder.
+    library.preloadNeighbour(text("libnvrtc-builtins.so.", major, ".", minor));
+    return table;
+  }();
+  return loaded;
+}
 
 [[noreturn]] void failCall(bool outOfMemory, const char* call, const std::string& status) {
   if (outOfMemory) fail(ErrorCode::memory, "out of device memory in ", call);
@@ -92,7 +115,7 @@ const Api& installedApi() {
   static const Api api{
       GYRE_LOADER(Driver, GYRE_DRIVER_FUNCTIONS, "cuda", 1, false),
       GYRE_LOADER(Graphs, GYRE_GRAPH_FUNCTIONS, "cuda", 1, false),
-      GYRE_LOADER(Nvrtc, GYRE_NVRTC_FUNCTIONS, "nvrtc", CUDA_VERSION / 1000, true),
+      installedNvrtc,
       GYRE_LOADER(Cufft, GYRE_CUFFT_FUNCTIONS, "cufft", CUFFT_VER_MAJOR, true),
       GYRE_LOADER(Cublas, GYRE_CUBLAS_FUNCTIONS, "cublas", CUBLAS_VER_MAJOR, true),
       GYRE_LOADER(Cusolver, GYRE_CUSOLVER_FUNCTIONS, "cusolver", CUSOLVER_VER_MAJOR, true),
