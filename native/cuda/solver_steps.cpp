@@ -152,6 +152,7 @@ class CholeskyStep final : public GpuStep {
       factorEach_ = site.kernel("MatrixArguments", "factorEach", typeName(work.dtype));
     } else {
       note = "cuSOLVER";
+      checkDiagonals_ = site.kernel("MatrixArguments", "checkDiagonals", typeName(work.dtype));
       if (site.task.lanes) obstacle = kNeedsLaneCount;
     }
   }
@@ -172,6 +173,8 @@ class CholeskyStep final : public GpuStep {
       call.launch(*factorEach_, arguments);
     } else {
       factorByLibrary(call);
+      arguments.extent = call.extent(batch_.size() * work_.size);
+      call.launch(checkDiagonals_, arguments);
     }
     arguments.extent = all;
     call.launch(finish_, arguments);
@@ -212,7 +215,7 @@ class CholeskyStep final : public GpuStep {
   CholeskyWork work_;
   cpu::BatchMap batch_;
   Broadcast source_;
-  KernelId copy_, finish_;
+  KernelId copy_, finish_, checkDiagonals_ = 0;
   std::optional<KernelId> factorEach_;
 };
 

@@ -1,5 +1,6 @@
 // Generated kernels against a plain loop on the host, and work at sizes that take several blocks or launches.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -110,6 +111,24 @@ TEST(CudaKernels, ScatteredSumsKeepTheirOrderInShortAndLongLists) {
               {x, bench.buffer(indices), bench.buffer(terms)}, {x});
     bench.run();
     EXPECT_EQ(bench.read<float>(x), sums);
+  });
+}
+
+TEST(CudaKernels, NaNInALargeMatrixSpoilsAllOfItsFactorAndNoOther) {
+  constexpr int64_t kSize = 70, kElements = kSize * kSize;
+  std::vector<float> matrices(2 * kElements);
+  for (int64_t row = 0; row < 2 * kSize; ++row) matrices[row * kSize + row % kSize] = 4;
+  matrices[kElements + 60 * kSize + 50] = NAN;
+  withDevice([&](const DevicePtr& device) {
+    Workbench bench(device);
+    const Address result = bench.buffer(matrices);
+    bench.add(CholeskyWork{DType::float32, {{2}, {{2}}}, kSize}, {bench.buffer(matrices)}, {result});
+    bench.run();
+    const std::vector<float> factors = bench.read<float>(result);
+    for (int64_t index = 0; index < kElements; ++index) {
+      ASSERT_EQ(factors[index], matrices[index] / 2) << index;
+      ASSERT_EQ(std::isnan(factors[kElements + index]), index % kSize <= index / kSize) << index;
+    }
   });
 }
 

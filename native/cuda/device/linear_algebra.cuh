@@ -106,6 +106,17 @@ __device__ void factorEach(const MatrixArguments& a) {
   }
 }
 
+/// cuSOLVER may report success for a matrix that holds NaN. An item for each element of the diagonals.
+template <class T>
+__device__ void checkDiagonals(const MatrixArguments& a) {
+  GYRE_FOR_EACH(item, a.extent) {
+    Long entry = item;
+    const Long row = peel(entry, a.rows);
+    if (!(Scalar<T>::real(as<T>(a.result)[item * a.rows + row]) > 0))
+      atomicMax(as<int>(a.scratch) + entry, int(row + 1));
+  }
+}
+
 template <class T>
 __device__ void finishFactors(const MatrixArguments& a) {
   GYRE_FOR_EACH(item, a.extent) {

@@ -181,7 +181,8 @@ cusolverStatus_t potrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
       for (int64_t row = 0; row <= column; ++row) {
         Number rest = a(row, column);
         for (int64_t k = 0; k < row; ++k) rest -= std::conj(a(k, row)) * a(k, column);
-        if (row == column && !(rest.real() > 0)) return static_cast<int>(row + 1);
+        // As users of cuSOLVER report, NaN passes for a pivot.
+        if (row == column && rest.real() <= 0) return static_cast<int>(row + 1);
         a.set(row, column, row == column ? std::sqrt(rest.real()) : rest / a(row, row));
       }
     }
