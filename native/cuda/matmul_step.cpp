@@ -52,9 +52,9 @@ void multiply(Backend& backend, DType dtype, Factor a, Factor b, Pointer c, int6
               int64_t columns, int64_t entries) {
   if (std::max({rows, depth, columns, entries}) >= kMaxElements)
     fail(ErrorCode::limit, "the size is too large for cuBLAS");
-  // Read as a real number, a complex one gives its real part.
-  static constexpr std::complex<float> kSingles[]{0, 1};
-  static constexpr std::complex<double> kDoubles[]{0, 1};
+  // Read as a real number, a complex one gives its real part. CUDA's complex types are aligned to their size.
+  alignas(cuComplex) static constexpr std::complex<float> kSingles[]{0, 1};
+  alignas(cuDoubleComplex) static constexpr std::complex<double> kDoubles[]{0, 1};
   const auto number = [&](size_t value) {
     return isDouble(dtype) ? static_cast<const void*>(&kDoubles[value]) : &kSingles[value];
   };
