@@ -25,7 +25,7 @@ class PartitionStep final : public GpuStep {
  public:
   PartitionStep(const PartitionWork& work, const Site& site)
       : lanes_(work.lanes),
-        blocks_(std::clamp<int64_t>(divideUp(lanes_, 16 * kBlockThreads), 1, 2048)),
+        blocks_(std::clamp<int64_t>(divideUp(lanes_, kLanesPerThread * kBlockThreads), 1, kMostBlocks)),
         count_(site.kernel("PartitionArguments", "countTrueLanes")),
         list_(site.kernel("PartitionArguments", "listLanes")),
         listLate_(site.kernel("PartitionArguments", "listLateLanes")) {
@@ -49,6 +49,10 @@ class PartitionStep final : public GpuStep {
   }
 
  private:
+  static constexpr int64_t kLanesPerThread = 16;
+  /// Each block adds up the counts of all earlier ones.
+  static constexpr int64_t kMostBlocks = 2048;
+
   int64_t lanes_, blocks_;
   KernelId count_, list_, listLate_;
 };

@@ -8,8 +8,10 @@ namespace {
 constexpr const char* kNeedsLaneCount = "cuSOLVER needs its lane count on the host";
 
 bool suitsOneThread(int64_t size, int64_t columns, int64_t entries) {
+  // The threads work side by side, while cuSOLVER's calls come one after another.
+  constexpr int64_t kLargestSize = 64, kWorkPerCall = 2048, kMostCalls = 512;
   const int64_t work = size * size * (size + columns);
-  return size <= 64 && work <= 2048 * std::min<int64_t>(entries, 512);
+  return size <= kLargestSize && work <= kWorkPerCall * std::min(entries, kMostCalls);
 }
 
 /// What one cuSOLVER routine asks for. It is known only on a GPU, so it is not part of the scratch area.
