@@ -31,6 +31,40 @@ std::set<NodeId> historyOf(const Graph& graph, Values pending, FunctionRef<bool(
   return nodes;
 }
 
+/// A variable through which a `gradients` node's arguments reach what it differentiates, or null.
+const Variable* carrierOf(const Graph& graph, const Node& gradients) {
+  const auto count = static_cast<size_t>(gradients.attrs.integer("ys"));
+  const Values xs = part(gradients.operands, 2 * count);
+  if (xs.empty()) return nullptr;
+  std::unordered_set<Value> reached(xs.begin(), xs.end());
+  const std::set<NodeId> history = historyOf(graph, part(gradients.operands, 0, count),
+                                             [&](Value value) { return reached.contains(value); });
+  NodeId first = kNoNode;
+  for (const Value x : xs) first = std::min(first, graph.producer(x) == nullptr ? 0 : graph.info(x).producer);
+
+  std::unordered_set<const Variable*> written;
+  const Variable* carrier = nullptr;
+  for (NodeId id = first; carrier == nullptr && id < graph.info(gradients.outputs[0]).producer; ++id) {
+    const Node& node = graph.nodes[id];
+    const Values uses = node.uses();
+    bool follows = std::any_of(uses.begin(), uses.end(), [&](Value use) { return reached.contains(use); });
+    const auto noteRead = [&](const Node& read) {
+      if (read.kind() != OpKind::read || !written.contains(read.variable.get())) return;
+      follows = true;
+      if (history.contains(id)) carrier = read.variable.get();
+    };
+    const auto noteWrite = [&](const Node& write) {
+      if (follows && isWrite(write.kind())) written.insert(write.variable.get());
+    };
+    noteRead(node);
+    forEachInner(graph, node, noteRead);
+    noteWrite(node);
+    forEachInner(graph, node, noteWrite);
+    if (follows) reached.insert(node.outputs.begin(), node.outputs.end());
+  }
+  return carrier;
+}
+
 class Recomputer : public Copier {
  public:
   Recomputer(Recorder& recorder, std::string_view op) : Copier(recorder, recorder.graph()), op_(op) {}
@@ -70,13 +104,23 @@ class Recomputer : public Copier {
   }
 
  private:
+  void checkGradient(const Node& node) const {
+    if (node.kind() != OpKind::gradients || recorder_.written().empty()) return;
+    if (const Variable* carrier = carrierOf(source_, node)) {
+      fail(ErrorCode::value, op_, ": the tensor rests on a gradient that flows through a write to ", *carrier,
+           ", and effects are not repeated; mark that result with snapshot to keep it as it is");
+    }
+  }
+
   void checkRepeatable(const Node& node) const {
     if (node.attrs.flag("fromVariable")) {
       fail(ErrorCode::value, op_,
            ": the tensor rests on one that was computed eagerly from a variable, which keeps no",
            " history; compute it inside compile, or mark it with snapshot to keep it as it is");
     }
+    checkGradient(node);
     forEachInner(source_, node, [&](const Node& inner) {
+      checkGradient(inner);
       if (isWrite(inner.kind())) {
         fail(ErrorCode::value, op_, ": the tensor rests on a ", node.op->name, " that assigns ",
              *inner.variable,

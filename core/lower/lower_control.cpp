@@ -123,6 +123,11 @@ class Lowering::LoopLowering {
     for (const Term& extra : extras_) operands_.push_back(zeros(emitter_, extra.strong().type()));
     if (lastExtra) operands_.back() = lastExtra;
     const Terms outputs = emitter_.addRegionNode(OpKind::loop, operands_, attrs_, {body});
+    // A loop that cannot end is not dead code, even though nothing rests on it.
+    const bool changesNothing = valuesOf(part(outputs, 1)) == valuesOf(part(operands_, 1));
+    if (!attrs_.flag("bounded") && (changesNothing || emitter_.uniformValue(go).value_or(0) != 0.0)) {
+      require(less(outputs[0], emitter_.scalar(DType::int32, 1)), ErrorCode::limit, "an endless loop ended");
+    }
     Terms carried = part(outputs, 1, firstExtra - 1);
     outer_.restore(variables_, carried);
     return joined(carried, part(outputs, firstExtra));

@@ -129,7 +129,8 @@ class Survey {
                  [&](RegionId side) { return fits(side) && areTiny(graph_.regions[side].results); }) &&
              operations_ - before <= kMostBranchOperations;
     }
-    if (node.kind() != OpKind::primitive || node.hasEffect) return false;
+    // Work that `recompute` may skip must stay a step of its own.
+    if (node.kind() != OpKind::primitive || node.hasEffect || node.op == &kVersioned) return false;
     if (walks(node)) return true;
     if (!areTiny(node.operands) || !areTiny(node.outputs)) return false;
     const Primitive& primitive = primitiveOf(node);

@@ -140,8 +140,10 @@ bool Executor::launchTimed(const Task& task, int64_t& budget) {
   session_.synchronise();
   profile.seconds += clock_() - start;
   if (done) {
-    ++profile.runs;
-    profile.elements += elements;
+    // Each trip of a loop kernel of one element counts as a run, as it would if the executor drove it.
+    const int64_t runs = task.trips ? static_cast<uint32_t>(session_.readInteger(*task.trips)) : 1;
+    profile.runs += runs;
+    profile.elements += runs * elements;
   }
   return done;
 }

@@ -16,7 +16,10 @@ export interface StepProfile {
   ops: string[];
   /** How often it ran. */
   runs: number;
-  /** The elements that it computed in all its runs, counting live lanes only. */
+  /**
+   * The elements that it computed in all its runs, counting live lanes only; a batched loop kernel counts each
+   * once.
+   */
   elements: number;
   /** The time that all its runs took. */
   seconds: number;

@@ -138,7 +138,7 @@ TEST(Control, ALoopOverScalarsWalksAlongVectorsInOneKernel) {
     expected[2][index] = xs[index] * (xs[index] + 1) / 2;
   }
   EXPECT_EQ(result.outputs, expected);
-  EXPECT_LE(result.runsOf({}), 10) << result.plan;
+  EXPECT_TRUE(loopsAreKernels(result));
 }
 
 TEST(Control, ALoopOverTinyTensorsIsOneKernel) {
@@ -164,7 +164,8 @@ TEST(Control, ALoopOverTinyTensorsIsOneKernel) {
     sums.push_back(state[0] + state[1]);
   }
   EXPECT_EQ(result.outputs, (Outputs{state, sums}));
-  EXPECT_LE(result.runsOf({}), 10) << result.plan;
+  EXPECT_EQ(result.runsOf("matmul"), 2000);
+  EXPECT_TRUE(loopsAreKernels(result));
 }
 
 TEST(Control, AWalkPastTheEndIsStillAnError) {

@@ -121,7 +121,7 @@ TEST(Gradients, ThatOfAScanOverScalarsIsAKernelToo) {
   double later = 0;
   for (size_t index = xs.size(); index-- > 0;) later = expected[index] *= 1 + later;
   EXPECT_TRUE(isNear(result.outputs[0], expected, 1e-10));
-  EXPECT_LE(result.runsOf({}), 12) << result.plan;
+  EXPECT_TRUE(loopsAreKernels(result));
 }
 
 Xs gradientOfSines(const Xs& in, double trips, std::optional<double> checkpoints) {

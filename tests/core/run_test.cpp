@@ -60,6 +60,23 @@ TEST(Run, AnEndlessLoopCanBeStoppedAndLeavesItsVariableAlone) {
   }
 }
 
+TEST(Run, AnEndlessLoopIsKeptThoughNothingRestsOnIt) {
+  const auto ends = [](double start, const std::function<X(const Xs&)>& go, double step) {
+    const VariablePtr v = variable(tensor({start}));
+    core::Run run(programOf([&](const Xs&) {
+      whileLoop({v}, go, [&](const Xs& s) { return step == 0 ? s : Xs{s[0] + step}; });
+      return Xs{};
+    }));
+    run.start();
+    return run.advance(1'000'000);
+  };
+  const auto isPositive = [](const Xs& s) { return 0.0 < s[0]; };
+  EXPECT_FALSE(ends(1, isPositive, 0));
+  EXPECT_TRUE(ends(-1, isPositive, 0));
+  EXPECT_FALSE(ends(
+      1, [](const Xs&) { return X(1) < 2; }, 1));
+}
+
 TEST(Run, ProgressKnowsTheTripsOfACountedLoop) {
   for (const Shape& shape : {Shape{}, Shape{50}}) {
     core::Run run(programOf([&](const Xs&) {

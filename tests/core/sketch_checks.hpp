@@ -32,6 +32,12 @@ inline testing::AssertionResult isNear(const Numbers& actual, const Numbers& exp
   return testing::AssertionSuccess();
 }
 
+inline testing::AssertionResult loopsAreKernels(const Result& result) {
+  const bool fused =
+      result.plan.find("loop kernel") != std::string::npos && result.plan.find("end of") == std::string::npos;
+  return fused ? testing::AssertionSuccess() : testing::AssertionFailure() << result.plan;
+}
+
 inline Numbers ramp(size_t count, double first, double step) {
   Numbers numbers;
   for (size_t index = 0; index < count; ++index) numbers.push_back(first + step * static_cast<double>(index));

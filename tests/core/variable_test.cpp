@@ -166,6 +166,28 @@ TEST(Variables, RecomputeRefusesWhatItCannotRepeat) {
   });
 }
 
+TEST(Variables, RecomputeRefusesAGradientOnlyIfItFlowsThroughAWrite) {
+  const VariablePtr v = variable(tensor({2}));
+  const VariablePtr w = variable(tensor({0}), "w");
+  const Result result = run({{3}}, [&](const Xs& in) {
+    const auto slope = [&](bool flows) {
+      return grad(in[0], [&](X x) {
+        forLoop(1, {}, [&](X, const Xs&) {
+          builder().assign(w, flows ? x * v : X(v));
+          return Xs{};
+        });
+        return x * w;
+      });
+    };
+    const X through = slope(true);
+    EXPECT_TRUE(isError(errorOf([&] { recompute(through); }), "value", {"recompute", "gradient", "'w'"}));
+    const X beside = slope(false);
+    builder().assign(w, X(7));
+    return Xs{through, beside, recompute(beside)};
+  });
+  EXPECT_EQ(result.outputs, (Outputs{{12}, {2}, {7}}));
+}
+
 TEST(Variables, RecomputeInsideGradStopsAtTheArgument) {
   const VariablePtr v = variable(tensor({2}));
   const Result result = run({}, [&](const Xs&) {
