@@ -34,8 +34,8 @@ struct Recorded {
   Register id;
 
   Recorded(std::in_place_t /*tag*/, Register id) : id(id) {}
-  Recorded(double value)
-      : id(constant(value)) {}  // NOLINT(google-explicit-constructor): formulas use numbers
+  // NOLINTNEXTLINE(google-explicit-constructor): formulas use numbers
+  Recorded(double value) : id(constant(value)) {}
 
   [[gnu::noinline]] static Register constant(double value) {
     return recording->constant(sizeof(T) == 4 ? DType::float32 : DType::float64, value);

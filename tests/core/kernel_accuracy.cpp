@@ -121,7 +121,8 @@ KernelCase functionCase(Opcode opcode, DType type, int64_t samples) {
 KernelCase growingAngles(Opcode opcode, DType type) {
   KernelCase made = functionCase(opcode, type, 3000);
   for (int64_t index = 0; index < made.leading; ++index) {
-    made.arrays[0].set(index, 0, static_cast<double>(index / 2) * (index % 2 == 0 ? 1e-3 : -1e-3));
+    made.arrays[0].set(index, 0,
+                       std::floor(static_cast<double>(index) / 2) * (index % 2 == 0 ? 1e-3 : -1e-3));
   }
   made.arrays[0].set(700, 0, std::nan(""));
   made.arrays[0].set(1300, 0, 1e20);
