@@ -53,7 +53,8 @@ Buffer::Buffer(uint64_t bytes) : data_(tryAllocate(bytes)), size_(static_cast<si
     fail(ErrorCode::memory, "out of memory: ", bytes, " more bytes are needed, with ", used.load(),
          " in use and a limit of ", limit.load());
   }
-  fail(ErrorCode::memory, "out of memory: the system refused ", bytes, " bytes, with ", used.load(), " in use");
+  fail(ErrorCode::memory, "out of memory: the system refused ", bytes, " bytes, with ", used.load(),
+       " in use");
 }
 
 Buffer::~Buffer() {

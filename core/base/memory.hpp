@@ -7,7 +7,7 @@
 
 namespace gyre::core {
 
-/// Aligned, uninitialised bytes. Making one throws a `memory` error past the limit or when the system refuses.
+/// Aligned, uninitialised bytes. Making one throws a `memory` error past the limit or if the system refuses.
 class Buffer {
  public:
   static constexpr size_t kAlignment = 64;
