@@ -17,6 +17,10 @@ add_library(gyre_testing INTERFACE)
 target_include_directories(gyre_testing INTERFACE tests tests/core)
 target_link_libraries(gyre_testing INTERFACE gyre_gtest gyre_platform)
 target_compile_options(gyre_testing INTERFACE -O0)
+if(GYRE_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # The tests count allocations in an operator new of their own, which must give way to the sanitizer's.
+  target_link_options(gyre_testing INTERFACE LINKER:--allow-multiple-definition)
+endif()
 if(EMSCRIPTEN)
   target_link_options(gyre_testing INTERFACE -sNODERAWFS -sEXIT_RUNTIME -sENVIRONMENT=node -sWASM_BIGINT)
   # Emscripten writes CommonJS here, whatever the package.json above says.

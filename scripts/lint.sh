@@ -18,7 +18,7 @@ lint_tidy() {
   need_linters
   need_emscripten
   build native gyre_generated
-  GYRE_EMSCRIPTEN_INCLUDE=$(echo "$cache"/wasm/lib/emscripten-*/system/include)
+  GYRE_EMSCRIPTEN_INCLUDE=$(echo "$cache"/wasm/lib/emscripten-*/cache/sysroot/include)
   export GYRE_EMSCRIPTEN_INCLUDE
   node scripts/tidy.mjs "$jobs" "$@"
 }

@@ -27,7 +27,7 @@ run_suite() {
       build_package
       GYRE_BUILD=build/asan node_tests cli
       ;;
-    tsan) run_unit tsan gyre_tests --gtest_brief=1 --gtest_filter='*Thread*:*Pool*:*Concurren*' ;;
+    tsan) run_unit tsan gyre_tests --gtest_brief=1 --gtest_filter='*Thread*:*Pool*:*Concurren*:*Worker*' ;;
     *)
       [[ " ${default_suites[*]} " == *" $1 "* ]] ||
         die "there is no suite '$1'; the suites are ${default_suites[*]} asan tsan"

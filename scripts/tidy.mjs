@@ -27,6 +27,7 @@ function extraFlags(file) {
   const flags = ['-DHWY_COMPILE_ONLY_STATIC', '-Wno-everything', '-ferror-limit=0'];
   flags.push(...['core', 'core/api/include', 'wasm'].map((folder) => `-I${resolve(folder)}`));
   if (file.startsWith('wasm/')) flags.push(`-idirafter${process.env.GYRE_EMSCRIPTEN_INCLUDE}`);
+  if (dirname(file) === 'wasm') flags.push(`-include${resolve('scripts/tidy-embind.h')}`);
   return flags.map((flag) => `--extra-arg=${flag}`);
 }
 
