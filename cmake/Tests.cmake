@@ -23,6 +23,10 @@ if(GYRE_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 if(EMSCRIPTEN)
   target_link_options(gyre_testing INTERFACE -sNODERAWFS -sEXIT_RUNTIME -sENVIRONMENT=node -sWASM_BIGINT)
+  # Emscripten hides the environment, which is how CTest names a shard.
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/environment.js"
+       CONTENT "Module.preRun = [() => Object.assign(ENV, process.env)];\n")
+  target_link_options(gyre_testing INTERFACE "--pre-js=${PROJECT_BINARY_DIR}/environment.js")
   # Emscripten writes CommonJS here, whatever the package.json above says.
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/package.json" CONTENT "{ \"type\": \"commonjs\" }\n")
 endif()
