@@ -6,8 +6,7 @@
 namespace gyre::core {
 
 /// Emits a closed region that has no owner, on `primals`, together with its derivative along `tangents`.
-/// Gives the results, then their tangents. A tangent that names nothing is zero, in the arguments and in the
-/// answer.
+/// Gives the results, then their tangents. A tangent that names nothing is zero, going in or coming out.
 Terms pushForward(Emitter& emitter, RegionId region, const Terms& primals, const Terms& tangents);
 
 /// The cotangents of `xs`, which must be `tracked` terms. The work from `xs` to `ys` has been emitted already

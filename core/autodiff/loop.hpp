@@ -5,8 +5,7 @@
 
 namespace gyre::core {
 
-/// One trip backward. `rewriter` has been told the forward trip's index and whatever the draft takes as
-/// given.
+/// One trip backward. `rewriter` knows the forward trip's index and whatever the draft takes as given.
 using BackwardTrip = FunctionRef<Terms(Rewriter& rewriter, const Terms& cotangents)>;
 
 /// The values of the forward body to keep for each trip; the draft computes the rest again from them.

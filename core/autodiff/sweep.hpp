@@ -50,7 +50,7 @@ struct Draft {
   Draft(const Pullback& pullback, RegionId forward, const Values& results, const Values& params,
         const Values& captures);
 
-  /// What the draft needs, with `given` values and the forward region's parameters as leaves.
+  /// What the draft needs, with the values that `isGiven` and the forward region's parameters as leaves.
   Liveness needs(const std::function<bool(Value)>& isGiven) const;
   /// Emits what is needed of the forward region, without its effects, and then the draft on `arguments`.
   Terms emit(Rewriter& rewriter, const Terms& arguments) const;

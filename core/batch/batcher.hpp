@@ -1,5 +1,4 @@
-// Runs a region for many lanes at once. A value that differs by lane gains a leading axis; the others stay as
-// they are.
+// Runs a region for many lanes at once. Only the values that differ by lane gain a leading axis.
 #pragma once
 
 #include "analysis/dependence.hpp"
@@ -10,8 +9,7 @@ namespace gyre::core {
 
 struct Lanes {
   Size capacity;
-  /// How many of the first lanes are live, or nothing if all are. It is at least 1 wherever nodes are
-  /// emitted.
+  /// How many of the first lanes are live, or nothing if all are. At least 1 wherever nodes are emitted.
   Term count;
 };
 

@@ -61,8 +61,7 @@ class Builder {
   Values beginWhile(Values init, const LoopOptions& options = {});
   /// The parameters are the index, then the state.
   Values beginFor(Value count, const Values& init, const LoopOptions& options = {});
-  /// The parameters are the state, then one row of each of `xs`. The results are the state, then rows of
-  /// `ys`.
+  /// The body takes the state, then one row of each of `xs`. It gives the state, then rows of `ys`.
   Values beginScan(const Values& init, const Values& xs, const LoopOptions& options = {});
   void beginCond(Value pred);
   /// Only mapped arguments are passed: the region can use the others as they are.

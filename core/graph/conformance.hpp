@@ -1,5 +1,4 @@
-// What may stand where. The Builder checks these with open sizes, and lowering checks them again with known
-// ones.
+// What may stand where. The Builder checks these with open sizes, and lowering again with known ones.
 #pragma once
 
 #include <string>
@@ -23,7 +22,7 @@ void checkDifferentiable(std::string_view subject, const Type& type);
 /// That `given` can be the tangent or cotangent, as `role` says, of `primal`.
 void checkDerivative(std::string_view op, std::string_view role, const std::string& path, const Type& primal,
                      const Type& given);
-/// For `assign` and `assignAdd`.
+/// For any write. Of the row in an `assignAt`, it checks only the dtype.
 void checkWrite(const Call& write, const Type& value);
 
 /// The number of trips: `length` if it is given, which must agree with the rows of `xs`.

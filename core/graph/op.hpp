@@ -15,8 +15,7 @@ enum class OpKind : uint8_t {
 
   // Only in recorded graphs.
   composite,  ///< a Composite: a public op
-  whileLoop,  ///< the state; a condition, and a body that gives state then rows {maxTrips, checkpoints,
-              ///< paths}
+  whileLoop,  ///< the state; a condition, and a body giving state then rows {maxTrips, checkpoints, paths}
   forLoop,    ///< count, then the state; a body that takes the index first {checkpoints, paths}
   scan,       ///< the state, then xs; a body {states, length, reverse, checkpoints, paths}
   jvp,        ///< primals, then tangents; one region. It gives the results, then their tangents

@@ -379,8 +379,7 @@ HWY_INLINE V floorDivision(V a, V b) {
   return select(b == 0, a / b, copySign(whole, a ^ b));
 }
 
-/// Any opcode that `isFunction`, but for `pow` on floats, which needs doubles. Those of one argument ignore
-/// `b`.
+/// Any opcode that `isFunction`, but for `pow` on floats, which needs doubles. Unary ones ignore `b`.
 template <Opcode kOpcode, class V>
 HWY_INLINE V evaluate(V a, V b) {
   using F = Format<V>;

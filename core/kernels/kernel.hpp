@@ -1,5 +1,4 @@
-// The kernel language: what fused elementwise work is lowered to, for the interpreter and for code
-// generators.
+// The kernel language: what fused elementwise work is lowered to, for the interpreter and code generators.
 #pragma once
 
 #include <array>
@@ -84,7 +83,8 @@ struct Kernel {
   int reducedEnd = 0;
   /// A loop has no reduction. Its outputs are the memory of its first inputs, all packed, and output 0 is a
   /// bool. Each element is computed again and again, from its own outputs, for as long as that bool is true
-  /// in it; an element where it is false from the start is left alone.
+  /// in it; an element where it is false from the start is left alone. A loop with no axes may also have
+  /// operands that are not state but move along a vector: see kernels/streams.hpp.
   bool isLoop = false;
 };
 

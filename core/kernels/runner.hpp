@@ -10,8 +10,7 @@
 namespace gyre::core {
 
 struct KernelCall {
-  /// Each points at the element of index 0, aligned to its real type. Nothing outside the elements is
-  /// touched.
+  /// Each points at the element of index 0, aligned to its real type. Only the elements are touched.
   const std::byte* const* inputs;
   std::byte* const* outputs;
   std::byte* scratch;  ///< aligned to 64 bytes; other steps use it between calls

@@ -42,8 +42,7 @@ struct Arguments {
   Terms operands;
   const Attrs& attrs;
 
-  /// A `tensor` or `textOrTensor` setting: a weak constant if it is a number, nothing if it is absent or
-  /// text.
+  /// A `tensor` or `textOrTensor` setting: a weak constant for a number, nothing if it is absent or text.
   Term tensor(std::string_view name) const;
   /// The run-time tensors among the settings.
   std::vector<std::pair<std::string_view, Term>> tensors;
@@ -52,8 +51,7 @@ struct Arguments {
 struct Composite : Op {
   std::vector<Parameter> parameters;
   /// Checks, promotes and emits primitives. It runs when the op is recorded, with sizes that may be open, to
-  /// find the result's type, and again with all sizes known. Both runs must agree on type, weakness and known
-  /// sizes.
+  /// find the result's type, and again with none open. Both must agree on type, weakness and known sizes.
   Term (*expand)(const Arguments& arguments) = nullptr;
   /// The result depends on the operands' shapes alone, and so may serve as a size: `dim`.
   bool readsShapesOnly = false;

@@ -69,7 +69,7 @@ struct Primitive : Op {
   /// entries alone.
   Term (*batch)(const Application& use, Size lanes) = nullptr;
 
-  // The lowering: exactly one of these.
+  // The lowering: one of these. A guard alone has two, a view and the step that checks it.
 
   /// Elementwise, with NumPy's broadcasting between operands, which may differ in rank.
   Element (*element)(KernelBuilder& kernel, const std::vector<Element>& operands,

@@ -90,8 +90,7 @@ class Planner::KernelPlanner {
     task_.outputs.push_back(target.address());
   }
 
-  /// Whether an output can go in a slot: each element that the kernel reads there is the one that it then
-  /// writes.
+  /// Whether an output can go in a slot: each element that the kernel reads there is the one it then writes.
   bool canWrite(uint32_t slot, const Type& type, bool reduces) const {
     const auto isIn = [&](const Address& address) { return address.slot == slot; };
     if (!planner_.storage_.isFree(slot) || planner_.storage_.slot(slot).bytes != type.bytes() ||

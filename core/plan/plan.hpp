@@ -17,7 +17,7 @@ struct Slot {
   enum class Kind : uint8_t { arena, constant, variable };
   Kind kind = Kind::arena;
   uint64_t bytes = 0;
-  uint64_t offset = 0;                 ///< in the arena; aligned to 16 bytes, and to 64 if it is that large
+  uint64_t offset = 0;                 ///< in the arena; a multiple of Buffer::kAlignment
   std::shared_ptr<const Tensor> data;  ///< of a constant
   size_t variable = 0;                 ///< the index in Plan::variables
 };
@@ -58,8 +58,7 @@ struct Jump {
   size_t target = 0;
 };
 
-/// Jumps to `target` if this step has been passed before in this run, with the same int32 `keys` as last
-/// time.
+/// Jumps to `target` if this step was passed before in this run, with the same int32 `keys` as last time.
 struct SkipIfSame {
   std::vector<Address> keys;
   size_t target = 0;
@@ -118,7 +117,7 @@ struct PlanOptions {
 
 /// One line of text, such as `fft complex64[1024]`.
 std::string describe(const Task& task);
-/// The plan as text. `note` may add a remark to each step.
+/// The plan as text. `notes` may add a remark to each step.
 std::string explain(const Plan& plan, const std::vector<std::string>& notes = {});
 
 }  // namespace gyre::core

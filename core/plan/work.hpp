@@ -34,8 +34,7 @@ struct IotaWork {
 
 /// x [batch, outer, length, inner] and int32 indices [batch, positions] select windows
 /// [batch, outer, positions, window, inner]. A negative index counts from the end; a window that does not fit
-/// is a `value` error. With no batch axes, a lane count limits the positions, in units of `positions /
-/// leading`.
+/// is a `value` error. With no batch axes, a lane count limits the positions: `positions / leading` a lane.
 struct Indexing {
   DType dtype = DType::float32;
   Batch batch;  ///< of x, the indices and, in a scatter, the windows
@@ -88,8 +87,7 @@ struct ArgExtremeWork : Lines {
 /// The int32 order of each line: stable, NaN last, complex numbers by real then imaginary part.
 struct ArgsortWork : Lines {};
 
-/// Sums frames [outer, length, inner], each `inner` long and `hop` apart, into [outer, samples], frame by
-/// frame.
+/// Sums frames [outer, length, inner], each `inner` long and `hop` apart, into [outer, samples], in order.
 struct OverlapAddWork : Lines {
   int64_t hop = 1, samples = 1;
 };

@@ -22,8 +22,7 @@ struct VariableBinding {
 /// Takes each line that `print` makes, without a line end.
 using PrintSink = std::function<void(const std::string&)>;
 
-/// The memory of one run of one plan. It is used again and again, also after a run that failed or was
-/// dropped.
+/// The memory of one run of one plan. It is reused, also after a run that failed or was dropped.
 class Session {
  public:
   virtual ~Session() = default;

@@ -48,8 +48,7 @@ class Run {
   Run& operator=(const Run&) = delete;
 
   const Program& program() const { return *program_; }
-  /// Packed data of the type in `program().plan.inputs`, to be filled before each start. The address is
-  /// fixed.
+  /// Packed data of the type in `program().plan.inputs`, at a fixed address. Fill it before each start.
   std::byte* input(size_t index) { return session_->input(index); }
   /// By default, lines go to standard output.
   void setPrintSink(PrintSink sink) { print_ = std::move(sink); }

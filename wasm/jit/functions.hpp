@@ -14,7 +14,7 @@ using KernelFunction = int32_t (*)(const std::byte* const* inputs, std::byte* co
 /// Does what BlockCode::run does, for `count` lanes.
 std::string emitBlockFunction(const Kernel& kernel, const Kernel& prepared);
 
-/// Computes one element. A loop makes between one and `count` trips, with its state in locals, and says how
+/// Computes one element. A loop makes 1 to `count` trips, with its state in locals, and says how
 /// many.
 std::string emitScalarFunction(const Kernel& prepared);
 

@@ -141,8 +141,7 @@ GYRE_API gyre_status gyre_graph_depth(const gyre_graph* graph, size_t* depth);
 GYRE_API gyre_status gyre_graph_abandon(gyre_graph* graph, size_t depth);
 GYRE_API void gyre_graph_destroy(gyre_graph* graph);
 
-/** The function's next input. Its sizes may be GYRE_OPEN_SIZE. Saving needs a `name`; otherwise it may be
- * NULL. */
+/** The function's next input. Its sizes may be GYRE_OPEN_SIZE. `name` may be NULL, but saving needs one. */
 GYRE_API gyre_status gyre_input(gyre_graph* graph, const char* name, const gyre_type* type,
                                 gyre_value* value);
 /** One array always gives the same value. */
@@ -163,8 +162,7 @@ GYRE_API gyre_status gyre_settings_set_number(gyre_settings* settings, const cha
 GYRE_API gyre_status gyre_settings_set_text(gyre_settings* settings, const char* name, const char* text);
 /** A tensor, or a size that was computed from `dim` and constants. */
 GYRE_API gyre_status gyre_settings_set_value(gyre_settings* settings, const char* name, gyre_value value);
-/** Entry i is values[i] if that is not zero, and otherwise numbers[i]. A list that is not needed may be NULL.
- */
+/** Entry i is values[i] if that is not zero, and otherwise numbers[i]. An unneeded list may be NULL. */
 GYRE_API gyre_status gyre_settings_set_list(gyre_settings* settings, const char* name, size_t count,
                                             const double* numbers, const gyre_value* values);
 GYRE_API void gyre_settings_destroy(gyre_settings* settings);
@@ -338,8 +336,8 @@ GYRE_API void gyre_function_destroy(gyre_function* function);
 /* ---- Runs: calls that can be watched and stopped ---- */
 
 typedef struct gyre_run gyre_run;
-/** Takes a line of gyre_print, without its end. Returning nonzero aborts the run. It must not destroy the
- * run. */
+/** Takes a line of gyre_print, without its end. It may abort the run, by returning nonzero, but it must not
+ * destroy the run. */
 typedef int32_t (*gyre_print_handler)(const char* line, void* context);
 
 /** Takes the inputs and the variables, and computes nothing yet. */

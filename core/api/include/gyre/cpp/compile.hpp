@@ -188,8 +188,7 @@ Compiled<F> compile(F fn) {
 }
 
 /// Records `fn` now, for inputs such as `{{"audio", DType::float32, {openSize}}}`, so that it can be saved.
-/// It takes a Tensor for each, or one Named. Outputs are named by their places in its result; a lone one is
-/// `output`.
+/// It takes a Tensor for each, or one Named. Outputs are named by their places; a lone one is `output`.
 template <class F, size_t N>
 Function compile(F fn, const Port (&inputs)[N]) {
   return detail::compileDeclared(inputs, [&](const detail::Tensors& args) {

@@ -38,8 +38,7 @@ class Function {
                     detail::listNames(all, [](const Variable& each) { return each.name(); }));
   }
 
-  /// Takes the inputs in order, or one Named. They are cast, unless that would drop an imaginary or
-  /// fractional part.
+  /// Takes the inputs in order, or one Named. A cast may not drop an imaginary or fractional part.
   template <class... Args>
   Named operator()(const Args&... args) const {
     return call(arguments(args...));

@@ -1,5 +1,4 @@
-// The ops, named and behaving as in JavaScript. Inside `compile` they are recorded; outside, they run at
-// once.
+// The ops, named and behaving as in JavaScript. `compile` records them; outside it, they run at once.
 #pragma once
 
 #include "gyre/cpp/settings.hpp"

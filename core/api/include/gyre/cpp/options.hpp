@@ -1,5 +1,4 @@
-// The settings of ops, written as in `fft(x, {.n = 1024, .axis = 0})`. What is left out has JavaScript's
-// default.
+// The settings of ops, written as in `fft(x, {.n = 1024, .axis = 0})`. The defaults are JavaScript's.
 #pragma once
 
 #include <concepts>

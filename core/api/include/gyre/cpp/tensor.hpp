@@ -26,8 +26,7 @@ ArrayPtr makeArray(std::span<const T> elements, const std::vector<int64_t>& shap
 
 }  // namespace detail
 
-/// A bare number, data, or a step of the function that is being recorded. It never changes, and copies are
-/// cheap.
+/// A bare number, data, or a step of the function being recorded. It is immutable, and cheap to copy.
 class Tensor {
  public:
   /// No tensor: an optional setting that is left out.

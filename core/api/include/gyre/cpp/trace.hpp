@@ -85,8 +85,7 @@ class Unwinder {
   size_t depth_;
 };
 
-/// `record` takes a Trace and gives Values. Outside `compile` it gets a graph of its own, which is run at
-/// once.
+/// `record` takes a Trace and gives Values. Outside `compile` it gets a graph of its own, run at once.
 template <class Record>
 Tensors recordOrRun(const Record& record) {
   if (const Trace* trace = Trace::current()) return trace->tensorsOf(record(*trace));
