@@ -5,7 +5,7 @@ gyre_glob(api_sources core/api/*.cpp)
 list(REMOVE_ITEM core_sources ${api_sources})
 
 add_library(gyre_core STATIC ${core_sources})
-target_include_directories(gyre_core PUBLIC core core/include PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_include_directories(gyre_core PUBLIC core PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(gyre_core PUBLIC gyre_external)
 if(GYRE_PRECOMPILED_HEADERS)
   target_precompile_headers(gyre_core PRIVATE ${GYRE_PRECOMPILED_HEADERS})
