@@ -89,6 +89,29 @@ Buffer sealedCopy(Bytes bytes) {
   return file;
 }
 
+template <class List, class Test>
+bool allOf(const List* list, const Test& test) {
+  return list == nullptr || std::all_of(list->begin(), list->end(), test);
+}
+
+/// The verifier lets a list of 8-byte numbers be misaligned. The loader refuses that, but unpacking would
+/// read it.
+bool listsAreAligned(const schema::File& file) {
+  const auto aligned = [](const auto* list) {
+    return list == nullptr || reinterpret_cast<uintptr_t>(list->Data()) % 8 == 0 || list->size() == 0;
+  };
+  const auto shaped = [&](const auto* owner) { return aligned(owner->type()->shape()); };
+  const auto settingsAligned = [&](const schema::Node* node) {
+    return allOf(node->settings(),
+                 [&](const schema::Setting* setting) { return aligned(setting->numbers()); });
+  };
+  return allOf(file.inputs(), shaped) && allOf(file.constants(), shaped) &&
+         allOf(file.variables(),
+               [&](const schema::Variable* variable) { return shaped(variable->value()); }) &&
+         allOf(file.regions(),
+               [&](const schema::Region* region) { return allOf(region->nodes(), settingsAligned); });
+}
+
 }  // namespace
 }  // namespace gyre::core
 
@@ -112,7 +135,8 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t capacity);
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity, unsigned seed) {
   using namespace gyre::core;
   flatbuffers::Verifier verifier(data, size);
-  if (seed % 4 == 0 || !schema::VerifyFileBuffer(verifier)) return LLVMFuzzerMutate(data, size, capacity);
+  if (seed % 4 == 0 || !schema::VerifyFileBuffer(verifier) || !listsAreAligned(*schema::GetFile(data)))
+    return LLVMFuzzerMutate(data, size, capacity);
   const std::unique_ptr<schema::FileT> file = schema::UnPackFile(data);
   GraphMutator(*file, seed).mutate();
   flatbuffers::FlatBufferBuilder packed;
