@@ -6,12 +6,13 @@
 
 #include "base/error.hpp"
 #include "cpu/cpu_device.hpp"
+#include "driver/function.hpp"
 #include "gpu_workloads.hpp"
-#include "runtime/function.hpp"
 
 #ifdef GYRE_WITH_CUDA
 #include "cuda/cuda_device.hpp"
 #include "cuda/gpu.hpp"
+#include "driver/compile.hpp"
 #endif
 
 namespace {
@@ -50,7 +51,7 @@ void report(double seconds, const TensorView& result) {
 void timeGyre(const GpuWorkload& workload, const std::shared_ptr<const Device>& device, bool stepsOnly) {
   std::vector<Shape> shapes;
   for (const Tensor& input : workload.inputs) shapes.push_back(input.type().shape);
-  Run run(std::make_shared<Program>(*workload.graph, shapes, device));
+  Run run(compileProgram(*workload.graph, shapes, device));
   if (stepsOnly) run.setProfileClock(now);
   const double seconds = median([&] {
     for (size_t index = 0; index < shapes.size(); ++index) {

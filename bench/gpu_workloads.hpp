@@ -7,7 +7,7 @@
 #include <numbers>
 #include <random>
 
-#include "graph/builder.hpp"
+#include "record/builder.hpp"
 
 namespace gyre::bench {
 

@@ -36,11 +36,9 @@ set(embedded "${PROJECT_BINARY_DIR}/generated/cuda_embedded.cpp")
 configure_file(native/cuda/embedded.cpp.in "${embedded}" @ONLY)
 
 gyre_glob(cuda_sources native/cuda/*.cpp)
+gyre_join(cuda_sources ${cuda_sources})
 add_library(gyre_cuda STATIC ${cuda_sources} "${embedded}")
-# Reading the toolkit's headers takes longer than compiling any one of these files.
-set_target_properties(gyre_cuda PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_property(SOURCE "${embedded}" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_options(gyre_cuda PRIVATE -O1)
+target_compile_options(gyre_cuda PRIVATE ${GYRE_OPTIMISE_COLD})
 target_include_directories(gyre_cuda PUBLIC native)
 target_include_directories(gyre_cuda SYSTEM PUBLIC "${GYRE_CUDA_INCLUDE_DIR}")
 target_compile_definitions(gyre_cuda PUBLIC GYRE_WITH_CUDA)

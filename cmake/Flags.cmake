@@ -15,15 +15,20 @@ if(GYRE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# Hot code runs for each element, warm code for each step or call, and cold code while a graph is recorded and
+# planned.
 if(EMSCRIPTEN)
   # Eigen reaches wasm SIMD through Emscripten's SSE2 headers.
   add_compile_options(-msimd128 -msse2 -mbulk-memory -fwasm-exceptions)
   add_link_options(-mbulk-memory -fwasm-exceptions -sSTACK_SIZE=4MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
                    -sALLOW_TABLE_GROWTH)
-  set(GYRE_OPTIMISE_COLD -Os)
+  set(GYRE_OPTIMISE_WARM -Os)
+  # Users download it, and engines compile it before the first result.
+  set(GYRE_OPTIMISE_COLD -Oz)
 else()
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-  set(GYRE_OPTIMISE_COLD -O2)
+  set(GYRE_OPTIMISE_WARM -O2)
+  set(GYRE_OPTIMISE_COLD -O1)
 endif()
 set(GYRE_OPTIMISE_HOT -O3)
 
@@ -31,11 +36,12 @@ if(GYRE_SANITIZE)
   include(cmake/Sanitizers.cmake)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Debug")
   set(GYRE_OPTIMISE_COLD -O0)
+  set(GYRE_OPTIMISE_WARM -O0)
   set(GYRE_OPTIMISE_HOT -Og)
 else()
   add_compile_definitions(NDEBUG)
 endif()
-add_compile_options(${GYRE_OPTIMISE_COLD})
+add_compile_options(${GYRE_OPTIMISE_WARM})
 
 # Paths are hashed relative to the checkout, so that several checkouts share one cache. It cannot hold
 # what is compiled with a precompiled header.
@@ -66,6 +72,37 @@ endfunction()
 function(gyre_optimise flags)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${flags})
   set_property(SOURCE ${ARGN} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+# gyre_join(<variable> <source>...): files that each include a run of one folder's sources. Reading headers
+# and instantiating containers take longer than the code of any one source, and a run does both once. Unlike
+# CMake's own unity files, these name no absolute path, so checkouts can share them in ccache.
+function(gyre_join variable)
+  set(files_per_run 12)
+  set(joined "")
+  set(runs "")
+  foreach(source IN LISTS ARGN)
+    # Highway includes some sources once for each instruction set, and products have flags of their own.
+    file(STRINGS "${PROJECT_SOURCE_DIR}/${source}" per_target REGEX "^#include <hwy/foreach_target")
+    if(per_target OR source MATCHES "^core/cpu/matmul")
+      list(APPEND joined ${source})
+      continue()
+    endif()
+    cmake_path(GET source PARENT_PATH folder)
+    list(APPEND sources_of_${folder} ${source})
+    list(LENGTH sources_of_${folder} count)
+    math(EXPR run "(${count} - 1) / ${files_per_run}")
+    list(APPEND runs ${folder}/${run})
+    string(APPEND text_of_${folder}/${run} "#include \"${source}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES runs)
+  foreach(run IN LISTS runs)
+    set(file "${PROJECT_BINARY_DIR}/joined/${run}.cpp")
+    file(CONFIGURE OUTPUT "${file}" CONTENT "${text_of_${run}}")
+    set_property(SOURCE "${file}" APPEND PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}")
+    list(APPEND joined "${file}")
+  endforeach()
+  set(${variable} ${joined} PARENT_SCOPE)
 endfunction()
 
 # gyre_add_folder(<folder>): reads the folder's own CMakeLists.txt, if it has one.

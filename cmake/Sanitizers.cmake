@@ -7,6 +7,7 @@ add_compile_options(-fsanitize=${GYRE_SANITIZE} -fno-sanitize-recover=all -fno-o
 add_link_options(-fsanitize=${GYRE_SANITIZE})
 add_compile_definitions(_GLIBCXX_ASSERTIONS HWY_COMPILE_ONLY_STATIC)
 set(GYRE_OPTIMISE_COLD -O0)
+set(GYRE_OPTIMISE_WARM -O0)
 set(GYRE_OPTIMISE_HOT -O1)
 
 # The set that this machine would choose at run time: wide vectors are the likeliest to overrun a buffer.

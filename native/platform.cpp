@@ -1,7 +1,6 @@
-#include "api/platform.hpp"
+#include "driver/platform.hpp"
 
 #include "cuda/cuda_device.hpp"
-#include "runtime/auto_device.hpp"
 #include "threads/pool.hpp"
 
 namespace gyre::api {

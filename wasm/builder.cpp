@@ -1,5 +1,5 @@
 // The Builder, for JavaScript. Values cross as their ids.
-#include "graph/builder.hpp"
+#include "record/builder.hpp"
 
 #include "binding.hpp"
 #include "callable.hpp"
@@ -152,7 +152,7 @@ uintptr_t finish(Builder& self, const val& outputs, const val& names) {
   return newCallable(self.finish(valuesFrom(outputs), stringsFrom(names)));
 }
 
-constexpr Binding kBindings[] = {
+constexpr Binding kBuilderBindings[] = {
     binding<newBuilder>("newBuilder"),
     binding<destroy<Builder>>("Builder.delete"),
     binding<input>("Builder.input"),
@@ -189,6 +189,6 @@ constexpr Binding kBindings[] = {
 
 }  // namespace
 
-Bindings builderBindings() { return kBindings; }
+Bindings builderBindings() { return kBuilderBindings; }
 
 }  // namespace gyre::core::wasm

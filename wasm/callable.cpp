@@ -136,7 +136,7 @@ std::string explain(CallableHandle& self) { return self.callable->program()->exp
 val save(CallableHandle& self) { return toJs(saveGraph(self.callable->graph())); }
 void dropPlans(CallableHandle& self) { self.callable->dropPlans(); }
 
-constexpr Binding kBindings[] = {
+constexpr Binding kCallableBindings[] = {
     binding<load>("load"),
     binding<destroy<CallableHandle>>("Callable.delete"),
     binding<inputs>("Callable.inputs"),
@@ -150,6 +150,6 @@ constexpr Binding kBindings[] = {
 
 }  // namespace
 
-Bindings callableBindings() { return kBindings; }
+Bindings callableBindings() { return kCallableBindings; }
 
 }  // namespace gyre::core::wasm

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/function.hpp"
+#include "driver/function.hpp"
 
 namespace gyre::core::wasm {
 

@@ -65,7 +65,7 @@ val profile(Execution& execution) {
   return object;
 }
 
-constexpr Binding kBindings[] = {
+constexpr Binding kExecutionBindings[] = {
     binding<convertInput>("convertInput"), binding<outputLengths>("outputLengths"),
     binding<progress>("progress"),         binding<timeSteps>("timeSteps"),
     binding<profile>("profile"),
@@ -73,7 +73,7 @@ constexpr Binding kBindings[] = {
 
 }  // namespace
 
-Bindings executionBindings() { return kBindings; }
+Bindings executionBindings() { return kExecutionBindings; }
 
 extern "C" {
 

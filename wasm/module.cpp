@@ -61,7 +61,7 @@ uintptr_t variableData(VariableHandle& self) {
   return reinterpret_cast<uintptr_t>(self.variable->view().data);
 }
 
-constexpr Binding kBindings[] = {
+constexpr Binding kModuleBindings[] = {
     binding<configure>("configure"),
     binding<countedBytes>("bytesInUse"),
     binding<opNames>("opNames"),
@@ -78,7 +78,7 @@ constexpr Binding kBindings[] = {
 
 void bindByName(const std::string& name) {
   for (const Bindings bindings :
-       {Bindings(kBindings), builderBindings(), callableBindings(), executionBindings()}) {
+       {Bindings(kModuleBindings), builderBindings(), callableBindings(), executionBindings()}) {
     for (const Binding& entry : bindings) {
       if (name == entry.name) entry.bind(entry.name);
     }

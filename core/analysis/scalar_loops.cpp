@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/function_ref.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 
 namespace gyre::core {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "analysis/liveness.hpp"
+#include "graph/liveness.hpp"
 
 namespace gyre::core {
 

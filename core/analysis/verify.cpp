@@ -6,7 +6,7 @@
 
 #include "analysis/scalar_loops.hpp"
 #include "base/error.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 #include "ops/checks.hpp"
 #include "ops/internal.hpp"
 

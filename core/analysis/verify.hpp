@@ -2,7 +2,7 @@
 // otherwise show as a crash or a wrong number.
 #pragma once
 
-#include "analysis/liveness.hpp"
+#include "graph/liveness.hpp"
 
 namespace gyre::core {
 

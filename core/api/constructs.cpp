@@ -1,7 +1,7 @@
 // Loops, branches, vmap and jvp: all that is recorded between a `begin` and an `end`.
 #include "api/graph.hpp"
 #include "base/lists.hpp"
-#include "graph/conformance.hpp"
+#include "record/type_rules.hpp"
 
 using namespace gyre;
 using namespace gyre::api;

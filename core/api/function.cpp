@@ -6,8 +6,8 @@
 
 #include "api/data.hpp"
 #include "api/plans.hpp"
-#include "api/platform.hpp"
 #include "api/settings.hpp"
+#include "driver/platform.hpp"
 
 using namespace gyre;
 using namespace gyre::api;

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "api/boundary.hpp"
-#include "graph/builder.hpp"
+#include "record/builder.hpp"
 
 namespace gyre::api {
 

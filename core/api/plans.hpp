@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "runtime/auto_device.hpp"
+#include "driver/auto_device.hpp"
 
 namespace gyre::api {
 

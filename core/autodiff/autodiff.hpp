@@ -1,7 +1,7 @@
 // Differentiation of lowered graphs. What it emits is ordinary nodes, so it can be differentiated again.
 #pragma once
 
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
 
 namespace gyre::core {
 

@@ -11,6 +11,14 @@
 namespace gyre::core {
 namespace {
 
+/// A loop that tests `go` on the state before each trip.
+Terms repeatWhile(Emitter& emitter, const Terms& init, FunctionRef<Term(const Terms&)> go,
+                  FunctionRef<Terms(const Terms&)> body) {
+  const Terms operands = joined({cast(go(init), DType::int32)}, init);
+  const Terms next = body(part(emitter.beginLoop(operands), 1));
+  return part(emitter.endLoop(operands, joined({go(next)}, next), {}), 1);
+}
+
 /// How far to go before the next checkpoint, with `length` trips to reverse and `slots` states to do it with.
 Term revolveStride(Emitter& emitter, Term length, Term slots) {
   const Term trips = cast(length, DType::float64);
@@ -18,8 +26,8 @@ Term revolveStride(Emitter& emitter, Term length, Term slots) {
   const Term zero = emitter.scalar(DType::float64, 0);
   const Term one = emitter.scalar(DType::float64, 1);
   // The least r that is enough, with C(c + r, c) and C(c + r - 1, c).
-  const Terms found = emitter.repeatWhile(
-      {zero, one, zero}, [&](const Terms& state) { return less(state[1], trips); },
+  const Terms found = repeatWhile(
+      emitter, {zero, one, zero}, [&](const Terms& state) { return less(state[1], trips); },
       [&](const Terms& state) -> Terms {
         const Term r = state[0] + 1;
         return {r, state[1] * (c + r) / r, state[1]};
@@ -96,8 +104,8 @@ Terms pushed(const Terms& stack, const Terms& checkpoint) {
 /// then the checkpoint of `target`.
 Terms reach(Emitter& emitter, const Advance& advance, const Terms& stack, Term target, Term slots) {
   const size_t width = stack.size();
-  return emitter.repeatWhile(
-      joined(stack, topOf(stack)), [&](const Terms& state) { return less(state[width], target); },
+  return repeatWhile(
+      emitter, joined(stack, topOf(stack)), [&](const Terms& state) { return less(state[width], target); },
       [&](const Terms& state) {
         const Terms current = part(state, 0, width);
         const Term time = state[width];

@@ -3,8 +3,8 @@
 
 #include "analysis/dependence.hpp"
 #include "autodiff/autodiff.hpp"
-#include "lower/fold.hpp"
-#include "lower/rewriter.hpp"
+#include "emit/primitive.hpp"
+#include "emit/rewriter.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "autodiff/loop.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 
 namespace gyre::core {
 namespace {

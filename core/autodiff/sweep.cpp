@@ -4,7 +4,7 @@
 
 #include "autodiff/autodiff.hpp"
 #include "base/error.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {

@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include "analysis/dependence.hpp"
-#include "analysis/liveness.hpp"
-#include "lower/emitter.hpp"
-#include "lower/rewriter.hpp"
+#include "emit/emitter.hpp"
+#include "emit/rewriter.hpp"
+#include "graph/liveness.hpp"
 
 namespace gyre::core {
 

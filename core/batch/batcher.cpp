@@ -2,7 +2,7 @@
 #include "batch/batcher.hpp"
 
 #include "analysis/scalar_loops.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 

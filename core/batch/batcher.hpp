@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/dependence.hpp"
-#include "lower/rewriter.hpp"
-#include "plan/plan.hpp"
+#include "emit/rewriter.hpp"
+#include "work/plan_options.hpp"
 
 namespace gyre::core {
 

@@ -1,9 +1,9 @@
 // Transforms, copies, lane partitions and effects.
 #include <cstring>
 
-#include "cpu/failures.hpp"
 #include "cpu/step.hpp"
-#include "kernels/short_moves.hpp"
+#include "interpreter/short_moves.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core::cpu {
 namespace {

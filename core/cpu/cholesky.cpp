@@ -2,9 +2,9 @@
 #include <cstring>
 #include <limits>
 
-#include "cpu/batch_map.hpp"
 #include "cpu/step.hpp"
 #include "cpu/triangular.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cpu {
 namespace {

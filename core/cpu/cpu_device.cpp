@@ -1,7 +1,7 @@
 #include "cpu/cpu_device.hpp"
 
 #include "cpu/cpu_executable.hpp"
-#include "cpu/failures.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core {
 namespace cpu {

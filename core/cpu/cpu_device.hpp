@@ -4,7 +4,7 @@
 
 #include "base/workers.hpp"
 #include "fft/fft.hpp"
-#include "kernels/runner.hpp"
+#include "interpreter/runner.hpp"
 #include "runtime/device.hpp"
 
 namespace gyre::core {

@@ -1,9 +1,9 @@
 #include <cstring>
 
 #include "cpu/cpu_executable.hpp"
-#include "cpu/failures.hpp"
-#include "cpu/host_outputs.hpp"
 #include "cpu/tapes.hpp"
+#include "runtime/failures.hpp"
+#include "runtime/host_outputs.hpp"
 
 namespace gyre::core::cpu {
 namespace {

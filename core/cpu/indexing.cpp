@@ -1,10 +1,10 @@
 // Gathers and scatters.
 #include <cstring>
 
-#include "cpu/batch_map.hpp"
-#include "cpu/failures.hpp"
 #include "cpu/step.hpp"
-#include "kernels/short_moves.hpp"
+#include "interpreter/short_moves.hpp"
+#include "runtime/failures.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cpu {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "cpu/batch_map.hpp"
 #include "cpu/step.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cpu {
 namespace {

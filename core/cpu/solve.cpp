@@ -1,9 +1,9 @@
 #include <cstring>
 
-#include "cpu/batch_map.hpp"
 #include "cpu/eigen.hpp"
 #include "cpu/step.hpp"
 #include "cpu/triangular.hpp"
+#include "work/batch_map.hpp"
 
 // After the settings in eigen.hpp.
 #include <Eigen/LU>

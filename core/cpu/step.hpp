@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "fft/fft.hpp"
-#include "kernels/runner.hpp"
-#include "plan/work.hpp"
+#include "interpreter/runner.hpp"
 #include "runtime/device.hpp"
+#include "work/work.hpp"
 
 namespace gyre::core::cpu {
 

@@ -1,10 +1,10 @@
 #include <cstring>
 
-#include "cpu/batch_map.hpp"
-#include "cpu/failures.hpp"
 #include "cpu/step.hpp"
 #include "cpu/tapes.hpp"
-#include "kernels/short_moves.hpp"
+#include "interpreter/short_moves.hpp"
+#include "runtime/failures.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cpu {
 namespace {

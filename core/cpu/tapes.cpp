@@ -6,7 +6,7 @@
 #include <limits>
 #include <new>
 
-#include "cpu/failures.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core::cpu {
 namespace {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "lower/expand.hpp"
-#include "ops/composite.hpp"
-
 namespace gyre::core {
 namespace {
 
@@ -39,11 +36,11 @@ const Op& structuralOp(OpKind kind) {
                        [&](const Op& op) { return op.kind == kind; });
 }
 
-const Op* findRecordedOp(std::string_view name) {
+const Op* findStructuralOp(std::string_view name) {
   for (const Op& op : kStructuralOps) {
-    if (op.kind < OpKind::primitive && name == op.name) return &op;
+    if (name == op.name) return &op;
   }
-  return name == conformOp().name ? &conformOp() : findComposite(name);
+  return nullptr;
 }
 
 int regionCount(OpKind kind) {

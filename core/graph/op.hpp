@@ -43,8 +43,8 @@ struct Op {
 
 /// The one record of any kind but `composite` and `primitive`.
 const Op& structuralOp(OpKind kind);
-/// Anything that a recorded graph can hold, by name; null if there is none.
-const Op* findRecordedOp(std::string_view name);
+/// Null if there is none.
+const Op* findStructuralOp(std::string_view name);
 /// How many regions a node of this kind owns.
 int regionCount(OpKind kind);
 

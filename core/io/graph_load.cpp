@@ -2,11 +2,12 @@
 #include <cstring>
 #include <unordered_set>
 
-#include "graph/builder.hpp"
 #include "graph/variable.hpp"
 #include "io/file_header.hpp"
 #include "io/graph_file.hpp"
 #include "io/number_text.hpp"
+#include "record/builder.hpp"
+#include "record/call_form.hpp"
 
 namespace gyre::core {
 namespace {

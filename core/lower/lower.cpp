@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "base/lists.hpp"
-#include "graph/conformance.hpp"
-#include "graph/sizes.hpp"
 #include "graph/variable.hpp"
-#include "lower/expand.hpp"
 #include "lower/lowering.hpp"
+#include "ops/expand.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
+#include "record/sizes.hpp"
+#include "record/type_rules.hpp"
 
 namespace gyre::core {
 

@@ -1,11 +1,11 @@
 // Lowering of loops and branches. All three loops become the one `loop`, which tests after each trip: a
 // whileLoop's condition is lowered before it and after its body, and a scan reads and writes rows by index.
 #include "base/lists.hpp"
-#include "graph/conformance.hpp"
-#include "lower/expand.hpp"
 #include "lower/lowering.hpp"
+#include "ops/expand.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
+#include "record/type_rules.hpp"
 
 namespace gyre::core {
 

@@ -1,9 +1,9 @@
 // Lowering of vmap and the derivatives. Inner ones go first, so each sees only primitives of known shapes.
 #include "autodiff/autodiff.hpp"
 #include "batch/batcher.hpp"
-#include "graph/conformance.hpp"
 #include "lower/lowering.hpp"
 #include "ops/terms.hpp"
+#include "record/type_rules.hpp"
 
 namespace gyre::core {
 namespace {

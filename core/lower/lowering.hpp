@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "emit/emitter.hpp"
 #include "graph/structure.hpp"
-#include "lower/emitter.hpp"
 #include "lower/lower.hpp"
 
 namespace gyre::core {

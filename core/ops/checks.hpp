@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
 
 namespace gyre::core {
 

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "emit/term.hpp"
 #include "graph/attrs.hpp"
 #include "graph/op.hpp"
-#include "lower/term.hpp"
 
 namespace gyre::core {
 
@@ -60,5 +60,7 @@ struct Composite : Op {
 /// Null if there is none. Names are as in JavaScript, such as `floorDiv` and `random.uniform`.
 const Composite* findComposite(std::string_view name);
 const std::vector<const Composite*>& allComposites();
+/// For table-driven tests.
+const std::vector<const Primitive*>& allPrimitives();
 
 }  // namespace gyre::core

@@ -4,11 +4,11 @@
 #include <initializer_list>
 #include <vector>
 
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
+#include "emit/primitive.hpp"
 #include "ops/checks.hpp"
 #include "ops/composite.hpp"
 #include "ops/formulas.hpp"
-#include "ops/primitive.hpp"
 
 namespace gyre::core {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "ops/primitive.hpp"
+#include "emit/primitive.hpp"
 
 namespace gyre::core {
 
@@ -38,7 +38,7 @@ Term withDerivativesOf(Term model, Term value);
 /// `x`, with the promise that it is the same whenever the int32 scalar `version` is.
 Term versioned(Term x, Term version);
 
-extern const Primitive kPlaceholder, kGuard, kVersioned, kNewTapes, kAddToTape, kPrint;
+extern const Primitive kGuard, kVersioned, kNewTapes, kAddToTape, kPrint;
 const std::vector<const Primitive*>& internalPrimitives();
 
 }  // namespace gyre::core

@@ -1,5 +1,5 @@
 // Run-time checks and `print`.
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"
 

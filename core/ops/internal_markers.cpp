@@ -1,5 +1,5 @@
 // Primitives that only tell a pass something, and are gone before planning; and the partition of lanes.
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"
 
@@ -9,12 +9,6 @@ namespace {
 Term dropMarker(const Application& use, Size lanes) { return spreadOverLanes(use.operands[0], lanes); }
 
 }  // namespace
-
-constinit const Primitive kPlaceholder = [] {
-  Primitive op = internalPrimitive("placeholder");
-  op.stopsGradient = op.pinned = true;
-  return op;
-}();
 
 constexpr Primitive kTrack = [] {
   Primitive op = passThrough("track");

@@ -2,7 +2,7 @@
 //
 // A tape is only added to until it is first read. Transposing keeps that order, which is why handles can be
 // shared and tapes changed in place.
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
 #include "ops/family.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"

@@ -2,7 +2,7 @@
 // number is a bare number. Axes are not negative. Whatever would change nothing returns its operand.
 #pragma once
 
-#include "lower/term.hpp"
+#include "emit/term.hpp"
 
 namespace gyre::core {
 

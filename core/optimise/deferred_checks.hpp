@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "lower/emitter.hpp"
+#include "emit/emitter.hpp"
 
 namespace gyre::core {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 #include "ops/internal.hpp"
 
 namespace gyre::core {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <unordered_set>
 
-#include "lower/rewriter.hpp"
+#include "emit/rewriter.hpp"
 
 namespace gyre::core {
 

@@ -5,7 +5,7 @@
 #include "analysis/scalar_loops.hpp"
 #include "analysis/verify.hpp"
 #include "batch/batcher.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "optimise/memoiser.hpp"

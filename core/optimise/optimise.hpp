@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/graph.hpp"
-#include "plan/plan.hpp"
+#include "work/plan_options.hpp"
 
 namespace gyre::core {
 

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "analysis/scalar_loops.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 #include "ops/formulas.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"

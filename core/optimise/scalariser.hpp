@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/rewriter.hpp"
+#include "emit/rewriter.hpp"
 
 namespace gyre::core {
 

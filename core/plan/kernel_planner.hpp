@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/scalar_loops.hpp"
-#include "lower/fold.hpp"
+#include "emit/fold.hpp"
 #include "plan/planner.hpp"
 
 namespace gyre::core {

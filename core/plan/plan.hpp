@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "base/tensor.hpp"
-#include "plan/work.hpp"
+#include "work/plan_options.hpp"
+#include "work/work.hpp"
 
 namespace gyre::core {
 
@@ -104,15 +105,6 @@ struct Plan {
   std::vector<Port> outputs;
   /// In the order of Graph::variables.
   std::vector<VariableUse> variables;
-};
-
-struct PlanOptions {
-  /// Off, every elementwise op is a kernel of its own and every loop is driven by the executor.
-  bool fuse = true;
-  /// Off, the plan has no `Swap`, so that every address is fixed.
-  bool swapBuffers = true;
-  /// A batched loop takes its lanes in tiles of about this many bytes. Zero takes them all at once.
-  uint64_t tileBytes = 256 << 10;
 };
 
 /// One line of text, such as `fft complex64[1024]`.

@@ -6,7 +6,7 @@
 #include "analysis/scalar_loops.hpp"
 #include "analysis/verify.hpp"
 #include "base/lists.hpp"
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 
 namespace gyre::core {
 namespace {

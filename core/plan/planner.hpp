@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "emit/primitive.hpp"
 #include "plan/schedule.hpp"
 #include "plan/storage.hpp"
 

@@ -4,7 +4,7 @@
 #include <list>
 #include <unordered_map>
 
-#include "lower/fold.hpp"
+#include "emit/primitive.hpp"
 
 namespace gyre::core {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "analysis/liveness.hpp"
+#include "graph/liveness.hpp"
 #include "plan/plan.hpp"
 
 namespace gyre::core {

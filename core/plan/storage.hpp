@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "graph/graph.hpp"
-#include "ops/primitive.hpp"
 #include "plan/plan.hpp"
+#include "work/layout.hpp"
 
 namespace gyre::core {
 

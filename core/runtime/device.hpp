@@ -62,6 +62,12 @@ class Executable {
   virtual bool runsLoops() const { return false; }
 };
 
+/// There is no GPU, no driver or no CUDA back end. This is the only failure that `auto` passes over.
+class NoGpuError : public Error {
+ public:
+  explicit NoGpuError(const std::string& reason) : Error(ErrorCode::device, reason) {}
+};
+
 class Device {
  public:
   virtual ~Device() = default;

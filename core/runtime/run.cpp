@@ -14,6 +14,14 @@ void printToStandardOutput(const std::string& line) {
 
 }  // namespace
 
+Program::Program(Plan plan, std::vector<VariablePtr> variables, std::shared_ptr<const Device> device)
+    : device(std::move(device)),
+      variables(std::move(variables)),
+      plan(std::move(plan)),
+      executable(this->device->load(this->plan)) {}
+
+std::string Program::explain() const { return core::explain(plan, executable->notes()); }
+
 Run::Run(std::shared_ptr<const Program> program)
     : program_(std::move(program)),
       session_(program_->executable->newSession()),

@@ -11,12 +11,10 @@
 namespace gyre::core {
 
 class Executor;
-struct Lowered;
 
 /// A graph, specialised to its inputs' shapes, planned and loaded on a device.
 struct Program {
-  Program(const Graph& graph, const std::vector<Shape>& inputShapes, std::shared_ptr<const Device> device);
-  Program(const Lowered& lowered, std::vector<VariablePtr> variables, std::shared_ptr<const Device> device);
+  Program(Plan plan, std::vector<VariablePtr> variables, std::shared_ptr<const Device> device);
   std::string explain() const;
 
   std::shared_ptr<const Device> device;

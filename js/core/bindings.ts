@@ -84,7 +84,7 @@ export interface CoreCallable extends Handle {
 
 export type CoreSource = Id | CoreVariable;
 
-/** See core/graph/builder.hpp. */
+/** See core/record/builder.hpp. */
 export interface CoreBuilder extends Handle {
   input(name: string, type: CoreType): Id;
   number(value: number): Id;

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/options.hpp"
-#include "runtime/auto_device.hpp"
+#include "driver/auto_device.hpp"
 
 namespace gyre::cli {
 

@@ -1,9 +1,9 @@
-#include "api/platform.hpp"
 #include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
+#include "driver/platform.hpp"
 #include "threads/pool.hpp"
 
 namespace gyre::cli {

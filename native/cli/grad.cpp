@@ -5,9 +5,9 @@
 #include "cli/files.hpp"
 #include "cli/inputs.hpp"
 #include "cli/names.hpp"
-#include "graph/builder.hpp"
 #include "graph/variable.hpp"
 #include "io/graph_file.hpp"
+#include "record/builder.hpp"
 
 namespace gyre::cli {
 namespace {

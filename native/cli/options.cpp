@@ -7,7 +7,7 @@
 
 #include "cli/console.hpp"
 #include "cli/names.hpp"
-#include "runtime/auto_device.hpp"
+#include "driver/auto_device.hpp"
 
 namespace gyre::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "runtime/auto_device.hpp"
+#include "runtime/device.hpp"
 
 namespace gyre::core::cuda {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "cuda/api.hpp"
 #include "cuda/embedded.hpp"
-#include "runtime/auto_device.hpp"
+#include "runtime/device.hpp"
 
 namespace gyre::core::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #include <complex>
 
-#include "cpu/batch_map.hpp"
 #include "cuda/step.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -136,7 +136,7 @@ class BlasStep final : public GpuStep {
   }
 
   MatmulWork work_;
-  cpu::BatchMap batch_;
+  BatchMap batch_;
   std::array<std::optional<Expansion>, 2> expansions_;
   std::optional<KernelId> keepLive_;
 };

@@ -1,6 +1,6 @@
-#include "cpu/failures.hpp"
 #include "cuda/executable.hpp"
 #include "cuda/loop_graph.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -142,7 +142,7 @@ class CudaSession final : public Session {
     } catch (const RecordedError&) {
       throw;
     } catch (const Error& error) {
-      cpu::failIn(plan_.steps[step], error);
+      failIn(plan_.steps[step], error);
     }
   }
 
@@ -209,7 +209,7 @@ class CudaSession final : public Session {
   std::vector<DeviceBuffer> variables_;
   StatusRecord status_;
   std::optional<TapeMemory> tapes_;
-  cpu::HostOutputs outputs_;
+  HostOutputs outputs_;
   std::map<size_t, Loop> loops_;
   std::vector<Pointer> homes_, slots_, operands_;
   const std::vector<VariableBinding>* bindings_ = nullptr;

@@ -1,6 +1,6 @@
 // cuSOLVER takes one matrix at a time, so small ones, and large batches of middling ones, get a thread each.
-#include "cpu/batch_map.hpp"
 #include "cuda/step.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -134,7 +134,7 @@ class SolveStep final : public GpuStep {
   }
 
   SolveWork work_;
-  cpu::BatchMap batch_;
+  BatchMap batch_;
   Broadcast sideMap_;
   int64_t matrixBytes_, sideBytes_;
   KernelId transpose_;
@@ -215,7 +215,7 @@ class CholeskyStep final : public GpuStep {
   }
 
   CholeskyWork work_;
-  cpu::BatchMap batch_;
+  BatchMap batch_;
   Broadcast source_;
   KernelId copy_, finish_, checkDiagonals_ = 0;
   std::optional<KernelId> factorEach_;

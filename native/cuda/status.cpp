@@ -1,18 +1,18 @@
 #include "cuda/status.hpp"
 
-#include "cpu/failures.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core::cuda {
 namespace {
 
 [[noreturn]] void failAs(const Work& work, const Status& status) {
   const auto index = static_cast<int32_t>(status.firstFailed);
-  if (const auto* gather = std::get_if<GatherWork>(&work)) cpu::failIndex(*gather, index);
-  if (const auto* scatter = std::get_if<ScatterWork>(&work)) cpu::failIndex(*scatter, index);
+  if (const auto* gather = std::get_if<GatherWork>(&work)) failIndex(*gather, index);
+  if (const auto* scatter = std::get_if<ScatterWork>(&work)) failIndex(*scatter, index);
   if (const auto* check = std::get_if<CheckWork>(&work)) {
-    cpu::failCheck(*check, reinterpret_cast<const std::byte*>(status.shown));
+    failCheck(*check, reinterpret_cast<const std::byte*>(status.shown));
   }
-  cpu::failTapeAccess();
+  failTapeAccess();
 }
 
 }  // namespace
@@ -33,12 +33,12 @@ const Status& StatusRecord::await() {
 void StatusRecord::raiseFailure() const {
   const size_t index = static_cast<uint32_t>(status_.failure) - 1;
   // Collecting the outputs counts as a step past the end.
-  if (index >= plan_.steps.size()) cpu::failTapeAccess();
+  if (index >= plan_.steps.size()) failTapeAccess();
   const Step& step = plan_.steps[index];
   try {
     failAs(std::get<Task>(step.action).work, status_);
   } catch (const Error& error) {
-    throw RecordedError(error.code(), cpu::messageIn(step, error));
+    throw RecordedError(error.code(), messageIn(step, error));
   }
 }
 

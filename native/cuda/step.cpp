@@ -3,8 +3,8 @@
 #include <array>
 #include <bit>
 
-#include "cpu/batch_map.hpp"
 #include "cpu/step.hpp"
+#include "work/batch_map.hpp"
 
 namespace gyre::core::cuda {
 
@@ -48,10 +48,10 @@ const char* unitName(int64_t bytes) {
   return bytes == 4 ? "unsigned" : "char";
 }
 
-int64_t entriesOf(const Batch& batch) { return cpu::BatchMap(batch).size(); }
+int64_t entriesOf(const Batch& batch) { return BatchMap(batch).size(); }
 
 Broadcast broadcastOf(const Batch& batch, size_t operand) {
-  const cpu::BatchMap map(batch);
+  const BatchMap map(batch);
   if (map.spans(operand).size() > Broadcast::kMostSpans)
     fail(ErrorCode::limit, "the batch has too many axes");
   Broadcast broadcast{};

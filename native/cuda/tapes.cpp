@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "cpu/failures.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -63,7 +63,7 @@ int64_t TapeMemory::makeRoom(const TapeNeed& need, int64_t most) {
       grow(need, headroom);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::memory) throw;
-      cpu::failTapeGrowth(*need.work, static_cast<int64_t>(store_.usedEntries / need.entries), error);
+      failTapeGrowth(*need.work, static_cast<int64_t>(store_.usedEntries / need.entries), error);
     }
   }
   const uint64_t times = std::min(roomFor(need), static_cast<uint64_t>(most));
@@ -99,7 +99,7 @@ void TapeMemory::grow(const TapeNeed& need, uint64_t times) {
   gpu_.launch(module_[kernels_.rehash], Call::blocksFor(oldSize), &arguments);
 }
 
-void TapeMemory::collect(const Plan& plan, size_t output, Pointer handles, cpu::HostOutputs& outputs) {
+void TapeMemory::collect(const Plan& plan, size_t output, Pointer handles, HostOutputs& outputs) {
   const Port& port = plan.outputs[output];
   const int64_t count = port.tapes->elements().value();
   const auto fetch = [&](KernelId kernel, int64_t length, int64_t rowUnits, void* target, uint64_t bytes) {
@@ -118,7 +118,7 @@ void TapeMemory::collect(const Plan& plan, size_t output, Pointer handles, cpu::
   fetch(kernels_.lengths, 1, 1, lengths.data(), 4 * lengths.size());
   const int64_t length = count == 0 ? 0 : lengths[0];
   for (const int32_t each : lengths) {
-    if (each != length) cpu::failRaggedTapes(length, each);
+    if (each != length) failRaggedTapes(length, each);
   }
   std::byte* target = outputs.reserveRows(output, length);
   fetch(kernels_.readers[output], length, port.type.elements() * partsOf(port.type.dtype), target,

@@ -1,8 +1,8 @@
 // The host's side of a run's tapes: it provides the memory that device/tapes.cuh hands out.
 #pragma once
 
-#include "cpu/host_outputs.hpp"
 #include "cuda/step.hpp"
+#include "runtime/host_outputs.hpp"
 
 namespace gyre::core::cuda {
 
@@ -25,7 +25,7 @@ class TapeMemory {
   /// the room that is left is in doubt.
   int64_t makeRoom(const TapeNeed& need, int64_t most);
   /// Brings the rows of a collected output to the host.
-  void collect(const Plan& plan, size_t output, Pointer handles, cpu::HostOutputs& outputs);
+  void collect(const Plan& plan, size_t output, Pointer handles, HostOutputs& outputs);
   uint64_t bytes() const { return headers_.size() + table_.size() + heapBytes_; }
 
  private:

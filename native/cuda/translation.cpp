@@ -1,7 +1,7 @@
 #include "cuda/translation.hpp"
 
-#include "cpu/failures.hpp"
 #include "cpu/step.hpp"
+#include "runtime/failures.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -102,7 +102,7 @@ Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()
     try {
       steps[index] = translate(*task, *this);
     } catch (const Error& error) {
-      cpu::failIn(plan.steps[index], error);
+      failIn(plan.steps[index], error);
     }
     if (steps[index]->buckets.empty()) steps[index]->buckets = {cpu::leadingSize(task->work)};
     scratchBytes = std::max(scratchBytes, steps[index]->scratchBytes);

@@ -1,5 +1,5 @@
 // The choice that `auto` makes. The "GPU" here is a second CPU device: only the policy is tested.
-#include "runtime/auto_device.hpp"
+#include "driver/auto_device.hpp"
 
 #include <gtest/gtest.h>
 

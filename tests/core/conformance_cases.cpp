@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "base/error.hpp"
-#include "runtime/function.hpp"
+#include "driver/function.hpp"
 
 namespace gyre::conformance {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "conformance_json.hpp"
-#include "graph/builder.hpp"
+#include "record/builder.hpp"
 #include "runtime/device.hpp"
 
 namespace gyre::conformance {

@@ -5,8 +5,8 @@
 
 #include "conformance_cases.hpp"
 #include "cpu/cpu_device.hpp"
-#include "lower/emitter.hpp"
-#include "ops/primitive.hpp"
+#include "emit/emitter.hpp"
+#include "emit/primitive.hpp"
 
 #ifdef __EMSCRIPTEN__
 #include "jit/compiler.hpp"

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "cpu/cpu_device.hpp"
-#include "graph/builder.hpp"
+#include "driver/function.hpp"
 #include "graph/variable.hpp"
 #include "io/graph_file.hpp"
 #include "io_support.hpp"
-#include "runtime/function.hpp"
+#include "record/builder.hpp"
 
 namespace gyre::core::io_test {
 namespace {

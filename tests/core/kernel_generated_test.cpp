@@ -6,10 +6,10 @@
 #include <gtest/gtest.h>
 
 #include "base/memory.hpp"
+#include "interpreter/runners.hpp"
 #include "jit/compiler.hpp"
 #include "jit/installed.hpp"
 #include "kernel_support.hpp"
-#include "kernels/runners.hpp"
 
 EM_JS_DEPS(gyreJitTest, "$convertJsFunctionToWasm");
 

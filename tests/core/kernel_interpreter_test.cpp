@@ -4,9 +4,9 @@
 #include <limits>
 #include <set>
 
+#include "interpreter/closing_product.hpp"
+#include "interpreter/short_moves.hpp"
 #include "kernel_support.hpp"
-#include "kernels/closing_product.hpp"
-#include "kernels/short_moves.hpp"
 
 namespace gyre::core::testing {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "interpreter/runner.hpp"
 #include "kernels/kernel_builder.hpp"
-#include "kernels/runner.hpp"
 
 namespace gyre::core::testing {
 

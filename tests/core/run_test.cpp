@@ -2,13 +2,14 @@
 #include "allocation_count.hpp"
 #include "base/memory.hpp"
 #include "cpu/cpu_device.hpp"
+#include "driver/compile.hpp"
 #include "sketch_checks.hpp"
 
 namespace gyre::sketch {
 namespace {
 
 std::shared_ptr<const core::Program> programOf(const std::function<Xs(const Xs&)>& body) {
-  return std::make_shared<core::Program>(*record({}, body), std::vector<Shape>{}, core::makeCpuDevice());
+  return core::compileProgram(*record({}, body), std::vector<Shape>{}, core::makeCpuDevice());
 }
 
 TEST(Run, AWarmRunAllocatesNothing) {

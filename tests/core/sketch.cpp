@@ -7,6 +7,7 @@
 #include "cpu/cpu_device.hpp"
 
 #ifdef __EMSCRIPTEN__
+#include "driver/compile.hpp"
 #include "jit/compiler.hpp"
 #endif
 
@@ -145,8 +146,7 @@ Result run(const GraphPtr& graph, const std::vector<core::Tensor>& inputs, Devic
   shapes.reserve(inputs.size());
   for (const core::Tensor& input : inputs) shapes.push_back(input.type().shape);
   const bool profiles = device == nullptr;
-  core::Run run(
-      std::make_shared<core::Program>(*graph, shapes, profiles ? usualDevice() : std::move(device)));
+  core::Run run(core::compileProgram(*graph, shapes, profiles ? usualDevice() : std::move(device)));
   for (size_t index = 0; index < inputs.size(); ++index) {
     std::memcpy(run.input(index), inputs[index].data(), inputs[index].type().bytes());
   }

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "graph/builder.hpp"
-#include "runtime/function.hpp"
+#include "driver/function.hpp"
+#include "record/builder.hpp"
 
 namespace gyre::sketch {
 

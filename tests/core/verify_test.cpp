@@ -1,5 +1,6 @@
 // A lowered graph that breaks an invariant is an `internal` error, and never reaches a device.
 #include "cpu/cpu_device.hpp"
+#include "driver/compile.hpp"
 #include "lower/lower.hpp"
 #include "sketch_checks.hpp"
 
@@ -19,7 +20,7 @@ std::string errorAfter(const std::function<void(Graph&, Node& loop, core::Region
   core::Lowered lowered = core::lower(*recorded, {{40}, {}}, nullptr);
   Node& loop = lowered.graph.nodes[lowered.graph.root().nodes.back()];
   damage(lowered.graph, loop, lowered.graph.regions[loop.regions[0]]);
-  return errorOf([&] { return core::Program(lowered, {}, core::makeCpuDevice()).explain(); });
+  return errorOf([&] { return core::compileLowered(lowered, {}, core::makeCpuDevice())->explain(); });
 }
 
 TEST(Verify, PassesASoundGraph) {

@@ -1,8 +1,8 @@
 // Finding a device, failing cleanly, explaining a plan, and the cache of compiled kernels.
 #include <fstream>
 
+#include "driver/auto_device.hpp"
 #include "programs.hpp"
-#include "runtime/auto_device.hpp"
 #include "stand_in/host_compiler.hpp"
 #include "support.hpp"
 

@@ -1,8 +1,9 @@
 // Loops as graphs, against the CPU and against the same loops driven by the host.
 #include "../../bench/gpu_workloads.hpp"
+#include "driver/compile.hpp"
+#include "driver/function.hpp"
 #include "programs.hpp"
 #include "random/program.hpp"
-#include "runtime/function.hpp"
 #include "support.hpp"
 
 namespace gyre::core::cuda::testing {
@@ -119,8 +120,7 @@ class RowSums {
     builder.assignAdd(sum, op("take", {table, i}));
     builder.assignAt(rows, op("mul", {i, op.number(100)}), builder.read(sum));
     builder.end({});
-    run =
-        std::make_unique<Run>(std::make_shared<Program>(*builder.finish({}), std::vector<Shape>{{}}, device));
+    run = std::make_unique<Run>(compileProgram(*builder.finish({}), std::vector<Shape>{{}}, device));
   }
 
   void start(int32_t trips) const {

@@ -3,11 +3,11 @@
 #include <cstring>
 
 #include "cpu/cpu_device.hpp"
+#include "driver/function.hpp"
 #include "fuzzing.hpp"
-#include "graph/builder.hpp"
 #include "graph_mutator.hpp"
 #include "io/graph_file.hpp"
-#include "runtime/function.hpp"
+#include "record/builder.hpp"
 
 namespace gyre::core {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "interpreter/block_code.hpp"
 #include "jit/installed.hpp"
 #include "jit/value_emitter.hpp"
-#include "kernels/block_code.hpp"
 #include "kernels/opcodes.hpp"
 
 namespace gyre::core {

@@ -1,7 +1,7 @@
 // Turns kernels into WebAssembly SIMD at run time. The code gives the same bits as the interpreter.
 #pragma once
 
-#include "kernels/runner.hpp"
+#include "interpreter/runner.hpp"
 
 namespace gyre::core {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "interpreter/block_code.hpp"
 #include "jit/value_emitter.hpp"
-#include "kernels/block_code.hpp"
 #include "kernels/opcodes.hpp"
 #include "kernels/streams.hpp"
 

@@ -1,7 +1,6 @@
-#include "api/platform.hpp"
+#include "driver/platform.hpp"
 
 #include "jit/compiler.hpp"
-#include "runtime/auto_device.hpp"
 
 namespace gyre::api {
 

@@ -1,0 +1,197 @@
+// The Emitter's constants and primitives. Its regions are in emitter_regions.cpp.
+#include "emit/emitter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "emit/common_subexpressions.hpp"
+#include "emit/fold.hpp"
+
+namespace gyre::core {
+namespace {
+
+/// A public op is a few primitives, and gradients add more.
+constexpr size_t kMaxLoweredNodes = 4 * kMaxNodes;
+
+Weakness resultWeakness(DType dtype, const Terms& operands) {
+  const auto isWeak = [](const Term& term) { return term.weakness != Weakness::strong; };
+  const auto setsPrecision = [&](const Term& term) { return !isWeak(term) && isInexact(term.dtype()); };
+  const bool weak = isDouble(dtype) && std::any_of(operands.begin(), operands.end(), isWeak) &&
+                    std::none_of(operands.begin(), operands.end(), setsPrecision);
+  return weak ? Weakness::weak : Weakness::strong;
+}
+
+/// Single numbers are shared by value, and larger constants by identity.
+size_t hashOfConstant(const Tensor& data) {
+  if (data.type().elements() != 1) return std::hash<const void*>{}(&data);
+  const std::complex<double> value = data.view().at(0);
+  Hash hash;
+  hash.add(std::bit_cast<uint64_t>(value.real()));
+  hash.add(std::bit_cast<uint64_t>(value.imag()));
+  return hash.value();
+}
+
+bool sameConstant(const Tensor& a, const Tensor& b) {
+  return &a == &b ||
+         (a.type().elements() == 1 && a.type().dtype == b.type().dtype && a.type().shape == b.type().shape &&
+          std::memcmp(a.data(), b.data(), byteSize(a.type().dtype)) == 0);
+}
+
+}  // namespace
+
+DType Term::dtype() const { return emitter->graph().type(value).dtype; }
+
+const Shape& Term::shape() const { return emitter->graph().type(value).shape; }
+
+Values valuesOf(const Terms& terms) {
+  Values values;
+  values.reserve(terms.size());
+  for (const Term& term : terms) values.push_back(term.value);
+  return values;
+}
+
+std::vector<Type> typesOf(const Terms& terms) {
+  std::vector<Type> types;
+  types.reserve(terms.size());
+  for (const Term& term : terms) types.push_back(term.strong().type());
+  return types;
+}
+
+Emitter::Emitter(Graph& graph) : graph_(graph) { scopes_.push_back({kRoot, false, {}}); }
+
+Terms Emitter::terms(const Values& values) {
+  Terms result;
+  result.reserve(values.size());
+  for (const Value value : values) result.push_back(term(value));
+  return result;
+}
+
+Term Emitter::emit(const Primitive& primitive, const Terms& operands, Attrs attrs) {
+  Term lanes;
+  if (lanes_) {
+    const Shape shape = primitive.infer(typesOf(operands), attrs).shape;
+    if (!shape.empty() && shape[0] == laneCapacity_) lanes = lanes_;
+  }
+  return emitOnLanes(primitive, operands, std::move(attrs), lanes);
+}
+
+Term Emitter::emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes) {
+  const Signature signature{typesOf(operands), primitive.infer(typesOf(operands), attrs), attrs};
+  const Type type{signature.result.dtype, signature.result.shape};
+  checkSizes(origin_, type.shape);
+  const Weakness weakness = resultWeakness(type.dtype, operands);
+  const bool fixed = primitive.pinned || primitive.effect;
+
+  if (!fixed && !type.shape.isOpen() && type.elements() == 0) {
+    return constant(std::make_shared<Tensor>(type)).withWeakness(weakness);
+  }
+  if (!fixed && !lanes) {
+    if (auto folded = foldScalar(*this, primitive, operands, signature)) {
+      return constant(std::move(folded)).withWeakness(weakness);
+    }
+    if (primitive.simplify != nullptr) {
+      if (const Term simpler = primitive.simplify({*this, primitive, operands, attrs})) {
+        return simpler.withWeakness(weakness);
+      }
+    }
+  }
+
+  Node node;
+  node.op = &primitive;
+  node.operands = valuesOf(operands);
+  node.attrs = std::move(attrs);
+  node.lanes = lanes.value;
+  node.hasEffect = primitive.effect;
+  node.mayFail = primitive.mayFail;
+  if (primitive.effect) {
+    place(std::move(node), {}, false, false);
+    return {};
+  }
+  const NodeId id = place(std::move(node), {type}, !fixed && !primitive.mayFail, !fixed);
+  return {this, graph_.nodes[id].outputs[0], weakness};
+}
+
+void Emitter::withLanes(Term lanes, Size capacity, FunctionRef<void()> work) {
+  const Term outerLanes = std::exchange(lanes_, lanes);
+  const Size outerCapacity = std::exchange(laneCapacity_, capacity);
+  work();
+  lanes_ = outerLanes;
+  laneCapacity_ = outerCapacity;
+}
+
+Term Emitter::constant(std::shared_ptr<const Tensor> data) {
+  const size_t hash = hashOfConstant(*data);
+  for (auto [entry, end] = constants_.equal_range(hash); entry != end; ++entry) {
+    if (sameConstant(*graph_.constant(entry->second), *data)) return term(entry->second);
+  }
+  // Constants belong to the root but stand in no list, so they can be made at any time and used anywhere.
+  const Type type{data->type().dtype, data->type().shape};
+  Node node;
+  node.op = &structuralOp(OpKind::constant);
+  node.data = std::move(data);
+  const Value value = graph_.nodes[graph_.addNode(std::move(node), kRoot, {type})].outputs[0];
+  constants_.emplace(hash, value);
+  return term(value);
+}
+
+Term Emitter::scalar(DType dtype, std::complex<double> value) {
+  return constant(std::make_shared<Tensor>(Tensor::scalar(dtype, value)));
+}
+
+Term Emitter::placeholder(Type type) {
+  checkSizes(origin_, type.shape);
+  const Weakness weakness = std::exchange(type.weakness, Weakness::strong);
+  Node node;
+  node.op = &kPlaceholder;
+  return {this, graph_.nodes[place(std::move(node), {type}, false, false)].outputs[0], weakness};
+}
+
+std::optional<std::complex<double>> Emitter::uniformValue(Term term) const {
+  // A short chain is all that arises in practice, and a bound keeps long ones from taking quadratic time.
+  constexpr int kMostViews = 8;
+  const Node* node = graph_.producer(term.value);
+  for (int views = 0; node != nullptr && node->kind() == OpKind::primitive && views < kMostViews; ++views) {
+    if (!isPureView(*node)) return {};
+    node = graph_.producer(node->operands[0]);
+  }
+  if (node == nullptr || !node->data || node->data->type().elements() != 1) return {};
+  return node->data->view().at(0);
+}
+
+const Node* Emitter::match(Term term, const Primitive& primitive) const {
+  const Node* node = graph_.producer(term.value);
+  return node != nullptr && node->op == &primitive && !node->lanes ? node : nullptr;
+}
+
+size_t Emitter::homeOf(const Node& node) const {
+  const Values uses = node.uses();
+  size_t depth = scopes_.size() - 1;
+  const auto isMadeHere = [&](Value use) { return graph_.info(use).region == scopes_[depth].region; };
+  while (scopes_[depth].letsInvariantsOut && std::none_of(uses.begin(), uses.end(), isMadeHere)) --depth;
+  return depth;
+}
+
+NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, bool movable, bool shareable) {
+  const size_t hash = shareable ? hashOf(graph_, node) : 0;
+  for (size_t depth = scopes_.size(); shareable && depth-- > 0;) {
+    for (auto [entry, end] = scopes_[depth].known.equal_range(hash); entry != end; ++entry) {
+      if (computeTheSame(graph_, graph_.nodes[entry->second], node)) return entry->second;
+    }
+    if (keepsDifferentiable_ && !scopes_[depth].letsInvariantsOut) break;
+  }
+  if (graph_.nodes.size() >= kMaxLoweredNodes) {
+    fail(ErrorCode::limit, origin_, ": the graph expands past the limit of ", kMaxLoweredNodes,
+         " primitive nodes");
+  }
+  Scope& home = scopes_[movable ? homeOf(node) : scopes_.size() - 1];
+  node.origin = origin_;
+  const NodeId id = graph_.addNode(std::move(node), home.region, outputTypes);
+  graph_.regions[home.region].nodes.push_back(id);
+  if (shareable) home.known.emplace(hash, id);
+  return id;
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+
+#include "graph/graph.hpp"
+#include "graph/id_set.hpp"
+
+namespace gyre::core {
+
+/// What some values of a lowered graph rest on. It is exact for each entry of a loop's state and each output
+/// of a branch, so a pass that copies only what is needed drops all dead code.
+class Liveness {
+ public:
+  /// The walk stops at leaves, which are listed and do not count as needed.
+  explicit Liveness(const Graph& graph, std::function<bool(Value)> isLeaf = nullptr)
+      : graph_(graph), isLeaf_(std::move(isLeaf)) {}
+  /// All that a region's results and effects need from within it.
+  static Liveness ofRegion(const Graph& graph, RegionId region);
+
+  void need(const Values& values);
+  void needEffects(RegionId region);
+
+  /// An entry of a loop's state is needed if its parameter is.
+  bool needs(Value value) const { return values_.contains(value.id); }
+  bool needs(NodeId node) const { return nodes_.contains(node); }
+  /// Needed, or a leaf.
+  bool reaches(Value value) const { return needs(value) || leafSet_.contains(value.id); }
+  /// In the order in which they were made.
+  std::vector<NodeId> nodes() const { return nodes_.sorted(); }
+  const Values& leaves() const { return leaves_; }
+
+  /// The entries of a loop's state that are needed, and the outputs of any other node.
+  std::vector<size_t> neededEntries(const Node& node) const;
+  /// The parameters of a map that are needed.
+  std::vector<size_t> neededParams(const Node& node) const;
+
+ private:
+  std::vector<size_t> neededAmong(const Values& values, size_t first) const;
+  void reach(Value value);
+  void reachNode(NodeId id);
+  void expand(Value value);
+
+  const Graph& graph_;
+  std::function<bool(Value)> isLeaf_;
+  IdSet values_;
+  IdSet leafSet_;
+  IdSet nodes_;
+  Values leaves_;
+  Values pending_;
+};
+
+inline bool isLoop(const Node& node) {
+  return node.kind() == OpKind::loop || node.kind() == OpKind::elementLoop;
+}
+
+/// Whether `value` is made in `region`, at any depth, and is not a constant.
+bool isMadeIn(const Graph& graph, Value value, RegionId region);
+
+}  // namespace gyre::core

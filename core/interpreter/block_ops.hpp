@@ -1,0 +1,53 @@
+// The interpreter's instruction set: each operation runs over a block of lanes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "interpreter/block_code.hpp"
+#include "kernels/opcodes.hpp"
+
+namespace gyre::core {
+
+struct BlockStep;
+
+/// `slots` holds the address of each array. Only whole granules may be asked for, except of the functions,
+/// which stop after the vector that holds the last lane. A result may overwrite an argument of its own size.
+using BlockOp = void (*)(const BlockStep& step, std::byte* const* slots, size_t lanes);
+
+struct BlockStep {
+  struct Argument {
+    uint32_t slot = 0;
+    /// The lanes from one granule to the next: 0 for a value that all lanes share, which fills one granule.
+    uint32_t advance = kGranule;
+  };
+
+  BlockOp run = nullptr;
+  std::array<uint32_t, 2> results{};
+  std::array<Argument, 4> args{};
+};
+
+/// Steps that are not opcodes.
+enum class BlockForm : uint8_t {
+  copy,
+  unpack,  ///< bytes to a bool, or complex numbers to two results
+  pack,    ///< the reverse
+  // Each product is rounded. One pass over memory does the work of two or three.
+  productPlus,          ///< a * b + c
+  productMinus,         ///< a * b - c
+  minusProduct,         ///< c - a * b
+  productPlusProduct,   ///< a * b + c * d
+  productMinusProduct,  ///< a * b - c * d
+  // These end a kernel, and give packed complex numbers.
+  packScaled,      ///< (a + ib) * c
+  packProduct,     ///< (a + ib) * (c + id)
+  productOfPacked  ///< a * b, both packed too
+};
+
+/// These choose the widest vectors that the processor has. `type` is the `operandType`.
+BlockOp blockOp(Opcode opcode, DType type);
+BlockOp blockOp(BlockForm form, DType type);
+BlockOp blockCast(DType from, DType to);
+
+}  // namespace gyre::core

@@ -1,0 +1,267 @@
+// Runs a kernel of one element, loop or not.
+#include <algorithm>
+#include <cstring>
+
+#include "interpreter/runners.hpp"
+#include "interpreter/scalar_steps.hpp"
+#include "kernels/scalar_ops.hpp"
+#include "kernels/streams.hpp"
+
+namespace gyre::core {
+namespace {
+
+/// The terms that are computed within the step of the one instruction that reads them.
+std::vector<bool> innerTerms(const Kernel& kernel) {
+  std::vector<int> uses(kernel.code.size());
+  const auto use = [&](Register value) {
+    if (value != kNoRegister) ++uses[static_cast<size_t>(value)];
+  };
+  for (const Instruction& instruction : kernel.code) {
+    for (const Register argument : readsOf(instruction)) use(argument);
+  }
+  for (const KernelOutput& output : kernel.outputs) {
+    use(output.value.re);
+    use(output.value.im);
+  }
+  std::vector<bool> inner(kernel.code.size());
+  for (size_t index = kernel.code.size(); index-- > 0;) {
+    if (inner[index] || termOf(kernel.code[index]) == ScalarTerm::plain) continue;
+    for (size_t side = 0; side < 2; ++side) {
+      const auto term = static_cast<size_t>(kernel.code[index].args[side]);
+      inner[term] = uses[term] == 1 && termOf(kernel.code[term]) != ScalarTerm::plain;
+    }
+  }
+  return inner;
+}
+
+class ScalarRunner final : public KernelRunner {
+ public:
+  explicit ScalarRunner(const Kernel& kernel)
+      : isLoop_(kernel.isLoop), isInner_(innerTerms(kernel)), cellOf_(kernel.code.size(), kNoCell) {
+    placeConstants(kernel);
+    placeInputs(kernel);
+    if (isLoop_) updateStateInPlace(kernel);
+    for (size_t index = 0; index < kernel.code.size(); ++index) lower(kernel, index);
+    placeOutputs(kernel);
+  }
+
+  size_t scratchBytes(size_t /*workers*/) const override { return cellBytes_; }
+
+  bool run(const KernelCall& call) const override {
+    if (call.leading == 0 || (isLoop_ && *call.outputs[0] == std::byte{0})) return true;
+    std::byte* cells = call.scratch;
+    for (const Constant& constant : constants_)
+      std::memcpy(cells + constant.cell, &constant.bits, kCellBytes);
+    for (const Transfer& transfer : loads_) load(transfer, call, 0);
+    const bool streams = !streamedLoads_.empty() || !streamedStores_.empty();
+    const int64_t trips =
+        streams ? makeStreamedTrips(call) : makeTrips(steps_, cells, isLoop_ ? call.budget : 1);
+    for (const Transfer& transfer : stores_) store(transfer, call, 0);
+    if (!isLoop_) return true;
+    call.budget -= trips;
+    return *call.outputs[0] == std::byte{0};
+  }
+
+ private:
+  static constexpr uint32_t kNoCell = ~uint32_t{0};
+
+  struct Constant {
+    uint32_t cell;
+    uint64_t bits;
+  };
+
+  struct Transfer {
+    uint32_t operand, offset, cell;
+    DType type;
+    ptrdiff_t bytesPerTrip = 0;
+  };
+
+  static void load(const Transfer& transfer, const KernelCall& call, ptrdiff_t trip) {
+    const std::byte* source = call.inputs[transfer.operand] + transfer.offset + trip * transfer.bytesPerTrip;
+    if (transfer.type != DType::boolean)
+      return copyNumber(transfer.type, source, call.scratch + transfer.cell);
+    const uint32_t bits = *source != std::byte{0} ? kTrueBits : 0;
+    std::memcpy(call.scratch + transfer.cell, &bits, sizeof bits);
+  }
+
+  static void store(const Transfer& transfer, const KernelCall& call, ptrdiff_t trip) {
+    std::byte* target = call.outputs[transfer.operand] + transfer.offset + trip * transfer.bytesPerTrip;
+    if (transfer.type != DType::boolean)
+      return copyNumber(transfer.type, call.scratch + transfer.cell, target);
+    *target = call.scratch[transfer.cell] & std::byte{1};
+  }
+
+  int64_t makeStreamedTrips(const KernelCall& call) const {
+    const auto first = cell<int32_t>(call.inputs[kTripCounter], 0);
+    int64_t trips = 0;
+    do {
+      const auto trip = static_cast<ptrdiff_t>(first + trips);
+      for (const Transfer& transfer : streamedLoads_) load(transfer, call, trip);
+      makeTrips(steps_, call.scratch, 1);
+      for (const Transfer& transfer : streamedStores_) store(transfer, call, trip);
+    } while (++trips < call.budget && cell<uint32_t>(call.scratch, 0) != 0);
+    return trips;
+  }
+
+  template <class Operand>
+  static Transfer streamed(Transfer transfer, const Operand& operand) {
+    transfer.bytesPerTrip =
+        static_cast<ptrdiff_t>(operand.strides[0] * static_cast<int64_t>(byteSize(operand.dtype)));
+    return transfer;
+  }
+
+  static void copyNumber(DType type, const std::byte* source, std::byte* target) {
+    type == DType::float64 ? std::memcpy(target, source, 8) : std::memcpy(target, source, 4);
+  }
+
+  static Transfer transferOf(size_t operand, size_t part, uint32_t cell, DType type) {
+    return {static_cast<uint32_t>(operand), static_cast<uint32_t>(part * registerBytes(type)), cell, type};
+  }
+
+  /// Input i has the two cells from 2i on, and in a loop they hold state i.
+  static uint32_t inputCell(size_t input, size_t part) {
+    return static_cast<uint32_t>(2 * input + part) * kCellBytes;
+  }
+
+  template <class Visit>
+  static void forEachOutputPart(const Kernel& kernel, const Visit& visit) {
+    for (size_t output = 0; output < kernel.outputs.size(); ++output) {
+      const Element& value = kernel.outputs[output].value;
+      visit(output, size_t{0}, static_cast<size_t>(value.re));
+      if (value.isComplex()) visit(output, size_t{1}, static_cast<size_t>(value.im));
+    }
+  }
+
+  uint32_t newCell() { return (cellBytes_ += kCellBytes) - kCellBytes; }
+
+  void placeConstants(const Kernel& kernel) {
+    cellBytes_ = inputCell(kernel.inputs.size(), 0);
+    for (size_t index = 0; index < kernel.code.size(); ++index) {
+      const Instruction& instruction = kernel.code[index];
+      if (instruction.opcode != Opcode::constant) continue;
+      constants_.push_back({cellOf_[index] = newCell(), 0});
+      writeRegister(instruction.type, instruction.constant, &constants_.back().bits);
+    }
+  }
+
+  void placeInputs(const Kernel& kernel) {
+    for (size_t index = 0; index < kernel.code.size(); ++index) {
+      const Instruction& instruction = kernel.code[index];
+      if (instruction.opcode != Opcode::load) continue;
+      const auto input = static_cast<size_t>(instruction.args[0]),
+                 part = static_cast<size_t>(instruction.args[1]);
+      cellOf_[index] = inputCell(input, part);
+      const Transfer transfer = transferOf(input, part, cellOf_[index], instruction.type);
+      const KernelInput& operand = kernel.inputs[input];
+      isStream(kernel, operand) ? streamedLoads_.push_back(streamed(transfer, operand))
+                                : loads_.push_back(transfer);
+    }
+  }
+
+  /// The arguments of an inner term, and any other value twice.
+  std::array<size_t, 2> leavesOf(const Kernel& kernel, Register value) const {
+    const auto index = static_cast<size_t>(value);
+    if (!isInner_[index]) return {index, index};
+    return {static_cast<size_t>(kernel.code[index].args[0]), static_cast<size_t>(kernel.code[index].args[1])};
+  }
+
+  /// A new state goes straight to its cell if nothing reads the old one afterwards.
+  void updateStateInPlace(const Kernel& kernel) {
+    std::vector<size_t> lastRead(2 * kernel.inputs.size());
+    const auto noteRead = [&](size_t value, size_t when) {
+      if (kernel.code[value].opcode == Opcode::load) lastRead[cellOf_[value] / kCellBytes] = when;
+    };
+    for (size_t index = 0; index < kernel.code.size(); ++index) {
+      for (const Register argument : readsOf(kernel.code[index])) {
+        if (argument == kNoRegister) continue;
+        for (const size_t read : leavesOf(kernel, argument)) noteRead(read, index);
+      }
+    }
+    forEachOutputPart(kernel, [&](size_t, size_t, size_t value) { noteRead(value, kernel.code.size()); });
+    forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
+      if (isStream(kernel, kernel.outputs[output])) return;
+      const uint32_t state = inputCell(output, part);
+      if (cellOf_[value] == kNoCell && lastRead[state / kCellBytes] <= value) cellOf_[value] = state;
+    });
+  }
+
+  void lower(const Kernel& kernel, size_t index) {
+    const Instruction& instruction = kernel.code[index];
+    Opcode opcode = instruction.opcode;
+    if (opcode == Opcode::load || opcode == Opcode::constant || isInner_[index]) return;
+    if (cellOf_[index] == kNoCell) cellOf_[index] = newCell();
+    if (termOf(instruction) != ScalarTerm::plain) return lowerTerms(kernel, instruction, cellOf_[index]);
+    const DType type = operandType(kernel, instruction);
+    if (opcode == Opcode::cast && isInteger(type) && isInteger(instruction.type)) opcode = Opcode::bitcast;
+    const auto argument = [&](size_t place) {
+      return cellOf_[static_cast<size_t>(
+          instruction.args[instruction.args[place] == kNoRegister ? 0 : place])];
+    };
+    const uint32_t third = opcode == Opcode::cast ? static_cast<uint32_t>(instruction.type) : argument(2);
+    append({keyOf(opcode, type), cellOf_[index], argument(0), argument(1), third, 0, blockOp(opcode, type)});
+  }
+
+  void lowerTerms(const Kernel& kernel, const Instruction& outer, uint32_t result) {
+    const auto termAt = [&](size_t side) {
+      const auto index = static_cast<size_t>(outer.args[side]);
+      return isInner_[index] ? termOf(kernel.code[index]) : ScalarTerm::plain;
+    };
+    const auto left = leavesOf(kernel, outer.args[0]), right = leavesOf(kernel, outer.args[1]);
+    append({keyOf(termAt(0), termOf(outer), termAt(1), outer.type), result, cellOf_[left[0]],
+            cellOf_[left[1]], cellOf_[right[0]], cellOf_[right[1]]});
+  }
+
+  void append(const ScalarStep& step) {
+    const bool counts = !steps_.empty() && step.key == keyOf(Opcode::less, DType::int32) &&
+                        steps_.back().key == keyOf(Opcode::add, DType::int32) &&
+                        step.a == steps_.back().result;
+    if (!counts) return steps_.push_back(step);
+    ScalarStep& sum = steps_.back();
+    sum = {kCountKey, step.result, sum.a, sum.b, step.b, sum.result};
+  }
+
+  void placeOutputs(const Kernel& kernel) {
+    const auto copy = [](DType type, uint32_t from, uint32_t to) {
+      return ScalarStep{keyOf(Opcode::bitcast, type), to, from, from, from};
+    };
+    std::vector<ScalarStep> moves;
+    forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
+      const Instruction& instruction = kernel.code[value];
+      uint32_t source = cellOf_[value];
+      if (isStream(kernel, kernel.outputs[output])) {
+        // It is stored after the trip, by when the state has moved on.
+        if (instruction.opcode == Opcode::load)
+          source = steps_.emplace_back(copy(instruction.type, source, newCell())).result;
+        streamedStores_.push_back(
+            streamed(transferOf(output, part, source, instruction.type), kernel.outputs[output]));
+        return;
+      }
+      const uint32_t target = isLoop_ ? inputCell(output, part) : source;
+      stores_.push_back(transferOf(output, part, target, instruction.type));
+      if (source == target) return;
+      if (instruction.opcode == Opcode::load) {
+        // Another move may be about to overwrite it.
+        steps_.push_back(copy(instruction.type, source, newCell()));
+        source = steps_.back().result;
+      }
+      moves.push_back(copy(instruction.type, source, target));
+    });
+    steps_.insert(steps_.end(), moves.begin(), moves.end());
+  }
+
+  bool isLoop_;
+  std::vector<bool> isInner_;
+  std::vector<uint32_t> cellOf_;
+  uint32_t cellBytes_ = 0;
+  std::vector<Constant> constants_;
+  std::vector<Transfer> loads_, stores_, streamedLoads_, streamedStores_;
+  std::vector<ScalarStep> steps_;
+};
+
+}  // namespace
+
+std::unique_ptr<const KernelRunner> scalarRunner(const Kernel& kernel) {
+  return std::make_unique<ScalarRunner>(kernel);
+}
+
+}  // namespace gyre::core

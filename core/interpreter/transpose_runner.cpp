@@ -1,0 +1,107 @@
+// Copies between layouts that run along different axes, in tiles that use up each cache line.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "interpreter/runners.hpp"
+
+namespace gyre::core {
+namespace {
+
+/// A band is this wide along the input's fastest axis, and is copied in strips along the output's. A strip
+/// reads no more lines than one set of the cache can hold.
+constexpr int64_t kBand = 32;
+constexpr int64_t kStrip = 8;
+/// In the units of `costPerElement`.
+constexpr int64_t kElementCost = 8;
+
+class TransposeRunner final : public KernelRunner {
+ public:
+  TransposeRunner(KernelLayout layout, size_t readAxis, size_t writeAxis)
+      : layout_(std::move(layout)), readAxis_(readAxis), writeAxis_(writeAxis) {}
+
+  size_t scratchBytes(size_t /*workers*/) const override { return 0; }
+
+  bool run(const KernelCall& call) const override {
+    if (call.leading == 0) return true;
+    int64_t bands = 1;
+    for (size_t axis = 0; axis < layout_.shape.size(); ++axis) bands *= bandsAlong(axis, call);
+    const int64_t work = bands * kBand * sizeOf(writeAxis_, call) * kElementCost;
+    spreadRanges(call.workers, bands, work, [&](int64_t begin, int64_t end, size_t /*worker*/) {
+      for (int64_t band = begin; band < end; ++band) copyBand(band, call);
+    });
+    return true;
+  }
+
+ private:
+  int64_t sizeOf(size_t axis, const KernelCall& call) const {
+    return axis == 0 ? layout_.firstSize(call.leading) : layout_.shape[axis];
+  }
+
+  int64_t bandsAlong(size_t axis, const KernelCall& call) const {
+    return axis == writeAxis_ ? 1 : divideUp(sizeOf(axis, call), axis == readAxis_ ? kBand : 1);
+  }
+
+  void copyBand(int64_t band, const KernelCall& call) const {
+    const std::byte* source = call.inputs[0];
+    std::byte* target = call.outputs[0];
+    int64_t width = 0;
+    for (size_t axis = layout_.shape.size(); axis-- > 0;) {
+      int64_t index = band % bandsAlong(axis, call);
+      band /= bandsAlong(axis, call);
+      if (axis == readAxis_) {
+        index *= kBand;
+        width = std::min(kBand, sizeOf(axis, call) - index);
+      }
+      source += index * layout_.operands[0].strides[axis];
+      target += index * layout_.operands[1].strides[axis];
+    }
+    withElementBytes(layout_.operands[0].bytes, [&](auto bytes) {
+      copyStrips<bytes()>(source, target, static_cast<ptrdiff_t>(width),
+                          static_cast<ptrdiff_t>(sizeOf(writeAxis_, call)));
+    });
+  }
+
+  template <size_t kBytes>
+  void copyStrips(const std::byte* source, std::byte* target, ptrdiff_t width, ptrdiff_t length) const {
+    const std::vector<ptrdiff_t>&from = layout_.operands[0].strides, &to = layout_.operands[1].strides;
+    const ptrdiff_t fromColumn = from[readAxis_], fromRow = from[writeAxis_];
+    const ptrdiff_t toColumn = to[readAxis_], toRow = to[writeAxis_];
+    for (ptrdiff_t next = 0; next < length; next += kStrip) {
+      // The last strip overlaps the one before it, so that nearly all are whole.
+      const ptrdiff_t rows = std::min<ptrdiff_t>(kStrip, length);
+      const ptrdiff_t first = std::min(next, length - rows);
+      for (ptrdiff_t column = 0; column < width; ++column) {
+        const std::byte* in = source + first * fromRow + column * fromColumn;
+        std::byte* out = target + first * toRow + column * toColumn;
+        const auto copyRows = [&](ptrdiff_t count) {
+          for (ptrdiff_t row = 0; row < count; ++row)
+            std::memcpy(out + row * toRow, in + row * fromRow, kBytes);
+        };
+        rows == kStrip ? copyRows(kStrip) : copyRows(rows);
+      }
+    }
+  }
+
+  KernelLayout layout_;
+  size_t readAxis_, writeAxis_;
+};
+
+size_t fastestAxis(const KernelLayout::Operand& operand) {
+  size_t fastest = operand.strides.size() - 1;
+  for (size_t axis = fastest; axis-- > 0;) {
+    const ptrdiff_t stride = std::abs(operand.strides[axis]);
+    if (stride != 0 && stride < std::abs(operand.strides[fastest])) fastest = axis;
+  }
+  return fastest;
+}
+
+}  // namespace
+
+std::unique_ptr<const KernelRunner> transposeRunner(const KernelLayout& layout) {
+  const size_t readAxis = fastestAxis(layout.operands[0]), writeAxis = fastestAxis(layout.operands[1]);
+  if (readAxis == writeAxis || layout.shape[readAxis] < kStrip || layout.shape[writeAxis] < kStrip) return {};
+  return std::make_unique<TransposeRunner>(layout, readAxis, writeAxis);
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,130 @@
+#include "ops/expand.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "emit/emitter.hpp"
+#include "ops/formulas.hpp"
+#include "ops/internal.hpp"
+
+namespace gyre::core {
+namespace {
+
+bool isWhole(double number) { return std::isfinite(number) && number == std::floor(number); }
+
+Term expandConform(const Arguments& arguments) {
+  // Messages begin with what the user did, not with this op's name.
+  arguments.emitter.setOrigin("call");
+  const Term x = arguments.operands[0];
+  const std::string_view subject = arguments.attrs.text("subject");
+  Type wanted{arguments.attrs.dtype("dtype"), arguments.attrs.shape("shape")};
+  for (Size& size : wanted.shape) {
+    if (size < 0) size = Size::open();
+  }
+  if (x.shape() != wanted.shape) {
+    fail(ErrorCode::shape, subject, " must be ", wanted, ", but it is ", x.type());
+  }
+  const bool weak = arguments.attrs.flag("weak") && isDouble(wanted.dtype);
+  return castExactly(x, wanted.dtype, subject).withWeakness(weak ? Weakness::weak : Weakness::strong);
+}
+
+}  // namespace
+
+Term Arguments::tensor(std::string_view name) const {
+  for (const auto& [known, term] : tensors) {
+    if (known == name) return term;
+  }
+  const Attr* attr = attrs.find(name);
+  if (attr == nullptr || attr->kind == Attr::Kind::text) return {};
+  const double number = attrs.number(name);
+  return emitter.scalar(DType::float64, number)
+      .withWeakness(isWhole(number) ? Weakness::whole : Weakness::weak);
+}
+
+Term assignRow(Term whole, Term index, Term row) {
+  const Attrs alongFirstAxis;
+  const Terms operands{whole, index, castExactly(row, whole.dtype(), "the value")};
+  return findComposite("update")->expand({*whole.emitter, operands, alongFirstAxis, {}});
+}
+
+double checkedNumber(std::string_view op, double number) {
+  if (std::isnan(number)) fail(ErrorCode::value, op, ": a size is NaN");
+  return number;
+}
+
+Size toSize(std::string_view op, std::string_view name, double number) {
+  constexpr double kLargest = 9007199254740992.0;
+  if (std::isnan(number)) return Size::open();
+  if (!isWhole(number)) fail(ErrorCode::value, op, ": ", name, " must be a whole number, but it is ", number);
+  if (std::abs(number) > kLargest) {
+    fail(ErrorCode::limit, op, ": ", name, " is ", number, ", past the limit of ", kMaxElements);
+  }
+  return static_cast<int64_t>(number);
+}
+
+Term expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
+            FunctionRef<double(Term)> numberOf) {
+  const auto& op = *static_cast<const Composite*>(call.op);
+  Attrs attrs;
+  Arguments arguments{emitter, {}, attrs, {}};
+  for (const Value operand : call.operands) arguments.operands.push_back(termOf(operand));
+
+  for (const Parameter& parameter : op.parameters) {
+    const Attr* given = call.attrs.find(parameter.name);
+    if (given == nullptr) continue;
+    Attr attr = *given;
+    for (Attr::Entry& entry : attr.entries) {
+      const Term term = entry.value ? termOf(entry.value) : Term{};
+      entry.value = {};
+      if (parameter.kind == Parameter::Kind::tensor || parameter.kind == Parameter::Kind::textOrTensor) {
+        if (term) arguments.tensors.emplace_back(parameter.name, term);
+        continue;
+      }
+      if (term) entry.number = numberOf(term);
+      if (parameter.kind == Parameter::Kind::scalar) {
+        // Decided by type where there is a term, so that it does not change once the sizes are known.
+        const bool whole =
+            term ? isInteger(term.dtype()) || term.weakness == Weakness::whole : isWhole(entry.number);
+        attrs.setFlag("whole", whole && attrs.flag("whole", true));
+      } else {
+        toSize(emitter.origin(), parameter.name, entry.number);
+      }
+    }
+    attrs.set(std::move(attr));
+  }
+  return op.expand(arguments);
+}
+
+// The call is made again in float64, which shows what it would give without wrapping.
+Term checkedForSize(Term result, const Call& call, FunctionRef<Term(Value)> termOf,
+                    FunctionRef<double(Term)> numberOf) {
+  constexpr std::array kWrapping{"add",  "sub",      "mul",        "neg",       "abs",    "square",
+                                 "pow",  "floorDiv", "sum",        "prod",      "cumsum", "dot",
+                                 "vdot", "matmul",   "scatterAdd", "overlapAdd"};
+  const std::string_view name = call.op->name;
+  const bool casts = name == "astype" || name == "full";
+  if (!isInteger(result.dtype()) ||
+      (!casts && std::find(kWrapping.begin(), kWrapping.end(), name) == kWrapping.end()))
+    return result;
+  const auto widened = [&](Value value) { return cast(termOf(value), DType::float64); };
+  const Term exact = casts ? broadcastTo(widened(call.operands[0]), result.shape())
+                           : expand(*result.emitter, call, widened, numberOf);
+  const Term one = result.emitter->scalar(DType::float64, 1);
+  return guarded(result, less(abs(exact - result), one), exact, ErrorCode::limit,
+                 text("a size is computed from this, and ", result.dtype(), " cannot hold"));
+}
+
+const Composite& conformOp() {
+  static const Composite op{{"conform", OpKind::composite},
+                            {{"x", Parameter::Kind::operand},
+                             {"dtype", Parameter::Kind::dtype},
+                             {"shape", Parameter::Kind::sizes},
+                             {"weak", Parameter::Kind::flag},
+                             {"subject", Parameter::Kind::text}},
+                            expandConform};
+  return op;
+}
+
+}  // namespace gyre::core

@@ -1,0 +1,44 @@
+#include "runtime/failures.hpp"
+
+namespace gyre::core {
+
+void failIndex(const Indexing& work, int64_t index) {
+  if (work.window == 1) {
+    fail(ErrorCode::value, "index ", index, " is out of range for an axis of length ", work.length);
+  }
+  fail(ErrorCode::value, "a window of ", work.window, " at index ", index,
+       " is out of range for an axis of length ", work.length);
+}
+
+void failCheck(const CheckWork& work, const std::byte* shown) {
+  if (work.shown == DType::tape) fail(work.code, work.message);
+  fail(work.code, work.message, work.message.ends_with(' ') ? "" : " ", TensorView{{work.shown, {}}, shown});
+}
+
+void failTapeGrowth(const TapeAccess& work, int64_t rows, const Error& cause) {
+  fail(ErrorCode::memory, "no room for more than ", rows,
+       work.collects ? " collected rows"
+                     : " trips of a loop's gradient; the loop's `checkpoints` option bounds what is kept",
+       " (", cause.what(), ")");
+}
+
+void failTapeAccess() { failInternally("a tape was used with a wrong handle, index or row size"); }
+
+void failTripCount() {
+  fail(ErrorCode::limit, "a loop that keeps a row of each trip is past the limit of ", kMaxElements,
+       " trips");
+}
+
+void failRaggedTapes(int64_t length, int64_t otherLength) {
+  fail(ErrorCode::shape, "whileLoop: the rows that `collect` gave cannot be stacked: one loop made ", length,
+       " trips and another ", otherLength);
+}
+
+std::string messageIn(const Step& step, const Error& error) {
+  const std::string prefix = step.ops.empty() ? "" : text(step.ops[0], ": ");
+  return std::string_view(error.what()).starts_with(prefix) ? error.what() : prefix + error.what();
+}
+
+void failIn(const Step& step, const Error& error) { fail(error.code(), messageIn(step, error)); }
+
+}  // namespace gyre::core

@@ -1,0 +1,25 @@
+#include "runtime/host_outputs.hpp"
+
+namespace gyre::core {
+
+HostOutputs::HostOutputs(const Plan& plan) : plan_(plan), collected_(plan.outputs.size()) {
+  for (const Port& port : plan.outputs) {
+    views_.push_back({port.type});
+    if (port.tapes) views_.back().type.shape = *port.tapes + Shape{0} + port.type.shape;
+  }
+}
+
+std::byte* HostOutputs::reserveRows(size_t index, int64_t length) {
+  TensorView& view = views_[index];
+  view.type.shape[plan_.outputs[index].tapes->size()] = length;
+  checkSizes("whileLoop", view.type.shape);
+  Buffer& buffer = collected_[index];
+  if (buffer.data() == nullptr || buffer.size() < view.type.bytes()) {
+    buffer = Buffer();
+    buffer = Buffer(view.type.bytes());
+  }
+  view.data = buffer.data();
+  return buffer.data();
+}
+
+}  // namespace gyre::core

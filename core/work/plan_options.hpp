@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gyre::core {
+
+/// What a device asks of the plans that it is to run.
+struct PlanOptions {
+  /// Off, every elementwise op is a kernel of its own and every loop is driven by the executor.
+  bool fuse = true;
+  /// Off, the plan has no `Swap`, so that every address is fixed.
+  bool swapBuffers = true;
+  /// A batched loop takes its lanes in tiles of about this many bytes. Zero takes them all at once.
+  uint64_t tileBytes = 256 << 10;
+};
+
+}  // namespace gyre::core
