@@ -6,13 +6,13 @@
 
 #include "base/error.hpp"
 #include "cpu/cpu_device.hpp"
+#include "driver/compile.hpp"
 #include "driver/function.hpp"
 #include "gpu_workloads.hpp"
 
 #ifdef GYRE_WITH_CUDA
 #include "cuda/cuda_device.hpp"
 #include "cuda/gpu.hpp"
-#include "driver/compile.hpp"
 #endif
 
 namespace {

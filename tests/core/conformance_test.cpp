@@ -12,6 +12,7 @@
 #include "jit/compiler.hpp"
 #else
 #include "threads/pool.hpp"
+#include "ops/composite.hpp"
 #endif
 
 namespace gyre::conformance {

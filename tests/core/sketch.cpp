@@ -5,9 +5,9 @@
 
 #include "base/lists.hpp"
 #include "cpu/cpu_device.hpp"
+#include "driver/compile.hpp"
 
 #ifdef __EMSCRIPTEN__
-#include "driver/compile.hpp"
 #include "jit/compiler.hpp"
 #endif
 
