@@ -36,6 +36,7 @@ run_suite() {
       build_package
       need_numpy
       [[ $1 != js ]] || need_speech
+      [[ $1 != docs ]] || build native list_ops
       node_tests "$1"
       ;;
   esac

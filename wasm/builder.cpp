@@ -59,10 +59,10 @@ Id constant(Builder& self, const val& tensor, bool fromVariable) {
   return self.constant(std::make_shared<const Tensor>(tensorFrom(tensor)), fromVariable).id;
 }
 
-Id apply(Builder& self, const std::string& op, const val& operands, const val& settings) {
+val apply(Builder& self, const std::string& op, const val& operands, const val& settings) {
   Attrs attrs;
   for (Attr& attr : listFrom(settings, attrFrom)) attrs.set(std::move(attr));
-  return self.apply(op, valuesFrom(operands), std::move(attrs)).id;
+  return idsOf(self.applyAll(op, valuesFrom(operands), std::move(attrs)));
 }
 
 val type(Builder& self, Id id) { return toJs(self.type({id})); }

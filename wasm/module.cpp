@@ -7,7 +7,7 @@
 #include "graph/variable.hpp"
 #include "io/npy.hpp"
 #include "jit/compiler.hpp"
-#include "ops/composite.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::core::wasm {
 namespace {
@@ -25,17 +25,15 @@ void configure(const val& hooks, bool kissFft, bool jit, double maxMemory) {
 double countedBytes() { return static_cast<double>(bytesInUse()); }
 
 val opNames() {
-  return arrayOf(allComposites(), [](const Composite* op) { return val(op->name); });
+  return arrayOf(opTable().composites, [](const Composite& op) { return val(op.name); });
 }
 
 val parameters(const std::string& name) {
-  const Composite* op = findComposite(name);
-  if (op == nullptr) fail(ErrorCode::value, "there is no op '", name, "'");
-  return arrayOf(op->parameters, [](const Parameter& parameter) {
+  return arrayOf(compositeNamed(name).parameters, [](const Parameter& parameter) {
     val entry = val::object();
     entry.set("name", val(parameter.name));
-    entry.set("kind", static_cast<int>(parameter.kind));
-    entry.set("use", static_cast<int>(parameter.use));
+    entry.set("kind", val(nameOf(parameter.kind)));
+    entry.set("use", val(nameOf(parameter.use)));
     return entry;
   });
 }

@@ -105,9 +105,13 @@ class Verifier {
     operandTypes_.resize(node.operands.size());
     for (size_t index = 0; index < operandTypes_.size(); ++index)
       operandTypes_[index] = graph_.type(node.operands[index]);
-    const Type inferred = primitive.infer(operandTypes_, node.attrs);
-    const auto broadcasts = [&](const Type& operand) { return broadcastsTo(operand.shape, inferred.shape); };
-    require(has(node.outputs[0], inferred.dtype, inferred.shape) &&
+    const std::vector<Type> inferred = primitive.inferAll(operandTypes_, node.attrs);
+    const auto hasType = [&](Value output, const Type& type) { return has(output, type.dtype, type.shape); };
+    const auto broadcasts = [&](const Type& operand) {
+      return broadcastsTo(operand.shape, inferred[0].shape);
+    };
+    require(!primitive.givesSeveral() || primitive.step != nullptr, &node, "has several results but no step");
+    require(std::equal(node.outputs.begin(), node.outputs.end(), inferred.begin(), inferred.end(), hasType) &&
                 (primitive.element == nullptr ||
                  std::all_of(operandTypes_.begin(), operandTypes_.end(), broadcasts)),
             &node, "has a result that does not follow from its operands");

@@ -209,6 +209,22 @@ gyre_status gyre_apply(gyre_graph* graph, const char* op, size_t count, const gy
   });
 }
 
+gyre_status gyre_apply_all(gyre_graph* graph, const char* op, size_t count, const gyre_value* operands,
+                           const gyre_settings* settings, size_t* result_count, const gyre_value** results) {
+  return guarded(__func__, [&] {
+    gyre_graph& self = need(graph, "graph");
+    checkNotNull(result_count, "result_count");
+    checkNotNull(results, "the place for the results");
+    const std::string_view name = needText(op, "op");
+    Values values = self.valuesOf(operands, count, op);
+    values = self.builder.applyAll(name, std::move(values), self.attrsOf(settings));
+    self.lastResults.resize(values.size());
+    self.write(values, self.lastResults);
+    *result_count = self.lastResults.size();
+    *results = self.lastResults.data();
+  });
+}
+
 gyre_status gyre_inline(gyre_graph* graph, const gyre_function* function, size_t argument_count,
                         const gyre_value* arguments, size_t result_count, gyre_value* results) {
   return recordList(__func__, graph, results, result_count, [&](gyre_graph& self) {

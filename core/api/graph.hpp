@@ -43,6 +43,7 @@ struct gyre_graph {
   gyre::core::Builder builder;
   std::vector<gyre::api::OpenConstruct> open;  ///< as deep as the builder
   std::unordered_map<const gyre::core::Tensor*, Value> constants;
+  std::vector<gyre_value> lastResults;  ///< of gyre_apply_all
 
  private:
   uint32_t serial_;

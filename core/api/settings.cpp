@@ -1,9 +1,7 @@
 // Settings, and the table that says which of them each op takes.
 #include "api/settings.hpp"
 
-#include <array>
-
-#include "ops/composite.hpp"
+#include "ops/table.hpp"
 
 using namespace gyre;
 using namespace gyre::api;
@@ -17,17 +15,8 @@ void set(gyre_settings* settings, const char* name, gyre_settings::Setting setti
 }
 
 const core::Composite& opAt(size_t index) {
-  checkIndex(index, core::allComposites().size(), "ops");
-  return *core::allComposites()[index];
-}
-
-gyre_parameter toPublic(const core::Parameter& parameter) {
-  constexpr std::array kKinds{"operand", "operands", "tensor",   "textOrTensor", "size", "sizes",
-                              "scalar",  "integer",  "integers", "flag",         "text", "dtype"};
-  constexpr std::array kUses{"required", "optional", "option"};
-  static_assert(kKinds.size() == static_cast<size_t>(core::Parameter::Kind::dtype) + 1);
-  return {parameter.name, kKinds.at(static_cast<size_t>(parameter.kind)),
-          kUses.at(static_cast<size_t>(parameter.use))};
+  checkIndex(index, core::opTable().composites.size(), "ops");
+  return core::opTable().composites[index];
 }
 
 }  // namespace
@@ -76,7 +65,7 @@ void gyre_settings_destroy(gyre_settings* settings) { delete settings; }
 
 size_t gyre_op_count() {
   size_t count = 0;
-  guarded(__func__, [&] { count = core::allComposites().size(); });
+  guarded(__func__, [&] { count = core::opTable().composites.size(); });
   return count;
 }
 
@@ -93,6 +82,7 @@ gyre_status gyre_op_parameter(size_t op, size_t index, gyre_parameter* parameter
   return guarded(__func__, [&] {
     const std::vector<core::Parameter>& parameters = opAt(op).parameters;
     checkIndex(index, parameters.size(), "parameters");
-    need(parameter, "parameter") = toPublic(parameters[index]);
+    const core::Parameter& found = parameters[index];
+    need(parameter, "parameter") = {found.name, nameOf(found.kind), nameOf(found.use)};
   });
 }

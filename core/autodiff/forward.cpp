@@ -63,7 +63,9 @@ class Linearizer : public Rewriter {
       return;
     const Primitive& primitive = primitiveOf(node);
     const Application use{emitter_, primitive, get(node.operands), node.attrs};
-    setTangent(node.outputs[0], primitive.jvp(use, get(node.outputs[0]), given).strong());
+    const Terms found = primitive.jvpAll(use, get(node.outputs), given);
+    for (size_t index = 0; index < found.size(); ++index)
+      setTangent(node.outputs[index], found[index].strong());
   }
 
   void rewriteLoop(const Node& node) {

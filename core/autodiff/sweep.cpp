@@ -104,8 +104,8 @@ void Sweep::pullBackPrimitive(const Node& node) {
 
   const auto first = static_cast<NodeId>(graph.nodes.size());
   const Primitive& primitive = primitiveOf(node);
-  const Term result = primitive.jvp({emitter, primitive, emitter.terms(node.operands), node.attrs},
-                                    emitter.term(node.outputs[0]), given);
+  const Terms results = primitive.jvpAll({emitter, primitive, emitter.terms(node.operands), node.attrs},
+                                         emitter.terms(node.outputs), given);
   std::vector<const Node*> linear;
   for (NodeId id = first; id < graph.nodes.size(); ++id) {
     const Node& made = graph.nodes[id];
@@ -113,22 +113,25 @@ void Sweep::pullBackPrimitive(const Node& node) {
                      [&](Value v) { return tangents.contains(v); })) {
       continue;
     }
-    tangents[made.outputs[0]] = made.outputs[0];
+    for (const Value output : made.outputs) tangents[output] = output;
     linear.push_back(&made);
   }
-  if (!tangents.contains(result.value)) return;
 
-  add(tangents[result.value], find(node.outputs[0]));
+  for (size_t index = 0; index < results.size(); ++index) {
+    const auto tangent = tangents.find(results[index].value);
+    if (tangent != tangents.end()) add(tangent->second, find(node.outputs[index]));
+  }
   for (; !linear.empty(); linear.pop_back()) {
     const Node& made = *linear.back();
-    if (!find(made.outputs[0])) continue;
+    Terms ofResults;
+    for (const Value output : made.outputs) ofResults.push_back(find(output) ? take(output) : Term{});
+    if (std::none_of(ofResults.begin(), ofResults.end(), [](Term term) { return bool(term); })) continue;
     const Primitive& rule = primitiveOf(made);
-    if (rule.transpose == nullptr) {
+    if (!rule.hasTranspose()) {
       fail(ErrorCode::type, node.origin, ": its derivative uses '", rule.name, "', which has no transpose");
     }
     OperandCotangents operands(*this, made, tangents);
-    rule.transpose({emitter, rule, emitter.terms(made.operands), made.attrs}, take(made.outputs[0]),
-                   operands);
+    rule.transposeAll({emitter, rule, emitter.terms(made.operands), made.attrs}, ofResults, operands);
   }
 }
 

@@ -89,8 +89,9 @@ void Batcher::batchPrimitive(const Node& node) {
   }
   const Primitive& primitive = primitiveOf(node);
   emitter_.withLanes(lanes_.count, lanes_.capacity, [&] {
-    set(node.outputs,
-        {primitive.batch({emitter_, primitive, operands, node.attrs}, lanes_.capacity).strong()});
+    Terms results = primitive.batchAll({emitter_, primitive, operands, node.attrs}, lanes_.capacity);
+    for (Term& result : results) result = result.strong();
+    set(node.outputs, results);
   });
 }
 

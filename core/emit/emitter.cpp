@@ -24,6 +24,8 @@ Weakness resultWeakness(DType dtype, const Terms& operands) {
   return weak ? Weakness::weak : Weakness::strong;
 }
 
+bool isEmpty(const Type& type) { return !type.shape.isOpen() && type.elements() == 0; }
+
 /// Single numbers are shared by value, and larger constants by identity.
 size_t hashOfConstant(const Tensor& data) {
   if (data.type().elements() != 1) return std::hash<const void*>{}(&data);
@@ -69,23 +71,33 @@ Terms Emitter::terms(const Values& values) {
   return result;
 }
 
+Term Emitter::lanesFor(const Primitive& primitive, const Terms& operands, const Attrs& attrs) const {
+  if (!lanes_) return {};
+  const std::vector<Type> types = typesOf(operands);
+  const Shape shape = primitive.givesSeveral() ? primitive.several.infer(types, attrs)[0].shape
+                                               : primitive.infer(types, attrs).shape;
+  return !shape.empty() && shape[0] == laneCapacity_ ? lanes_ : Term{};
+}
+
 Term Emitter::emit(const Primitive& primitive, const Terms& operands, Attrs attrs) {
-  Term lanes;
-  if (lanes_) {
-    const Shape shape = primitive.infer(typesOf(operands), attrs).shape;
-    if (!shape.empty() && shape[0] == laneCapacity_) lanes = lanes_;
-  }
+  const Term lanes = lanesFor(primitive, operands, attrs);
   return emitOnLanes(primitive, operands, std::move(attrs), lanes);
 }
 
+Terms Emitter::emitSeveral(const Primitive& primitive, const Terms& operands, Attrs attrs) {
+  const Term lanes = lanesFor(primitive, operands, attrs);
+  return emitAllOnLanes(primitive, operands, std::move(attrs), lanes);
+}
+
 Term Emitter::emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes) {
+  if (primitive.givesSeveral()) failInternally("'", primitive.name, "' was taken to have one result");
   const Signature signature{typesOf(operands), primitive.infer(typesOf(operands), attrs), attrs};
   const Type type{signature.result.dtype, signature.result.shape};
   checkSizes(origin_, type.shape);
   const Weakness weakness = resultWeakness(type.dtype, operands);
   const bool fixed = primitive.pinned || primitive.effect;
 
-  if (!fixed && !type.shape.isOpen() && type.elements() == 0) {
+  if (!fixed && isEmpty(type)) {
     return constant(std::make_shared<Tensor>(type)).withWeakness(weakness);
   }
   if (!fixed && !lanes) {
@@ -99,6 +111,32 @@ Term Emitter::emitOnLanes(const Primitive& primitive, const Terms& operands, Att
     }
   }
 
+  if (primitive.effect) {
+    placePrimitive(primitive, operands, std::move(attrs), lanes, {});
+    return {};
+  }
+  return {this, placePrimitive(primitive, operands, std::move(attrs), lanes, {type}).outputs[0], weakness};
+}
+
+Terms Emitter::emitAllOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes) {
+  if (!primitive.givesSeveral()) return {emitOnLanes(primitive, operands, std::move(attrs), lanes)};
+  std::vector<Type> types = primitive.several.infer(typesOf(operands), attrs);
+  for (Type& type : types) {
+    checkSizes(origin_, type.shape);
+    type.weakness = Weakness::strong;
+  }
+  Terms results;
+  if (std::all_of(types.begin(), types.end(), isEmpty)) {
+    for (const Type& type : types) results.push_back(constant(std::make_shared<Tensor>(type)));
+  } else {
+    results = terms(placePrimitive(primitive, operands, std::move(attrs), lanes, types).outputs);
+  }
+  for (Term& result : results) result.weakness = resultWeakness(result.dtype(), operands);
+  return results;
+}
+
+const Node& Emitter::placePrimitive(const Primitive& primitive, const Terms& operands, Attrs attrs,
+                                    Term lanes, const std::vector<Type>& resultTypes) {
   Node node;
   node.op = &primitive;
   node.operands = valuesOf(operands);
@@ -106,12 +144,8 @@ Term Emitter::emitOnLanes(const Primitive& primitive, const Terms& operands, Att
   node.lanes = lanes.value;
   node.hasEffect = primitive.effect;
   node.mayFail = primitive.mayFail;
-  if (primitive.effect) {
-    place(std::move(node), {}, false, false);
-    return {};
-  }
-  const NodeId id = place(std::move(node), {type}, !fixed && !primitive.mayFail, !fixed);
-  return {this, graph_.nodes[id].outputs[0], weakness};
+  const bool shareable = !primitive.pinned && !primitive.effect;
+  return graph_.nodes[place(std::move(node), resultTypes, shareable && !primitive.mayFail, shareable)];
 }
 
 void Emitter::withLanes(Term lanes, Size capacity, FunctionRef<void()> work) {

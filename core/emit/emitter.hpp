@@ -23,6 +23,8 @@ class Emitter {
   /// The result is weak if it is float64 or complex128, an operand is weak, and none is a strong float or
   /// complex. Empty results become constants.
   Term emit(const Primitive& primitive, const Terms& operands, Attrs attrs = {});
+  /// `emit` for a primitive with several results.
+  Terms emitSeveral(const Primitive& primitive, const Terms& operands, Attrs attrs = {});
   /// Strong, whatever the data's type says.
   Term constant(std::shared_ptr<const Tensor> data);
   Term scalar(DType dtype, std::complex<double> value);
@@ -46,6 +48,8 @@ class Emitter {
   void keepDifferentiable() { keepsDifferentiable_ = true; }
   /// `emit` for the first `lanes` entries of the leading axis, or for all if `lanes` names nothing.
   Term emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes);
+  /// The same for a primitive with any number of results.
+  Terms emitAllOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes);
   /// While `work` runs, every result whose leading size is `capacity` is computed on `lanes` alone.
   void withLanes(Term lanes, Size capacity, FunctionRef<void()> work);
 
@@ -74,6 +78,10 @@ class Emitter {
     std::unordered_multimap<size_t, NodeId> known;
   };
 
+  /// The lane count that `withLanes` has set, if it applies to this use.
+  Term lanesFor(const Primitive& primitive, const Terms& operands, const Attrs& attrs) const;
+  const Node& placePrimitive(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes,
+                             const std::vector<Type>& resultTypes);
   size_t homeOf(const Node& node) const;
   NodeId place(Node node, const std::vector<Type>& outputTypes, bool movable, bool shareable);
   std::vector<Type> outputTypesOf(const Node& node) const;

@@ -22,7 +22,7 @@ struct Application {
 /// The operand and result types of one use, all sizes known.
 struct Signature {
   std::vector<Type> operands;
-  Type result;
+  Type result;  ///< the first, if there are several
   const Attrs& attrs;
 };
 
@@ -42,11 +42,22 @@ class Cotangents {
 
 enum class InPlace : uint8_t {
   never,
-  may,   ///< the output may be the buffer of operand 0
-  must,  ///< the output is the buffer of operand 0, which the planner copies first if it is still needed
+  may,   ///< the first output may be the buffer of operand 0
+  must,  ///< it is that buffer, which the planner copies first if it is still needed
 };
 
-/// Has one result, or none if it is an effect.
+/// The rules of a primitive with several results. Each is as its namesake in Primitive, with a list in the
+/// place of the one result. The lowering is a `step`, whose task has an output for each result.
+struct SeveralResults {
+  std::vector<Type> (*infer)(const std::vector<Type>& operands, const Attrs& attrs) = nullptr;
+  /// A result that is constant, such as an index, gets nothing.
+  Terms (*jvp)(const Application& use, const Terms& results, const Terms& tangents) = nullptr;
+  /// Missing cotangents of results are zero; at least one is there.
+  void (*transpose)(const Application& use, const Terms& ofResults, Cotangents& cotangents) = nullptr;
+  Terms (*batch)(const Application& use, Size lanes) = nullptr;
+};
+
+/// Has one result, none if it is an effect, or `several`.
 struct Primitive : Op {
   /// Sizes may be open. Operands have been promoted and checked by the public op.
   Type (*infer)(const std::vector<Type>& operands, const Attrs& attrs) = nullptr;
@@ -62,6 +73,9 @@ struct Primitive : Op {
   /// `lanes`. No term that the rule makes may move, merge or reduce that axis: a step may run on its first
   /// entries alone.
   Term (*batch)(const Application& use, Size lanes) = nullptr;
+
+  /// Takes the place of the five rules above.
+  SeveralResults several;
 
   // The lowering: one of these. A guard alone has two, a view and the step that checks it.
 
@@ -89,10 +103,20 @@ struct Primitive : Op {
   /// Each use is a thing of its own, never shared, moved or folded.
   bool pinned = false;
   bool effect = false;
+
+  bool givesSeveral() const { return several.infer != nullptr; }
+  bool hasTranspose() const { return transpose != nullptr || several.transpose != nullptr; }
+
+  // Passes call the rules through these, which serve any number of results.
+
+  std::vector<Type> inferAll(const std::vector<Type>& operands, const Attrs& attrs) const;
+  Terms jvpAll(const Application& use, const Terms& results, const Terms& tangents) const;
+  void transposeAll(const Application& use, const Terms& ofResults, Cotangents& cotangents) const;
+  Terms batchAll(const Application& use, Size lanes) const;
 };
 
-/// For nodes of kind `primitive`.
-inline const Primitive& primitiveOf(const Node& node) { return *static_cast<const Primitive*>(node.op); }
+/// An `internal` error unless the node is of kind `primitive`.
+const Primitive& primitiveOf(const Node& node);
 
 /// A primitive that only rearranges operand 0, and so costs nothing.
 inline bool isPureView(const Node& node) {

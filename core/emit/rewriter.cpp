@@ -43,7 +43,7 @@ Terms Rewriter::rewriteRegion(RegionId region, const std::vector<size_t>& entrie
 void Rewriter::rewrite(const Node& node) {
   if (node.kind() == OpKind::primitive) {
     set(node.outputs,
-        {emitter_.emitOnLanes(primitiveOf(node), get(node.operands), node.attrs, get(node.lanes))});
+        emitter_.emitAllOnLanes(primitiveOf(node), get(node.operands), node.attrs, get(node.lanes)));
   } else if (isLoop(node)) {
     copyLoop(node);
   } else {

@@ -57,11 +57,19 @@ struct Region {
   NodeId owner = kNoNode;
 };
 
+/// What a value of a recorded graph is computed from. A result has the last of its operands' in this order.
+enum class Basis : uint8_t {
+  constants,
+  sizes,  ///< `dim` too, so it is known when the graph is planned
+  data,
+};
+
 struct ValueInfo {
   Type type;
   RegionId region = kRoot;
   NodeId producer = kNoNode;  ///< none for a parameter
   uint32_t index = 0;         ///< among the producer's outputs, or the region's parameters
+  Basis basis = Basis::data;
 };
 
 /// The root region's parameters are the inputs and its results the outputs. Entries that cannot be reached

@@ -112,9 +112,14 @@ void Lowering::lowerNode(const Node& node) {
 void Lowering::lowerComposite(const Node& node) {
   const auto termOf = [&](Value value) { return get(value); };
   const auto sizeOf = [&](Term term) { return numberOf(term); };
-  const Term result = expand(emitter_, node, termOf, sizeOf);
-  set(node.outputs,
-      {underSizes_.contains(node.outputs[0]) ? checkedForSize(result, node, termOf, sizeOf) : result});
+  Terms results = expand(emitter_, node, termOf, sizeOf);
+  if (results.size() != node.outputs.size())
+    failInternally("the number of results of ", node.op->name, " depends on its sizes");
+  for (size_t index = 0; index < results.size(); ++index) {
+    if (underSizes_.contains(node.outputs[index]))
+      results[index] = checkedForSize(results, index, node, termOf, sizeOf);
+  }
+  set(node.outputs, results);
 }
 
 const Lowering::Variables& Lowering::writtenIn(const Node& node) {

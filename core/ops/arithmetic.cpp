@@ -232,16 +232,21 @@ Term maximum(Term a, Term b) {
 }
 
 void addArithmeticOps(OpTable& table) {
+  table.topic = Topic::arithmetic;
   table.add({&kAdd, &kSub, &kNeg, &kMul, &kDiv, &kMinimum, &kMaximum});
-  table.addBinary("add", expandBinary<(operator+)>);
-  table.addBinary("sub", expandBinary<(operator-)>);
-  table.addBinary("mul", expandBinary<(operator*)>);
-  table.addBinary("div", expandBinary<(operator/)>);
-  table.addUnary("neg", expandUnary<(operator-)>);
-  table.addUnary("square", expandUnary<square>);
-  table.addBinary("minimum", expandBinary<minimum>);
-  table.addBinary("maximum", expandBinary<maximum>);
-  table.add("clip",
+  table.addBinary("add", "`a + b`. Integers wrap at 32 bits.", expandBinary<(operator+)>).wrapping =
+      Wrapping::arithmetic;
+  table.addBinary("sub", "`a - b`. Integers wrap at 32 bits.", expandBinary<(operator-)>).wrapping =
+      Wrapping::arithmetic;
+  table.addBinary("mul", "`a * b`. Integers wrap at 32 bits.", expandBinary<(operator*)>).wrapping =
+      Wrapping::arithmetic;
+  table.addBinary("div", "`a / b`, as a float even for integers.", expandBinary<(operator/)>);
+  table.addUnary("neg", "`-x`.", expandUnary<(operator-)>).wrapping = Wrapping::arithmetic;
+  table.addUnary("square", "`x * x`. Integers wrap at 32 bits.", expandUnary<square>).wrapping =
+      Wrapping::arithmetic;
+  table.addBinary("minimum", "The smaller of `a` and `b`, or NaN if either is.", expandBinary<minimum>);
+  table.addBinary("maximum", "The larger of `a` and `b`, or NaN if either is.", expandBinary<maximum>);
+  table.add("clip", "`x`, held between `min` and `max`. A side that is left out is open.",
             {kOperandX, optionalParameter("min", ParameterKind::tensor),
              optionalParameter("max", ParameterKind::tensor)},
             expandClip);

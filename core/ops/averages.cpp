@@ -14,9 +14,6 @@ using Axes = std::vector<int>;
 Term numberLike(Term x, double value) { return x.emitter->scalar(realOf(x.dtype()), value); }
 
 /// So that it broadcasts against the `x` that it was reduced from.
-Term withAxesKept(Term reduced, Term x, const Axes& axes) {
-  return reshape(reduced, reducedShape(x, axes, true));
-}
 
 // mean
 
@@ -83,8 +80,9 @@ constexpr Primitive kNorm = [] {
 
 /// Entries are scaled by a power of two if the largest is so far from 1 that squares would leave the range.
 Term normOver(Term operand, const Axes& axes) {
-  const Term x = toInexact(operand).strong();
-  const Weakness weakness = toInexact(operand).weakness;
+  const Term inexact = toInexact(operand);
+  const Term x = inexact.strong();
+  const Weakness weakness = inexact.weakness;
   if (countOver(x, axes) == 0) return real(sumOver(x, axes)).withWeakness(weakness);
   const Term fixed = stopGradient(x);
   const Term largest =
@@ -119,10 +117,13 @@ Term logSumExpOver(Term operand, const Axes& axes) {
 }  // namespace
 
 void addAverageOps(OpTable& table) {
+  table.topic = Topic::reductions;
   table.add({&kNorm});
-  table.addReduction("mean", expandReduction<meanOver>);
-  table.addReduction("norm", expandReduction<normOver>);
-  table.addReduction("logsumexp", expandReduction<logSumExpOver>);
+  table.addReduction("mean", "The arithmetic mean, without overflow.", expandReduction<meanOver>);
+  table.addReduction("norm",
+                     "The 2-norm: the root of the sum of squared magnitudes, without overflow or underflow.",
+                     expandReduction<normOver>);
+  table.addReduction("logsumexp", "`log(sum(exp(x)))`, without overflow.", expandReduction<logSumExpOver>);
 }
 
 }  // namespace gyre::core

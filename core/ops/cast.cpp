@@ -136,8 +136,12 @@ void fitForStoring(Term& x, Term& value) {
 }
 
 void addCastOps(OpTable& table) {
+  table.topic = Topic::shapes;
   table.add({&kCast});
-  table.add("astype", {kOperandX, {"dtype", ParameterKind::dtype}}, expandAstype);
+  table
+      .add("astype", "`x` as another type. Floats become integers by cutting off the fraction.",
+           {kOperandX, {"dtype", ParameterKind::dtype}}, expandAstype)
+      .wrapping = Wrapping::cast;
 }
 
 }  // namespace gyre::core

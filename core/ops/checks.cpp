@@ -62,16 +62,15 @@ Size checkAtLeast(const Emitter& emitter, std::string_view name, Size size, int6
   return size;
 }
 
-int checkChoice(const Emitter& emitter, const Attrs& attrs, std::string_view name,
-                std::initializer_list<const char*> choices) {
-  const std::string_view given = attrs.text(name, *choices.begin());
+int checkChoice(const Arguments& arguments, std::string_view name) {
+  const std::string_view given = arguments.attrs.text(name);
   std::string known;
   int index = 0;
-  for (const char* choice : choices) {
+  for (const char* choice : findSetting(arguments.op.parameters, name)->choices) {
     if (given == choice) return index;
     known += text(index++ > 0 ? ", '" : "'", choice, "'");
   }
-  refuse(emitter, ErrorCode::value, name, " must be one of ", known, ", but is '", given, "'");
+  refuse(arguments.emitter, ErrorCode::value, name, " must be one of ", known, ", but is '", given, "'");
 }
 
 DType checkFloatDType(const Emitter& emitter, const Attrs& attrs) {

@@ -1,12 +1,12 @@
 // What public ops ask of their arguments. Each failure's message begins with the op's name.
 #pragma once
 
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
 #include "base/error.hpp"
 #include "emit/emitter.hpp"
+#include "ops/composite.hpp"
 
 namespace gyre::core {
 
@@ -32,10 +32,9 @@ Term checkRank(Term x, int least);
 const Shape& checkShape(const Emitter& emitter, const Shape& shape);
 /// `size`, unless it is below `least` or more than a tensor can hold. `name` is the setting's.
 Size checkAtLeast(const Emitter& emitter, std::string_view name, Size size, int64_t least);
-/// Where the text setting `name` stands among `choices`. The first is the default.
-int checkChoice(const Emitter& emitter, const Attrs& attrs, std::string_view name,
-                std::initializer_list<const char*> choices);
-/// The setting {dtype}, which must be a float type and is float64 by default.
+/// Where the text setting `name` stands among its parameter's choices.
+int checkChoice(const Arguments& arguments, std::string_view name);
+/// The setting {dtype}, which must be a float type.
 DType checkFloatDType(const Emitter& emitter, const Attrs& attrs);
 
 /// An axis of `x`, or of `x` with `added` more axes, counted from the front.

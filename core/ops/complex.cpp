@@ -150,12 +150,16 @@ Term coefficientOfI(Term z) {
 }
 
 void addComplexOps(OpTable& table) {
+  table.topic = Topic::functions;
   table.add({&kComplex, &kReal, &kImag, &kConj, &kRealInner, &kAbs});
-  table.add("complex", {operandParameter("re"), operandParameter("im")}, expandBinary<makeComplex>);
-  table.addUnary("real", expandUnary<real>);
-  table.addUnary("imag", expandUnary<imag>);
-  table.addUnary("conj", expandUnary<conj>);
-  table.addUnary("abs", expandUnary<abs>);
+  table.add("complex", "`re + i·im`.", {operandParameter("re"), operandParameter("im")},
+            expandBinary<makeComplex>);
+  table.addUnary("real", "The real part.", expandUnary<real>);
+  table.addUnary("imag", "The imaginary part.", expandUnary<imag>);
+  table.addUnary("conj", "The complex conjugate.", expandUnary<conj>);
+  table.topic = Topic::arithmetic;
+  table.addUnary("abs", "The magnitude, which is real. Its gradient at 0 is 0.", expandUnary<abs>).wrapping =
+      Wrapping::arithmetic;
 }
 
 }  // namespace gyre::core

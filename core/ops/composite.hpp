@@ -1,44 +1,22 @@
-// The public ops. Each is composed from primitives, and found by name by the bindings and the file.
+// A public op. It is composed from primitives, and found by name by the bindings and the file.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
 #include "emit/term.hpp"
-#include "graph/attrs.hpp"
-#include "graph/op.hpp"
+#include "graph/graph.hpp"
+#include "ops/parameter.hpp"
 
 namespace gyre::core {
 
-struct Parameter {
-  enum class Kind : uint8_t {
-    operand,       ///< a tensor, in Call::operands
-    operands,      ///< a list of one or more tensors: all of Call::operands
-    tensor,        ///< a setting that is a number or a run-time tensor
-    textOrTensor,  ///< a setting such as `window`
-    size,          ///< a whole number, or a scalar computed from `dim` and constants
-    sizes,         ///< one of those, or a list of them; bindings flatten nested lists
-    scalar,        ///< any real number that is known once the sizes are, such as `arange`'s step
-    integer,
-    integers,  ///< one, or a list
-    flag,
-    text,
-    dtype,
-  };
-  enum class Use : uint8_t {
-    required,  ///< positional
-    optional,  ///< positional, and may be left out; an operand may not
-    option,    ///< in the last object
-  };
+struct Composite;
 
-  const char* name;
-  Kind kind;
-  Use use = Use::required;
-};
-
-/// One call of a public op. Its settings fit its parameters, and hold numbers in place of sizes.
+/// One call of a public op. Its settings fit its parameters, have their defaults, and hold numbers in place
+/// of sizes.
 struct Arguments {
   Emitter& emitter;
+  const Composite& op;
   Terms operands;
   const Attrs& attrs;
 
@@ -48,19 +26,60 @@ struct Arguments {
   std::vector<std::pair<std::string_view, Term>> tensors;
 };
 
+/// The sections of the reference. Outside `creation` and `random`, an op is also a method in JavaScript.
+enum class Topic : uint8_t {
+  creation,
+  arithmetic,
+  functions,
+  logic,
+  reductions,
+  shapes,
+  indexing,
+  linearAlgebra,
+  random,
+  fourier,
+  signals,
+  undeclared,  ///< nothing is generated for it, as the bindings wrap it by hand
+};
+
+/// What JavaScript and C++ declarations, and the reference, are generated from, besides the parameters.
+struct Declaration {
+  Topic topic = Topic::undeclared;
+  /// One line of Markdown.
+  const char* description = "";
+  /// The names of several results. There are none if their number depends on the call.
+  std::vector<const char*> results;
+  /// The options must be given, though no one of them is needed.
+  bool needsOptions = false;
+  /// The options may follow any positional parameter that can be last, as in `eye(n, options)`.
+  bool takesOptionsEarly = false;
+  /// What the first parameter is called when it is given alone, if that differs.
+  const char* loneParameter = nullptr;
+};
+
+/// How an integer result can differ from the true one, which is an error if a size rests on it.
+enum class Wrapping : uint8_t {
+  never,
+  arithmetic,  ///< the same call on float64 operands gives the true result
+  cast,        ///< operand 0 is the true result
+};
+
 struct Composite : Op {
   std::vector<Parameter> parameters;
   /// Checks, promotes and emits primitives. It runs when the op is recorded, with sizes that may be open, to
   /// find the result's type, and again with none open. Both must agree on type, weakness and known sizes.
   Term (*expand)(const Arguments& arguments) = nullptr;
+  /// Takes the place of `expand` in an op that gives a list. Its length must not depend on open sizes.
+  Terms (*expandSeveral)(const Arguments& arguments) = nullptr;
+  Declaration declaration;
+  Wrapping wrapping = Wrapping::never;
   /// The result depends on the operands' shapes alone, and so may serve as a size: `dim`.
   bool readsShapesOnly = false;
+
+  bool givesSeveral() const { return expandSeveral != nullptr; }
 };
 
-/// Null if there is none. Names are as in JavaScript, such as `floorDiv` and `random.uniform`.
-const Composite* findComposite(std::string_view name);
-const std::vector<const Composite*>& allComposites();
-/// For table-driven tests.
-const std::vector<const Primitive*>& allPrimitives();
+/// An `internal` error unless the call is of a public op.
+const Composite& compositeOf(const Call& call);
 
 }  // namespace gyre::core

@@ -40,7 +40,7 @@ Term expandArange(const Arguments& arguments) {
   const Attrs& attrs = arguments.attrs;
   const double start = attrs.has("stop") ? attrs.number("start") : 0;
   const double stop = attrs.number("stop", attrs.number("start"));
-  const double step = attrs.number("step", 1);
+  const double step = attrs.number("step");
   const DType dtype = attrs.dtype("dtype", attrs.flag("whole") ? DType::int32 : DType::float64);
   if (step == 0) refuse(emitter, ErrorCode::value, "the step cannot be 0");
   if (std::isinf(start) || std::isinf(stop) || std::isinf(step)) {
@@ -69,7 +69,7 @@ Term expandArange(const Arguments& arguments) {
 Term expandLinspace(const Arguments& arguments) {
   Emitter& emitter = arguments.emitter;
   const Size count = checkAtLeast(emitter, "n", arguments.attrs.size("n"), 0);
-  const bool endpoint = arguments.attrs.flag("endpoint", true);
+  const bool endpoint = arguments.attrs.flag("endpoint");
   const Shape shape = checkShape(emitter, checkBroadcast(arguments.operands).inserting(0, count));
   const DType natural =
       promotedType({toInexact(arguments.operands[0]), toInexact(arguments.operands[1])}).dtype;
@@ -123,28 +123,45 @@ double toDouble(Size size) {
 }
 
 void addCreationOps(OpTable& table) {
+  table.topic = Topic::creation;
   constexpr Parameter kShape{"shape", ParameterKind::sizes};
   constexpr Parameter kCount{"n", ParameterKind::size};
   table.add({&kIota});
-  table.add("zeros", {kShape, kDTypeOption}, expandFilled<0>);
-  table.add("ones", {kShape, kDTypeOption}, expandFilled<1>);
-  table.add("full", {kShape, operandParameter("value"), kDTypeOption}, expandFull);
-  table.add("zerosLike", {kOperandX, kDTypeOption}, expandFilledLike<0>);
-  table.add("onesLike", {kOperandX, kDTypeOption}, expandFilledLike<1>);
-  table.add("arange",
-            {{"start", ParameterKind::scalar},
-             optionalParameter("stop", ParameterKind::scalar),
-             optionalParameter("step", ParameterKind::scalar),
-             kDTypeOption},
-            expandArange);
-  table.add("linspace",
+  table.add("zeros", "A tensor of zeros.", {kShape, kFloat64Option}, expandFilled<0>);
+  table.add("ones", "A tensor of ones.", {kShape, kFloat64Option}, expandFilled<1>);
+  table
+      .add("full", "`value`, repeated to fill `shape`. By default it keeps its type.",
+           {kShape, operandParameter("value"), kDTypeOption}, expandFull)
+      .wrapping = Wrapping::cast;
+  table.topic = Topic::shapes;
+  table.add("zerosLike", "Zeros with the shape and type of `x`.", {kOperandX, kDTypeOption},
+            expandFilledLike<0>);
+  table.add("onesLike", "Ones with the shape and type of `x`.", {kOperandX, kDTypeOption},
+            expandFilledLike<1>);
+  table.topic = Topic::creation;
+  Composite& arange = table.add("arange",
+                                "Numbers from `start` (or 0) up to but not including `stop`. They are "
+                                "`int32` if all arguments are whole.",
+                                {{"start", ParameterKind::scalar},
+                                 optionalParameter("stop", ParameterKind::scalar),
+                                 optionalParameter("step", ParameterKind::scalar).byDefault(1),
+                                 kDTypeOption},
+                                expandArange);
+  arange.declaration.takesOptionsEarly = true;
+  arange.declaration.loneParameter = "stop";
+  table.add("linspace", "`n` evenly spaced numbers from `start` to `stop`.",
             {operandParameter("start"), operandParameter("stop"), kCount,
-             option("endpoint", ParameterKind::flag), kDTypeOption},
+             option("endpoint", ParameterKind::flag, "Whether `stop` is the last number, or is left out.")
+                 .byDefault(true),
+             kDTypeOption},
             expandLinspace);
-  table.add(
-      "eye",
-      {kCount, optionalParameter("m", ParameterKind::size), option("k", ParameterKind::size), kDTypeOption},
+  Composite& eye = table.add(
+      "eye", "A matrix of `n` rows and `m` (or `n`) columns, with ones on diagonal `k`.",
+      {kCount, optionalParameter("m", ParameterKind::size),
+       option("k", ParameterKind::size, "How far above the main diagonal the ones are.").byDefault(0),
+       kFloat64Option},
       expandEye);
+  eye.declaration.takesOptionsEarly = true;
 }
 
 }  // namespace gyre::core

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "ops/family.hpp"
+#include "ops/fft.hpp"
 
 namespace gyre::core {
 namespace {
@@ -86,9 +87,9 @@ Term expandDct(const Arguments& arguments, bool inverse) {
   Emitter& emitter = arguments.emitter;
   const Attrs& attrs = arguments.attrs;
   Term x = toInexact(checkRank(arguments.operands[0], 1));
-  const int axis = checkAxis(x, attrs.integer("axis", -1));
-  const FftNorm norm = checkNorm(emitter, attrs);
-  int type = attrs.integer("type", 2);
+  const int axis = checkAxis(x, attrs.integer("axis"));
+  const FftNorm norm = checkNorm(arguments);
+  int type = attrs.integer("type");
   if (type < 1 || type > 4) refuse(emitter, ErrorCode::value, "type must be 1, 2, 3 or 4, but is ", type);
   const int shortest = type == 1 ? 2 : 1;
   if (attrs.has("n")) x = resize(x, axis, checkAtLeast(emitter, "n", attrs.size("n"), shortest));
@@ -109,11 +110,17 @@ Term expandDct(const Arguments& arguments, bool inverse) {
 }  // namespace
 
 void addDctOps(OpTable& table) {
-  const std::initializer_list<Parameter> parameters = {kOperandX, option("type", ParameterKind::integer),
-                                                       option("n", ParameterKind::size), kAxisOption,
-                                                       option("norm", ParameterKind::text)};
-  table.add("dct", parameters, [](const Arguments& arguments) { return expandDct(arguments, false); });
-  table.add("idct", parameters, [](const Arguments& arguments) { return expandDct(arguments, true); });
+  table.topic = Topic::signals;
+  static constexpr std::array kDctTypes{"1", "2", "3", "4"};
+  constexpr Parameter kType = option("type", ParameterKind::integer, "Which of the four transforms it is.")
+                                  .oneOf(kDctTypes)
+                                  .byDefault(2);
+  const std::initializer_list<Parameter> parameters = {kOperandX, kType, kTransformLengthOption,
+                                                       kLastAxisOption, kNormOption};
+  table.add("dct", "The discrete cosine transform, as SciPy's.", parameters,
+            [](const Arguments& arguments) { return expandDct(arguments, false); });
+  table.add("idct", "The inverse of `dct` of the same type.", parameters,
+            [](const Arguments& arguments) { return expandDct(arguments, true); });
 }
 
 }  // namespace gyre::core

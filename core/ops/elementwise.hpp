@@ -46,7 +46,8 @@ constexpr Primitive inferring(InferRule infer, Primitive primitive) {
 }
 
 /// The rule should end by trying `simplifyBroadcasts`.
-constexpr Primitive simplifying(decltype(Primitive::simplify) simplify, Primitive primitive) {
+template <class Record>
+constexpr Record simplifying(decltype(Primitive::simplify) simplify, Record primitive) {
   primitive.simplify = simplify;
   return primitive;
 }

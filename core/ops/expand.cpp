@@ -1,18 +1,22 @@
 #include "ops/expand.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/error.hpp"
 #include "emit/emitter.hpp"
 #include "ops/formulas.hpp"
 #include "ops/internal.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::core {
 namespace {
 
 bool isWhole(double number) { return std::isfinite(number) && number == std::floor(number); }
+
+void setDefault(Attrs& attrs, const Parameter& parameter) {
+  if (parameter.defaultNumber) attrs.setNumber(parameter.name, *parameter.defaultNumber);
+  if (parameter.defaultText != nullptr) attrs.setText(parameter.name, parameter.defaultText);
+}
 
 Term expandConform(const Arguments& arguments) {
   // Messages begin with what the user did, not with this op's name.
@@ -44,9 +48,10 @@ Term Arguments::tensor(std::string_view name) const {
 }
 
 Term assignRow(Term whole, Term index, Term row) {
-  const Attrs alongFirstAxis;
+  const Composite& update = *findComposite("update");
+  const Attrs alongFirstAxis = Attrs().setInteger("axis", 0);
   const Terms operands{whole, index, castExactly(row, whole.dtype(), "the value")};
-  return findComposite("update")->expand({*whole.emitter, operands, alongFirstAxis, {}});
+  return update.expand({*whole.emitter, update, operands, alongFirstAxis, {}});
 }
 
 double checkedNumber(std::string_view op, double number) {
@@ -64,16 +69,24 @@ Size toSize(std::string_view op, std::string_view name, double number) {
   return static_cast<int64_t>(number);
 }
 
-Term expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
-            FunctionRef<double(Term)> numberOf) {
-  const auto& op = *static_cast<const Composite*>(call.op);
+const Composite& compositeOf(const Call& call) {
+  if (call.op->kind != OpKind::composite) failInternally("'", call.op->name, "' was taken for a public op");
+  return *static_cast<const Composite*>(call.op);
+}
+
+Terms expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
+             FunctionRef<double(Term)> numberOf) {
+  const Composite& op = compositeOf(call);
   Attrs attrs;
-  Arguments arguments{emitter, {}, attrs, {}};
+  Arguments arguments{emitter, op, {}, attrs, {}};
   for (const Value operand : call.operands) arguments.operands.push_back(termOf(operand));
 
   for (const Parameter& parameter : op.parameters) {
     const Attr* given = call.attrs.find(parameter.name);
-    if (given == nullptr) continue;
+    if (given == nullptr) {
+      setDefault(attrs, parameter);
+      continue;
+    }
     Attr attr = *given;
     for (Attr::Entry& entry : attr.entries) {
       const Term term = entry.value ? termOf(entry.value) : Term{};
@@ -94,23 +107,23 @@ Term expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
     }
     attrs.set(std::move(attr));
   }
-  return op.expand(arguments);
+  if (!op.givesSeveral()) return {op.expand(arguments)};
+  Terms results = op.expandSeveral(arguments);
+  const size_t declared = op.declaration.results.size();
+  if (declared != 0 && results.size() != declared) {
+    failInternally(op.name, " declares ", declared, " results, but gives ", results.size());
+  }
+  return results;
 }
 
-// The call is made again in float64, which shows what it would give without wrapping.
-Term checkedForSize(Term result, const Call& call, FunctionRef<Term(Value)> termOf,
+Term checkedForSize(const Terms& results, size_t index, const Call& call, FunctionRef<Term(Value)> termOf,
                     FunctionRef<double(Term)> numberOf) {
-  constexpr std::array kWrapping{"add",  "sub",      "mul",        "neg",       "abs",    "square",
-                                 "pow",  "floorDiv", "sum",        "prod",      "cumsum", "dot",
-                                 "vdot", "matmul",   "scatterAdd", "overlapAdd"};
-  const std::string_view name = call.op->name;
-  const bool casts = name == "astype" || name == "full";
-  if (!isInteger(result.dtype()) ||
-      (!casts && std::find(kWrapping.begin(), kWrapping.end(), name) == kWrapping.end()))
-    return result;
+  const Term result = results[index];
+  const Wrapping wrapping = compositeOf(call).wrapping;
+  if (wrapping == Wrapping::never || !isInteger(result.dtype())) return result;
   const auto widened = [&](Value value) { return cast(termOf(value), DType::float64); };
-  const Term exact = casts ? broadcastTo(widened(call.operands[0]), result.shape())
-                           : expand(*result.emitter, call, widened, numberOf);
+  const Term exact = wrapping == Wrapping::cast ? broadcastTo(widened(call.operands[0]), result.shape())
+                                                : expand(*result.emitter, call, widened, numberOf)[index];
   const Term one = result.emitter->scalar(DType::float64, 1);
   return guarded(result, less(abs(exact - result), one), exact, ErrorCode::limit,
                  text("a size is computed from this, and ", result.dtype(), " cannot hold"));

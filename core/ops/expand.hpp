@@ -9,11 +9,12 @@ namespace gyre::core {
 
 /// `termOf` gives the call's values, with their weakness. `numberOf` gives the number in a term that serves
 /// as a size, or NaN while that is open.
-Term expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
-            FunctionRef<double(Term)> numberOf);
+Terms expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf,
+             FunctionRef<double(Term)> numberOf);
 
-/// The `result` of a call that a size rests on, behind a check that integer arithmetic did not wrap in it.
-Term checkedForSize(Term result, const Call& call, FunctionRef<Term(Value)> termOf,
+/// One of the `results` of a call that a size rests on, behind a check that integer arithmetic did not wrap
+/// in it.
+Term checkedForSize(const Terms& results, size_t index, const Call& call, FunctionRef<Term(Value)> termOf,
                     FunctionRef<double(Term)> numberOf);
 
 /// `whole` with the row at `index` replaced, in its own type: `assignAt`.

@@ -1,66 +1,6 @@
 #include "ops/family.hpp"
 
-#include "ops/internal.hpp"
-
 namespace gyre::core {
-namespace {
-
-OpTable makeTable() {
-  OpTable table;
-  for (const auto addFamily :
-       {addArithmeticOps, addAverageOps,  addCastOps,  addComplexOps, addCreationOps,      addDctOps,
-        addFftOps,        addFunctionOps, addIndexOps, addJoinOps,    addLinearAlgebraOps, addLogicOps,
-        addOrderOps,      addPhaseOps,    addPowerOps, addRandomOps,  addReductionOps,     addRoundingOps,
-        addShapeOps,      addSignalOps,   addViewOps}) {
-    addFamily(table);
-  }
-  table.addUnary("stopGradient", [](const Arguments& arguments) {
-    const Term x = firstOperand(arguments);
-    return stopGradient(x).withWeakness(x.weakness);
-  });
-  for (const Primitive* primitive : internalPrimitives()) table.primitives.push_back(primitive);
-  return table;
-}
-
-const OpTable& opTable() {
-  static const OpTable table = makeTable();
-  return table;
-}
-
-}  // namespace
-
-void OpTable::add(std::initializer_list<const Primitive*> more) {
-  for (const Primitive* primitive : more) primitives.push_back(primitive);
-}
-
-void OpTable::add(const char* name, std::initializer_list<Parameter> parameters,
-                  Term (*expand)(const Arguments&)) {
-  composites.push_back({{name, OpKind::composite}, parameters, expand});
-}
-
-void OpTable::addUnary(const char* name, Term (*expand)(const Arguments&)) { add(name, {kOperandX}, expand); }
-
-void OpTable::addBinary(const char* name, Term (*expand)(const Arguments&)) {
-  add(name, {operandParameter("a"), operandParameter("b")}, expand);
-}
-
-const std::vector<const Primitive*>& allPrimitives() { return opTable().primitives; }
-
-const std::vector<const Composite*>& allComposites() {
-  static const std::vector<const Composite*> all = [] {
-    std::vector<const Composite*> pointers;
-    for (const Composite& composite : opTable().composites) pointers.push_back(&composite);
-    return pointers;
-  }();
-  return all;
-}
-
-const Composite* findComposite(std::string_view name) {
-  for (const Composite& composite : opTable().composites) {
-    if (!name.empty() && name.front() == *composite.name && name == composite.name) return &composite;
-  }
-  return nullptr;
-}
 
 Term firstOperand(const Arguments& arguments) {
   const Term x = arguments.operands[0];

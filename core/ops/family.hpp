@@ -1,64 +1,15 @@
 // Ops come in families, one to a file: the primitives with their rules, then the public ops made of them.
 #pragma once
 
-#include <initializer_list>
 #include <vector>
 
 #include "emit/emitter.hpp"
 #include "emit/primitive.hpp"
 #include "ops/checks.hpp"
-#include "ops/composite.hpp"
 #include "ops/formulas.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::core {
-
-struct OpTable {
-  std::vector<const Primitive*> primitives;
-  std::vector<Composite> composites;
-
-  void add(std::initializer_list<const Primitive*> more);
-  void add(const char* name, std::initializer_list<Parameter> parameters, Term (*expand)(const Arguments&));
-  void addUnary(const char* name, Term (*expand)(const Arguments&));
-  void addBinary(const char* name, Term (*expand)(const Arguments&));
-  void addReduction(const char* name, Term (*expand)(const Arguments&),
-                    Parameter::Kind axis = Parameter::Kind::integers);
-};
-
-void addArithmeticOps(OpTable& table);
-void addAverageOps(OpTable& table);
-void addCastOps(OpTable& table);
-void addComplexOps(OpTable& table);
-void addCreationOps(OpTable& table);
-void addDctOps(OpTable& table);
-void addFftOps(OpTable& table);
-void addFunctionOps(OpTable& table);
-void addIndexOps(OpTable& table);
-void addJoinOps(OpTable& table);
-void addLinearAlgebraOps(OpTable& table);
-void addLogicOps(OpTable& table);
-void addOrderOps(OpTable& table);
-void addPhaseOps(OpTable& table);
-void addPowerOps(OpTable& table);
-void addRandomOps(OpTable& table);
-void addReductionOps(OpTable& table);
-void addRoundingOps(OpTable& table);
-void addShapeOps(OpTable& table);
-void addSignalOps(OpTable& table);
-void addViewOps(OpTable& table);
-
-using ParameterKind = Parameter::Kind;
-
-constexpr Parameter operandParameter(const char* name) { return {name, ParameterKind::operand}; }
-constexpr Parameter optionalParameter(const char* name, ParameterKind kind) {
-  return {name, kind, Parameter::Use::optional};
-}
-constexpr Parameter option(const char* name, ParameterKind kind) {
-  return {name, kind, Parameter::Use::option};
-}
-
-inline constexpr Parameter kOperandX = operandParameter("x");
-inline constexpr Parameter kAxisOption = option("axis", ParameterKind::integer);
-inline constexpr Parameter kDTypeOption = option("dtype", ParameterKind::dtype);
 
 /// The first operand, no longer `whole`: only a number as written is that, never an op's result.
 Term firstOperand(const Arguments& arguments);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/family.hpp"
+#include "ops/fft.hpp"
 
 namespace gyre::core {
 namespace {
@@ -83,10 +84,10 @@ Size naturalLength(Term x, int axis, bool isHalfSpectrum) {
 Term transformOneAxis(Kind kind, const Arguments& arguments) {
   const Attrs& attrs = arguments.attrs;
   const Term x = checkRank(arguments.operands[0], 1);
-  const int axis = checkAxis(x, attrs.integer("axis", -1));
+  const int axis = checkAxis(x, attrs.integer("axis"));
   const Size length = attrs.has("n") ? checkAtLeast(arguments.emitter, "n", attrs.size("n"), 1)
                                      : naturalLength(x, axis, kind == Kind::realInverse);
-  return fourier(kind, x, {axis}, {length}, checkNorm(arguments.emitter, attrs));
+  return fourier(kind, x, {axis}, {length}, checkNorm(arguments));
 }
 
 /// An axis that is listed twice is transformed twice, in NumPy's order.
@@ -104,7 +105,7 @@ Term transformAxes(Kind kind, const Arguments& arguments, bool plane) {
   const Emitter& emitter = arguments.emitter;
   const Attrs& attrs = arguments.attrs;
   const Term x = firstOperand(arguments);
-  const FftNorm norm = checkNorm(emitter, attrs);
+  const FftNorm norm = checkNorm(arguments);
   const Shape given = attrs.shape("s");
   const int count = plane ? 2 : (attrs.has("s") ? given.rank() : x.rank());
   std::vector<int> axes = attrs.has("axes") ? attrs.integers("axes") : axisRange(-count, 0);
@@ -131,15 +132,18 @@ Term transformAxes(Kind kind, const Arguments& arguments, bool plane) {
 }
 
 template <Kind kind>
-void addTransforms(OpTable& table, const char* line, const char* plane, const char* general) {
-  constexpr Parameter kNorm = option("norm", ParameterKind::text);
-  const std::initializer_list<Parameter> several = {kOperandX, option("s", ParameterKind::sizes),
-                                                    option("axes", ParameterKind::integers), kNorm};
-  table.add(line, {kOperandX, option("n", ParameterKind::size), kAxisOption, kNorm},
-            [](const Arguments& arguments) { return transformOneAxis(kind, arguments); });
-  table.add(plane, several, [](const Arguments& arguments) { return transformAxes(kind, arguments, true); });
-  table.add(general, several,
-            [](const Arguments& arguments) { return transformAxes(kind, arguments, false); });
+Term expandFft(const Arguments& arguments) {
+  return transformOneAxis(kind, arguments);
+}
+
+template <Kind kind>
+Term expandFft2(const Arguments& arguments) {
+  return transformAxes(kind, arguments, true);
+}
+
+template <Kind kind>
+Term expandFftn(const Arguments& arguments) {
+  return transformAxes(kind, arguments, false);
 }
 
 Term frequencies(const Arguments& arguments, bool half) {
@@ -147,7 +151,7 @@ Term frequencies(const Arguments& arguments, bool half) {
   const Size length = checkAtLeast(emitter, "n", arguments.attrs.size("n"), 1);
   const DType dtype = checkFloatDType(emitter, arguments.attrs);
   const Term given = arguments.tensor("d");
-  const Term spacing = given ? cast(checkReal(given), DType::float64) : bareNumber(emitter, 1);
+  const Term spacing = cast(checkReal(given), DType::float64);
   if (spacing.rank() != 0) refuse(emitter, ErrorCode::shape, "d must be a scalar, but is ", given.type());
   if (emitter.uniformValue(spacing) == 0.0) refuse(emitter, ErrorCode::value, "d cannot be 0");
   Term bin = iota(emitter, half ? binsOf(length) : length);
@@ -168,9 +172,7 @@ Term shiftSpectrum(const Arguments& arguments, int direction) {
 
 }  // namespace
 
-FftNorm checkNorm(const Emitter& emitter, const Attrs& attrs) {
-  return static_cast<FftNorm>(checkChoice(emitter, attrs, "norm", {"backward", "ortho", "forward"}));
-}
+FftNorm checkNorm(const Arguments& arguments) { return static_cast<FftNorm>(checkChoice(arguments, "norm")); }
 
 double normScale(FftNorm norm, bool inverse, double points) {
   if (norm == FftNorm::ortho) return 1 / std::sqrt(points);
@@ -193,19 +195,50 @@ Term fourier(Kind kind, Term x, const std::vector<int>& axes, const Shape& lengt
 }
 
 void addFftOps(OpTable& table) {
+  table.topic = Topic::fourier;
   table.add({&kFft});
-  addTransforms<Kind::forward>(table, "fft", "fft2", "fftn");
-  addTransforms<Kind::inverse>(table, "ifft", "ifft2", "ifftn");
-  addTransforms<Kind::realForward>(table, "rfft", "rfft2", "rfftn");
-  addTransforms<Kind::realInverse>(table, "irfft", "irfft2", "irfftn");
+  const std::initializer_list<Parameter> oneAxis = {kOperandX, kTransformLengthOption, kLastAxisOption,
+                                                    kNormOption};
+  const std::initializer_list<Parameter> severalAxes = {
+      kOperandX,
+      option("s", ParameterKind::sizes, "The length of the transform along each of `axes`.")
+          .typedAs(Parameter::Typing::list),
+      option("axes", ParameterKind::integers, "The axes to transform.").typedAs(Parameter::Typing::list),
+      kNormOption};
+  table.add("fft", "The discrete Fourier transform along one axis.", oneAxis, expandFft<Kind::forward>);
+  table.add("ifft", "The inverse of `fft`.", oneAxis, expandFft<Kind::inverse>);
+  table.add("rfft", "The `n / 2 + 1` bins of non-negative frequency of a real signal.", oneAxis,
+            expandFft<Kind::realForward>);
+  table.add("irfft", "The inverse of `rfft`. Give `n` to get back a signal of odd length.", oneAxis,
+            expandFft<Kind::realInverse>);
+  table.add("fft2", "`fft` along two axes; by default the last two.", severalAxes, expandFft2<Kind::forward>);
+  table.add("ifft2", "The inverse of `fft2`.", severalAxes, expandFft2<Kind::inverse>);
+  table.add("rfft2", "`fft2` of a real signal, with the last axis halved as by `rfft`.", severalAxes,
+            expandFft2<Kind::realForward>);
+  table.add("irfft2", "The inverse of `rfft2`.", severalAxes, expandFft2<Kind::realInverse>);
+  table.add("fftn", "`fft` along several axes; by default all.", severalAxes, expandFftn<Kind::forward>);
+  table.add("ifftn", "The inverse of `fftn`.", severalAxes, expandFftn<Kind::inverse>);
+  table.add("rfftn", "`fftn` of a real signal, with the last axis halved as by `rfft`.", severalAxes,
+            expandFftn<Kind::realForward>);
+  table.add("irfftn", "The inverse of `rfftn`.", severalAxes, expandFftn<Kind::realInverse>);
 
   const std::initializer_list<Parameter> sampling = {
-      {"n", ParameterKind::size}, option("d", ParameterKind::tensor), kDTypeOption};
-  table.add("fftfreq", sampling, [](const Arguments& arguments) { return frequencies(arguments, false); });
-  table.add("rfftfreq", sampling, [](const Arguments& arguments) { return frequencies(arguments, true); });
-  const std::initializer_list<Parameter> shifting = {kOperandX, option("axes", ParameterKind::integers)};
-  table.add("fftshift", shifting, [](const Arguments& arguments) { return shiftSpectrum(arguments, 1); });
-  table.add("ifftshift", shifting, [](const Arguments& arguments) { return shiftSpectrum(arguments, -1); });
+      {"n", ParameterKind::size},
+      option("d", ParameterKind::tensor, "The distance between samples.").byDefault(1),
+      kFloat64Option};
+  table.topic = Topic::creation;
+  table.add("fftfreq", "The frequency of each bin of an `fft` of `n` samples that are `d` apart.", sampling,
+            [](const Arguments& arguments) { return frequencies(arguments, false); });
+  table.add("rfftfreq", "The frequency of each bin of an `rfft` of `n` samples that are `d` apart.", sampling,
+            [](const Arguments& arguments) { return frequencies(arguments, true); });
+
+  table.topic = Topic::fourier;
+  const std::initializer_list<Parameter> shifting = {
+      kOperandX, option("axes", ParameterKind::integers, "The axes to shift.")};
+  table.add("fftshift", "Moves the bin of frequency 0 to the middle of the given axes; by default of all.",
+            shifting, [](const Arguments& arguments) { return shiftSpectrum(arguments, 1); });
+  table.add("ifftshift", "The inverse of `fftshift`.", shifting,
+            [](const Arguments& arguments) { return shiftSpectrum(arguments, -1); });
 }
 
 }  // namespace gyre::core

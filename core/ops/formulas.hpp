@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "fft/problem.hpp"
 #include "graph/attrs.hpp"
 #include "ops/terms.hpp"
 
@@ -113,6 +112,8 @@ Term sumOver(Term x, const std::vector<int>& axes);
 Term maxOver(Term x, const std::vector<int>& axes);
 /// What reducing `x` over these axes leaves: with 1 in their places if they are kept.
 Shape reducedShape(Term x, const std::vector<int>& axes, bool keep);
+/// `reduced`, which is `x` reduced over these axes, with 1 in their places.
+Term withAxesKept(Term reduced, Term x, const std::vector<int>& axes);
 /// Refuses axes with no entries, for reductions that have no value then.
 void checkNotEmpty(Term x, const std::vector<int>& axes);
 
@@ -123,15 +124,5 @@ Term exactSum(Term x, Size count, FunctionRef<Term(Term)> sum);
 Term exactSumOfProducts(Term a, Term b, Size count, FunctionRef<Term(Term, Term)> sumOfProducts);
 /// Whole float64 numbers as int32, or that error.
 Term narrowed(Term exact);
-
-// Transforms (fft.cpp).
-
-/// In the order of the choices for {norm}.
-enum class FftNorm : uint8_t { backward, ortho, forward };
-FftNorm checkNorm(const Emitter& emitter, const Attrs& attrs);
-double normScale(FftNorm norm, bool inverse, double points);
-/// A transform over distinct axes, after cropping or padding to suit the signal's `lengths` along them.
-Term fourier(fft::Kind kind, Term x, const std::vector<int>& axes, const Shape& lengths,
-             FftNorm norm = FftNorm::backward);
 
 }  // namespace gyre::core

@@ -316,16 +316,26 @@ Term putRows(Term x, Term indices, Term rows, Term lanes) {
 }
 
 void addIndexOps(OpTable& table) {
+  table.topic = Topic::indexing;
   constexpr Parameter kIndices = operandParameter("indices");
   constexpr Parameter kStart = operandParameter("start");
   constexpr Parameter kValue = operandParameter("value");
   table.add({&kGather, &kGatherInRange, &kScatterSet, &kScatterAdd});
-  table.add("take", {kOperandX, kIndices, kAxisOption}, expandTake);
-  table.add("dynamicSlice", {kOperandX, kStart, {"size", ParameterKind::size}, kAxisOption},
-            expandDynamicSlice);
-  table.add("update", {kOperandX, operandParameter("index"), kValue, kAxisOption}, expandUpdate);
-  table.add("updateSlice", {kOperandX, kStart, kValue, kAxisOption}, expandUpdateSlice);
-  table.add("scatterAdd", {kOperandX, kIndices, operandParameter("values"), kAxisOption}, expandScatterAdd);
+  table.add("take", "The entries of an axis at run-time `indices`, whose shape takes the place of that axis.",
+            {kOperandX, kIndices, kFirstAxisOption}, expandTake);
+  table.add("dynamicSlice", "`size` entries of an axis, from a run-time `start`.",
+            {kOperandX, kStart, {"size", ParameterKind::size}, kFirstAxisOption}, expandDynamicSlice);
+  table.add("update",
+            "`x` with `value` at `index` of an axis. In a loop it costs that entry, not a copy of `x`.",
+            {kOperandX, operandParameter("index"), kValue, kFirstAxisOption}, expandUpdate);
+  table.add("updateSlice", "`x` with the entries of `value` along an axis, from a run-time `start`.",
+            {kOperandX, kStart, kValue, kFirstAxisOption}, expandUpdateSlice);
+  table
+      .add("scatterAdd",
+           "`x` with `values` added at `indices` of an axis. Repeated indices add up. Integers wrap at 32 "
+           "bits.",
+           {kOperandX, kIndices, operandParameter("values"), kFirstAxisOption}, expandScatterAdd)
+      .wrapping = Wrapping::arithmetic;
 }
 
 }  // namespace gyre::core

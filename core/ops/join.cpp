@@ -133,8 +133,7 @@ Term expandPad(const Arguments& arguments) {
            ", but got ", widths);
   }
   for (const Size width : widths) checkAtLeast(emitter, "a width", width, 0);
-  const auto mode = static_cast<PadMode>(
-      checkChoice(emitter, arguments.attrs, "mode", {"constant", "edge", "reflect", "symmetric", "wrap"}));
+  const auto mode = static_cast<PadMode>(checkChoice(arguments, "mode"));
   Term value = arguments.tensor("constantValues");
   if (value && mode != PadMode::constant)
     refuse(emitter, ErrorCode::value, "constantValues needs the mode 'constant'");
@@ -250,16 +249,28 @@ Term roll(Term x, int axis, Size shift) {
 }
 
 void addJoinOps(OpTable& table) {
+  table.topic = Topic::shapes;
+  // In the order of PadMode.
+  static constexpr std::array kPadModes{"constant", "edge", "reflect", "symmetric", "wrap"};
   table.add({&kConcat, &kPlace});
-  table.add("concat", {{"xs", ParameterKind::operands}, kAxisOption}, expandConcat);
-  table.add("stack", {{"xs", ParameterKind::operands}, kAxisOption}, expandStack);
-  table.add("pad",
+  table.add("concat", "Joins tensors along an axis that they have.",
+            {{"xs", ParameterKind::operands}, kFirstAxisOption}, expandConcat);
+  table.add("stack", "Joins tensors of one shape along a new axis.",
+            {{"xs", ParameterKind::operands}, kFirstAxisOption}, expandStack);
+  table.add(
+      "pad",
+      "`x` with more elements at the ends of its axes: one width for all, a pair (before, after), or such a "
+      "pair for each axis.",
+      {kOperandX, Parameter{"widths", ParameterKind::sizes}.typedAs(Parameter::Typing::pairs),
+       option("mode", ParameterKind::text, "What the new elements are, as in NumPy.")
+           .oneOf(kPadModes)
+           .byDefaultText("constant"),
+       option("constantValues", ParameterKind::tensor, "What the constant mode pads with; by default 0.")},
+      expandPad);
+  table.add("roll", "`x` moved round by `shift` places; with no `axis`, as if it were flat.",
             {kOperandX,
-             {"widths", ParameterKind::sizes},
-             option("mode", ParameterKind::text),
-             option("constantValues", ParameterKind::tensor)},
-            expandPad);
-  table.add("roll", {kOperandX, {"shift", ParameterKind::tensor}, option("axis", ParameterKind::integers)},
+             {"shift", ParameterKind::tensor},
+             option("axis", ParameterKind::integers, "The axes to roll along.")},
             expandRoll);
 }
 

@@ -275,12 +275,28 @@ Term cholesky(Term x) {
 }  // namespace
 
 void addLinearAlgebraOps(OpTable& table) {
+  table.topic = Topic::linearAlgebra;
   table.add({&kMatmul, &kSolve, &kCholesky});
-  table.addBinary("matmul", expandBinary<matmul>);
-  table.addBinary("dot", expandBinary<dot>);
-  table.addBinary("vdot", expandBinary<vdot>);
-  table.addBinary("solve", expandBinary<solveStacks>);
-  table.addUnary("cholesky", expandUnary<cholesky>);
+  table
+      .addBinary("matmul", "The matrix product, as NumPy's `@`. Integers overflow as in `sum`.",
+                 expandBinary<matmul>)
+      .wrapping = Wrapping::arithmetic;
+  table
+      .addBinary(
+          "dot",
+          "The sum of products over the last axis of `a`, as NumPy's `dot`. Integers overflow as in `sum`.",
+          expandBinary<dot>)
+      .wrapping = Wrapping::arithmetic;
+  table
+      .addBinary("vdot", "The sum of `conj(a) * b` over all elements. Integers overflow as in `sum`.",
+                 expandBinary<vdot>)
+      .wrapping = Wrapping::arithmetic;
+  table.addBinary("solve",
+                  "The `x` for which `matmul(a, x)` is `b`. A singular matrix gives NaN or infinity.",
+                  expandBinary<solveStacks>);
+  table.addUnary("cholesky",
+                 "The lower triangular factor of a positive definite matrix. An indefinite one gives NaN.",
+                 expandUnary<cholesky>);
 }
 
 }  // namespace gyre::core

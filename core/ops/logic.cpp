@@ -129,19 +129,22 @@ Term where(Term pred, double a, Term b) { return where(pred, bareNumber(*b.emitt
 Term nonZero(Term x) { return where(equal(x, 0), 1, x); }
 
 void addLogicOps(OpTable& table) {
+  table.topic = Topic::logic;
   table.add({&kEqual, &kNotEqual, &kLess, &kLessEqual, &kAnd, &kOr, &kNot, &kSelect});
-  table.addBinary("equal", expandBinary<equal>);
-  table.addBinary("notEqual", expandBinary<notEqual>);
-  table.addBinary("less", expandBinary<less>);
-  table.addBinary("lessEqual", expandBinary<lessEqual>);
-  table.addBinary("greater", expandBinary<greater>);
-  table.addBinary("greaterEqual", expandBinary<greaterEqual>);
-  table.addBinary("logicalAnd", expandBinary<logicalAnd>);
-  table.addBinary("logicalOr", expandBinary<logicalOr>);
-  table.addUnary("logicalNot", expandUnary<logicalNot>);
-  table.addUnary("isNaN", expandUnary<isNaN>);
-  table.addUnary("isFinite", expandUnary<isFinite>);
-  table.add("where", {operandParameter("pred"), operandParameter("a"), operandParameter("b")}, expandWhere);
+  table.addBinary("equal", "`a == b`.", expandBinary<equal>);
+  table.addBinary("notEqual", "`a != b`.", expandBinary<notEqual>);
+  table.addBinary("less", "`a < b`.", expandBinary<less>);
+  table.addBinary("lessEqual", "`a <= b`.", expandBinary<lessEqual>);
+  table.addBinary("greater", "`a > b`.", expandBinary<greater>);
+  table.addBinary("greaterEqual", "`a >= b`.", expandBinary<greaterEqual>);
+  table.addBinary("logicalAnd", "Whether both are true.", expandBinary<logicalAnd>);
+  table.addBinary("logicalOr", "Whether either is true.", expandBinary<logicalOr>);
+  table.addUnary("logicalNot", "Whether `x` is false.", expandUnary<logicalNot>);
+  table.addUnary("isNaN", "Whether `x` is NaN.", expandUnary<isNaN>);
+  table.addUnary("isFinite", "Whether `x` is neither infinite nor NaN.", expandUnary<isFinite>);
+  table.add("where",
+            "`a` where `pred` is true, and `b` elsewhere. Both are computed; `cond` computes only one.",
+            {operandParameter("pred"), operandParameter("a"), operandParameter("b")}, expandWhere);
 }
 
 }  // namespace gyre::core

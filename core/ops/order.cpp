@@ -49,7 +49,7 @@ Term argExtremeOver(Term x, const Axes& axes) {
 }
 
 int sortedAxis(const Arguments& arguments) {
-  return checkAxis(checkRank(arguments.operands[0], 1), arguments.attrs.integer("axis", -1));
+  return checkAxis(checkRank(arguments.operands[0], 1), arguments.attrs.integer("axis"));
 }
 
 Term expandArgsort(const Arguments& arguments) {
@@ -99,12 +99,20 @@ Term medianOver(Term x, const Axes& axes) {
 }  // namespace
 
 void addOrderOps(OpTable& table) {
+  table.topic = Topic::reductions;
   table.add({&kArgExtreme, &kArgsort});
-  table.addReduction("argmin", expandReduction<argExtremeOver<false>>, ParameterKind::integer);
-  table.addReduction("argmax", expandReduction<argExtremeOver<true>>, ParameterKind::integer);
-  table.addReduction("median", expandReduction<medianOver>);
-  table.add("sort", {kOperandX, kAxisOption}, expandSort);
-  table.add("argsort", {kOperandX, kAxisOption}, expandArgsort);
+  table.addReduction("argmin",
+                     "The index of the first smallest element; with no `axis`, in the flattened tensor.",
+                     expandReduction<argExtremeOver<false>>, ParameterKind::integer);
+  table.addReduction("argmax",
+                     "The index of the first largest element; with no `axis`, in the flattened tensor.",
+                     expandReduction<argExtremeOver<true>>, ParameterKind::integer);
+  table.addReduction("median", "The middle element, or the mean of the middle two.",
+                     expandReduction<medianOver>);
+  table.add("sort", "The elements in ascending order along an axis.", {kOperandX, kLastAxisOption},
+            expandSort);
+  table.add("argsort", "The indices that would sort `x`. Equal elements keep their order.",
+            {kOperandX, kLastAxisOption}, expandArgsort);
 }
 
 }  // namespace gyre::core

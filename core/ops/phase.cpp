@@ -83,10 +83,12 @@ Term cis(Term x) { return isComplex(x.dtype()) ? exp(timesI(x)) : x.emitter->emi
 Term phasor(Term z) { return z.emitter->emit(kPhasor, {imag(z), real(z)}); }
 
 void addPhaseOps(OpTable& table) {
+  table.topic = Topic::functions;
   table.add({&kAtan2, &kPhasor, &kCis});
-  table.add("atan2", {operandParameter("y"), kOperandX}, expandBinary<atan2>);
-  table.addUnary("angle", expandUnary<angle>);
-  table.addUnary("cis", expandUnary<cis>);
+  table.add("atan2", "The angle of the point (`x`, `y`), from -π to π.", {operandParameter("y"), kOperandX},
+            expandBinary<atan2>);
+  table.addUnary("angle", "The phase, from -π to π. Its gradient at 0 is 0.", expandUnary<angle>);
+  table.addUnary("cis", "e to the power `i·x`, for real `x`.", expandUnary<cis>);
 }
 
 }  // namespace gyre::core

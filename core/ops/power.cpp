@@ -83,8 +83,11 @@ Term pow(Term base, Term exponent) {
 }  // namespace
 
 void addPowerOps(OpTable& table) {
+  table.topic = Topic::arithmetic;
   table.add({&kPow});
-  table.addBinary("pow", expandBinary<pow>);
+  table
+      .addBinary("pow", "`a` to the power `b`, real or complex. Integers wrap at 32 bits.", expandBinary<pow>)
+      .wrapping = Wrapping::arithmetic;
 }
 
 }  // namespace gyre::core

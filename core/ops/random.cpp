@@ -98,8 +98,7 @@ Term uniformFrom(const Words& words, DType dtype) {
 Term expandKey(const Arguments& arguments) { return asKeys(wordsOf(arguments.operands[0], "the seed")); }
 
 Term expandSplit(const Arguments& arguments) {
-  return asKeys(
-      blocksFor(arguments, {checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n", 2), 0)}));
+  return asKeys(blocksFor(arguments, {checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n"), 0)}));
 }
 
 Term expandFoldIn(const Arguments& arguments) {
@@ -141,15 +140,20 @@ Term expandRandint(const Arguments& arguments) {
 }  // namespace
 
 void addRandomOps(OpTable& table) {
+  table.topic = Topic::random;
   constexpr Parameter kKey = operandParameter("key");
   constexpr Parameter kShape = optionalParameter("shape", ParameterKind::sizes);
   table.add({&kThreefry, &kXor, &kShiftRight});
-  table.add("random.key", {operandParameter("seed")}, expandKey);
-  table.add("random.split", {kKey, optionalParameter("n", ParameterKind::size)}, expandSplit);
-  table.add("random.foldIn", {kKey, operandParameter("i")}, expandFoldIn);
-  table.add("random.uniform", {kKey, kShape, kDTypeOption}, expandUniform);
-  table.add("random.normal", {kKey, kShape, kDTypeOption}, expandNormal);
-  table.add("random.randint",
+  table.add("random.key", "A key from a whole number.", {operandParameter("seed")}, expandKey);
+  table.add("random.split", "A tensor of `n` independent keys, one to a row.",
+            {kKey, optionalParameter("n", ParameterKind::size).byDefault(2)}, expandSplit);
+  table.add("random.foldIn", "A new key from a key and a whole number, such as the index of a trip.",
+            {kKey, operandParameter("i")}, expandFoldIn);
+  table.add("random.uniform", "Uniform numbers from 0 up to but not including 1.",
+            {kKey, kShape, kFloat64Option}, expandUniform);
+  table.add("random.normal", "Normal numbers with mean 0 and variance 1.", {kKey, kShape, kFloat64Option},
+            expandNormal);
+  table.add("random.randint", "Uniform `int32` numbers from `low` up to but not including `high`.",
             {kKey, {"shape", ParameterKind::sizes}, operandParameter("low"), operandParameter("high")},
             expandRandint);
 }

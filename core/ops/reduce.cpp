@@ -16,9 +16,8 @@ Type inferReduction(const std::vector<Type>& operands, const Attrs& attrs) {
 }
 
 /// A result of this reduction with its axes put back, so that it broadcasts against the operand.
-Term withAxesKept(const Application& use, Term reduced) {
-  return reshape(reduced,
-                 reducedShape(use.operands[0], axisRange(firstAxis(use.attrs), endAxis(use.attrs)), true));
+Term alignedWithOperand(const Application& use, Term reduced) {
+  return withAxesKept(reduced, use.operands[0], axisRange(firstAxis(use.attrs), endAxis(use.attrs)));
 }
 
 template <Reduction reduction>
@@ -34,7 +33,7 @@ constexpr Primitive reductionPrimitive(const char* name, JvpRule jvp, TransposeR
 }
 
 void transposeSum(const Application& use, Term cotangent, Cotangents& cotangents) {
-  cotangents.add(0, broadcastTo(withAxesKept(use, cotangent), use.operands[0].shape()));
+  cotangents.add(0, broadcastTo(alignedWithOperand(use, cotangent), use.operands[0].shape()));
 }
 
 constexpr Primitive kSum = reductionPrimitive<Reduction::sum>("sum", jvpOfLinear, transposeSum);
@@ -61,7 +60,7 @@ constexpr Primitive kProduct = reductionPrimitive<Reduction::product>("product",
 
 /// Ties share the derivative equally, as in JAX.
 Term jvpOfExtreme(const Application& use, Term result, const Terms& tangents) {
-  const Term ties = equal(use.operands[0], withAxesKept(use, result));
+  const Term ties = equal(use.operands[0], alignedWithOperand(use, result));
   const Term total = use.emitter.emit(kSum, {where(ties, tangents[0], zerosLike(tangents[0]))}, use.attrs);
   return total / use.emitter.emit(kSum, {cast(ties, result.dtype())}, use.attrs);
 }
@@ -173,14 +172,14 @@ void checkNotEmpty(Term x, const Axes& axes) {
   }
 }
 
+Term withAxesKept(Term reduced, Term x, const Axes& axes) {
+  return reshape(reduced, reducedShape(x, axes, true));
+}
+
 Term applyReduction(const Arguments& arguments, Term (*reduction)(Term, const Axes&)) {
   const Term x = firstOperand(arguments);
   const Axes axes = axesOrAll(x, arguments.attrs, "axis");
   return reshape(reduction(x, axes), reducedShape(x, axes, arguments.attrs.flag("keepdims")));
-}
-
-void OpTable::addReduction(const char* name, Term (*expand)(const Arguments&), ParameterKind axis) {
-  add(name, {kOperandX, option("axis", axis), option("keepdims", ParameterKind::flag)}, expand);
 }
 
 Term sumAlong(Term x, int axis) { return reduceOver(x.dtype() == DType::boolean ? kMax : kSum, x, {axis}); }
@@ -195,14 +194,27 @@ Term sumToShape(Term x, const Shape& shape) {
 }
 
 void addReductionOps(OpTable& table) {
+  table.topic = Topic::reductions;
   table.add({&kSum, &kProduct, &kMin, &kMax, &kCumsum});
-  table.addReduction("sum", expandReduction<sumOver>);
-  table.addReduction("prod", expandReduction<productOver>);
-  table.addReduction("min", expandReduction<extremeOver<kMin>>);
-  table.addReduction("max", expandReduction<extremeOver<kMax>>);
-  table.addReduction("any", expandReduction<anyOver>);
-  table.addReduction("all", expandReduction<allOver>);
-  table.add("cumsum", {kOperandX, kAxisOption}, expandCumsum);
+  table
+      .addReduction("sum",
+                    "The sum. One of `int32` that does not fit is a `value` error; one of `uint32` wraps.",
+                    expandReduction<sumOver>)
+      .wrapping = Wrapping::arithmetic;
+  table
+      .addReduction(
+          "prod", "The product. One of `int32` that does not fit is a `value` error; one of `uint32` wraps.",
+          expandReduction<productOver>)
+      .wrapping = Wrapping::arithmetic;
+  table.addReduction("min", "The smallest element.", expandReduction<extremeOver<kMin>>);
+  table.addReduction("max", "The largest element.", expandReduction<extremeOver<kMax>>);
+  table.addReduction("any", "Whether any element is true.", expandReduction<anyOver>);
+  table.addReduction("all", "Whether every element is true.", expandReduction<allOver>);
+  table
+      .add("cumsum",
+           "The running sum; with no `axis`, of the flattened tensor. Integers overflow as in `sum`.",
+           {kOperandX, kAxisOption}, expandCumsum)
+      .wrapping = Wrapping::arithmetic;
 }
 
 }  // namespace gyre::core

@@ -60,13 +60,18 @@ Term sign(Term x) {
 }
 
 void addRoundingOps(OpTable& table) {
+  table.topic = Topic::arithmetic;
   table.add({&kFloor, &kCeil, &kRound, &kFloorDiv, &kMod, &kSign});
-  table.addUnary("floor", expandUnary<floor>);
-  table.addUnary("ceil", expandUnary<ceil>);
-  table.add("round", {kOperandX, option("decimals", ParameterKind::integer)}, expandRound);
-  table.addBinary("floorDiv", expandBinary<floorDiv>);
-  table.addBinary("mod", expandBinary<mod>);
-  table.addUnary("sign", expandUnary<sign>);
+  table.addUnary("floor", "Rounds down.", expandUnary<floor>);
+  table.addUnary("ceil", "Rounds up.", expandUnary<ceil>);
+  table.add("round", "Rounds to the nearest, and halves to even.",
+            {kOperandX,
+             option("decimals", ParameterKind::integer, "How many decimal places to keep.").byDefault(0)},
+            expandRound);
+  table.addBinary("floorDiv", "`a / b`, rounded down.", expandBinary<floorDiv>).wrapping =
+      Wrapping::arithmetic;
+  table.addBinary("mod", "The remainder of `floorDiv`, which has the sign of `b`.", expandBinary<mod>);
+  table.addUnary("sign", "-1, 0 or 1.", expandUnary<sign>);
 }
 
 }  // namespace gyre::core

@@ -87,7 +87,7 @@ Term expandSlice(const Arguments& arguments) {
   const Attrs& attrs = arguments.attrs;
   const Term x = checkRank(firstOperand(arguments), 1);
   const int axis = checkAxis(x, attrs.integer("axis"));
-  const int64_t step = attrs.integer("step", 1);
+  const int64_t step = attrs.integer("step");
   if (step == 0) refuse(arguments.emitter, ErrorCode::value, "the step cannot be 0");
   const Size length = x.shape()[axis];
   const Size lowest = step > 0 ? 0 : -1;
@@ -111,21 +111,35 @@ Term expandDim(const Arguments& arguments) {
 }  // namespace
 
 void addShapeOps(OpTable& table) {
+  table.topic = Topic::shapes;
   constexpr Parameter kShape{"shape", ParameterKind::sizes};
   constexpr Parameter kSomeAxes = optionalParameter("axis", ParameterKind::integers);
-  table.add("reshape", {kOperandX, kShape}, expandReshape);
-  table.add("transpose", {kOperandX, optionalParameter("axes", ParameterKind::integers)}, expandTranspose);
-  table.add("broadcastTo", {kOperandX, kShape}, expandBroadcastTo);
-  table.add("expandDims", {kOperandX, {"axis", ParameterKind::integers}}, expandExpandDims);
-  table.add("squeeze", {kOperandX, kSomeAxes}, expandSqueeze);
-  table.add("flip", {kOperandX, kSomeAxes}, expandFlip);
-  table.add(
-      "slice",
-      {kOperandX, optionalParameter("start", ParameterKind::size),
-       optionalParameter("stop", ParameterKind::size), kAxisOption, option("step", ParameterKind::integer)},
-      expandSlice);
-  table.add("dim", {kOperandX, {"axis", ParameterKind::integer}}, expandDim);
-  table.composites.back().readsShapesOnly = true;
+  table.add("reshape", "The same elements in another shape. One size may be -1, for whatever is left.",
+            {kOperandX, kShape}, expandReshape);
+  table.add("transpose", "`x` with its axes in the given order; by default, reversed.",
+            {kOperandX, optionalParameter("axes", ParameterKind::integers).typedAs(Parameter::Typing::list)},
+            expandTranspose);
+  table.add("broadcastTo", "`x`, repeated along new axes and those of size 1 to fill `shape`.",
+            {kOperandX, kShape}, expandBroadcastTo);
+  table.add("expandDims", "`x` with a new axis of size 1 at each `axis`.",
+            {kOperandX, {"axis", ParameterKind::integers}}, expandExpandDims);
+  table.add("squeeze", "`x` without the given axes of size 1; by default, without all of them.",
+            {kOperandX, kSomeAxes}, expandSqueeze);
+  table.add("flip", "`x` in reverse along the given axes; by default, along all.", {kOperandX, kSomeAxes},
+            expandFlip);
+  table.topic = Topic::indexing;
+  table.add("slice", "NumPy's `x[start:stop:step]` along an axis. An end that is left out is open.",
+            {kOperandX, optionalParameter("start", ParameterKind::size),
+             optionalParameter("stop", ParameterKind::size), kFirstAxisOption,
+             option("step", ParameterKind::integer,
+                    "The distance between the entries that are taken. A negative one goes backward.")
+                 .byDefault(1)},
+            expandSlice);
+  table.topic = Topic::shapes;
+  table
+      .add("dim", "The size of an axis, as an `int32` scalar that ops accept as a size.",
+           {kOperandX, {"axis", ParameterKind::integer}}, expandDim)
+      .readsShapesOnly = true;
 }
 
 }  // namespace gyre::core

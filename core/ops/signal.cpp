@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "ops/family.hpp"
+#include "ops/fft.hpp"
 
 namespace gyre::core {
 namespace {
@@ -112,11 +113,10 @@ Term expandOverlapAdd(const Arguments& arguments) {
 
 /// The window that a text setting names, as weak floats.
 Term namedWindow(const Arguments& arguments, const char* setting, Size length, bool periodic) {
-  // The weights of 1, -cos(a) and cos(2a).
+  // The weights of 1, -cos(a) and cos(2a), in the order of kWindowNames.
   constexpr double kWeights[][3] = {{0.5, 0.5, 0}, {0.54, 0.46, 0}, {0.42, 0.5, 0.08}, {1, 0, 0}};
   Emitter& emitter = arguments.emitter;
-  const double* weights =
-      kWeights[checkChoice(emitter, arguments.attrs, setting, {"hann", "hamming", "blackman", "rect"})];
+  const double* weights = kWeights[checkChoice(arguments, setting)];
   if (length <= 1 || weights[1] == 0) return broadcastTo(bareNumber(emitter, 1), {length});
   const Term angle =
       ramp(emitter, length) * (2 * std::numbers::pi / toDouble(periodic ? length : length - 1));
@@ -128,7 +128,7 @@ Term namedWindow(const Arguments& arguments, const char* setting, Size length, b
 Term expandWindow(const Arguments& arguments) {
   const Size length = checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n"), 0);
   const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
-  return cast(namedWindow(arguments, "name", length, arguments.attrs.flag("periodic", true)), dtype);
+  return cast(namedWindow(arguments, "name", length, arguments.attrs.flag("periodic")), dtype);
 }
 
 struct Framing {
@@ -150,7 +150,7 @@ Framing framingOf(const Arguments& arguments, Term x, std::optional<Size> defaul
   window = window ? toInexact(reshape(window, {size})) : namedWindow(arguments, "window", size, true);
   if (x.weakness == Weakness::strong) window = cast(window, realOf(x.dtype()));
   return {size, positiveSetting(arguments, "hop", max(size / 4, Size(1))),
-          arguments.attrs.flag("center", true) ? size / 2 : 0, window};
+          arguments.attrs.flag("center") ? size / 2 : 0, window};
 }
 
 Term expandStft(const Arguments& arguments) {
@@ -216,8 +216,7 @@ Convolution planConvolution(const Arguments& arguments) {
   const Terms& operands = arguments.operands;
   const Shape& a = operands[0].shape();
   const Shape& b = operands[1].shape();
-  const auto mode =
-      static_cast<ConvolutionMode>(checkChoice(emitter, arguments.attrs, "mode", {"full", "same", "valid"}));
+  const auto mode = static_cast<ConvolutionMode>(checkChoice(arguments, "mode"));
   if (a.rank() != b.rank())
     refuse(emitter, ErrorCode::shape, listTypes(operands), " must have the same rank");
   const std::vector<int> listed = axesOrAll(operands[0], arguments.attrs, "axes");
@@ -276,25 +275,57 @@ Term expandFftConvolve(const Arguments& arguments) {
 }  // namespace
 
 void addSignalOps(OpTable& table) {
-  constexpr Parameter kSize = option("nFft", ParameterKind::size);
-  constexpr Parameter kHop = option("hop", ParameterKind::size);
-  constexpr Parameter kWindow = option("window", ParameterKind::textOrTensor);
-  constexpr Parameter kCenter = option("center", ParameterKind::flag);
+  table.topic = Topic::signals;
+  static constexpr std::array kWindowNames{"hann", "hamming", "blackman", "rect"};
+  // In the order of ConvolutionMode.
+  static constexpr std::array kModes{"full", "same", "valid"};
+  constexpr Parameter kFrameSize =
+      option("size", ParameterKind::size, "The length of a frame.").typedAs(Parameter::Typing::needed);
+  constexpr Parameter kFrameHop =
+      option("hop", ParameterKind::size, "The step between frames, which must be given.");
   table.add({&kFrame, &kOverlapAdd});
-  table.add("frame", {kOperandX, option("size", ParameterKind::size), kHop}, expandFrame);
-  table.add("overlapAdd", {operandParameter("frames"), kHop}, expandOverlapAdd);
-  table.add("window",
-            {{"name", ParameterKind::text},
+  table.add("frame", "Cuts the last axis into frames that begin `hop` apart: `[..., frames, size]`.",
+            {kOperandX, kFrameSize, kFrameHop}, expandFrame);
+  table
+      .add("overlapAdd", "Adds up frames that begin `hop` apart: `[..., frames, size]` to `[..., samples]`.",
+           {operandParameter("frames"), kFrameHop.typedAs(Parameter::Typing::needed)}, expandOverlapAdd)
+      .wrapping = Wrapping::arithmetic;
+
+  table.topic = Topic::creation;
+  table.add("window", "A window of `n` samples.",
+            {Parameter{"name", ParameterKind::text}.oneOf(kWindowNames),
              {"n", ParameterKind::size},
-             option("periodic", ParameterKind::flag),
-             kDTypeOption},
+             option("periodic", ParameterKind::flag, "Whether it is periodic, as for spectra, or symmetric.")
+                 .byDefault(true),
+             kFloat64Option},
             expandWindow);
-  table.add("stft", {kOperandX, kSize, kHop, kWindow, kCenter}, expandStft);
-  table.add("istft", {kOperandX, kSize, kHop, kWindow, kCenter, option("length", ParameterKind::size)},
-            expandIstft);
-  table.add("fftconvolve",
-            {operandParameter("a"), operandParameter("b"), option("mode", ParameterKind::text),
-             option("axes", ParameterKind::integers)},
+
+  table.topic = Topic::signals;
+  constexpr Parameter kSize = option("nFft", ParameterKind::size, "The length of a frame.");
+  constexpr Parameter kHop =
+      option("hop", ParameterKind::size, "The step between frames; by default `nFft / 4`.");
+  constexpr Parameter kWindow =
+      option("window", ParameterKind::textOrTensor, "A periodic window by name, or a vector.")
+          .oneOf(kWindowNames)
+          .byDefaultText("hann");
+  constexpr Parameter kCenter =
+      option("center", ParameterKind::flag,
+             "Whether the signal is padded by reflection, by `nFft / 2` at each end.")
+          .byDefault(true);
+  constexpr Parameter kLength = option("length", ParameterKind::size,
+                                       "How many samples to give; by default, all that the frames cover.");
+  table
+      .add("stft", "The short-time spectrum, unscaled: `[..., samples]` to `[..., frames, bins]`.",
+           {kOperandX, kSize, kHop, kWindow, kCenter}, expandStft)
+      .declaration.needsOptions = true;
+  table.add("istft", "The inverse of `stft`, `length` samples long. It divides by the summed squared window.",
+            {operandParameter("spectrum"), kSize, kHop, kWindow, kCenter, kLength}, expandIstft);
+  table.add("fftconvolve", "The convolution of `a` and `b` by FFT, as SciPy's `fftconvolve`.",
+            {operandParameter("a"), operandParameter("b"),
+             option("mode", ParameterKind::text, "How much of the convolution to give, as in SciPy.")
+                 .oneOf(kModes)
+                 .byDefaultText("full"),
+             option("axes", ParameterKind::integers, "The axes to convolve along; by default all.")},
             expandFftConvolve);
 }
 

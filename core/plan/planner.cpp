@@ -224,22 +224,26 @@ void Planner::planTask(const Item& item) {
     const Location& location = storage_.locate(node.operands[index]);
     operands.push_back(index < firstPackedOperand(primitive) ? location : packed(location));
   }
-  // The preferred slot is looked at while the operands are held, so it is none of theirs.
-  const bool hasOutput = !node.outputs.empty();
-  const std::optional<uint32_t> preferred =
-      hasOutput ? storage_.preferredSlot(node.outputs[0]) : std::nullopt;
+  // Preferred slots are looked at while the operands are held, so none of them is an operand's.
+  std::vector<std::optional<uint32_t>> slots;
+  for (const Value output : node.outputs) {
+    const std::optional<uint32_t> preferred = storage_.preferredSlot(output);
+    const bool isTaken = std::find(slots.begin(), slots.end(), preferred) != slots.end();
+    slots.push_back(isTaken ? std::nullopt : preferred);
+  }
   storage_.release(item.uses);
 
-  if (hasOutput) {
-    const auto sharesFirstSlot = [&](const Location& other) { return other.slot == operands[0].slot; };
-    const bool inPlace = primitive.inPlace != InPlace::never && storage_.isReusable(operands[0]) &&
-                         operands[0].type.bytes() == signature.result.bytes() &&
-                         std::none_of(operands.begin() + 1, operands.end(), sharesFirstSlot) &&
-                         !(task.lanes && task.lanes->slot == operands[0].slot);
-    const std::optional<uint32_t> slot = inPlace ? operands[0].slot : preferred;
-    const Location result =
-        slot ? Location::packed(signature.result, *slot) : storage_.allocate(signature.result);
-    if (primitive.inPlace == InPlace::must && !inPlace) {
+  const auto sharesFirstSlot = [&](const Location& other) { return other.slot == operands[0].slot; };
+  const bool inPlace = primitive.inPlace != InPlace::never && storage_.isReusable(operands[0]) &&
+                       operands[0].type.bytes() == signature.result.bytes() &&
+                       std::none_of(operands.begin() + 1, operands.end(), sharesFirstSlot) &&
+                       !(task.lanes && task.lanes->slot == operands[0].slot);
+  if (inPlace) slots[0] = operands[0].slot;
+  for (size_t index = 0; index < slots.size(); ++index) {
+    const Type& type = graph_.type(node.outputs[index]);
+    const std::optional<uint32_t> slot = slots[index];
+    const Location result = slot ? Location::packed(type, *slot) : storage_.allocate(type);
+    if (index == 0 && primitive.inPlace == InPlace::must && !inPlace) {
       // Without batch axes, a scatter's lanes are those of its indices and not of its target.
       const auto* scatter = std::get_if<ScatterWork>(&task.work);
       copy(operands[0], result,
@@ -247,10 +251,10 @@ void Planner::planTask(const Item& item) {
       operands[0] = result;
     }
     task.outputs.push_back(result.address());
-    storage_.place(node.outputs[0], result);
+    storage_.place(node.outputs[index], result);
   }
   for (const Location& operand : operands) task.inputs.push_back(operand.address());
-  const bool writesRows = primitive.inPlace == InPlace::must || !hasOutput;
+  const bool writesRows = primitive.inPlace == InPlace::must || node.outputs.empty();
   const int64_t elements = (writesRows ? signature.operands.back() : signature.result).elements();
   std::vector<const char*> ops = opsOf(node, task.work);
   addStep(std::move(task), std::move(ops), elements);

@@ -81,7 +81,7 @@ class Queue {
 
   void wait(Place place, const Node& node) {
     place->item.nodes.push_back(&node);
-    makers_[node.outputs[0]] = place;
+    for (const Value output : node.outputs) makers_[output] = place;
   }
 
   void releaseMakerOf(Value value, bool unlessKernel) {
@@ -96,7 +96,9 @@ class Queue {
         if (current->item.isKernel) release(current);
       }
     }
-    for (const Node* node : place->item.nodes) makers_.erase(node->outputs[0]);
+    for (const Node* node : place->item.nodes) {
+      for (const Value output : node->outputs) makers_.erase(output);
+    }
     items_.push_back(std::move(place->item));
     waiting_.erase(place);
   }

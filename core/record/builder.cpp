@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/lists.hpp"
-#include "ops/composite.hpp"
+#include "ops/table.hpp"
 #include "record/copier.hpp"
 #include "record/recompute.hpp"
 #include "record/recorder.hpp"
@@ -61,10 +61,15 @@ Value Builder::constant(std::shared_ptr<const Tensor> data, bool fromVariable) {
   return add(std::move(call))[0];
 }
 
+Values Builder::applyAll(std::string_view op, Values operands, Attrs attrs) {
+  return add({&compositeNamed(op), std::move(operands), std::move(attrs)});
+}
+
 Value Builder::apply(std::string_view op, Values operands, Attrs attrs) {
-  const Composite* composite = findComposite(op);
-  if (composite == nullptr) fail(ErrorCode::value, "there is no op named '", op, "'");
-  return add({composite, std::move(operands), std::move(attrs)})[0];
+  const Composite& composite = compositeNamed(op);
+  if (composite.givesSeveral())
+    fail(ErrorCode::value, op, ": it gives several results, but there is a place for only one");
+  return add({&composite, std::move(operands), std::move(attrs)})[0];
 }
 
 const Type& Builder::type(Value value) const { return recorder_->type(value); }

@@ -48,7 +48,9 @@ class Builder {
   Value number(std::complex<double> value);
   /// `fromVariable` marks data that was computed eagerly from a variable, which `recompute` must refuse.
   Value constant(std::shared_ptr<const Tensor> data, bool fromVariable = false);
-  /// A public op, by name (see ops/composite.hpp). Sizes in `attrs` may be values computed from `dim`.
+  /// A public op, by name (see ops/table.hpp). Sizes in `attrs` may be values computed from `dim`.
+  Values applyAll(std::string_view op, Values operands, Attrs attrs = {});
+  /// The same for an op with one result. It refuses any other before it records anything.
   Value apply(std::string_view op, Values operands, Attrs attrs = {});
 
   /// Also for values whose region has closed.

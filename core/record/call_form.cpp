@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "graph/structure.hpp"
-#include "ops/composite.hpp"
 #include "ops/expand.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::core {
 namespace {
@@ -46,17 +46,6 @@ const Parameters& parametersOf(const Op& op) {
   const auto row =
       std::find_if(table.begin(), table.end(), [&](const auto& entry) { return entry.first == op.kind; });
   return row == table.end() ? oneOperand : row->second;
-}
-
-bool isOperand(const Parameter& parameter) {
-  return parameter.kind == Kind::operand || parameter.kind == Kind::operands;
-}
-
-const Parameter* findSetting(const Op& op, std::string_view name) {
-  for (const Parameter& parameter : parametersOf(op)) {
-    if (!isOperand(parameter) && name == parameter.name) return &parameter;
-  }
-  return nullptr;
 }
 
 const char* expectation(Kind kind) {
@@ -115,7 +104,7 @@ bool fitsRange(double number, const Parameter& parameter) {
 }
 
 void checkSetting(const Op& op, const Attr& attr) {
-  const Parameter* parameter = findSetting(op, attr.name);
+  const Parameter* parameter = findSetting(parametersOf(op), attr.name);
   if (parameter == nullptr) fail(ErrorCode::value, op.name, ": it has no setting '", attr.name, "'");
   const char* expected = expectation(parameter->kind);
   if (!hasKind(attr, parameter->kind)) fail(ErrorCode::type, op.name, ": ", attr.name, " must be ", expected);
@@ -145,7 +134,7 @@ void checkForm(const Call& call) {
   for (const Parameter& parameter : parametersOf(op)) {
     takesList |= parameter.kind == Kind::operands;
     if (parameter.use != Use::required) continue;
-    if (isOperand(parameter)) {
+    if (parameter.isOperand()) {
       ++fewest;
     } else if (!call.attrs.has(parameter.name)) {
       fail(ErrorCode::value, op.name, ": ", parameter.name, " is missing");
@@ -165,7 +154,7 @@ void checkForm(const Call& call) {
 }
 
 bool isSizeSetting(const Op& op, std::string_view name) {
-  const Kind kind = findSetting(op, name)->kind;
+  const Kind kind = findSetting(parametersOf(op), name)->kind;
   return kind == Kind::size || kind == Kind::sizes || kind == Kind::scalar;
 }
 

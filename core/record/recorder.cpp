@@ -27,6 +27,14 @@ Type notWhole(Type type) {
   return type;
 }
 
+Basis basisOf(const Graph& graph, const Call& composite) {
+  if (compositeOf(composite).readsShapesOnly) return Basis::sizes;
+  Basis basis = Basis::constants;
+  for (const Value use : joined(composite.operands, composite.attrs.values()))
+    basis = std::max(basis, graph.info(use).basis);
+  return basis;
+}
+
 void checkType(std::string_view subject, const Type& type) {
   if (type.rank() > kMaxRank) {
     fail(ErrorCode::limit, subject, ": the shape ", type.shape, " has rank ", type.rank(),
@@ -92,7 +100,7 @@ void Recorder::checkCall(const Call& call) const {
       if (given.rank() != 0 || isComplex(given.dtype) || given.dtype == DType::boolean) {
         fail(ErrorCode::type, call.op->name, ": ", attr.name, " must be a real scalar, but it is ", given);
       }
-      if (!facts_[entry.value.id].isStatic) {
+      if (graph_->info(entry.value).basis == Basis::data) {
         fail(ErrorCode::shape, call.op->name, ": ", attr.name,
              " must be a number, or be computed from dim and",
              " constants; sizes cannot depend on argument values, variables or loop state",
@@ -148,11 +156,11 @@ Values Recorder::add(Call call) {
     fail(ErrorCode::value, call.op->name, ": it has regions, so it is begun and ended");
   switch (kind) {
     case OpKind::composite:
-      return {addComposite(std::move(call))};
+      return addComposite(std::move(call));
     case OpKind::constant: {
       const TensorView data = call.data->view();
       const Value value = append(nodeOf(std::move(call)), kRoot, {data.type})[0];
-      facts_[value.id].isStatic = true;
+      graph_->values[value.id].basis = Basis::constants;
       if (data.type.rank() == 0) facts_[value.id].number = data.at(0);
       return {value};
     }
@@ -176,7 +184,8 @@ Values Recorder::add(Call call) {
   }
 }
 
-std::pair<Type, std::optional<std::complex<double>>> Recorder::infer(const Call& call) const {
+// The op is expanded in a scratch graph, which checks the call and gives the types of its results.
+Values Recorder::addComposite(Call call) {
   Graph scratch;
   Emitter emitter(scratch);
   emitter.setOrigin(call.op->name);
@@ -190,22 +199,23 @@ std::pair<Type, std::optional<std::complex<double>>> Recorder::infer(const Call&
     const auto number = emitter.uniformValue(term);
     return number ? checkedNumber(call.op->name, number->real()) : std::numeric_limits<double>::quiet_NaN();
   };
-  const Term result = expand(emitter, call, termOf, numberOf);
-  if (result.rank() != 0 || !emitter.uniformValue(result)) return {notWhole(result.type()), {}};
-  // A number that has wrapped stays unknown, and lowering refuses it if it is used as a size.
-  return {notWhole(result.type()), emitter.uniformValue(checkedForSize(result, call, termOf, numberOf))};
-}
+  const Terms results = expand(emitter, call, termOf, numberOf);
+  std::vector<Type> types;
+  std::vector<std::optional<std::complex<double>>> numbers(results.size());
+  for (size_t index = 0; index < results.size(); ++index) {
+    types.push_back(notWhole(results[index].type()));
+    if (results[index].rank() != 0 || !emitter.uniformValue(results[index])) continue;
+    // A number that has wrapped stays unknown, and lowering refuses it if it is used as a size.
+    numbers[index] = emitter.uniformValue(checkedForSize(results, index, call, termOf, numberOf));
+  }
 
-Value Recorder::addComposite(Call call) {
-  const auto [type, number] = infer(call);
-  const Values uses = joined(call.operands, call.attrs.values());
-  const bool isStatic =
-      static_cast<const Composite*>(call.op)->readsShapesOnly ||
-      std::all_of(uses.begin(), uses.end(), [&](Value use) { return facts_[use.id].isStatic; });
-  const Value value = append(nodeOf(std::move(call)), currentRegion(), {type})[0];
-  facts_[value.id].isStatic = isStatic;
-  if (isStatic) facts_[value.id].number = number;
-  return value;
+  const Basis basis = basisOf(*graph_, call);
+  Values outputs = append(nodeOf(std::move(call)), currentRegion(), types);
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    graph_->values[outputs[index].id].basis = basis;
+    if (basis != Basis::data) facts_[outputs[index].id].number = numbers[index];
+  }
+  return outputs;
 }
 
 Values Recorder::addGradients(Call call) {

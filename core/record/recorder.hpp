@@ -37,11 +37,11 @@ class Recorder {
 
  private:
   struct Facts {
-    bool isStatic = false;        ///< computed from sizes and constants alone
     bool isCollected = false;     ///< its length is known only after the run
     bool readsVariables = false;  ///< or may
     bool isOpenArgument = false;
-    std::optional<std::complex<double>> number;  ///< of a static scalar, once sizes are known
+    std::optional<std::complex<double>>
+        number;  ///< of a scalar that rests on no data, if its sizes are known
   };
 
   struct Construct {
@@ -57,9 +57,7 @@ class Recorder {
   std::vector<Type> typesOf(const Values& values) const;
   Values append(Node node, RegionId region, const std::vector<Type>& outputTypes);
 
-  Value addComposite(Call call);
-  /// The result's type, and its number if it is a scalar that is known now.
-  std::pair<Type, std::optional<std::complex<double>>> infer(const Call& call) const;
+  Values addComposite(Call call);
   Values addGradients(Call call);
   Values addEffect(Call call);
 

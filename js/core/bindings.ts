@@ -10,22 +10,24 @@ export type Address = number;
 export const Weakness = { strong: 0, weak: 1, whole: 2 } as const;
 export type Weakness = (typeof Weakness)[keyof typeof Weakness];
 
-/** As `Parameter::Kind` and `Parameter::Use` in core/ops/composite.hpp. */
-export const PARAMETER_KINDS = [
-  'operand',
-  'operands',
-  'tensor',
-  'textOrTensor',
-  'size',
-  'sizes',
-  'scalar',
-  'integer',
-  'integers',
-  'flag',
-  'text',
-  'dtype',
-] as const;
-export const PARAMETER_USES = ['required', 'optional', 'option'] as const;
+/** As `Parameter` in core/ops/parameter.hpp. */
+export interface CoreParameter {
+  name: string;
+  kind:
+    | 'operand'
+    | 'operands'
+    | 'tensor'
+    | 'textOrTensor'
+    | 'size'
+    | 'sizes'
+    | 'scalar'
+    | 'integer'
+    | 'integers'
+    | 'flag'
+    | 'text'
+    | 'dtype';
+  use: 'required' | 'optional' | 'option';
+}
 
 export const MAX_RANK = 8;
 
@@ -89,7 +91,7 @@ export interface CoreBuilder extends Handle {
   input(name: string, type: CoreType): Id;
   number(value: number): Id;
   constant(tensor: CoreTensor, fromVariable: boolean): Id;
-  apply(op: string, operands: Id[], settings: CoreSetting[]): Id;
+  apply(op: string, operands: Id[], settings: CoreSetting[]): Id[];
   type(value: Id): CoreType;
   beginWhile(init: Id[], options: CoreLoopOptions): Id[];
   beginFor(count: Id, init: Id[], options: CoreLoopOptions): Id[];
@@ -142,7 +144,7 @@ export interface Core {
   configure(host: Host, kissFft: boolean, jit: boolean, maxMemory: number): void;
   bytesInUse(): number;
   opNames(): string[];
-  parameters(op: string): { name: string; kind: number; use: number }[];
+  parameters(op: string): CoreParameter[];
   format(tensor: CoreTensor): string;
   fromNpy(bytes: Uint8Array): CoreTensor;
   toNpy(tensor: CoreTensor): Uint8Array<ArrayBuffer>;

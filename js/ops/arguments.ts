@@ -9,7 +9,7 @@ import {
   unknownOption,
   wrongKind,
 } from '../check.js';
-import { PARAMETER_KINDS, PARAMETER_USES } from '../core/bindings.js';
+import type { CoreParameter } from '../core/bindings.js';
 import { core } from '../core/module.js';
 import { GyreError } from '../error.js';
 import { ConcreteTensor } from '../tensor/concrete.js';
@@ -31,12 +31,9 @@ export interface Call {
   settings: Setting[];
 }
 
-interface Parameter {
-  name: string;
+interface Parameter extends CoreParameter {
   /** Such as `fft: n`. */
   subject: string;
-  kind: (typeof PARAMETER_KINDS)[number];
-  use: (typeof PARAMETER_USES)[number];
 }
 
 export function asEntry(subject: string, value: unknown): Entry {
@@ -104,12 +101,7 @@ export class Signature {
   constructor(op: string) {
     const parameters = core()
       .parameters(op)
-      .map(({ name, kind, use }) => ({
-        name,
-        subject: `${op}: ${name}`,
-        kind: PARAMETER_KINDS[kind],
-        use: PARAMETER_USES[use],
-      }));
+      .map((parameter) => ({ ...parameter, subject: `${op}: ${parameter.name}` }));
     this.#op = op;
     this.#positional = parameters.filter(({ use }) => use !== 'option');
     this.#named = new Map(

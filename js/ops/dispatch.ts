@@ -17,17 +17,28 @@ function recordSetting(trace: Trace, op: string, { name, value }: Setting): Core
   };
 }
 
-export function op(name: string): (...args: unknown[]) => Tensor {
+function applier(name: string): (args: unknown[]) => Tensor[] {
   let signature: Signature | undefined;
-  const record = (trace: Trace, { operands, settings }: Call): Tensor => {
+  const record = (trace: Trace, { operands, settings }: Call): Tensor[] => {
     const ids = operands.map((operand) => trace.value(name, operand));
     const recorded = settings.map((setting) => recordSetting(trace, name, setting));
-    return trace.tensor(trace.builder.apply(name, ids, recorded));
+    return trace.builder.apply(name, ids, recorded).map((id) => trace.tensor(id));
   };
-  return (...args) => {
+  return (args) => {
     const call = (signature ??= new Signature(name)).read(args);
     const trace = currentTrace();
     if (trace !== undefined) return record(trace, call);
-    return (eager ??= new EagerFunctions(CACHED_FUNCTIONS)).run(name, call, record)[0];
+    return (eager ??= new EagerFunctions(CACHED_FUNCTIONS)).run(name, call, record);
   };
+}
+
+export function op(name: string): (...args: unknown[]) => Tensor {
+  const apply = applier(name);
+  return (...args) => apply(args)[0];
+}
+
+/** The core holds an op to the number of results that its declaration has. */
+export function opWithSeveralResults<Results extends Tensor[]>(name: string): (...args: unknown[]) => Results {
+  const apply = applier(name);
+  return (...args) => apply(args) as Results;
 }

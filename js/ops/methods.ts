@@ -3,35 +3,17 @@ import { isArray, isPlainObject } from '../check.js';
 import { snapshot } from '../state/recompute.js';
 import { Operand, type Tensor, type TensorLike } from '../tensor/tensor.js';
 import { stopGradient } from '../transform/stop-gradient.js';
-import * as arithmetic from './arithmetic.js';
-import * as fft from './fft.js';
-import * as functions from './functions.js';
-import * as indexing from './indexing.js';
-import * as join from './join.js';
-import * as linalg from './linalg.js';
-import * as logic from './logic.js';
-import * as reduce from './reduce.js';
-import * as shape from './shape.js';
-import * as signal from './signal.js';
-import type { AxisOptions } from './types.js';
+import * as ofList from './generated/of-list.js';
+import * as ofTensor from './generated/of-tensor.js';
+import type { AxisOptions } from './generated/options.js';
 
 type Methods<Ops> = {
-  readonly [Name in keyof Ops]: Ops[Name] extends (first: never, ...rest: infer Rest) => unknown
-    ? (...rest: Rest) => Tensor
+  readonly [Name in keyof Ops]: Ops[Name] extends (first: never, ...rest: infer Rest) => infer Result
+    ? (...rest: Rest) => Result
     : never;
 };
 
-export interface OpMethods
-  extends
-    Methods<typeof arithmetic>,
-    Methods<typeof fft>,
-    Methods<typeof functions>,
-    Methods<typeof indexing>,
-    Methods<typeof linalg>,
-    Methods<typeof logic>,
-    Methods<typeof reduce>,
-    Methods<typeof shape>,
-    Methods<typeof signal> {
+export interface OpMethods extends Methods<typeof ofTensor> {
   /** Joins this tensor and another, or an array of others, along an axis that they have. */
   concat(others: TensorLike, options?: AxisOptions): Tensor;
   /** Joins this tensor and another, or an array of others, along a new axis. */
@@ -63,11 +45,10 @@ export function installMethods(): void {
   const methods = {};
   const add = (name: string, op: Op) =>
     Object.defineProperty(methods, name, { value: methodOf(op), writable: true, configurable: true });
-  const marks = { snapshot, stopGradient };
-  for (const ops of [arithmetic, fft, functions, indexing, linalg, logic, reduce, shape, signal, marks]) {
+  for (const ops of [ofTensor, { snapshot, stopGradient }]) {
     for (const name in ops) add(name, (ops as unknown as Record<string, Op>)[name]);
   }
-  for (const [name, op] of Object.entries(join) as [string, Op][]) {
+  for (const [name, op] of Object.entries(ofList) as [string, Op][]) {
     add(name, (receiver, ...args) => op(...listed(receiver, args)));
   }
   Object.setPrototypeOf(Operand.prototype, methods);

@@ -1,12 +1,10 @@
-// Holds the C++ functions against the core's table of ops. What the ops compute is the conformance suite's
-// job.
+// The C++ functions of the first release, with the names of their options' types, which the generator must
+// keep. A new op needs no call here. What the ops compute is the conformance suite's job.
 #include <gtest/gtest.h>
-
-#include <set>
 
 #include "api/function.hpp"
 #include "gyre/gyre.hpp"
-#include "ops/composite.hpp"
+#include "ops/table.hpp"
 
 namespace gyre {
 namespace {
@@ -24,7 +22,7 @@ void callElementwiseOps(Calls& calls, const Tensor& x, const Tensor& b) {
   CALL(add(x, x)); CALL(sub(x, x)); CALL(mul(x, x)); CALL(div(x, x)); CALL(neg(x)); CALL(pow(x, x));
   CALL(mod(x, x)); CALL(floorDiv(x, x)); CALL(square(x)); CALL(sqrt(x)); CALL(abs(x)); CALL(sign(x));
   CALL(minimum(x, x)); CALL(maximum(x, x)); CALL(clip(x, 0, 1)); CALL(floor(x)); CALL(ceil(x));
-  CALL(round(x, {.decimals = 2})); CALL(exp(x)); CALL(expm1(x)); CALL(log(x)); CALL(log1p(x)); CALL(log2(x));
+  CALL(round(x, RoundOptions{.decimals = 2})); CALL(exp(x)); CALL(expm1(x)); CALL(log(x)); CALL(log1p(x)); CALL(log2(x));
   CALL(log10(x)); CALL(sin(x)); CALL(cos(x)); CALL(tan(x)); CALL(asin(x)); CALL(acos(x)); CALL(atan(x));
   CALL(atan2(x, x)); CALL(sinh(x)); CALL(cosh(x)); CALL(tanh(x)); CALL(sigmoid(x)); CALL(complex(x, x));
   CALL(real(x)); CALL(imag(x)); CALL(conj(x)); CALL(angle(x)); CALL(cis(x)); CALL(equal(x, x));
@@ -35,61 +33,61 @@ void callElementwiseOps(Calls& calls, const Tensor& x, const Tensor& b) {
 // clang-format on
 
 void callCreationOps(Calls& calls, const Tensor& x) {
-  CALL(zeros({2, dim(x, 0)}, {.dtype = DType::int32}));
-  CALL(ones(3, {.dtype = DType::float32}));
-  CALL(full({2}, 7, {.dtype = DType::float32}));
-  CALL(zerosLike(x, {.dtype = DType::int32}));
-  CALL(onesLike(x, {.dtype = DType::int32}));
-  CALL(arange(5, {.dtype = DType::float32}));
-  CALL(arange(1, 5, {.dtype = DType::float32}));
-  CALL(arange(1, 5, 2, {.dtype = DType::float32}));
-  CALL(linspace(0, 1, 5, {.endpoint = false, .dtype = DType::float32}));
-  CALL(eye(3, {.k = 1, .dtype = DType::float32}));
-  CALL(eye(3, 4, {.k = 1, .dtype = DType::float32}));
+  CALL(zeros({2, dim(x, 0)}, DTypeOptions{.dtype = DType::int32}));
+  CALL(ones(3, DTypeOptions{.dtype = DType::float32}));
+  CALL(full({2}, 7, DTypeOptions{.dtype = DType::float32}));
+  CALL(zerosLike(x, DTypeOptions{.dtype = DType::int32}));
+  CALL(onesLike(x, DTypeOptions{.dtype = DType::int32}));
+  CALL(arange(5, DTypeOptions{.dtype = DType::float32}));
+  CALL(arange(1, 5, DTypeOptions{.dtype = DType::float32}));
+  CALL(arange(1, 5, 2, DTypeOptions{.dtype = DType::float32}));
+  CALL(linspace(0, 1, 5, LinspaceOptions{.endpoint = false, .dtype = DType::float32}));
+  CALL(eye(3, EyeOptions{.k = 1, .dtype = DType::float32}));
+  CALL(eye(3, 4, EyeOptions{.k = 1, .dtype = DType::float32}));
   CALL(random::key(1));
   const Tensor key = calls.results.back();
   CALL(random::split(key, 3));
   CALL(random::foldIn(key, 2));
-  CALL(random::uniform(key, {2}, {.dtype = DType::float32}));
-  CALL(random::normal(key, {2}, {.dtype = DType::float32}));
+  CALL(random::uniform(key, {2}, DTypeOptions{.dtype = DType::float32}));
+  CALL(random::normal(key, {2}, DTypeOptions{.dtype = DType::float32}));
   CALL(random::randint(key, {2}, 0, 5));
 }
 
 void callAxisOps(Calls& calls, const Tensor& x, const Tensor& b) {
-  CALL(sum(x, {.axis = {0, 1}, .keepdims = true}));
-  CALL(prod(x, {.axis = 0, .keepdims = true}));
-  CALL(mean(x, {.axis = 0, .keepdims = true}));
-  CALL(min(x, {.axis = 0, .keepdims = true}));
-  CALL(max(x, {.axis = 0, .keepdims = true}));
-  CALL(argmin(x, {.axis = 0, .keepdims = true}));
-  CALL(argmax(x, {.axis = 0, .keepdims = true}));
-  CALL(any(b, {.axis = 0, .keepdims = true}));
-  CALL(all(b, {.axis = 0, .keepdims = true}));
-  CALL(logsumexp(x, {.axis = 0, .keepdims = true}));
-  CALL(median(x, {.axis = 0, .keepdims = true}));
-  CALL(norm(x, {.axis = 0, .keepdims = true}));
-  CALL(cumsum(x, {.axis = 1}));
-  CALL(sort(x, {.axis = 1}));
-  CALL(argsort(x, {.axis = 1}));
+  CALL(sum(x, ReduceOptions{.axis = {0, 1}, .keepdims = true}));
+  CALL(prod(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(mean(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(min(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(max(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(argmin(x, ArgReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(argmax(x, ArgReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(any(b, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(all(b, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(logsumexp(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(median(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(norm(x, ReduceOptions{.axis = 0, .keepdims = true}));
+  CALL(cumsum(x, AxisOptions{.axis = 1}));
+  CALL(sort(x, AxisOptions{.axis = 1}));
+  CALL(argsort(x, AxisOptions{.axis = 1}));
   CALL(reshape(x, {2, -1}));
   CALL(transpose(x, {1, 0}));
   CALL(broadcastTo(x, {2, 8, 8}));
   CALL(expandDims(x, 0));
   CALL(squeeze(calls.results.back(), 0));
-  CALL(concat({x, x}, {.axis = 1}));
-  CALL(stack({x, x}, {.axis = 1}));
-  CALL(pad(x, {1, 2}, {.mode = "constant", .constantValues = 3}));
-  CALL(pad(x, {{1, 2}, {0, 3}}, {.mode = "edge"}));
+  CALL(concat({x, x}, AxisOptions{.axis = 1}));
+  CALL(stack({x, x}, AxisOptions{.axis = 1}));
+  CALL(pad(x, {1, 2}, PadOptions{.mode = "constant", .constantValues = 3}));
+  CALL(pad(x, {{1, 2}, {0, 3}}, PadOptions{.mode = "edge"}));
   CALL(flip(x, 1));
-  CALL(roll(x, 2, {.axis = 1}));
+  CALL(roll(x, 2, RollOptions{.axis = 1}));
   CALL(astype(x, DType::int32));
   CALL(dim(x, 1));
-  CALL(slice(x, 1, 5, {.axis = 1, .step = 2}));
-  CALL(take(x, 2, {.axis = 1}));
-  CALL(dynamicSlice(x, 2, 3, {.axis = 1}));
-  CALL(update(x, 2, x[0], {.axis = 1}));
-  CALL(updateSlice(x, 0, x, {.axis = 1}));
-  CALL(scatterAdd(x, arange(8), x, {.axis = 1}));
+  CALL(slice(x, 1, 5, SliceOptions{.axis = 1, .step = 2}));
+  CALL(take(x, 2, AxisOptions{.axis = 1}));
+  CALL(dynamicSlice(x, 2, 3, AxisOptions{.axis = 1}));
+  CALL(update(x, 2, x[0], AxisOptions{.axis = 1}));
+  CALL(updateSlice(x, 0, x, AxisOptions{.axis = 1}));
+  CALL(scatterAdd(x, arange(8), x, AxisOptions{.axis = 1}));
   CALL(matmul(x, x));
   CALL(dot(x, x));
   CALL(vdot(x, x));
@@ -98,30 +96,31 @@ void callAxisOps(Calls& calls, const Tensor& x, const Tensor& b) {
 }
 
 void callSignalOps(Calls& calls, const Tensor& x) {
-  CALL(fft(x, {.n = 6, .axis = 0, .norm = "ortho"}));
-  CALL(ifft(x, {.n = 6, .axis = 0, .norm = "ortho"}));
-  CALL(rfft(x, {.n = 6, .axis = 0, .norm = "ortho"}));
-  CALL(irfft(x, {.n = 6, .axis = 0, .norm = "ortho"}));
-  CALL(fft2(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(ifft2(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(rfft2(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(irfft2(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(fftn(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(ifftn(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(rfftn(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(irfftn(x, {.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
-  CALL(fftfreq(4, {.d = 0.5, .dtype = DType::float32}));
-  CALL(rfftfreq(4, {.d = 0.5, .dtype = DType::float32}));
-  CALL(fftshift(x, {.axes = 1}));
-  CALL(ifftshift(x, {.axes = 1}));
-  CALL(stft(x, {.nFft = 4, .hop = 2, .window = "hamming", .center = false}));
-  CALL(istft(calls.results.back(), {.nFft = 4, .hop = 2, .window = "hamming", .center = false, .length = 7}));
-  CALL(window("hann", 4, {.periodic = false, .dtype = DType::float32}));
-  CALL(frame(x, {.size = 4, .hop = 2}));
-  CALL(overlapAdd(x, {.hop = 2}));
-  CALL(fftconvolve(x, x, {.mode = "same", .axes = 1}));
-  CALL(dct(x, {.type = 3, .n = 6, .axis = 0, .norm = "ortho"}));
-  CALL(idct(x, {.type = 3, .n = 6, .axis = 0, .norm = "ortho"}));
+  CALL(fft(x, FftOptions{.n = 6, .axis = 0, .norm = "ortho"}));
+  CALL(ifft(x, FftOptions{.n = 6, .axis = 0, .norm = "ortho"}));
+  CALL(rfft(x, FftOptions{.n = 6, .axis = 0, .norm = "ortho"}));
+  CALL(irfft(x, FftOptions{.n = 6, .axis = 0, .norm = "ortho"}));
+  CALL(fft2(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(ifft2(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(rfft2(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(irfft2(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(fftn(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(ifftn(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(rfftn(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(irfftn(x, FftnOptions{.s = {4, 6}, .axes = {1, 0}, .norm = "ortho"}));
+  CALL(fftfreq(4, FrequencyOptions{.d = 0.5, .dtype = DType::float32}));
+  CALL(rfftfreq(4, FrequencyOptions{.d = 0.5, .dtype = DType::float32}));
+  CALL(fftshift(x, AxesOptions{.axes = 1}));
+  CALL(ifftshift(x, AxesOptions{.axes = 1}));
+  CALL(stft(x, StftOptions{.nFft = 4, .hop = 2, .window = "hamming", .center = false}));
+  CALL(istft(calls.results.back(),
+             IstftOptions{.nFft = 4, .hop = 2, .window = "hamming", .center = false, .length = 7}));
+  CALL(window("hann", 4, WindowOptions{.periodic = false, .dtype = DType::float32}));
+  CALL(frame(x, FrameOptions{.size = 4, .hop = 2}));
+  CALL(overlapAdd(x, OverlapAddOptions{.hop = 2}));
+  CALL(fftconvolve(x, x, ConvolveOptions{.mode = "same", .axes = 1}));
+  CALL(dct(x, DctOptions{.type = 3, .n = 6, .axis = 0, .norm = "ortho"}));
+  CALL(idct(x, DctOptions{.type = 3, .n = 6, .axis = 0, .norm = "ortho"}));
 }
 
 /// How an option with this value is written in C++.
@@ -137,7 +136,7 @@ std::string sourceOf(const core::Parameter& parameter, const core::Attr& attr) {
   return start + (attr.entries.size() == 1 ? numbers : '{' + numbers + '}');
 }
 
-TEST(CppOps, EveryOpAndEverySettingOfTheCoreCanBeReached) {
+TEST(CppOps, ReleasedCallsCompileAndHandOverTheirSettings) {
   Calls calls;
   const Function function = compile(
       [&](const Tensor& x, const Tensor& b) {
@@ -150,31 +149,19 @@ TEST(CppOps, EveryOpAndEverySettingOfTheCoreCanBeReached) {
       {{"x", DType::float64, {8, 8}}, {"b", DType::boolean, {8, 8}}});
 
   const core::Graph& graph = *function.handle()->graph;
-  std::set<std::string> reached;
   for (size_t index = 0; index < calls.sources.size(); ++index) {
     const std::string& source = calls.sources[index];
     const core::Node& node = *graph.producer(graph.root().results[index]);
     std::string name = source.substr(0, source.find('('));
     if (const size_t colons = name.find("::"); colons != std::string::npos) name.replace(colons, 2, ".");
     ASSERT_EQ(node.op->name, name);
-    reached.insert(name);
     for (const core::Parameter& parameter : core::findComposite(name)->parameters) {
       const core::Attr* attr = node.attrs.find(parameter.name);
-      if (attr == nullptr) continue;
-      reached.insert(name + ' ' + attr->name);
       if (parameter.use != core::Parameter::Use::option) continue;
+      ASSERT_EQ(attr != nullptr, source.find(core::text(".", parameter.name, " = ")) != std::string::npos)
+          << source << ": " << parameter.name;
+      if (attr == nullptr) continue;
       EXPECT_NE(source.find(sourceOf(parameter, *attr)), std::string::npos) << source << ": " << attr->name;
-    }
-  }
-  for (const core::Composite* op : core::allComposites()) {
-    EXPECT_TRUE(reached.contains(op->name))
-        << op->name << " needs a function in gyre/cpp/ops.hpp and a call here";
-    for (const core::Parameter& parameter : op->parameters) {
-      if (parameter.kind == core::Parameter::Kind::operand ||
-          parameter.kind == core::Parameter::Kind::operands)
-        continue;
-      EXPECT_TRUE(reached.contains(std::string(op->name) + ' ' + parameter.name))
-          << op->name << ": " << parameter.name;
     }
   }
 }

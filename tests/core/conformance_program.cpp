@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "conformance_cases.hpp"
-#include "ops/composite.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::conformance {
 namespace {
@@ -70,24 +70,24 @@ class Tracer {
       builder_.next(invoke(args[1], {}));
       return builder_.end(invoke(args[2], {}));
     }
-    return {apply(op, args, options)};
+    return apply(op, args, options);
   }
 
-  Value apply(const std::string& op, const std::vector<Json>& args, const Json& options) {
+  Values apply(const std::string& op, const std::vector<Json>& args, const Json& options) {
     const core::Composite* composite = core::findComposite(op);
     if (composite == nullptr) throw std::runtime_error("there is no op " + op);
     Values operands;
     core::Attrs attrs;
     for (size_t index = 0; index < args.size(); ++index) {
       const Parameter& parameter = composite->parameters.at(index);
-      if (parameter.kind == Parameter::Kind::operand || parameter.kind == Parameter::Kind::operands) {
+      if (parameter.isOperand()) {
         operands = joined(operands, leaves(args[index]));
       } else if (args[index].kind != Json::Kind::null) {
         attrs.set(setting(parameter.name, args[index]));
       }
     }
     for (const std::string& key : options.keys) attrs.set(setting(key, options[key]));
-    return builder_.apply(op, operands, attrs);
+    return builder_.applyAll(op, operands, attrs);
   }
 
   Attr setting(const std::string& name, const Json& node) {

@@ -11,8 +11,8 @@
 #ifdef __EMSCRIPTEN__
 #include "jit/compiler.hpp"
 #else
+#include "ops/table.hpp"
 #include "threads/pool.hpp"
-#include "ops/composite.hpp"
 #endif
 
 namespace gyre::conformance {
@@ -56,7 +56,7 @@ TEST(Conformance, ThreefryGivesThePublishedVectors) {
       {0, 0, 0, 0, 0x6b200159, 0x99ba4efe},
       {0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x1cb996fc, 0xbb002be7},
       {0x13198a2e, 0x03707344, 0x243f6a88, 0x85a308d3, 0xc4923a9c, 0x483df7a0}};
-  const auto& primitives = core::allPrimitives();
+  const auto& primitives = core::opTable().primitives;
   const auto threefry = std::find_if(
       primitives.begin(), primitives.end(),
       [](const core::Primitive* primitive) { return std::string_view(primitive->name) == "threefry"; });

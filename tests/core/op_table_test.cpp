@@ -8,8 +8,8 @@
 #include "cpu/cpu_device.hpp"
 #include "lower/lower.hpp"
 #include "op_table_checks.hpp"
-#include "ops/composite.hpp"
 #include "ops/internal.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::conformance {
 namespace {
@@ -71,7 +71,8 @@ std::set<std::string> opsOf(bool (*chosen)(const Case&)) {
 
 TEST(OpTable, EveryPublicOpHasARow) {
   const auto covered = opsOf([](const Case& row) { return row.error.empty(); });
-  for (const core::Composite* op : core::allComposites()) EXPECT_TRUE(covered.contains(op->name)) << op->name;
+  for (const core::Composite& op : core::opTable().composites)
+    EXPECT_TRUE(covered.contains(op.name)) << op.name;
 }
 
 TEST(OpTable, EveryOpFromFloatsToFloatsHasADifferentiableRow) {
@@ -84,6 +85,19 @@ TEST(OpTable, EveryOpFromFloatsToFloatsHasADifferentiableRow) {
     EXPECT_TRUE(covered.contains(name) || name == "stopGradient") << name;
 }
 
+TEST(OpTable, EveryOpAndOptionIsDescribed) {
+  std::set<std::string> names;
+  for (const core::Composite& op : core::opTable().composites) {
+    SCOPED_TRACE(op.name);
+    EXPECT_TRUE(names.insert(op.name).second);
+    EXPECT_TRUE(std::string_view(op.declaration.description).ends_with('.'));
+    for (const core::Parameter& parameter : op.parameters) {
+      if (parameter.use != core::Parameter::Use::option) continue;
+      EXPECT_TRUE(std::string_view(parameter.description).ends_with('.')) << parameter.name;
+    }
+  }
+}
+
 bool isInternal(const core::Primitive* primitive) {
   const auto& internal = core::internalPrimitives();
   return std::find(internal.begin(), internal.end(), primitive) != internal.end();
@@ -91,13 +105,16 @@ bool isInternal(const core::Primitive* primitive) {
 
 TEST(OpTable, EveryPrimitiveHasItsRules) {
   std::set<std::string> names;
-  for (const core::Primitive* primitive : core::allPrimitives()) {
+  for (const core::Primitive* primitive : core::opTable().primitives) {
     SCOPED_TRACE(primitive->name);
     EXPECT_TRUE(names.insert(primitive->name).second);
-    EXPECT_NE(primitive->infer, nullptr);
-    EXPECT_NE(primitive->jvp != nullptr, primitive->stopsGradient);
+    const bool isSeveral = primitive->givesSeveral();
+    const core::SeveralResults& several = primitive->several;
+    EXPECT_NE(primitive->infer != nullptr, isSeveral);
+    EXPECT_NE(isSeveral ? several.jvp != nullptr : primitive->jvp != nullptr, primitive->stopsGradient);
     if (isInternal(primitive)) continue;
-    EXPECT_TRUE(primitive->batch != nullptr || std::string_view(primitive->name) == "iota");
+    EXPECT_TRUE((isSeveral ? several.batch != nullptr : primitive->batch != nullptr) ||
+                std::string_view(primitive->name) == "iota");
     const bool lowerings[] = {primitive->element != nullptr,  primitive->view != nullptr,
                               primitive->assemble != nullptr, primitive->reduce != nullptr,
                               primitive->step != nullptr,     primitive->marker};
@@ -140,7 +157,7 @@ TEST(OpTable, EveryPrimitiveIsReachedByARow) {
     if (isChosen(row, Rows::withInputs)) reached.merge(primitivesOf(row, false));
     if (isDifferentiable(row)) differentiated.merge(primitivesOf(row, true));
   }
-  for (const core::Primitive* primitive : core::allPrimitives()) {
+  for (const core::Primitive* primitive : core::opTable().primitives) {
     if (isInternal(primitive)) continue;
     EXPECT_TRUE(reached.contains(primitive)) << primitive->name;
     EXPECT_TRUE(primitive->stopsGradient || differentiated.contains(primitive)) << primitive->name;

@@ -6,7 +6,6 @@ import { test } from 'node:test';
 
 import * as gy from 'gyre';
 
-import { apiPage } from '../../scripts/api-reference.mjs';
 import { root } from '../js/support.mjs';
 import { pages, read } from './pages.mjs';
 
@@ -53,10 +52,6 @@ test('the README leads to every page and JavaScript example', () => {
     .map((name) => `examples/${name}`);
   const missing = [...pages.slice(1), ...examples].filter((file) => !linked.includes(file));
   assert.deepEqual(missing, []);
-});
-
-test('the API reference is that of the declarations (./dev docs rewrites it)', () => {
-  assert.equal(read('docs/api.md'), apiPage());
 });
 
 test('the API reference has everything that the package exports', () => {

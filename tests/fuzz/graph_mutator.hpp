@@ -7,7 +7,7 @@
 
 #include "graph/value.hpp"
 #include "gyre_generated.h"
-#include "ops/composite.hpp"
+#include "ops/table.hpp"
 
 namespace gyre::core {
 
@@ -98,7 +98,7 @@ class GraphMutator {
   void insertOp() {
     if (uses_.empty()) return;
     const Use& use = pick(uses_);
-    const Composite& op = *pick(allComposites());
+    const Composite& op = pick(opTable().composites);
     auto node = std::make_unique<schema::NodeT>();
     node->op = op.name;
     for (const Parameter& parameter : op.parameters) {

@@ -170,6 +170,11 @@ GYRE_API void gyre_settings_destroy(gyre_settings* settings);
 /** Records an op, named as in JavaScript: "add", "fft", "random.normal". */
 GYRE_API gyre_status gyre_apply(gyre_graph* graph, const char* op, size_t count, const gyre_value* operands,
                                 const gyre_settings* settings, gyre_value* result);
+/** The same for an op with any number of results; gyre_apply refuses one that gives several. The list of
+ * `results` belongs to the graph, and lasts until this function is next called on it. */
+GYRE_API gyre_status gyre_apply_all(gyre_graph* graph, const char* op, size_t count,
+                                    const gyre_value* operands, const gyre_settings* settings,
+                                    size_t* result_count, const gyre_value** results);
 /** Inlines a function, so that it can be looped over, differentiated and batched. */
 GYRE_API gyre_status gyre_inline(gyre_graph* graph, const gyre_function* function, size_t argument_count,
                                  const gyre_value* arguments, size_t result_count, gyre_value* results);

@@ -1,6 +1,9 @@
 // Handing settings, and ops, to the C interface.
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "gyre/cpp/options.hpp"
 #include "gyre/cpp/trace.hpp"
 
@@ -53,18 +56,40 @@ class Setting {
   std::variant<std::monostate, std::string, Tensor, Tensors> value_;
 };
 
+/// A list of sizes that may be left out.
+inline Setting unlessEmpty(const char* name, const Shape& shape) {
+  return shape.sizes.empty() ? Setting(name, Tensor()) : Setting(name, shape);
+}
+
 inline Owned<gyre_settings> makeSettings(const Trace& trace, std::initializer_list<Setting> list) {
   Owned<gyre_settings> settings = create<gyre_settings>(gyre_settings_create);
   for (const Setting& setting : list) setting.addTo(settings.get(), trace);
   return settings;
 }
 
-inline Tensor applyOp(const char* op, const Tensors& operands, std::initializer_list<Setting> settings = {}) {
+inline Tensors applyOpForList(const char* op, const Tensors& operands,
+                              std::initializer_list<Setting> settings = {}) {
   return recordOrRun([&](const Trace& trace) {
     const Values values = trace.valuesOf(operands);
-    return Values{fetch<gyre_value>(gyre_apply, trace.graph(), op, values.size(), values.data(),
-                                    makeSettings(trace, settings).get())};
-  })[0];
+    size_t count = 0;
+    const auto* results =
+        fetch<const gyre_value*>(gyre_apply_all, trace.graph(), op, values.size(), values.data(),
+                                 makeSettings(trace, settings).get(), &count);
+    return Values(results, results + count);
+  });
+}
+
+inline Tensor applyOp(const char* op, const Tensors& operands, std::initializer_list<Setting> settings = {}) {
+  return applyOpForList(op, operands, settings)[0];
+}
+
+/// The core holds an op to the number of results that its declaration has.
+template <size_t kCount>
+std::array<Tensor, kCount> applyOpForArray(const char* op, const Tensors& operands,
+                                           std::initializer_list<Setting> settings = {}) {
+  std::array<Tensor, kCount> results;
+  std::copy_n(applyOpForList(op, operands, settings).begin(), kCount, results.begin());
+  return results;
 }
 
 }  // namespace gyre::detail

@@ -1,13 +1,15 @@
-// Usage: node scripts/api-reference.mjs. Rewrites the second half of docs/api.md from the declarations in js/.
-import { readFileSync, writeFileSync } from 'node:fs';
+// The second half of docs/api.md: the ops from the core's table, and the rest from the declarations in js/.
+import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 import ts from 'typescript';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const PAGE = join(root, 'docs/api.md');
-const MARKER = '<!-- The rest of this page is made from the declarations in js/ by ./dev docs. -->';
+import { code, table } from './markdown.mjs';
+import { opSections } from './op-reference.mjs';
+import { root } from './table.mjs';
+
+const PAGE = 'docs/api.md';
+const MARKER = '<!-- The rest of this page is written by ./dev generate. -->';
 
 /** Each section takes the values that are declared under these paths of js/. */
 const SECTIONS = {
@@ -16,17 +18,6 @@ const SECTIONS = {
   Functions: ['function/'],
   'Control flow': ['control/'],
   Transforms: ['transform/'],
-  'Creation ops': ['ops/create'],
-  Arithmetic: ['ops/arithmetic'],
-  'Elementwise functions': ['ops/functions'],
-  Logic: ['ops/logic'],
-  Reductions: ['ops/reduce'],
-  Shapes: ['ops/shape', 'ops/join'],
-  Indexing: ['ops/indexing'],
-  'Linear algebra': ['ops/linalg'],
-  'Random numbers': ['ops/random'],
-  'Fourier transforms': ['ops/fft'],
-  Signals: ['ops/signal'],
 };
 
 const { config } = ts.readConfigFile(join(root, 'tsconfig.json'), ts.sys.readFile);
@@ -34,7 +25,6 @@ const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, roo
 const program = ts.createProgram(fileNames, options);
 const checker = program.getTypeChecker();
 
-const code = (text) => `\`${text}\``;
 const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
 const fileOf = (symbol) => symbol.declarations[0].getSourceFile().fileName;
 const isInternal = (symbol) => symbol.getJsDocTags(checker).some(({ name }) => name === 'internal');
@@ -42,11 +32,6 @@ const isInternal = (symbol) => symbol.getJsDocTags(checker).some(({ name }) => n
 function docOf(documented) {
   const text = ts.displayPartsToString(documented.getDocumentationComment(checker));
   return oneLine(text.replace(/\{@link (\w+) ?\}/g, '`$1`'));
-}
-
-function table(head, rows) {
-  const line = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [line(head), `|${'---|'.repeat(head.length)}`, ...rows.map(line)].join('\n');
 }
 
 function exportsOf(module, prefix = '') {
@@ -113,8 +98,9 @@ function functionSections() {
   const sections = new Map(Object.keys(SECTIONS).map((title) => [title, []]));
   for (const { name, symbol } of withFlags(ts.SymbolFlags.Function | ts.SymbolFlags.Variable)) {
     const path = relative(join(root, 'js'), fileOf(symbol));
+    if (path.startsWith('ops/generated/')) continue;
     const title = Object.keys(SECTIONS).find((key) => SECTIONS[key].some((start) => path.startsWith(start)));
-    if (title === undefined) throw new Error(`add js/${path} to SECTIONS in scripts/api-reference.mjs`);
+    if (title === undefined) throw new Error(`add js/${path} to SECTIONS in scripts/generate/reference.mjs`);
     sections.get(title).push(...callRows(name, symbol));
   }
   return [...sections].flatMap(([title, rows]) => [`### ${title}`, table(['Call', 'Meaning'], rows)]);
@@ -130,13 +116,15 @@ function aliasRow({ name, symbol }) {
   ];
 }
 
-/** The page as it should be. */
-export function apiPage() {
+/** @param {import('./table.mjs').Op[]} ops @returns {Record<string, string>} The page's text, by its path. */
+export function referenceFiles(ops) {
   const blocks = [
-    readFileSync(PAGE, 'utf8').split(MARKER)[0] + MARKER,
+    readFileSync(join(root, PAGE), 'utf8').split(MARKER)[0] + MARKER,
     '## Reference',
-    'A `?` marks what may be left out, and braces list the keys of an options object.',
+    'A `?` marks what may be left out, `=` gives a default, and braces list the keys of an options object. ' +
+      'Where an op has an optional argument, `null` leaves it out.',
     ...functionSections(),
+    ...opSections(ops),
     '### Classes',
     ...withFlags(ts.SymbolFlags.Class).flatMap(describeType),
     '### Interfaces',
@@ -144,7 +132,5 @@ export function apiPage() {
     '### Other types',
     table(['Type', 'Definition', 'Meaning'], withFlags(ts.SymbolFlags.TypeAlias).map(aliasRow)),
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return { [PAGE]: `${blocks.join('\n\n')}\n` };
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(PAGE, apiPage());

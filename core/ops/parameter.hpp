@@ -1,0 +1,97 @@
+// The parameters of public ops. They serve the checks of a call, and all that is generated from the table.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace gyre::core {
+
+struct Parameter {
+  enum class Kind : uint8_t {
+    operand,       ///< a tensor, in Call::operands
+    operands,      ///< a list of one or more tensors: all of Call::operands
+    tensor,        ///< a setting that is a number or a run-time tensor
+    textOrTensor,  ///< a setting such as `window`
+    size,          ///< a whole number, or a scalar computed from `dim` and constants
+    sizes,         ///< one of those, or a list of them; bindings flatten nested lists
+    scalar,        ///< any real number that is known once the sizes are, such as `arange`'s step
+    integer,
+    integers,  ///< one, or a list
+    flag,
+    text,
+    dtype,
+  };
+  enum class Use : uint8_t {
+    required,  ///< positional
+    optional,  ///< positional, and may be left out; an operand may not
+    option,    ///< in the last object
+  };
+  /// How TypeScript's declaration differs from the usual one for the kind. The core does not check these.
+  enum class Typing : uint8_t {
+    usual,
+    list,    ///< a list, and not a lone entry
+    pairs,   ///< also a list of pairs
+    needed,  ///< an option that must be given
+  };
+
+  const char* name;
+  Kind kind;
+  Use use = Use::required;
+  Typing typing = Typing::usual;
+  /// One line for the docs. It gives any default that depends on other arguments.
+  const char* description = "";
+  /// What the op's function sees if the setting is left out.
+  std::optional<double> defaultNumber;
+  const char* defaultText = nullptr;
+  /// What it may be, as written. `checkChoice` holds a text against these.
+  std::span<const char* const> choices;
+
+  constexpr bool isOperand() const { return kind == Kind::operand || kind == Kind::operands; }
+
+  /// Also for flags.
+  constexpr Parameter byDefault(double number) const { return with(&Parameter::defaultNumber, number); }
+  constexpr Parameter byDefaultText(const char* text) const { return with(&Parameter::defaultText, text); }
+  constexpr Parameter oneOf(std::span<const char* const> texts) const {
+    return with(&Parameter::choices, texts);
+  }
+  constexpr Parameter typedAs(Typing other) const { return with(&Parameter::typing, other); }
+
+ private:
+  template <class Field, class Given>
+  constexpr Parameter with(Field Parameter::*field, Given given) const {
+    Parameter changed = *this;
+    changed.*field = Field(given);
+    return changed;
+  }
+};
+
+using ParameterKind = Parameter::Kind;
+
+/// The parameter of this name that is not an operand, or null.
+const Parameter* findSetting(std::span<const Parameter> parameters, std::string_view name);
+
+/// These names are part of the C interface.
+const char* nameOf(Parameter::Kind kind);
+const char* nameOf(Parameter::Use use);
+
+constexpr Parameter operandParameter(const char* name) { return {name, ParameterKind::operand}; }
+
+constexpr Parameter optionalParameter(const char* name, ParameterKind kind) {
+  return {name, kind, Parameter::Use::optional};
+}
+
+constexpr Parameter option(const char* name, ParameterKind kind, const char* description) {
+  return {name, kind, Parameter::Use::option, Parameter::Typing::usual, description};
+}
+
+inline constexpr Parameter kOperandX = operandParameter("x");
+inline constexpr Parameter kAxisOption =
+    option("axis", ParameterKind::integer, "The axis to work along. Negative ones count from the end.");
+inline constexpr Parameter kFirstAxisOption = kAxisOption.byDefault(0);
+inline constexpr Parameter kLastAxisOption = kAxisOption.byDefault(-1);
+inline constexpr Parameter kDTypeOption = option("dtype", ParameterKind::dtype, "The type of the result.");
+inline constexpr Parameter kFloat64Option = kDTypeOption.byDefaultText("float64");
+
+}  // namespace gyre::core

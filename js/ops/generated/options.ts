@@ -1,0 +1,53 @@
+// Written by ./dev generate from the table of ops in core/ops. Do not edit.
+import type { DType } from '../../tensor/dtype.js';
+import type { Size, TensorLike } from '../../tensor/tensor.js';
+
+/** Which direction of a transform is scaled, as in NumPy. */
+export type Norm = 'backward' | 'ortho' | 'forward';
+
+/** The windows that are known by name. */
+export type WindowName = 'hann' | 'hamming' | 'blackman' | 'rect';
+
+/** The options of `zeros` and the ops like it. */
+export interface DTypeOptions {
+  /** The type of the result. */
+  dtype?: DType;
+}
+
+/** The options of `sort` and the ops like it. */
+export interface AxisOptions {
+  /** The axis to work along. Negative ones count from the end. */
+  axis?: number;
+}
+
+/** The options of `fft` and the ops like it. */
+export interface FftOptions {
+  /** The length of the transform: the input is cropped or padded with zeros to fit. */
+  n?: Size;
+  /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+  axis?: number;
+  /** Which direction is scaled, as in NumPy. The default is `'backward'`. */
+  norm?: 'backward' | 'ortho' | 'forward';
+}
+
+/** The options of `fft2` and the ops like it. */
+export interface FftnOptions {
+  /** The length of the transform along each of `axes`. */
+  s?: readonly Size[];
+  /** The axes to transform. */
+  axes?: readonly number[];
+  /** Which direction is scaled, as in NumPy. The default is `'backward'`. */
+  norm?: 'backward' | 'ortho' | 'forward';
+}
+
+/** The options of `stft`. */
+export interface StftOptions {
+  /** The length of a frame. */
+  nFft?: Size;
+  /** The step between frames; by default `nFft / 4`. */
+  hop?: Size;
+  /** A periodic window by name, or a vector. The default is `'hann'`. */
+  window?: 'hann' | 'hamming' | 'blackman' | 'rect' | TensorLike;
+  /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
+  center?: boolean;
+}

@@ -1,0 +1,147 @@
+// Written by ./dev generate from the table of ops in core/ops. Do not edit.
+import type { DType } from '../../tensor/dtype.js';
+import type { Shape, Size, Tensor, TensorLike } from '../../tensor/tensor.js';
+import { op } from '../dispatch.js';
+
+/** A tensor of zeros. */
+export const zeros: (
+  shape: Shape,
+  options?: {
+    /** The type of the result. The default is `'float64'`. */
+    dtype?: DType;
+  },
+) => Tensor = op('zeros');
+
+/** A tensor of ones. */
+export const ones: (
+  shape: Shape,
+  options?: {
+    /** The type of the result. The default is `'float64'`. */
+    dtype?: DType;
+  },
+) => Tensor = op('ones');
+
+/** `value`, repeated to fill `shape`. By default it keeps its type. */
+export const full: (
+  shape: Shape,
+  value: TensorLike,
+  options?: {
+    /** The type of the result. */
+    dtype?: DType;
+  },
+) => Tensor = op('full');
+
+/**
+ * Numbers from `start` (or 0) up to but not including `stop`. They are `int32` if all arguments are whole.
+ * `step` defaults to `1`.
+ */
+export const arange: {
+  /**
+   * Numbers from `start` (or 0) up to but not including `stop`. They are `int32` if all arguments are whole.
+   * `step` defaults to `1`.
+   */
+  (
+    stop: Size,
+    options?: {
+      /** The type of the result. */
+      dtype?: DType;
+    },
+  ): Tensor;
+  /**
+   * Numbers from `start` (or 0) up to but not including `stop`. They are `int32` if all arguments are whole.
+   * `step` defaults to `1`.
+   */
+  (
+    start: Size,
+    stop: Size,
+    options?: {
+      /** The type of the result. */
+      dtype?: DType;
+    },
+  ): Tensor;
+  /**
+   * Numbers from `start` (or 0) up to but not including `stop`. They are `int32` if all arguments are whole.
+   * `step` defaults to `1`.
+   */
+  (
+    start: Size,
+    stop: Size,
+    step: Size,
+    options?: {
+      /** The type of the result. */
+      dtype?: DType;
+    },
+  ): Tensor;
+} = op('arange');
+
+/** `n` evenly spaced numbers from `start` to `stop`. */
+export const linspace: (
+  start: TensorLike,
+  stop: TensorLike,
+  n: Size,
+  options?: {
+    /** Whether `stop` is the last number, or is left out. The default is `true`. */
+    endpoint?: boolean;
+    /** The type of the result. */
+    dtype?: DType;
+  },
+) => Tensor = op('linspace');
+
+/** A matrix of `n` rows and `m` (or `n`) columns, with ones on diagonal `k`. */
+export const eye: {
+  /** A matrix of `n` rows and `m` (or `n`) columns, with ones on diagonal `k`. */
+  (
+    n: Size,
+    options?: {
+      /** How far above the main diagonal the ones are. The default is `0`. */
+      k?: Size;
+      /** The type of the result. The default is `'float64'`. */
+      dtype?: DType;
+    },
+  ): Tensor;
+  /** A matrix of `n` rows and `m` (or `n`) columns, with ones on diagonal `k`. */
+  (
+    n: Size,
+    m: Size,
+    options?: {
+      /** How far above the main diagonal the ones are. The default is `0`. */
+      k?: Size;
+      /** The type of the result. The default is `'float64'`. */
+      dtype?: DType;
+    },
+  ): Tensor;
+} = op('eye');
+
+/** The frequency of each bin of an `fft` of `n` samples that are `d` apart. */
+export const fftfreq: (
+  n: Size,
+  options?: {
+    /** The distance between samples. The default is `1`. */
+    d?: TensorLike;
+    /** The type of the result. The default is `'float64'`. */
+    dtype?: DType;
+  },
+) => Tensor = op('fftfreq');
+
+/** The frequency of each bin of an `rfft` of `n` samples that are `d` apart. */
+export const rfftfreq: (
+  n: Size,
+  options?: {
+    /** The distance between samples. The default is `1`. */
+    d?: TensorLike;
+    /** The type of the result. The default is `'float64'`. */
+    dtype?: DType;
+  },
+) => Tensor = op('rfftfreq');
+
+/** A window of `n` samples. */
+export const window: (
+  name: 'hann' | 'hamming' | 'blackman' | 'rect',
+  n: Size,
+  options?: {
+    /** Whether it is periodic, as for spectra, or symmetric. The default is `true`. */
+    periodic?: boolean;
+    /** The type of the result. The default is `'float64'`. */
+    dtype?: DType;
+  },
+) => Tensor = op('window');

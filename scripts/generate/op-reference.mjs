@@ -1,0 +1,53 @@
+// The sections of the reference that list the ops.
+import { code, table } from './markdown.mjs';
+import { formsOf, groups, literal, needsOptions, optionsOf } from './table.mjs';
+
+/** @import { Op, Parameter } from './table.mjs' */
+
+/** @param {Parameter} parameter */
+function parameterText(parameter) {
+  if (parameter.use === 'required') return parameter.name;
+  if (parameter.default !== undefined) return `${parameter.name} = ${literal(parameter, parameter.default)}`;
+  return parameter.use === 'optional' ? `${parameter.name}?` : parameter.name;
+}
+
+/** @param {Op} op */
+function callRow(op) {
+  const options = optionsOf(op).map(parameterText).join(', ');
+  const last = options === '' ? [] : [`{ ${options} }${needsOptions(op) ? '' : '?'}`];
+  const results = op.results === undefined ? '' : `[${op.results.join(', ') || '…'}] = `;
+  const calls = formsOf(op).map((form) => `${results}${op.name}(${[...form.map(parameterText), ...last].join(', ')})`);
+  return [calls.map(code).join('<br>'), op.description];
+}
+
+/** @param {Parameter} parameter */
+function meaningOf(parameter) {
+  const choices = parameter.choices.map((choice) => code(literal(parameter, choice))).join(', ');
+  return [parameter.description, choices && `The choices: ${choices}.`].filter(Boolean).join(' ');
+}
+
+/** A row for each meaning of each name. It lists its ops if the name has another meaning. @param {Op[]} ops */
+function settingRows(ops) {
+  const uses = ops
+    .flatMap((op) => op.parameters.map((each) => ({ op: op.name, name: each.name, meaning: meaningOf(each) })))
+    .filter(({ meaning }) => meaning !== '');
+  return groups(uses, ({ name }) => name).flatMap(([name, named]) =>
+    groups(named, ({ meaning }) => meaning).map(([meaning, alike], _, all) => {
+      const users = alike.length > 3 ? `${code(alike[0].op)} and the like` : alike.map(({ op }) => code(op)).join(', ');
+      return [code(name) + (all.length > 1 ? ` of ${users}` : ''), meaning];
+    }),
+  );
+}
+
+/** @param {Op[]} ops */
+export function opSections(ops) {
+  return groups(ops, ({ topic }) => topic).flatMap(([topic, members]) => {
+    const sorted = members.toSorted((a, b) => a.name.localeCompare(b.name, 'en'));
+    const settings = settingRows(sorted);
+    return [
+      `### ${topic}`,
+      table(['Call', 'Meaning'], sorted.map(callRow)),
+      ...(settings.length > 0 ? [table(['Setting', 'Meaning'], settings)] : []),
+    ];
+  });
+}
