@@ -1,7 +1,7 @@
 // Starting the runtime, and asking about its memory.
 import { asFlag, checkOptions, describe } from './check.js';
 import { cannotLoad, compileModule } from './core/locate.js';
-import { core, host, instance, instantiate, isLoaded } from './core/module.js';
+import { core, host, instance, instantiate, isLoaded, useInstance } from './core/module.js';
 import { GyreError } from './error.js';
 
 /** The settings of {@link init}. */
@@ -31,10 +31,9 @@ let loading: Promise<void> | undefined;
 
 async function loadModule(options: InitOptions): Promise<void> {
   checkOptions('init', options, ['wasm', 'maxMemory', 'fftEngine', 'jit']);
-  const engine: unknown = options.fftEngine ?? 'simd';
-  if (engine !== 'simd' && engine !== 'kiss') {
-    throw new GyreError('value', `init: fftEngine must be 'simd' or 'kiss', not ${describe(engine)}`);
-  }
+  // The core knows the engines' names. It also refuses the words that stand here for anything but a string.
+  const given: unknown = options.fftEngine ?? undefined;
+  const engine = given === undefined || typeof given === 'string' ? given : describe(given);
   const maxMemory: unknown = options.maxMemory ?? Infinity;
   if (typeof maxMemory !== 'number' || !(maxMemory >= 1)) {
     throw new GyreError(
@@ -42,12 +41,14 @@ async function loadModule(options: InitOptions): Promise<void> {
       `init: maxMemory must be a positive number of bytes, not ${describe(maxMemory)}`,
     );
   }
-  const jit = asFlag('init: jit', options.jit ?? true);
+  const flag: unknown = options.jit ?? undefined;
+  const jit = flag === undefined ? flag : asFlag('init: jit', flag);
   const module = await compileModule(options.wasm);
-  await instantiate(module).catch((error: unknown) => {
+  const started = await instantiate(module).catch((error: unknown) => {
     throw cannotLoad('this module', error);
   });
-  core().configure(host, engine === 'kiss', jit, Math.min(maxMemory, 2 ** 32));
+  started.core.configure(host, engine, jit, Math.min(maxMemory, 2 ** 32));
+  useInstance(started);
 }
 
 /**

@@ -3,24 +3,24 @@
 #include "cuda/cuda_device.hpp"
 #include "threads/pool.hpp"
 
-namespace gyre::api {
+namespace gyre::core {
 
-core::CpuOptions platformCpuOptions(size_t threads) {
-  core::CpuOptions options;
+CpuOptions platformCpuOptions(std::optional<size_t> threads) {
+  CpuOptions options;
   // A step over a tile of lanes must be worth sharing among threads. The size does not follow their number,
   // as it may change the last bits of a lane's FFT.
   options.plan.tileBytes = 2 << 20;
-  if (threads == 0) threads = core::availableCores();
-  if (threads > 1) options.workers = core::makeThreadPool(threads);
+  const size_t count = threads ? *threads : availableCores();
+  if (count > 1) options.workers = makeThreadPool(count);
   return options;
 }
 
-std::shared_ptr<const core::Device> platformCudaDevice() {
+std::shared_ptr<const Device> platformCudaDevice() {
 #ifdef GYRE_WITH_CUDA
-  return core::makeCudaDevice();
+  return makeCudaDevice();
 #else
-  throw core::NoGpuError("this gyre was built without the CUDA back end");
+  throw NoGpuError("this gyre was built without the CUDA back end");
 #endif
 }
 
-}  // namespace gyre::api
+}  // namespace gyre::core

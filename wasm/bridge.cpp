@@ -1,17 +1,9 @@
 #include "bridge.hpp"
 
-#include <new>
-#include <stdexcept>
-
-#include "base/error.hpp"
+#include "binding/failure.hpp"
 
 namespace gyre::core::wasm {
 namespace {
-
-/// Allocates nothing in the module, whose memory may just have run out.
-void report(ErrorCode code, const char* message) {
-  host().call<void>("fail", val::u8string(nameOf(code)), val::u8string(message));
-}
 
 val viewOf(const std::byte* data, uint64_t bytes) {
   return val(
@@ -26,19 +18,9 @@ val& host() {
 }
 
 void reportException() noexcept {
-  try {
-    throw;
-  } catch (const Error& error) {
-    report(error.code(), error.what());
-  } catch (const std::bad_alloc&) {
-    report(ErrorCode::memory, "out of memory: the WebAssembly heap cannot grow any further");
-  } catch (const std::length_error&) {
-    report(ErrorCode::memory, "out of memory: a table is too large for the WebAssembly heap");
-  } catch (const std::exception& error) {
-    report(ErrorCode::internal, error.what());
-  } catch (...) {
-    report(ErrorCode::internal, "an exception of an unknown type was thrown");
-  }
+  // Nothing is allocated in the module here, because its memory may just have run out.
+  const Failure failure = currentFailure();
+  host().call<void>("fail", val::u8string(nameOf(failure.code)), val::u8string(failure.message));
 }
 
 uint32_t lengthOf(const val& array) {

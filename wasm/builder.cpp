@@ -2,6 +2,7 @@
 #include "record/builder.hpp"
 
 #include "binding.hpp"
+#include "binding/constructs.hpp"
 #include "callable.hpp"
 
 namespace gyre::core::wasm {
@@ -31,20 +32,34 @@ Attr attrFrom(const val& setting) {
   return {std::move(name), Attr::Kind::scalar, {entryFrom(value)}};
 }
 
-LoopOptions loopOptionsFrom(const val& settings) {
-  LoopOptions options;
-  if (const val most = settings["maxTrips"]; !most.isUndefined()) options.maxTrips = entryFrom(most);
-  if (const val length = settings["length"]; !length.isUndefined()) options.length = entryFrom(length);
-  if (const val kept = settings["checkpoints"]; !kept.isUndefined()) options.checkpoints = kept.as<double>();
-  options.reverse = settings["reverse"].isTrue();
-  options.paths = stringsFrom(settings["paths"]);
-  return options;
+Attrs attrsFrom(const val& settings) {
+  Attrs attrs;
+  for (Attr& attr : listFrom(settings, attrFrom)) attrs.set(std::move(attr));
+  return attrs;
+}
+
+std::vector<std::optional<int>> axesFrom(const val& axes) {
+  return listFrom(axes, [](const val& axis) {
+    return axis.isNull() ? std::optional<int>() : std::optional<int>(axis.as<int>());
+  });
 }
 
 /// An id, or a variable's handle as `{address}`.
 Source sourceFrom(const val& source) {
   if (source.isNumber()) return valueFrom(source);
   return objectAt<VariableHandle>(source["address"].as<uintptr_t>()).variable;
+}
+
+InitialState stateFrom(const val& state) {
+  return {listFrom(state["entries"], sourceFrom), stringsFrom(state["paths"])};
+}
+
+/// JavaScript knows which variable it passed in a place, so a variable crosses as null.
+val placesOf(const Sources& sources) {
+  return arrayOf(sources, [](const Source& source) {
+    const auto* value = std::get_if<Value>(&source);
+    return value != nullptr ? val(value->id) : val::null();
+  });
 }
 
 uintptr_t newBuilder() { return handOver(std::make_unique<Builder>()); }
@@ -67,23 +82,31 @@ val apply(Builder& self, const std::string& op, const val& operands, const val& 
 
 val type(Builder& self, Id id) { return toJs(self.type({id})); }
 
-val beginWhile(Builder& self, const val& init, const val& options) {
-  return idsOf(self.beginWhile(valuesFrom(init), loopOptionsFrom(options)));
+val beginWhile(Builder& self, const val& state, const val& settings) {
+  return placesOf(core::beginWhile(self, stateFrom(state), attrsFrom(settings)));
 }
 
-val beginFor(Builder& self, Id count, const val& init, const val& options) {
-  return idsOf(self.beginFor({count}, valuesFrom(init), loopOptionsFrom(options)));
+val beginWhileBody(Builder& self, const val& state, Id pred) {
+  return placesOf(core::beginWhileBody(self, stateFrom(state), {pred}));
 }
 
-val beginScan(Builder& self, const val& init, const val& xs, const val& options) {
-  return idsOf(self.beginScan(valuesFrom(init), valuesFrom(xs), loopOptionsFrom(options)));
+val beginFor(Builder& self, const val& state, Id count, const val& settings) {
+  return placesOf(core::beginFor(self, stateFrom(state), {count}, attrsFrom(settings)));
+}
+
+val beginScan(Builder& self, const val& state, const val& xs, const val& xsPaths, const val& settings) {
+  return placesOf(
+      core::beginScan(self, stateFrom(state), valuesFrom(xs), stringsFrom(xsPaths), attrsFrom(settings)));
+}
+
+val endLoop(Builder& self, const std::string& op, const val& state, const val& results) {
+  return placesOf(core::endLoop(self, op, stateFrom(state), listFrom(results, sourceFrom)));
 }
 
 void beginCond(Builder& self, Id pred) { self.beginCond({pred}); }
 
 val beginMap(Builder& self, const val& args, const val& inAxes, const val& paths) {
-  const auto axes = listFrom(inAxes, [](const val& axis) { return axis.as<int>(); });
-  return idsOf(self.beginMap(valuesFrom(args), axes, stringsFrom(paths)));
+  return idsOf(beginVmap(self, valuesFrom(args), axesFrom(inAxes), stringsFrom(paths)));
 }
 
 val beginJvp(Builder& self, const val& primals, const val& tangents, const val& paths) {
@@ -97,10 +120,7 @@ val end(Builder& self, const val& results, const val& paths) {
 }
 
 val endMap(Builder& self, const val& results, const val& outAxes) {
-  const auto axes = listFrom(outAxes, [](const val& axis) {
-    return axis.isNull() ? std::optional<int>() : std::optional<int>(axis.as<int>());
-  });
-  return idsOf(self.endMap(valuesFrom(results), axes));
+  return idsOf(self.endMap(valuesFrom(results), axesFrom(outAxes)));
 }
 
 int depth(Builder& self) { return self.depth(); }
@@ -149,7 +169,7 @@ val call(Builder& self, CallableHandle& callee, const val& args) {
 }
 
 uintptr_t finish(Builder& self, const val& outputs, const val& names) {
-  return newCallable(self.finish(valuesFrom(outputs), stringsFrom(names)));
+  return newCallable(self.finish(valuesFrom(outputs), stringsFrom(names)), GraphSource::recording);
 }
 
 constexpr Binding kBuilderBindings[] = {
@@ -161,8 +181,10 @@ constexpr Binding kBuilderBindings[] = {
     binding<apply>("Builder.apply"),
     binding<type>("Builder.type"),
     binding<beginWhile>("Builder.beginWhile"),
+    binding<beginWhileBody>("Builder.beginWhileBody"),
     binding<beginFor>("Builder.beginFor"),
     binding<beginScan>("Builder.beginScan"),
+    binding<endLoop>("Builder.endLoop"),
     binding<beginCond>("Builder.beginCond"),
     binding<beginMap>("Builder.beginMap"),
     binding<beginJvp>("Builder.beginJvp"),

@@ -91,23 +91,26 @@ void Callable::dropOtherPlans() {
   while (budget().planned.size() > 1) budget().planned.back()->dropPlans();
 }
 
-uintptr_t newCallable(std::shared_ptr<const Graph> graph) {
+uintptr_t newCallable(std::shared_ptr<const Graph> graph, GraphSource source) {
+  const bool marks = marksItsOutputs(*graph, source);
   return handOver(
-      std::make_unique<CallableHandle>(CallableHandle{std::make_shared<Callable>(std::move(graph))}));
+      std::make_unique<CallableHandle>(CallableHandle{std::make_shared<Callable>(std::move(graph)), marks}));
 }
 
 namespace {
 
 uintptr_t load(const val& bytes) {
   const Buffer file = bufferFrom(bytes);
-  return newCallable(loadGraph({file.data(), file.size()}));
+  return newCallable(loadGraph({file.data(), file.size()}), GraphSource::file);
 }
 
-val ports(const Graph& graph, const Values& values, const std::vector<std::string>& names) {
+val ports(const Graph& graph, const Values& values, const std::vector<std::string>& names,
+          bool fromVariable) {
   size_t index = 0;
   return arrayOf(values, [&](Value value) {
     val port = toJs(graph.type(value));
     port.set("name", index < names.size() ? names[index] : std::string());
+    port.set("fromVariable", fromVariable);
     ++index;
     return port;
   });
@@ -115,12 +118,12 @@ val ports(const Graph& graph, const Values& values, const std::vector<std::strin
 
 val inputs(CallableHandle& self) {
   const Graph& graph = self.callable->graph();
-  return ports(graph, graph.root().params, graph.inputNames);
+  return ports(graph, graph.root().params, graph.inputNames, false);
 }
 
 val outputs(CallableHandle& self) {
   const Graph& graph = self.callable->graph();
-  return ports(graph, graph.root().results, graph.outputNames);
+  return ports(graph, graph.root().results, graph.outputNames, self.marksItsOutputs);
 }
 
 val variables(CallableHandle& self) {

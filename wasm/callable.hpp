@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "binding/from_variable.hpp"
 #include "driver/function.hpp"
 
 namespace gyre::core::wasm {
@@ -47,9 +48,10 @@ class Callable {
 /// Owns a share of a callable on behalf of JavaScript. Runs under way hold the other shares.
 struct CallableHandle {
   std::shared_ptr<Callable> callable;
+  bool marksItsOutputs;  ///< see binding/from_variable.hpp
 };
 
 /// The address of a new handle.
-uintptr_t newCallable(std::shared_ptr<const Graph> graph);
+uintptr_t newCallable(std::shared_ptr<const Graph> graph, GraphSource source);
 
 }  // namespace gyre::core::wasm

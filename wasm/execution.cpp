@@ -28,9 +28,7 @@ struct OutputRecord {
 double secondsNow() { return host().call<double>("now"); }
 
 void convertInput(Execution& execution, uint32_t index, const val& tensor) {
-  const DType dtype = execution.run->program().plan.inputs[index].type.dtype;
-  convertExactly(describeInput(execution.callable->graph(), index), tensorFrom(tensor).view(), dtype,
-                 execution.run->input(index));
+  fillInput(*execution.run, execution.callable->graph(), index, tensorFrom(tensor).view());
 }
 
 /// Null for a collected output, whose length is known only after the run.

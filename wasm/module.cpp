@@ -2,22 +2,22 @@
 
 #include "base/error.hpp"
 #include "binding.hpp"
+#include "binding/device_choice.hpp"
 #include "callable.hpp"
-#include "cpu/cpu_device.hpp"
 #include "graph/variable.hpp"
 #include "io/npy.hpp"
-#include "jit/compiler.hpp"
 #include "ops/table.hpp"
 
 namespace gyre::core::wasm {
 namespace {
 
-void configure(const val& hooks, bool kissFft, bool jit, double maxMemory) {
+/// What is undefined keeps its default.
+void configure(const val& hooks, const val& fftEngine, const val& jit, double maxMemory) {
   host() = hooks;
-  CpuOptions options;
-  options.fftEngine = kissFft ? fft::Engine::kiss : fft::Engine::simd;
-  if (jit) options.compileKernel = compileKernelToWasm;
-  useDevice(makeCpuDevice(std::move(options)));
+  CpuChoice cpu;
+  if (!fftEngine.isUndefined()) cpu.fftEngine = fftEngineNamed("init", fftEngine.as<std::string>());
+  if (!jit.isUndefined()) cpu.jit = jit.isTrue();
+  useDevice(chooseCpu(cpu).placement.device);
   setMemoryLimit(static_cast<uint64_t>(maxMemory));
   addMemoryReleaser(Callable::dropOtherPlans);
 }

@@ -1,6 +1,6 @@
 #include "api/boundary.hpp"
 
-#include <new>
+#include "binding/failure.hpp"
 
 namespace gyre::api {
 namespace {
@@ -39,16 +39,9 @@ gyre_status guarded(const char* name, core::FunctionRef<void()> body) noexcept {
     return GYRE_OK;
   } catch (const Misuse& error) {
     return report(statusOf(error.code()), name, error.what());
-  } catch (const core::Error& error) {
-    return report(statusOf(error.code()), nullptr, error.what());
-  } catch (const std::bad_alloc&) {
-    return report(GYRE_ERROR_MEMORY, name, kOutOfMemory);
-  } catch (const std::length_error&) {
-    return report(GYRE_ERROR_MEMORY, name, kOutOfMemory);
-  } catch (const std::exception& error) {
-    return report(GYRE_ERROR_INTERNAL, name, error.what());
   } catch (...) {
-    return report(GYRE_ERROR_INTERNAL, name, "an exception of an unknown type was thrown");
+    const core::Failure failure = core::currentFailure();
+    return report(statusOf(failure.code), failure.namesItsSubject ? nullptr : name, failure.message);
   }
 }
 
@@ -110,9 +103,8 @@ const char* gyre_last_error() { return api::message; }
 
 const char* gyre_status_name(gyre_status status) {
   if (status == GYRE_OK) return "ok";
-  if (status == GYRE_ERROR_INTERNAL) return "internal";
-  return status > GYRE_OK && status < GYRE_ERROR_INTERNAL ? nameOf(static_cast<core::ErrorCode>(status - 1))
-                                                          : "unknown";
+  return status > GYRE_OK && status <= GYRE_ERROR_INTERNAL ? nameOf(static_cast<core::ErrorCode>(status - 1))
+                                                           : "unknown";
 }
 
 const char* gyre_dtype_name(gyre_dtype dtype) {

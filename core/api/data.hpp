@@ -13,8 +13,7 @@ struct gyre_bytes {
 
 struct gyre_array {
   std::shared_ptr<const gyre::core::Tensor> tensor;
-  /// It was computed from a variable and keeps no history, so `recompute` must refuse what rests on it.
-  bool fromVariable = false;
+  bool fromVariable = false;  ///< see binding/from_variable.hpp
 };
 
 struct gyre_variable {

@@ -6,6 +6,7 @@
 
 #include "api/data.hpp"
 #include "api/function.hpp"
+#include "binding/failure.hpp"
 #include "io/graph_file.hpp"
 
 using namespace gyre;
@@ -67,6 +68,10 @@ void replaceFile(const std::string& path, const core::Buffer& bytes) {
   failOn("write", path, cause);
 }
 
+std::unique_ptr<gyre_function> loadFunction(core::Bytes bytes) {
+  return makeFunction(core::loadGraph(bytes), core::GraphSource::file);
+}
+
 }  // namespace
 
 gyre_status gyre_function_save(const gyre_function* function, gyre_bytes** bytes) {
@@ -88,7 +93,7 @@ gyre_status gyre_function_load(const void* data, size_t size, gyre_function** fu
   return guarded(__func__, [&] {
     auto& result = need(function, "function");
     if (size > 0) checkNotNull(data, "data");
-    result = makeFunction(core::loadGraph({static_cast<const std::byte*>(data), size})).release();
+    result = loadFunction({static_cast<const std::byte*>(data), size}).release();
   });
 }
 
@@ -96,10 +101,6 @@ gyre_status gyre_function_load_file(const char* path, gyre_function** function) 
   return guarded(__func__, [&] {
     auto& result = need(function, "function");
     const core::Buffer bytes = readFile(std::string(needText(path, "path")));
-    try {
-      result = makeFunction(core::loadGraph({bytes.data(), bytes.size()})).release();
-    } catch (const core::Error& error) {
-      core::fail(error.code(), path, ": ", error.what());
-    }
+    result = core::concerning(path, [&] { return loadFunction({bytes.data(), bytes.size()}); }).release();
   });
 }

@@ -1,13 +1,12 @@
 // Functions, and the devices that they are placed on. Calling them is in run.cpp.
 #include "api/function.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <limits>
 
 #include "api/data.hpp"
 #include "api/plans.hpp"
 #include "api/settings.hpp"
-#include "driver/platform.hpp"
+#include "binding/device_choice.hpp"
 
 using namespace gyre;
 using namespace gyre::api;
@@ -19,57 +18,26 @@ struct gyre_device {
 
 namespace {
 
-struct CpuChoice {
-  size_t threads = 0;
-  std::string fftEngine = "simd";
-};
+constexpr const char* kDevice = "device";
 
-size_t threadsIn(const gyre_settings::Setting& setting) {
-  constexpr double kMostThreads = 1024;
+double numberIn(const gyre_settings::Setting& setting) {
   const bool isNumber = setting.kind == core::Attr::Kind::scalar && setting.entries[0].value == 0;
-  const double threads = isNumber ? setting.entries[0].number : -1;
-  if (!(threads >= 0 && threads <= kMostThreads) || threads != std::floor(threads)) {
-    core::fail(ErrorCode::value, "device: threads must be a whole number from 0 to ", kMostThreads);
-  }
-  return static_cast<size_t>(threads);
+  return isNumber ? setting.entries[0].number : std::numeric_limits<double>::quiet_NaN();
 }
 
-CpuChoice choiceIn(const gyre_settings* settings) {
-  CpuChoice choice;
+core::CpuChoice choiceIn(const gyre_settings* settings) {
+  core::CpuChoice choice;
   if (settings == nullptr) return choice;
   for (const auto& [name, setting] : settings->byName) {
     if (name == "threads") {
-      choice.threads = threadsIn(setting);
-    } else if (name != "fftEngine") {
-      core::fail(ErrorCode::value, "device: it has no setting '", name, "'");
-    } else if (setting.text == "simd" || setting.text == "kiss") {
-      choice.fftEngine = setting.text;
+      choice.threads = core::threadCount(kDevice, numberIn(setting));
+    } else if (name == "fftEngine") {
+      choice.fftEngine = core::fftEngineNamed(kDevice, setting.text);
     } else {
-      core::fail(ErrorCode::value, "device: fftEngine must be 'simd' or 'kiss', but it is '", setting.text,
-                 "'");
+      core::fail(ErrorCode::value, kDevice, ": it has no setting '", name, "'");
     }
   }
   return choice;
-}
-
-gyre_device cpuDevice(const CpuChoice& choice) {
-  core::CpuOptions options = platformCpuOptions(choice.threads);
-  options.fftEngine = choice.fftEngine == "kiss" ? core::fft::Engine::kiss : core::fft::Engine::simd;
-  const size_t threads = options.workers ? options.workers->count() : 1;
-  return {{makeCpuDevice(options)},
-          core::text("cpu, ", threads, threads == 1 ? " thread, " : " threads, ", choice.fftEngine, " FFT")};
-}
-
-gyre_device chooseDevice(std::string_view kind, const CpuChoice& choice) {
-  if (kind == "cuda") return {{platformCudaDevice()}, "cuda"};
-  if (kind != "cpu" && kind != "auto") {
-    core::fail(ErrorCode::value, "device: the kind must be 'cpu', 'cuda' or 'auto', but it is '", kind, "'");
-  }
-  gyre_device chosen = cpuDevice(choice);
-  if (kind == "auto")
-    chosen.placement = core::automaticPlacement(chosen.placement.device, platformCudaDevice);
-  if (chosen.placement.openGpu) chosen.description += ", or cuda for long work";
-  return chosen;
 }
 
 void describePort(const std::vector<std::string>& names, size_t index, const core::Type& given,
@@ -80,21 +48,22 @@ void describePort(const std::vector<std::string>& names, size_t index, const cor
 
 }  // namespace
 
-std::unique_ptr<gyre_function> api::makeFunction(std::shared_ptr<const core::Graph> graph) {
+std::unique_ptr<gyre_function> api::makeFunction(std::shared_ptr<const core::Graph> graph,
+                                                 core::GraphSource source) {
   // One pool of threads serves every function that was given no device.
-  static const gyre_device fallback = cpuDevice({});
-  const bool readsVariables =
-      std::any_of(graph->nodes.begin(), graph->nodes.end(), [](const core::Node& node) {
-        return node.kind() == core::OpKind::read || node.attrs.flag("fromVariable");
-      });
-  auto plans = std::make_shared<Plans>(graph, fallback.placement);
-  return std::make_unique<gyre_function>(gyre_function{std::move(graph), std::move(plans), readsVariables});
+  static const core::Placement fallback = core::chooseCpu({}).placement;
+  const bool marks = core::marksItsOutputs(*graph, source);
+  auto plans = std::make_shared<Plans>(graph, fallback);
+  return std::make_unique<gyre_function>(gyre_function{std::move(graph), std::move(plans), marks});
 }
 
 gyre_status gyre_device_create(const char* kind, const gyre_settings* settings, gyre_device** device) {
   return guarded(__func__, [&] {
     auto& result = need(device, "device");
-    result = new gyre_device(chooseDevice(needText(kind, "kind"), choiceIn(settings)));
+    const core::CpuChoice cpu = choiceIn(settings);
+    const core::ChosenDevice chosen =
+        core::chooseDevice(core::deviceNamed(kDevice, needText(kind, "kind")), cpu);
+    result = new gyre_device{chosen.placement, chosen.describe()};
   });
 }
 
@@ -153,7 +122,7 @@ gyre_status gyre_function_on_device(const gyre_function* function, const gyre_de
     const gyre_function& source = need(function, "function");
     auto& result = need(placed, "placed");
     auto plans = std::make_shared<Plans>(source.graph, need(device, "device").placement);
-    result = new gyre_function{source.graph, std::move(plans), source.readsVariables};
+    result = new gyre_function{source.graph, std::move(plans), source.marksItsOutputs};
   });
 }
 

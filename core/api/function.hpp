@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "api/boundary.hpp"
-#include "graph/graph.hpp"
+#include "binding/from_variable.hpp"
 
 namespace gyre::api {
 
@@ -15,14 +15,14 @@ struct gyre_function {
   std::shared_ptr<const gyre::core::Graph> graph;
   /// Runs share them, and so may outlive the handle.
   std::shared_ptr<gyre::api::Plans> plans;
-  /// Whether its outputs may have come from a variable.
-  bool readsVariables = false;
+  bool marksItsOutputs = false;  ///< see binding/from_variable.hpp
 };
 
 namespace gyre::api {
 
 /// On the default device.
-std::unique_ptr<gyre_function> makeFunction(std::shared_ptr<const core::Graph> graph);
+std::unique_ptr<gyre_function> makeFunction(std::shared_ptr<const core::Graph> graph,
+                                            core::GraphSource source = core::GraphSource::recording);
 
 /// Runs a graph with no inputs. Its outputs keep their weakness.
 void evaluate(std::shared_ptr<const core::Graph> graph, std::span<gyre_array*> outputs);

@@ -68,6 +68,13 @@ void gyre_graph::write(const Values& values, std::span<gyre_value> handles) cons
   for (size_t index = 0; index < handles.size(); ++index) handles[index] = handleOf(values.at(index));
 }
 
+void gyre_graph::write(const core::Sources& sources, std::span<gyre_value> handles) {
+  for (size_t index = 0; index < handles.size(); ++index) {
+    const auto* variable = std::get_if<core::VariablePtr>(&sources.at(index));
+    handles[index] = variable != nullptr ? referenceTo(*variable) : handleOf(std::get<Value>(sources[index]));
+  }
+}
+
 gyre_value gyre_graph::referenceTo(const core::VariablePtr& variable) {
   if (!referenceIndices_.contains(variable.get())) {
     referenced_.push_back(variable);
@@ -85,6 +92,12 @@ core::Source gyre_graph::sourceOf(gyre_value handle, const char* name) const {
   }
   if (id != index) return referenced_[index];
   return Value{id};
+}
+
+core::Sources gyre_graph::sourcesOf(const gyre_value* handles, size_t count, const char* name) const {
+  core::Sources sources;
+  for (const gyre_value handle : needList(handles, count, name)) sources.push_back(sourceOf(handle, name));
+  return sources;
 }
 
 bool gyre_graph::isReference(gyre_value handle, const char* name) const {
@@ -328,8 +341,7 @@ gyre_status gyre_vjp(gyre_graph* graph, size_t y_count, const gyre_value* ys, co
 gyre_status gyre_gradients(gyre_graph* graph, gyre_value loss, size_t count, const gyre_value* xs,
                            gyre_value* gradients) {
   return recordList(__func__, graph, gradients, count, [&](gyre_graph& self) {
-    std::vector<core::Source> sources;
-    for (const gyre_value x : needList(xs, count, "xs")) sources.push_back(self.sourceOf(x, "xs"));
+    const core::Sources sources = self.sourcesOf(xs, count, "xs");
     return self.builder.gradients(self.valueOf(loss, "loss"), sources);
   });
 }

@@ -4,16 +4,14 @@
 #include <unordered_map>
 
 #include "api/boundary.hpp"
-#include "record/builder.hpp"
+#include "binding/constructs.hpp"
 
 namespace gyre::api {
 
 /// A construct that has been begun and not ended.
 struct OpenConstruct {
   core::OpKind kind;
-  /// One entry for each place in a loop's state: the reference that was passed there, or zero. The Builder
-  /// sees only the other places.
-  std::vector<gyre_value> references;
+  core::InitialState state;  ///< empty unless it is a loop
 };
 
 }  // namespace gyre::api
@@ -28,10 +26,12 @@ struct gyre_graph {
 
   gyre_value handleOf(Value value) const;
   void write(const Values& values, std::span<gyre_value> handles) const;
+  void write(const gyre::core::Sources& sources, std::span<gyre_value> handles);
   gyre_value referenceTo(const gyre::core::VariablePtr& variable);
 
   // `name` is what a refusal calls the handle.
   gyre::core::Source sourceOf(gyre_value handle, const char* name) const;
+  gyre::core::Sources sourcesOf(const gyre_value* handles, size_t count, const char* name) const;
   bool isReference(gyre_value handle, const char* name) const;
   /// Reads the variable here, if it is a reference.
   Value valueOf(gyre_value handle, const char* name);

@@ -17,7 +17,7 @@ struct gyre_run {
   gyre_run(const gyre_function& function, std::span<gyre_array* const> inputs, bool keepWeakness = false)
       : graph_(function.graph),
         plans_(function.plans),
-        fromVariable_(function.readsVariables),
+        fromVariable_(function.marksItsOutputs),
         keepWeakness_(keepWeakness) {
     std::vector<core::Shape> shapes;
     for (const gyre_array* input : inputs) {
@@ -26,8 +26,7 @@ struct gyre_run {
     }
     run_ = plans_->acquire(shapes);
     for (size_t index = 0; index < inputs.size(); ++index) {
-      convertExactly(describeInput(*graph_, index), inputs[index]->tensor->view(),
-                     run_->program().plan.inputs[index].type.dtype, run_->input(index));
+      core::fillInput(*run_, *graph_, index, inputs[index]->tensor->view());
     }
     // Whoever takes this Run from the pool next sets a sink of their own.
     run_->setPrintSink([this](const std::string& line) { print(line); });

@@ -1,4 +1,4 @@
-// What the device `auto` means, for the command line and the C interface alike.
+// What the device `auto` means.
 #pragma once
 
 #include <functional>

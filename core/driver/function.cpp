@@ -70,6 +70,11 @@ void dropRunsOf(const Program& program) {
 
 }  // namespace
 
+void fillInput(Run& run, const Graph& graph, size_t index, const TensorView& argument) {
+  const DType dtype = run.program().plan.inputs[index].type.dtype;
+  convertExactly(describeInput(graph, index), argument, dtype, run.input(index));
+}
+
 Function::Function(std::shared_ptr<const Graph> graph, std::shared_ptr<const Device> device)
     : graph_(std::move(graph)), device_(std::move(device)) {}
 
@@ -117,10 +122,7 @@ std::vector<Tensor> Function::call(const std::vector<TensorView>& inputs) {
   for (const TensorView& input : inputs) shapes.push_back(input.type.shape);
   std::unique_ptr<Run> run = acquire(shapes);
   const Plan& plan = run->program().plan;
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    convertExactly(describeInput(*graph_, index), inputs[index], plan.inputs[index].type.dtype,
-                   run->input(index));
-  }
+  for (size_t index = 0; index < inputs.size(); ++index) fillInput(*run, *graph_, index, inputs[index]);
   run->complete();
   std::vector<Tensor> outputs;
   for (size_t index = 0; index < plan.outputs.size(); ++index) outputs.emplace_back(run->output(index));

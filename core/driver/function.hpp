@@ -8,6 +8,9 @@
 
 namespace gyre::core {
 
+/// Copies an argument into a run of `graph`, and casts it as `convertExactly` does.
+void fillInput(Run& run, const Graph& graph, size_t index, const TensorView& argument);
+
 /// A graph on a device, with the programs for the input shapes that it has met lately. It is for one thread
 /// at a time.
 class Function {

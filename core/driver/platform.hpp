@@ -1,15 +1,17 @@
-// What the C interface needs from its target. native/ and wasm/ each define these, and the linker joins them.
+// What the choice of a device needs from the target. native/ and wasm/ each define these.
 #pragma once
+
+#include <optional>
 
 #include "cpu/cpu_device.hpp"
 
-namespace gyre::api {
+namespace gyre::core {
 
-/// The target's threads and kernel compiler. Zero asks for one thread for each core.
-core::CpuOptions platformCpuOptions(size_t threads);
+/// The target's threads and kernel compiler. By default there is one thread for each core.
+CpuOptions platformCpuOptions(std::optional<size_t> threads);
 
-/// A `device` error that gives the obstacle, if there is one: a NoGpuError if the target has no GPU, driver
-/// or CUDA back end.
-std::shared_ptr<const core::Device> platformCudaDevice();
+/// Fails with a `device` error that gives the reason if no GPU can be used: a NoGpuError if the target has no
+/// GPU, driver or CUDA back end.
+std::shared_ptr<const Device> platformCudaDevice();
 
-}  // namespace gyre::api
+}  // namespace gyre::core

@@ -1,6 +1,6 @@
 // Loops. Each is one node of the graph, however many trips it makes, and calls its callbacks once.
 import { asCallback, asFlag, asInteger, checkOptions, isArray, wrongKind } from '../check.js';
-import type { CoreLoopOptions, Id } from '../core/bindings.js';
+import type { CoreSetting } from '../core/bindings.js';
 import { asScalar } from '../ops/arguments.js';
 import type { Operand, Size, Tensor } from '../tensor/tensor.js';
 import { recordOrRun } from '../trace/on-the-spot.js';
@@ -31,22 +31,17 @@ export interface ScanOptions extends LoopOptions {
   reverse?: boolean;
 }
 
-function coreOptions(
-  op: string,
-  trace: Trace,
-  options: WhileOptions & ScanOptions,
-  paths: string[],
-): CoreLoopOptions {
-  const { maxTrips, length, reverse, checkpoints } = options;
-  const entry = (name: string, value: unknown) =>
-    value === undefined ? undefined : trace.entry(op, asScalar(`${op}: ${name}`, value));
-  return {
-    paths,
-    maxTrips: entry('maxTrips', maxTrips),
-    length: entry('length', length),
-    reverse: asFlag(`${op}: reverse`, reverse ?? false),
-    checkpoints: checkpoints === undefined ? undefined : asInteger(`${op}: checkpoints`, checkpoints),
-  };
+function coreSettings(op: string, trace: Trace, options: WhileOptions & ScanOptions): CoreSetting[] {
+  const settings: CoreSetting[] = [];
+  for (const name of ['maxTrips', 'length'] as const) {
+    const value = options[name];
+    if (value !== undefined) settings.push({ name, value: trace.entry(op, asScalar(`${op}: ${name}`, value)) });
+  }
+  const { reverse, checkpoints } = options;
+  if (asFlag(`${op}: reverse`, reverse ?? false)) settings.push({ name: 'reverse', value: 1 });
+  if (checkpoints !== undefined)
+    settings.push({ name: 'checkpoints', value: asInteger(`${op}: checkpoints`, checkpoints) });
+  return settings;
 }
 
 /** Closes a loop whose body gave `[state, y]`, and gives `[state, ys]`. */
@@ -54,12 +49,8 @@ function endWithRows(op: string, trace: Trace, state: LoopState, result: unknown
   if (!isArray(result) || result.length !== 2)
     throw wrongKind(`${op}: the body's result`, '[state, y]', result);
   const rows = flatten(op, result[1], 'y');
-  const outputs = trace.builder.end([...state.next(result[0]), ...trace.values(op, rows)], []);
-  return [state.tree(outputs), trace.tree(rows, outputs.slice(state.count))];
-}
-
-function end(trace: Trace, state: LoopState, results: Id[]): unknown {
-  return state.tree(trace.builder.end(results, []));
+  const outputs = state.end([...state.next(result[0]), ...trace.values(op, rows)]);
+  return [state.tree(outputs), trace.tree(rows, state.rows(outputs))];
 }
 
 /**
@@ -87,10 +78,10 @@ export function whileLoop(cond: unknown, body: unknown, init: unknown, options: 
   const collects = asFlag(`${op}: collect`, options.collect ?? false);
   return recordOrRun(op, flatten(op, init, 'state'), (trace, initial) => {
     const state = new LoopState(op, trace, initial);
-    const tested = trace.builder.beginWhile(state.initial(), coreOptions(op, trace, options, state.paths));
+    const tested = trace.builder.beginWhile(state.initial, coreSettings(op, trace, options));
     const go = trace.value(`${op}: the condition's result`, test(state.tree(tested)));
-    const result = step(state.tree(trace.builder.next([go])));
-    return collects ? endWithRows(op, trace, state, result) : end(trace, state, state.next(result));
+    const result = step(state.tree(trace.builder.beginWhileBody(state.initial, go)));
+    return collects ? endWithRows(op, trace, state, result) : state.tree(state.end(state.next(result)));
   });
 }
 
@@ -115,13 +106,9 @@ export function forLoop(n: unknown, body: unknown, init?: unknown, options: Loop
   return recordOrRun(op, flatten(op, init, 'state'), (trace, initial) => {
     const state = new LoopState(op, trace, initial);
     const count = trace.value(`${op}: n`, n);
-    const [index, ...params] = trace.builder.beginFor(
-      count,
-      state.initial(),
-      coreOptions(op, trace, options, state.paths),
-    );
+    const [index, ...params] = trace.builder.beginFor(state.initial, count, coreSettings(op, trace, options));
     const result = step(trace.tensor(index), state.tree(params));
-    return end(trace, state, init === undefined || init === null ? [] : state.next(result));
+    return state.tree(state.end(init === undefined || init === null ? [] : state.next(result)));
   });
 }
 
@@ -133,14 +120,9 @@ function recordScan(
 ): unknown {
   const state = new LoopState('scan', trace, partOf(args, 0));
   const xs = partOf(args, 1);
-  const settings = coreOptions('scan', trace, options, [...state.paths, ...xs.paths]);
-  const params = trace.builder.beginScan(state.initial(), trace.arguments('scan', xs), settings);
-  return endWithRows(
-    'scan',
-    trace,
-    state,
-    step(state.tree(params), trace.tree(xs, params.slice(state.count))),
-  );
+  const settings = coreSettings('scan', trace, options);
+  const params = trace.builder.beginScan(state.initial, trace.arguments('scan', xs), xs.paths, settings);
+  return endWithRows('scan', trace, state, step(state.tree(params), trace.tree(xs, state.rows(params))));
 }
 
 /**

@@ -1,14 +1,13 @@
-// The state of a loop. Variables in it are passed by reference, so the core never sees them there.
-import type { Id } from '../core/bindings.js';
-import { GyreError } from '../error.js';
+// The state of a loop, between its tree and the core's lists. See core/binding/constructs.hpp.
+import type { CoreInitialState, CoreSource, Id, Place } from '../core/bindings.js';
+import { sourceIn } from '../state/recompute.js';
 import { Variable } from '../state/variable.js';
 import type { Trace } from '../trace/trace.js';
 import { leavesLike } from '../tree/match.js';
 import { type Flat, unflatten } from '../tree/structure.js';
 
 export class LoopState {
-  /** Those of the leaves that the loop carries. */
-  readonly paths: string[];
+  readonly initial: CoreInitialState;
   readonly #op: string;
   readonly #trace: Trace;
   readonly #init: Flat;
@@ -17,49 +16,42 @@ export class LoopState {
     this.#op = op;
     this.#trace = trace;
     this.#init = init;
-    this.paths = this.#carried(init.paths);
-  }
-
-  get count(): number {
-    return this.paths.length;
-  }
-
-  initial(): Id[] {
-    return this.#trace.arguments(this.#op, { leaves: this.#carried(this.#init.leaves), paths: this.paths });
-  }
-
-  /** The state, from the first of these values. */
-  tree(ids: readonly Id[]): unknown {
-    let next = 0;
-    const leaves = this.#init.leaves.map((leaf) =>
-      leaf instanceof Variable ? leaf : this.#trace.tensor(ids[next++]),
+    const { leaves, paths } = init;
+    const entries = leaves.map((leaf, index) =>
+      leaf instanceof Variable ? leaf.handle : trace.argument(`${op}: ${paths[index]}`, leaf),
     );
+    this.initial = { entries, paths };
+  }
+
+  /** The state, from the first of these places. */
+  tree(places: readonly Place[]): unknown {
+    const leaves = this.#init.leaves.map((leaf, index) => {
+      const id = places[index];
+      return id === null ? leaf : this.#trace.tensor(id);
+    });
     return unflatten(this.#init.structure, leaves);
   }
 
-  /** The carried values in the state that the body returned. */
-  next(state: unknown): Id[] {
-    const op = this.#op;
-    const { structure, leaves: initial, paths } = this.#init;
-    const leaves = leavesLike(structure, state, {
-      op,
-      path: 'state',
-      expected: 'init',
-      found: "the body's result",
-    });
-    initial.forEach((leaf, index) => {
-      if (leaf instanceof Variable && leaves[index] !== leaf) {
-        throw new GyreError(
-          'type',
-          `${op}: ${paths[index]} is a variable, passed by reference, so the body must return that same variable ` +
-            'there. Change it with assign(), or start from v.read() to carry its value',
-        );
-      }
-    });
-    return this.#trace.values(op, { leaves: this.#carried(leaves), paths: this.paths });
+  /** The places that follow the state, none of which holds a variable. */
+  rows(places: readonly Place[]): Id[] {
+    return places.slice(this.#init.leaves.length) as Id[];
   }
 
-  #carried<T>(items: readonly T[]): T[] {
-    return items.filter((_, index) => !(this.#init.leaves[index] instanceof Variable));
+  /** The leaves of the state that the body returned. */
+  next(state: unknown): CoreSource[] {
+    const op = this.#op;
+    const { structure, leaves, paths } = this.#init;
+    const words = { op, path: 'state', expected: 'init', found: "the body's result" };
+    return leavesLike(structure, state, words).map((leaf, index) =>
+      // A function does not use a variable that it only hands on.
+      leaf instanceof Variable && leaf === leaves[index]
+        ? leaf.handle
+        : sourceIn(this.#trace, `${op}: ${paths[index]}`, leaf),
+    );
+  }
+
+  /** Closes the loop. */
+  end(results: CoreSource[]): Place[] {
+    return this.#trace.builder.endLoop(this.#op, this.initial, results);
   }
 }

@@ -44,6 +44,8 @@ export interface CoreTensor extends CoreType {
 
 export interface CorePort extends CoreType {
   name: string;
+  /** It is an output that is marked at every call; see core/binding/from_variable.hpp. */
+  fromVariable: boolean;
 }
 
 export type CoreEntry = number | { id: Id };
@@ -51,14 +53,6 @@ export type CoreEntry = number | { id: Id };
 export interface CoreSetting {
   name: string;
   value: string | CoreEntry | CoreEntry[];
-}
-
-export interface CoreLoopOptions {
-  paths: readonly string[];
-  maxTrips?: CoreEntry;
-  length?: CoreEntry;
-  reverse?: boolean;
-  checkpoints?: number;
 }
 
 /** An object in the module's memory, which JavaScript must delete. */
@@ -86,18 +80,28 @@ export interface CoreCallable extends Handle {
 
 export type CoreSource = Id | CoreVariable;
 
-/** See core/record/builder.hpp. */
+export interface CoreInitialState {
+  entries: readonly CoreSource[];
+  paths: readonly string[];
+}
+
+/** One of a loop's parameters or outputs: a value, or `null` where the state began with a variable. */
+export type Place = Id | null;
+
+/** See core/record/builder.hpp and core/binding/constructs.hpp. */
 export interface CoreBuilder extends Handle {
   input(name: string, type: CoreType): Id;
   number(value: number): Id;
   constant(tensor: CoreTensor, fromVariable: boolean): Id;
   apply(op: string, operands: Id[], settings: CoreSetting[]): Id[];
   type(value: Id): CoreType;
-  beginWhile(init: Id[], options: CoreLoopOptions): Id[];
-  beginFor(count: Id, init: Id[], options: CoreLoopOptions): Id[];
-  beginScan(init: Id[], xs: Id[], options: CoreLoopOptions): Id[];
+  beginWhile(state: CoreInitialState, settings: CoreSetting[]): Place[];
+  beginWhileBody(state: CoreInitialState, pred: Id): Place[];
+  beginFor(state: CoreInitialState, count: Id, settings: CoreSetting[]): [index: Id, ...state: Place[]];
+  beginScan(state: CoreInitialState, xs: Id[], xsPaths: readonly string[], settings: CoreSetting[]): Place[];
+  endLoop(op: string, state: CoreInitialState, results: CoreSource[]): Place[];
   beginCond(pred: Id): void;
-  beginMap(args: Id[], inAxes: number[], paths: readonly string[]): Id[];
+  beginMap(args: Id[], inAxes: (number | null)[], paths: readonly string[]): Id[];
   beginJvp(primals: Id[], tangents: Id[], paths: readonly string[]): Id[];
   next(results: Id[]): Id[];
   end(results: Id[], paths: readonly string[]): Id[];
@@ -141,7 +145,7 @@ export interface Handles {
 
 /** The functions that go through Embind. */
 export interface Core {
-  configure(host: Host, kissFft: boolean, jit: boolean, maxMemory: number): void;
+  configure(host: Host, fftEngine: string | undefined, jit: boolean | undefined, maxMemory: number): void;
   bytesInUse(): number;
   opNames(): string[];
   parameters(op: string): CoreParameter[];

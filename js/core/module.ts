@@ -26,7 +26,7 @@ export function flushPrinted(): void {
   for (const line of printed.splice(0)) console.log(line);
 }
 
-export async function instantiate(module: WebAssembly.Module): Promise<void> {
+export async function instantiate(module: WebAssembly.Module): Promise<Instance> {
   if (!WebAssembly.Module.exports(module).some(({ name }) => name === 'commitRun')) {
     throw new Error('it is not the module of this version of Gyre');
   }
@@ -40,7 +40,12 @@ export async function instantiate(module: WebAssembly.Module): Promise<void> {
       return receive(made);
     },
   });
-  current = new Instance(glue, exports);
+  return new Instance(glue, exports);
+}
+
+/** Makes a configured instance the one in use. */
+export function useInstance(configured: Instance): void {
+  current = configured;
 }
 
 export function isLoaded(): boolean {

@@ -67,11 +67,11 @@ const ADVICE = 'call the function itself, which inlines it';
 function profile(program: Program, leaves: readonly Leaf[]): Profile<unknown> {
   const execution = program.acquire(leaves);
   try {
-    const fromVariable = execution.fill(leaves) || program.fromVariable;
+    execution.fill(leaves);
     const { core } = execution.instance;
     core.timeSteps(execution.address);
     return execution.complete(() => ({
-      result: program.arrange(execution.tensors(fromVariable)),
+      result: program.arrange(execution.tensors()),
       ...core.profile(execution.address),
     }));
   } finally {

@@ -53,7 +53,7 @@ function accepts(
   leaves: Leaf[],
 ): boolean {
   if (program.isLost) return false;
-  if (gather(structure, args, leaves, followsKeyOrder ? 'exact' : 'any key order') < 0) return false;
+  if (gather(structure, args, leaves, followsKeyOrder ? 'exact' : 'any key order') === undefined) return false;
   for (let index = 0; index < types.length; index++) {
     if (!leafHasType(leaves[index], types[index])) return false;
     if (program.followsVariables && variableIn(leaves[index]) !== variables[index]) return false;

@@ -66,6 +66,7 @@ export class Execution {
   readonly #outputs: readonly Port[];
   /** Those of the inputs, then those of the outputs. */
   readonly #windows: (Window | undefined)[] = [];
+  #hasInputFromVariable = false;
 
   /** The shapes of the inputs must be in the callable's table. */
   constructor(instance: Instance, callable: Address, inputs: readonly Port[], outputs: readonly Port[]) {
@@ -85,17 +86,16 @@ export class Execution {
     }
   }
 
-  /** Copies the arguments in. True if any was computed from a variable. */
-  fill(leaves: readonly Leaf[]): boolean {
-    let fromVariable = false;
+  /** Copies the arguments in. */
+  fill(leaves: readonly Leaf[]): void {
+    this.#hasInputFromVariable = false;
     for (let index = 0; index < this.#inputs.length; index++) {
       const given = leaves[index];
       const leaf = given instanceof Operand ? given.toConcrete('an argument') : given;
-      if (leaf instanceof ConcreteTensor) fromVariable ||= leaf.fromVariable;
+      if (leaf instanceof ConcreteTensor) this.#hasInputFromVariable ||= leaf.fromVariable;
       if (!this.#copy(index, leaf))
         this.instance.core.convertInput(this.address, index, asConcrete('an argument', leaf).toCore());
     }
-    return fromVariable;
   }
 
   start(): void {
@@ -141,14 +141,15 @@ export class Execution {
   }
 
   /** Copies the outputs. Unless they keep their weakness, weak means double precision. */
-  tensors(fromVariable: boolean, keepWeakness = false): ConcreteTensor[] {
-    return this.#outputs.map(({ dtype, weakness }, index) => {
+  tensors(keepWeakness = false): ConcreteTensor[] {
+    return this.#outputs.map(({ dtype, weakness, fromVariable }, index) => {
       const record = this.#outputRecord(index);
       const memory = this.instance.words();
       const shape = [];
       for (let axis = 0; axis < memory[record + 1]; axis++) shape.push(memory[record + 2 + axis]);
       const values = copyOf(dtype, this.#outputView(index, record));
-      return new ConcreteTensor(dtype, shape, values, keepWeakness ? weakness : undefined, fromVariable);
+      const isMarked = fromVariable || this.#hasInputFromVariable;
+      return new ConcreteTensor(dtype, shape, values, keepWeakness ? weakness : undefined, isMarked);
     });
   }
 

@@ -10,16 +10,18 @@ export class Port {
   readonly dtype: DType;
   readonly shape: readonly (number | null)[];
   readonly weakness: Weakness;
+  readonly fromVariable: boolean;
   /** The kind of typed array that holds it. */
   readonly storageName: string;
   /** The length of its interleaved data, if it is complex and no size is open. */
   readonly #interleavedLength: number | undefined;
 
-  constructor({ name, dtype, shape, weakness }: CorePort) {
+  constructor({ name, dtype, shape, weakness, fromVariable }: CorePort) {
     this.name = name;
     this.dtype = DTYPES[dtype];
     this.shape = shape;
     this.weakness = weakness;
+    this.fromVariable = fromVariable;
     this.storageName = STORAGE[this.dtype].name;
     const isFixed = shape.every((size) => size !== null);
     this.#interleavedLength = isFixed && isComplexType(this.dtype) ? 2 * elementsIn(shape) : undefined;

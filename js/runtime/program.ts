@@ -15,8 +15,6 @@ export interface ProgramFacts {
   /** The output at each leaf of the result, if they are not in order. */
   order?: readonly number[];
   variables: readonly Variable[];
-  /** It holds a constant that was computed from a variable. */
-  fromVariable?: boolean;
   /** See `Trace.followsVariables`. */
   followsVariables?: boolean;
 }
@@ -31,8 +29,6 @@ export class Program {
   readonly result: Structure;
   readonly order: readonly number[] | undefined;
   readonly variables: readonly Variable[];
-  /** Its results rest on variables. */
-  readonly fromVariable: boolean;
   readonly followsVariables: boolean;
   readonly #instance = instance();
   readonly #holdings: Holdings;
@@ -51,7 +47,6 @@ export class Program {
     this.result = facts.result;
     this.order = facts.order;
     this.variables = facts.variables;
-    this.fromVariable = facts.fromVariable === true || facts.variables.length > 0;
     this.followsVariables = facts.followsVariables === true;
   }
 
@@ -96,8 +91,8 @@ export class Program {
   run(leaves: readonly Leaf[], keepWeakness = false): ConcreteTensor[] {
     const execution = this.acquire(leaves);
     try {
-      const fromVariable = execution.fill(leaves) || this.fromVariable;
-      return execution.complete(() => execution.tensors(fromVariable, keepWeakness));
+      execution.fill(leaves);
+      return execution.complete(() => execution.tensors(keepWeakness));
     } finally {
       execution.release();
     }

@@ -146,16 +146,15 @@ export function checkRunOptions(options: RunOptions): void {
 
 export function runAsync(program: Program, leaves: readonly Leaf[], options: RunOptions): Promise<unknown> {
   const execution = program.acquire(leaves);
-  let fromVariable: boolean;
   try {
-    fromVariable = execution.fill(leaves) || program.fromVariable;
+    execution.fill(leaves);
   } catch (error) {
     execution.release();
     throw error;
   }
   return new Promise((resolve, reject) => {
     const finish = () => {
-      const result = program.arrange(execution.tensors(fromVariable));
+      const result = program.arrange(execution.tensors());
       execution.commit();
       resolve(result);
     };

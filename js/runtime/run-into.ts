@@ -9,6 +9,8 @@ import type { Leaf } from '../tree/types.js';
 import { cancelFailedRuns, type Execution, failedRuns } from './execution.js';
 import type { Program } from './program.js';
 
+const WORDS = { op: 'runInto', path: 'outputs', expected: 'the result', found: 'this call' };
+
 const lengthsByExecution = new WeakMap<Execution, (number | null)[]>();
 
 function outputLengths(execution: Execution): (number | null)[] {
@@ -64,15 +66,8 @@ function checkTargets(program: Program, execution: Execution, targets: readonly 
 
 /** `targets` is room for the leaves of `outputs`. They are checked first, so a bad one changes no variable. */
 export function runInto(program: Program, leaves: readonly Leaf[], outputs: unknown, targets: Leaf[]): void {
-  const count = gather(program.result, outputs, targets, 'loose');
-  if (count < 0) {
-    leavesLike(program.result, outputs, {
-      op: 'runInto',
-      path: 'outputs',
-      expected: 'the result',
-      found: 'this call',
-    });
-  }
+  // Only the slower `leavesLike` says what is wrong with a tree.
+  const count = gather(program.result, outputs, targets, 'loose') ?? leavesLike(program.result, outputs, WORDS).length;
   const kept = program.borrow(leaves);
   const { execution } = kept;
   try {

@@ -130,12 +130,18 @@ export class Variable extends Operand {
       throw new GyreError('value', `the variable${this.#quotedName} has been disposed of`);
   }
 
-  /** @internal Notes that the trace uses it. */
-  handleIn(trace: Trace): CoreVariable {
+  /** @internal For passing it on without using it. */
+  get handle(): CoreVariable {
     this.checkUsable();
     this.#instance.checkRunning();
-    trace.variables.add(this);
     return this.#handle;
+  }
+
+  /** @internal Notes that the trace uses it. */
+  handleIn(trace: Trace): CoreVariable {
+    const { handle } = this;
+    trace.variables.add(this);
+    return handle;
   }
 
   /** @internal */

@@ -38,7 +38,6 @@ export class Trace {
   /** It asks for the present values of variables behind a tensor, by `recompute` or `gradients`. */
   followsVariables = false;
   readonly #constants = new Map<ConcreteTensor, Id>();
-  #fromVariable = false;
   #isOpen = true;
   #callDepth = 0;
 
@@ -53,7 +52,6 @@ export class Trace {
       return new Program(instance().handleAt('Callable', address), {
         result: result.structure,
         variables: [...trace.variables],
-        fromVariable: trace.#fromVariable,
         followsVariables: trace.followsVariables,
       });
     } finally {
@@ -76,7 +74,6 @@ export class Trace {
     if (id === undefined) {
       id = this.builder.constant(tensor.toCore(), tensor.fromVariable);
       this.#constants.set(tensor, id);
-      this.#fromVariable ||= tensor.fromVariable;
     }
     return id;
   }
@@ -142,7 +139,6 @@ export class Trace {
   call(program: Program, args: Id[]): unknown {
     const ids = this.builder.call(program.callable.address, args);
     for (const variable of program.variables) this.variables.add(variable);
-    this.#fromVariable ||= program.fromVariable;
     return program.arrange(this.tensors(ids));
   }
 

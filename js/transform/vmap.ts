@@ -4,7 +4,7 @@ import { GyreError } from '../error.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { recordOrRun } from '../trace/on-the-spot.js';
 import type { Trace } from '../trace/trace.js';
-import { spreadOver } from '../tree/match.js';
+import { settingsOfLeaves } from '../tree/match.js';
 import { type Flat, flatten, flattenArguments } from '../tree/structure.js';
 import type { Arguments, Tensors } from '../tree/types.js';
 
@@ -22,7 +22,7 @@ export interface VmapOptions {
 const FARTHEST_AXIS = 64;
 
 function axesOf(name: string, tree: Flat, axes: unknown, expected: string): (number | null)[] {
-  return spreadOver(tree.structure, axes, { op: 'vmap', path: name, expected, found: name }, (axis, path) => {
+  return settingsOfLeaves(tree.structure, axes, { op: 'vmap', path: name, expected, found: name }, (axis, path) => {
     if (axis === null) return null;
     const index = asInteger(`vmap: ${path}`, axis);
     if (Math.abs(index) > FARTHEST_AXIS)
@@ -33,15 +33,7 @@ function axesOf(name: string, tree: Flat, axes: unknown, expected: string): (num
 
 function recordMap(trace: Trace, fn: Callback, args: Flat, inAxes: unknown, outAxes: unknown): unknown {
   const axes = axesOf('inAxes', args, inAxes, 'the arguments');
-  const ids = trace.arguments('vmap', args);
-  const mapped = <T>(items: readonly T[]) => items.filter((_, index) => axes[index] !== null);
-  const params = trace.builder.beginMap(
-    mapped(ids),
-    axes.filter((axis) => axis !== null),
-    mapped(args.paths),
-  );
-  let next = 0;
-  const lane = ids.map((id, index) => (axes[index] === null ? id : params[next++]));
+  const lane = trace.builder.beginMap(trace.arguments('vmap', args), axes, args.paths);
   const result = flatten('vmap', trace.invoke(fn, args, lane), 'result');
   const resultAxes = axesOf('outAxes', result, outAxes, 'the result');
   return trace.tree(result, trace.builder.endMap(trace.values('vmap', result), resultAxes));

@@ -47,8 +47,8 @@ function childOf(tree: unknown, key: string | number): unknown {
 }
 
 /**
- * Puts the tree's leaves in `leaves` from `start` on, and gives the index after them, or -1 if it has another
- * structure. It allocates nothing.
+ * Puts the tree's leaves in `leaves` from `start` on, and gives the index after them, or undefined if it has
+ * another structure. It allocates nothing.
  */
 export function gather(
   structure: Structure,
@@ -56,15 +56,15 @@ export function gather(
   leaves: Leaf[],
   likeness: Likeness,
   start = 0,
-): number {
-  if (!fits(structure, tree, likeness)) return -1;
+): number | undefined {
+  if (!fits(structure, tree, likeness)) return undefined;
   if (structure.kind === 'empty') return start;
   if (structure.kind === 'leaf') {
     leaves[start] = tree as Leaf;
     return start + 1;
   }
-  let next = start;
-  for (let index = 0; index < structure.children.length && next >= 0; index++) {
+  let next: number | undefined = start;
+  for (let index = 0; index < structure.children.length && next !== undefined; index++) {
     next = gather(structure.children[index], childOf(tree, keyOf(structure, index)), leaves, likeness, next);
   }
   return next;
@@ -135,17 +135,17 @@ export function leavesLike(structure: Structure, tree: unknown, words: Compariso
 }
 
 /** One setting for each leaf, from a tree in which a setting may also stand for a whole branch. */
-export function spreadOver<T>(
+export function settingsOfLeaves<T>(
   structure: Structure,
   settings: unknown,
   words: Comparison,
   convert: (setting: unknown, path: string) => T,
 ): T[] {
-  const spread: T[] = [];
+  const ofLeaves: T[] = [];
   const isSetting = (tree: unknown) => !isArray(tree) && !isPlainObject(tree);
   walk(structure, settings, words, isSetting, (setting, part, path) => {
     const value = convert(setting, path);
-    for (let count = countLeaves(part); count > 0; count--) spread.push(value);
+    for (let count = countLeaves(part); count > 0; count--) ofLeaves.push(value);
   });
-  return spread;
+  return ofLeaves;
 }

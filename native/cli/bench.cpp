@@ -52,7 +52,7 @@ void benchGraph(const Options& options) {
   const std::shared_ptr<const core::Graph> graph = readGraph(options.graph);
   Inputs inputs(*graph, options);
   inputs.requireAll();
-  const ChosenDevice chosen = chooseDevice(options);
+  const core::ChosenDevice chosen = core::chooseDevice(options.device, options.cpu);
   inputs.read();
 
   Timings timings;

@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "base/memory.hpp"
+#include "binding/failure.hpp"
 #include "io/bytes.hpp"
 
 namespace gyre::cli {
 
 using core::Bytes;
+using core::concerning;
 
 /// A file's bytes, counted against the memory limit. Pipes work too, and `-` is standard input.
 class FileContents {
@@ -26,16 +28,6 @@ class FileContents {
 
 /// The lower-case ending of a file's name, without the dot.
 std::string extensionOf(const std::string& path);
-
-/// Does `work`, and puts `subject` before the message of any error.
-template <class Work>
-auto concerning(const std::string& subject, Work work) {
-  try {
-    return work();
-  } catch (const core::Error& error) {
-    core::fail(error.code(), subject, ": ", error.what());
-  }
-}
 
 /// The file that writing to `path` would replace. Fails now if that could not be done later.
 std::string writableDestination(const std::string& path);

@@ -127,9 +127,9 @@ Tensor Inputs::readFile(const std::string& path, const Type& type) {
 }
 
 void Inputs::noteRate(const std::string& path, int rate) {
-  if (sampleRate_ == 0) sampleRate_ = rate;
+  if (!sampleRate_) sampleRate_ = rate;
   if (rate == sampleRate_) return;
-  remark(core::text("warning: ", path, " is at ", rate, " Hz and the first audio input at ", sampleRate_,
+  remark(core::text("warning: ", path, " is at ", rate, " Hz and the first audio input at ", *sampleRate_,
                     " Hz; nothing is resampled"));
 }
 

@@ -25,8 +25,8 @@ class Inputs {
 
   const std::optional<core::Tensor>& operator[](size_t index) const { return tensors_[index]; }
   std::vector<core::Shape> shapes() const;
-  /// The first audio input's, or 0.
-  int sampleRate() const { return sampleRate_; }
+  /// The first audio input's, if there is one.
+  std::optional<int> sampleRate() const { return sampleRate_; }
   void copyTo(core::Run& run) const;
 
  private:
@@ -39,7 +39,7 @@ class Inputs {
   const Options& options_;
   std::vector<size_t> order_;  ///< the graph's index of each binding
   std::vector<std::optional<core::Tensor>> tensors_;
-  int sampleRate_ = 0;
+  std::optional<int> sampleRate_;
 };
 
 }  // namespace gyre::cli

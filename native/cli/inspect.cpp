@@ -127,7 +127,7 @@ void inspectGraph(const Options& options) {
   const std::shared_ptr<const Graph> graph = readGraph(options.graph);
   if (options.dot) return printDot(*graph);
   if (!options.plan) return printSummary(*graph);
-  const ChosenDevice chosen = chooseDeviceToPlanFor(options);
+  const core::ChosenDevice chosen = chooseDeviceToPlanFor(options);
   core::PlacedFunction function(graph, chosen.placement);
   const std::shared_ptr<const core::Program> program = planFor(function, requestedShapes(*graph, options));
   printSummary(*graph);

@@ -65,13 +65,13 @@ void handleInterrupts() {
   handle(SIGXFSZ, SIG_IGN);
 }
 
-void setTimeLimit(double seconds) {
+void setTimeLimit(std::optional<double> seconds) {
   constexpr double kLongestSeconds = 1e8;
   itimerval timer{};
-  if (seconds > 0) {
-    timeoutMessage = core::text("gyre: aborted error: timed out after ", seconds, " s (--timeout)\n");
+  if (seconds) {
+    timeoutMessage = core::text("gyre: aborted error: timed out after ", *seconds, " s (--timeout)\n");
     handle(SIGALRM, onSignal);
-    const auto microseconds = static_cast<int64_t>(std::ceil(std::min(seconds, kLongestSeconds) * 1e6));
+    const auto microseconds = static_cast<int64_t>(std::ceil(std::min(*seconds, kLongestSeconds) * 1e6));
     timer.it_value.tv_sec = microseconds / 1'000'000;
     timer.it_value.tv_usec = static_cast<suseconds_t>(microseconds % 1'000'000);
   }

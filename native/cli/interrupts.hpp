@@ -2,6 +2,7 @@
 // long step or waiting for a pipe. All that they must undo is temporary files.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,8 @@ namespace gyre::cli {
 
 void handleInterrupts();
 
-/// Ends the process with status 1 after this long. Zero cancels the limit.
-void setTimeLimit(double seconds);
+/// Ends the process with status 1 after this long. With no time, it cancels the limit.
+void setTimeLimit(std::optional<double> seconds);
 
 /// Whether a message about stopping must first clear a line of progress.
 void setProgressShown(bool shown);

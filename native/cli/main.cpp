@@ -1,8 +1,7 @@
 #include <cstdio>
-#include <new>
 
-#include "base/error.hpp"
 #include "base/memory.hpp"
+#include "binding/failure.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/interrupts.hpp"
@@ -15,7 +14,7 @@ constexpr int kDone = 0, kFailed = 1, kWrongUsage = 2;
 void perform(const Options& options) {
   handleInterrupts();
   setTimeLimit(options.timeout);
-  core::setMemoryLimit(options.maxMemory);
+  if (options.maxMemory) core::setMemoryLimit(*options.maxMemory);
   switch (options.command) {
     case Command::run:
       return runGraph(options);
@@ -39,14 +38,11 @@ int exitStatusOf(int argc, char** argv) {
     remark(error.what());
     std::fputs("See gyre --help, or gyre COMMAND --help.\n", stderr);
     return kWrongUsage;
-  } catch (const core::Error& error) {
-    remark(core::text(core::nameOf(error.code()), " error: ", error.what()));
-  } catch (const std::bad_alloc&) {
-    remark("memory error: out of memory");
-  } catch (const std::exception& error) {
-    remark(core::text("internal error: ", error.what()));
+  } catch (...) {
+    const core::Failure failure = core::currentFailure();
+    remark(core::text(core::nameOf(failure.code), " error: ", failure.message));
+    return kFailed;
   }
-  return kFailed;
 }
 
 }  // namespace

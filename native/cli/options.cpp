@@ -7,7 +7,6 @@
 
 #include "cli/console.hpp"
 #include "cli/names.hpp"
-#include "driver/auto_device.hpp"
 
 namespace gyre::cli {
 namespace {
@@ -118,6 +117,8 @@ class Parser {
     if (maxMemory_) options_.maxMemory = parseSize(*maxMemory_);
     if (!decimal_.empty()) options_.decimalMark = decimal_ == "comma" ? ',' : '.';
     if (!header_.empty()) options_.header = header_ == "yes";
+    if (!device_.empty()) options_.device = core::deviceNamed("--device", device_);
+    if (!fftEngine_.empty()) options_.cpu.fftEngine = core::fftEngineNamed("--fft-engine", fftEngine_);
     return options_;
   }
 
@@ -183,14 +184,14 @@ class Parser {
   }
 
   void addResources(CLI::App& app) {
-    constexpr size_t kMostThreads = 1024;
-    addChoice(app, "--device", options_.device, {"auto", "cpu", "cuda"},
+    addChoice(app, "--device", device_, {core::kDeviceNames.begin(), core::kDeviceNames.end()},
               core::kCudaIsProven ? "Where to run; auto, the default, takes a GPU for long work"
                                   : "Where to run; auto, the default, takes the CPU while CUDA is unproven");
-    app.add_option("--threads", options_.threads, "CPU threads; by default, one for each core")
-        ->check(CLI::Range(size_t{1}, kMostThreads))
+    app.add_option("--threads", options_.cpu.threads, "CPU threads; by default, one for each core")
+        ->check(CLI::Range(size_t{1}, core::kMostThreads))
         ->option_text("N");
-    addChoice(app, "--fft-engine", options_.fftEngine, {"simd", "kiss"}, "The CPU's FFT; simd by default");
+    addChoice(app, "--fft-engine", fftEngine_, {core::kFftEngineNames.begin(), core::kFftEngineNames.end()},
+              "The CPU's FFT; simd by default");
     app.add_option("--timeout", options_.timeout, "Stop after this long")
         ->check(kPositive)
         ->option_text("SECONDS");
@@ -256,7 +257,7 @@ class Parser {
   Options options_;
   std::vector<std::string> inputs_, outputs_, shapes_;
   std::optional<std::string> maxMemory_;
-  std::string decimal_, header_;
+  std::string decimal_, header_, device_, fftEngine_;
 };
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "binding/device_choice.hpp"
+
 namespace gyre::cli {
 
 /// A fault in the command, not in a file or a run: exit status 2.
@@ -30,14 +32,13 @@ struct Options {
   std::optional<char> decimalMark;
   std::optional<bool> header;
 
-  std::string device = "auto";
-  size_t threads = 0;  ///< zero for all cores
-  std::string fftEngine = "simd";
-  double timeout = 0;
-  uint64_t maxMemory = 0;
+  core::DeviceKind device = core::DeviceKind::automatic;
+  core::CpuChoice cpu;
+  std::optional<double> timeout;
+  std::optional<uint64_t> maxMemory;
 
   std::string save;  ///< also where `grad` writes
-  int rate = 0;
+  std::optional<int> rate;
   bool json = false;
 
   std::string of;

@@ -74,10 +74,10 @@ std::string Outputs::subjectOf(const Target& target) const {
   return core::text("output '", graph_.outputNames[target.index], "': ", target.path);
 }
 
-void Outputs::settleRate(int inputRate) {
-  if (rate_ == 0) rate_ = inputRate;
+void Outputs::settleRate(std::optional<int> inputRate) {
+  if (!rate_) rate_ = inputRate;
   for (const Target& target : targets_) {
-    if (rate_ == 0 && isAudioOutput(target.extension)) {
+    if (!rate_ && isAudioOutput(target.extension)) {
       throw UsageError(target.path + " needs a sample rate, and no input is audio; give --rate HZ");
     }
   }
@@ -105,7 +105,7 @@ void Outputs::write(core::Run& run, FileTransaction& files) const {
     }
     const std::string bytes = concerning(subjectOf(target), [&] {
       if (isTable(target.extension)) return core::writeCsv(tensor, target.extension == "tsv" ? '\t' : ',');
-      return writeAudio(tensor, rate_, target.extension);
+      return writeAudio(tensor, *rate_, target.extension);
     });
     files.write(target.path, core::asBytes(bytes));
   }

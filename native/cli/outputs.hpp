@@ -14,8 +14,8 @@ class Outputs {
   /// Checks all that can be known before the run, so that a long one is not wasted.
   Outputs(const core::Graph& graph, const Options& options);
 
-  /// `inputRate` is the first audio input's, or 0.
-  void settleRate(int inputRate);
+  /// `inputRate` is the first audio input's, if there is one.
+  void settleRate(std::optional<int> inputRate);
   void checkTypes(const core::Plan& plan) const;
   void write(core::Run& run, FileTransaction& files) const;
   void printRest(core::Run& run) const;
@@ -32,7 +32,7 @@ class Outputs {
   const core::Graph& graph_;
   const Options& options_;
   std::vector<Target> targets_;
-  int rate_;
+  std::optional<int> rate_;
 };
 
 }  // namespace gyre::cli

@@ -43,7 +43,7 @@ void runGraph(const Options& options) {
   Inputs inputs(*graph, options);
   inputs.requireAll();
   Outputs outputs(*graph, options);
-  core::PlacedFunction function(graph, chooseDevice(options).placement);
+  core::PlacedFunction function(graph, core::chooseDevice(options.device, options.cpu).placement);
   inputs.read();
   outputs.settleRate(inputs.sampleRate());
 

@@ -195,6 +195,31 @@ TEST(CppVariable, IsCapturedOrPassedByReference) {
                    1, [](In, const Variable& c) { return c + 1; }, counter));
 }
 
+TEST(CppVariable, IsNamedByItsPathIfTheBodyDoesNotReturnIt) {
+  const Variable v(1);
+  const auto body = [](In, In x, const std::pair<Tensor, Variable>& inner) {
+    return std::pair{x, std::pair{inner.first, x}};
+  };
+  EXPECT_ERROR(type, "forLoop: state[1][1] is a variable", forLoop(1, body, std::pair{0, std::pair{0, v}}));
+}
+
+TEST(CppVariable, MarksOnlyTheOutputsOfFunctionsThatMayRestOnIt) {
+  const Variable v(2);
+  const auto recomputed = [](In eager) { return compile([&] { return recompute(eager + 1); })().item(); };
+  const auto writes = compile([&](In x) {
+    v.assign(x);
+    return x * 2;
+  });
+  EXPECT_EQ(recomputed(writes(3)), 7);
+
+  const Tensor eager = v * 2;
+  const Function holds = compile([&] { return eager + 1; }, {});
+  EXPECT_ERROR(value, "eagerly", recomputed(holds()["output"]));
+  EXPECT_EQ(recomputed(load(holds.save())()["output"]), 8);
+  const Function reads = compile([&] { return v + 1; }, {});
+  EXPECT_ERROR(value, "eagerly", recomputed(load(reads.save())()["output"]));
+}
+
 TEST(CppVariable, RecomputeFollowsIt) {
   const Variable v(0);
   const auto [stale, fresh, kept] = compile([&] {

@@ -115,6 +115,19 @@ test('bad options and files are refused, and init can be tried again', () => {
   assert.deepEqual(codes, ['value', 'value', 'value', 'type', 'type', 'file', 'file', 'file', 3]);
 });
 
+test('an unknown FFT engine is refused in the words of the C interface, and nothing is left loaded', () => {
+  const [message, code] = inNewProcess(async (gy) => {
+    const refusal = await gy.init({ fftEngine: 'fftw' }).catch((error) => error.message);
+    try {
+      return [refusal, gy.add(1, 2).item()];
+    } catch (error) {
+      return [refusal, error.code];
+    }
+  });
+  assert.equal(message, "init: fftEngine must be 'simd' or 'kiss', but it is 'fftw'");
+  assert.equal(code, 'device');
+});
+
 test('fftEngine chooses the engine, and jit changes no bit', () => {
   const main = async (gy, options) => {
     await gy.init(options);

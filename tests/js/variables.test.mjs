@@ -139,6 +139,36 @@ test('a variable in the state is passed by reference', () => {
   }
 });
 
+test('a variable that the body does not return is named by its path', () => {
+  const init = [0, [0, gy.variable(1)]];
+  const body = (_, [x, [y]]) => [x, [y, x]];
+  assertFails(() => gy.forLoop(1, body, init), 'type', /^forLoop: state\[1]\[1] is a variable/);
+});
+
+test('a function uses a variable that it returns for a carried value, but not one that it only hands on', () => {
+  const [passed, read] = [gy.variable(1, { name: 'passed' }), gy.variable(5, { name: 'read' })];
+  const f = gy.compile((x) => gy.forLoop(2, (_, [v]) => [v, read], [passed, x])[1]);
+  assertValues(f(0), 5);
+  assert.deepEqual(Object.keys(f.variables), ['read']);
+});
+
+test('only the outputs of functions that may rest on a variable are refused by recompute', () => {
+  const v = gy.variable(2);
+  const recomputed = (eager) => gy.compile(() => gy.recompute(eager.add(1)))();
+  const writes = gy.compile((x) => {
+    v.assign(x);
+    return x.mul(2);
+  });
+  assertValues(recomputed(writes(3)), 7);
+
+  const eager = v.mul(2);
+  const holds = gy.compile(() => eager.add(1), { inputs: {} });
+  assertFails(() => recomputed(holds()), 'value', /eagerly/);
+  assertValues(recomputed(gy.load(holds.save())()), 8);
+  const reads = gy.compile(() => v.add(1), { inputs: {} });
+  assertFails(() => recomputed(gy.load(reads.save())()), 'value', /eagerly/);
+});
+
 test('a failed call leaves every variable as it was', () => {
   const [total, rows] = [gy.variable(1), gy.variable(gy.zeros([3]))];
   const fill = gy.compile((n) =>

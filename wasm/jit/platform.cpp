@@ -2,16 +2,14 @@
 
 #include "jit/compiler.hpp"
 
-namespace gyre::api {
+namespace gyre::core {
 
-core::CpuOptions platformCpuOptions(size_t /*threads*/) {
-  core::CpuOptions options;
-  options.compileKernel = core::compileKernelToWasm;
+CpuOptions platformCpuOptions(std::optional<size_t> /*threads*/) {
+  CpuOptions options;
+  options.compileKernel = compileKernelToWasm;
   return options;
 }
 
-std::shared_ptr<const core::Device> platformCudaDevice() {
-  throw core::NoGpuError("WebAssembly has no CUDA back end");
-}
+std::shared_ptr<const Device> platformCudaDevice() { throw NoGpuError("WebAssembly has no CUDA back end"); }
 
-}  // namespace gyre::api
+}  // namespace gyre::core

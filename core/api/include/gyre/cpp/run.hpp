@@ -18,7 +18,7 @@ struct CpuOptions {
 class Device {
  public:
   static Device cpu(const CpuOptions& options = {}) { return {"cpu", options}; }
-  /// A `device` error that gives the obstacle, if no GPU can be used.
+  /// A `device` error that gives the reason, if no GPU can be used.
   static Device cuda() { return {"cuda", {}}; }
   /// The CPU, for as long as the CUDA back end is unproven on real hardware.
   static Device automatic(const CpuOptions& options = {}) { return {"auto", options}; }

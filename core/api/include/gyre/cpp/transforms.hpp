@@ -85,17 +85,18 @@ std::vector<size_t> partSizes(const T& tree) {
 }
 
 /// One axis for each leaf.
-inline std::vector<int32_t> spreadAxes(const char* name, const Axes& axes, const std::vector<size_t>& parts) {
+inline std::vector<int32_t> axesOfLeaves(const char* name, const Axes& axes,
+                                         const std::vector<size_t>& parts) {
   const std::vector<int> given = axes.list.value_or(std::vector<int>{0});
-  std::vector<int32_t> spread;
+  std::vector<int32_t> ofLeaves;
   for (size_t part = 0; part < parts.size(); ++part) {
-    spread.insert(spread.end(), parts[part], given.empty() ? 0 : given[std::min(part, given.size() - 1)]);
+    ofLeaves.insert(ofLeaves.end(), parts[part], given.empty() ? 0 : given[std::min(part, given.size() - 1)]);
   }
-  if (given.size() == 1 || given.size() == parts.size()) return spread;
-  if (given.size() == spread.size()) return {given.begin(), given.end()};
+  if (given.size() == 1 || given.size() == parts.size()) return ofLeaves;
+  if (given.size() == ofLeaves.size()) return {given.begin(), given.end()};
   throw Error(ErrorCode::shape, std::string("vmap: ") + name + " has " + std::to_string(given.size()) +
                                     " axes, for " + std::to_string(parts.size()) + " parts that hold " +
-                                    std::to_string(spread.size()) + " tensors");
+                                    std::to_string(ofLeaves.size()) + " tensors");
 }
 
 template <class F, class Args>
@@ -106,12 +107,12 @@ auto recordMap(F& fn, const Args& args, const VmapOptions& options) {
     const Flat flat = flatten(args, "arguments");
     Values lane = flat.values(trace);
     check(gyre_vmap_begin(trace.graph(), lane.size(), lane.data(),
-                          spreadAxes("inAxes", options.inAxes, partSizes(args)).data(),
+                          axesOfLeaves("inAxes", options.inAxes, partSizes(args)).data(),
                           makeSettings(trace, {{"paths", flat.lines()}}).get(), lane.data()));
     result.emplace(callWithEach(fn, rebuild(args, trace.tensorsOf(lane))));
     Values values = flatten(*result, "result").values(trace);
     check(gyre_vmap_end(trace.graph(), values.size(), values.data(),
-                        spreadAxes("outAxes", options.outAxes, partSizes(*result)).data(), values.data()));
+                        axesOfLeaves("outAxes", options.outAxes, partSizes(*result)).data(), values.data()));
     return values;
   });
   return rebuild(*result, outputs);

@@ -1,0 +1,29 @@
+// How exceptions reach a program: as a code and a message.
+#pragma once
+
+#include "base/error.hpp"
+
+namespace gyre::core {
+
+struct Failure {
+  ErrorCode code;
+  const char* message;
+  /// Gyre's own messages say what was being done. Those made from other exceptions do not.
+  bool namesItsSubject;
+};
+
+/// Describes the exception that is being handled, so call it only inside a `catch`. The message lasts until
+/// that handler ends. It allocates nothing, because memory may just have run out.
+Failure currentFailure() noexcept;
+
+/// Does `work`, and puts `subject` before the message of any Error.
+template <class Work>
+auto concerning(const std::string& subject, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail(error.code(), subject, ": ", error.what());
+  }
+}
+
+}  // namespace gyre::core
