@@ -11,7 +11,7 @@ target_include_directories(gyre_core PUBLIC core PRIVATE "${PROJECT_BINARY_DIR}/
 target_link_libraries(gyre_core PUBLIC gyre_external)
 
 set(hot_folders "fft|interpreter|cpu")
-set(cold_folders "kernels|graph|emit|ops|record|analysis|autodiff|batch|lower|optimise|plan|io")
+set(cold_folders "kernels|graph|emit|ops|record|analysis|autodiff|batch|lower|optimise|plan|io|binding")
 foreach(source IN LISTS core_sources)
   if(source MATCHES "(^|/joined/)core/(${hot_folders})/")
     gyre_optimise("${GYRE_OPTIMISE_HOT}" ${source})
