@@ -11,6 +11,7 @@ lint_format() {
 lint_js() {
   build_package
   npx --no-install eslint --max-warnings 0 .
+  npx --no-install tsc --project scripts/generate
 }
 
 # lint_tidy [FILE...]: with no files, all of them.

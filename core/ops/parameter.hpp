@@ -50,6 +50,14 @@ struct Parameter {
 
   constexpr bool isOperand() const { return kind == Kind::operand || kind == Kind::operands; }
 
+  /// A copy with one field changed.
+  template <class Field, class Given>
+  constexpr Parameter with(Field Parameter::*field, Given given) const {
+    Parameter changed = *this;
+    changed.*field = Field(given);
+    return changed;
+  }
+
   /// Also for flags.
   constexpr Parameter byDefault(double number) const { return with(&Parameter::defaultNumber, number); }
   constexpr Parameter byDefaultText(const char* text) const { return with(&Parameter::defaultText, text); }
@@ -57,14 +65,6 @@ struct Parameter {
     return with(&Parameter::choices, texts);
   }
   constexpr Parameter typedAs(Typing other) const { return with(&Parameter::typing, other); }
-
- private:
-  template <class Field, class Given>
-  constexpr Parameter with(Field Parameter::*field, Given given) const {
-    Parameter changed = *this;
-    changed.*field = Field(given);
-    return changed;
-  }
 };
 
 using ParameterKind = Parameter::Kind;

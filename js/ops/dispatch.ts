@@ -38,7 +38,9 @@ export function op(name: string): (...args: unknown[]) => Tensor {
 }
 
 /** The core holds an op to the number of results that its declaration has. */
-export function opWithSeveralResults<Results extends Tensor[]>(name: string): (...args: unknown[]) => Results {
+export function opWithSeveralResults<Results extends Tensor[]>(
+  name: string,
+): (...args: unknown[]) => Results {
   const apply = applier(name);
   return (...args) => apply(args) as Results;
 }

@@ -74,8 +74,11 @@ function setting(parameter, name, expression) {
 function docOf(op) {
   const notes = op.parameters.flatMap((parameter) => {
     const subject = `\`${parameter.name}\``;
-    if (parameter.default !== undefined) return [`${subject} defaults to ${cppLiteral(parameter, parameter.default)}.`];
-    return parameter.use !== 'option' && choicesOf(parameter) ? [`${subject} is ${choicesOf(parameter)}.`] : [];
+    if (parameter.default !== undefined)
+      return [`${subject} defaults to ${cppLiteral(parameter, parameter.default)}.`];
+    return parameter.use !== 'option' && choicesOf(parameter)
+      ? [`${subject} is ${choicesOf(parameter)}.`]
+      : [];
   });
   if (op.results?.length) notes.push(`It gives ${op.results.map((name) => `\`${name}\``).join(', ')}.`);
   return wrapped('/// ', [op.description, ...notes].join(' '));
@@ -100,7 +103,9 @@ function definition(op, form, table) {
   const lone = form.filter(({ kind }) => kind === 'operand').map(({ name }) => name);
   const operands = form.find(({ kind }) => kind === 'operands')?.name ?? `{${lone.join(', ')}}`;
   const settings = [
-    ...form.filter(({ kind }) => !kind.startsWith('operand')).map((each) => setting(each, each.standsFor, each.name)),
+    ...form
+      .filter(({ kind }) => !kind.startsWith('operand'))
+      .map((each) => setting(each, each.standsFor, each.name)),
     ...optionsOf(op).map((each) => setting(each, each.name, `options.${each.name}`)),
   ];
   const [result, apply] = resultOf(op);

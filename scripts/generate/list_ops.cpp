@@ -11,34 +11,40 @@ namespace {
 
 using namespace gyre::core;
 
-const char* titleOf(Topic topic) {
+struct Section {
+  const char* title;
+  const char* summary;
+};
+
+Section sectionOf(Topic topic) {
   switch (topic) {
     case Topic::creation:
-      return "Creation ops";
+      return {"Creation ops", "These make a tensor from sizes and numbers."};
     case Topic::arithmetic:
-      return "Arithmetic";
+      return {"Arithmetic", "These are elementwise. Operands broadcast and promote as in NumPy."};
     case Topic::functions:
-      return "Elementwise functions";
+      return {"Elementwise functions", "Angles are in radians."};
     case Topic::logic:
-      return "Logic";
+      return {"Logic", "These are elementwise."};
     case Topic::reductions:
-      return "Reductions";
+      return {"Reductions", "These reduce, or work along an axis."};
     case Topic::shapes:
-      return "Shapes";
+      return {"Shapes", "These rearrange a tensor or change its type."};
     case Topic::indexing:
-      return "Indexing";
+      return {"Indexing", "A run-time index out of range is an error."};
     case Topic::linearAlgebra:
-      return "Linear algebra";
+      return {"Linear algebra", "These are real and complex, and batched over leading axes."};
     case Topic::random:
-      return "Random numbers";
+      return {"Random numbers", "They are counter-based: one key always gives the same ones."};
     case Topic::fourier:
-      return "Fourier transforms";
+      return {"Fourier transforms",
+              "These are as in `numpy.fft`, of any length. They keep their input's precision."};
     case Topic::signals:
-      return "Signals";
+      return {"Signals", "Short-time spectra, convolution and cosine transforms."};
     case Topic::undeclared:
       break;
   }
-  return "";
+  return {"", ""};
 }
 
 void printText(const char* text) { std::cout << std::quoted(text); }
@@ -74,7 +80,8 @@ void printParameter(const Parameter& parameter) {
 void printOp(const Composite* op) {
   const Declaration& declaration = op->declaration;
   std::cout << R"({"name":)" << std::quoted(op->name);
-  key("topic") << std::quoted(titleOf(declaration.topic));
+  key("topic") << std::quoted(sectionOf(declaration.topic).title);
+  key("topicSummary") << std::quoted(sectionOf(declaration.topic).summary);
   key("description") << std::quoted(declaration.description);
   key("isMethod") << (declaration.topic != Topic::creation && declaration.topic != Topic::random);
   key("needsOptions") << declaration.needsOptions;

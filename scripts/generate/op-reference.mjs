@@ -16,7 +16,9 @@ function callRow(op) {
   const options = optionsOf(op).map(parameterText).join(', ');
   const last = options === '' ? [] : [`{ ${options} }${needsOptions(op) ? '' : '?'}`];
   const results = op.results === undefined ? '' : `[${op.results.join(', ') || '…'}] = `;
-  const calls = formsOf(op).map((form) => `${results}${op.name}(${[...form.map(parameterText), ...last].join(', ')})`);
+  const calls = formsOf(op).map(
+    (form) => `${results}${op.name}(${[...form.map(parameterText), ...last].join(', ')})`,
+  );
   return [calls.map(code).join('<br>'), op.description];
 }
 
@@ -29,11 +31,14 @@ function meaningOf(parameter) {
 /** A row for each meaning of each name. It lists its ops if the name has another meaning. @param {Op[]} ops */
 function settingRows(ops) {
   const uses = ops
-    .flatMap((op) => op.parameters.map((each) => ({ op: op.name, name: each.name, meaning: meaningOf(each) })))
+    .flatMap((op) =>
+      op.parameters.map((each) => ({ op: op.name, name: each.name, meaning: meaningOf(each) })),
+    )
     .filter(({ meaning }) => meaning !== '');
   return groups(uses, ({ name }) => name).flatMap(([name, named]) =>
     groups(named, ({ meaning }) => meaning).map(([meaning, alike], _, all) => {
-      const users = alike.length > 3 ? `${code(alike[0].op)} and the like` : alike.map(({ op }) => code(op)).join(', ');
+      const users =
+        alike.length > 3 ? `${code(alike[0].op)} and the like` : alike.map(({ op }) => code(op)).join(', ');
       return [code(name) + (all.length > 1 ? ` of ${users}` : ''), meaning];
     }),
   );
@@ -46,6 +51,7 @@ export function opSections(ops) {
     const settings = settingRows(sorted);
     return [
       `### ${topic}`,
+      members[0].topicSummary,
       table(['Call', 'Meaning'], sorted.map(callRow)),
       ...(settings.length > 0 ? [table(['Setting', 'Meaning'], settings)] : []),
     ];

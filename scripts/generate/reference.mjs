@@ -8,10 +8,12 @@ import { code, table } from './markdown.mjs';
 import { opSections } from './op-reference.mjs';
 import { root } from './table.mjs';
 
+/** @typedef {{ name: string, symbol: ts.Symbol }} Export */
+
 const PAGE = 'docs/api.md';
 const MARKER = '<!-- The rest of this page is written by ./dev generate. -->';
 
-/** Each section takes the values that are declared under these paths of js/. */
+/** @type {Record<string, string[]>} Each section takes the values that are declared under these paths of js/. */
 const SECTIONS = {
   'The runtime': ['init', 'error'],
   'Tensors and variables': ['tensor/', 'state/'],
@@ -25,15 +27,26 @@ const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, roo
 const program = ts.createProgram(fileNames, options);
 const checker = program.getTypeChecker();
 
+/** @template T @param {T | undefined} found */
+function present(found) {
+  if (found === undefined) throw new Error('the declarations in js/ lack something that the reference needs');
+  return found;
+}
+
+/** @param {ts.Symbol} symbol */
+const declarationOf = (symbol) => present(symbol.declarations)[0];
+/** @param {string} text */
 const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
-const fileOf = (symbol) => symbol.declarations[0].getSourceFile().fileName;
+/** @param {ts.Symbol} symbol */
 const isInternal = (symbol) => symbol.getJsDocTags(checker).some(({ name }) => name === 'internal');
 
+/** @param {ts.Symbol | ts.Signature} documented */
 function docOf(documented) {
   const text = ts.displayPartsToString(documented.getDocumentationComment(checker));
   return oneLine(text.replace(/\{@link (\w+) ?\}/g, '`$1`'));
 }
 
+/** @param {ts.Symbol} module @returns {Export[]} */
 function exportsOf(module, prefix = '') {
   return checker.getExportsOfModule(module).flatMap((alias) => {
     const symbol = alias.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
@@ -42,9 +55,9 @@ function exportsOf(module, prefix = '') {
   });
 }
 
-/** A parameter by its name or, if it holds the options, by theirs. */
+/** A parameter by its name or, if it holds the options, by theirs. @param {ts.Symbol} parameter */
 function parameterText(parameter) {
-  const declaration = parameter.valueDeclaration;
+  const declaration = /** @type {ts.ParameterDeclaration} */ (parameter.valueDeclaration);
   if (declaration.dotDotDotToken) return `...${parameter.name}`;
   const mark = checker.isOptionalParameter(declaration) ? '?' : '';
   if (parameter.name !== 'options') return parameter.name + mark;
@@ -52,7 +65,10 @@ function parameterText(parameter) {
   return `{ ${settings.map(({ name }) => name).join(', ')} }${mark}`;
 }
 
-/** A row for each way to call a function. Overloads that differ only in their types share one. */
+/**
+ * A row for each way to call a function. Overloads that differ only in their types share one.
+ * @param {string} name @param {ts.Symbol} symbol
+ */
 function callRows(name, symbol) {
   const calls = new Map();
   for (const signature of checker.getTypeOfSymbol(symbol).getCallSignatures()) {
@@ -60,18 +76,20 @@ function callRows(name, symbol) {
     if (!calls.has(call)) calls.set(call, docOf(signature) || docOf(symbol));
   }
   const docs = [...new Set(calls.values())];
-  const callsWith = (doc) => [...calls.keys()].filter((call) => calls.get(call) === doc);
+  const callsWith = (/** @type {string} */ doc) =>
+    [...calls.keys()].filter((call) => calls.get(call) === doc);
   return docs.map((doc) => [callsWith(doc).map(code).join('<br>'), doc]);
 }
 
+/** @param {ts.Symbol} member */
 function memberRow(member) {
-  const [declaration] = member.declarations;
-  const signature = oneLine(declaration.getText().split(/ \{\n/)[0]);
+  const signature = oneLine(declarationOf(member).getText().split(/ \{\n/)[0]);
   return [code(signature.replace(/^((abstract|declare|override|readonly) )+|;$/g, '')), docOf(member)];
 }
 
+/** @param {Export} exportedType */
 function describeType({ name, symbol }) {
-  const [declaration] = symbol.declarations;
+  const declaration = /** @type {ts.ClassDeclaration | ts.InterfaceDeclaration} */ (declarationOf(symbol));
   const bases = (declaration.heritageClauses ?? [])
     .flatMap(({ types }) => types.map((type) => type.getText()))
     .filter((base) => exported.some((entry) => entry.name === base));
@@ -90,24 +108,28 @@ function describeType({ name, symbol }) {
   ];
 }
 
-const exported = exportsOf(checker.getSymbolAtLocation(program.getSourceFile(join(root, 'js/index.ts'))));
+const index = present(program.getSourceFile(join(root, 'js/index.ts')));
+const exported = exportsOf(present(checker.getSymbolAtLocation(index)));
+/** @param {ts.SymbolFlags} flags */
 const withFlags = (flags) =>
   exported.filter(({ symbol }) => symbol.flags & flags).sort((a, b) => a.name.localeCompare(b.name, 'en'));
 
 function functionSections() {
+  /** @type {Map<string, string[][]>} */
   const sections = new Map(Object.keys(SECTIONS).map((title) => [title, []]));
   for (const { name, symbol } of withFlags(ts.SymbolFlags.Function | ts.SymbolFlags.Variable)) {
-    const path = relative(join(root, 'js'), fileOf(symbol));
+    const path = relative(join(root, 'js'), declarationOf(symbol).getSourceFile().fileName);
     if (path.startsWith('ops/generated/')) continue;
     const title = Object.keys(SECTIONS).find((key) => SECTIONS[key].some((start) => path.startsWith(start)));
     if (title === undefined) throw new Error(`add js/${path} to SECTIONS in scripts/generate/reference.mjs`);
-    sections.get(title).push(...callRows(name, symbol));
+    sections.get(title)?.push(...callRows(name, symbol));
   }
   return [...sections].flatMap(([title, rows]) => [`### ${title}`, table(['Call', 'Meaning'], rows)]);
 }
 
+/** @param {Export} alias */
 function aliasRow({ name, symbol }) {
-  const { type, typeParameters } = symbol.declarations[0];
+  const { type, typeParameters } = /** @type {ts.TypeAliasDeclaration} */ (declarationOf(symbol));
   if (typeParameters === undefined) return [code(name), code(oneLine(type.getText())), docOf(symbol)];
   return [
     code(`${name}<${typeParameters.map((parameter) => parameter.name.text).join(', ')}>`),

@@ -20,6 +20,7 @@ import { fileURLToPath } from 'node:url';
  * @typedef {object} Op
  * @property {string} name
  * @property {string} topic
+ * @property {string} topicSummary
  * @property {string} description
  * @property {boolean} isMethod
  * @property {boolean} needsOptions
@@ -55,7 +56,8 @@ export const positionalOf = (op) => op.parameters.filter(({ use }) => use !== 'o
 /** @param {Op} op */
 export const optionsOf = (op) => op.parameters.filter(({ use }) => use === 'option');
 /** @param {Op} op */
-export const needsOptions = (op) => op.needsOptions || op.parameters.some(({ typing }) => typing === 'needed');
+export const needsOptions = (op) =>
+  op.needsOptions || op.parameters.some(({ typing }) => typing === 'needed');
 /** `random` for `random.key`. @param {Op} op */
 export const namespaceOf = (op) => op.name.slice(0, Math.max(op.name.indexOf('.'), 0));
 /** `key` for `random.key`. @param {Op} op */
@@ -90,7 +92,10 @@ export function formsOf(op) {
 
 /** The name of the type of an op's options. @param {Op} op @param {Op[]} table */
 export function optionsTypeOf(op, table) {
-  const shapeOf = (/** @type {Op} */ any) => optionsOf(any).map(({ name, kind }) => `${name} ${kind}`).join();
+  const shapeOf = (/** @type {Op} */ any) =>
+    optionsOf(any)
+      .map(({ name, kind }) => `${name} ${kind}`)
+      .join();
   const shared = Object.entries(SHARED_OPTIONS).find(([, model]) =>
     table.some((other) => other.name === model && shapeOf(other) === shapeOf(op)),
   );
@@ -108,7 +113,9 @@ export function optionTypes(table) {
     name,
     ops,
     fields: optionsOf(ops[0]).map((field, index) =>
-      ops.every((op) => optionsOf(op)[index].default === field.default) ? field : { ...field, default: undefined },
+      ops.every((op) => optionsOf(op)[index].default === field.default)
+        ? field
+        : { ...field, default: undefined },
     ),
   }));
 }

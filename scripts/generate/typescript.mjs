@@ -61,7 +61,9 @@ function typeOf(parameter) {
 /** @param {string} indent @param {string} text */
 function docComment(indent, text) {
   const lines = wrapped(`${indent} * `, text);
-  return lines.length === 1 ? `${indent}/** ${text} */` : [`${indent}/**`, ...lines, `${indent} */`].join('\n');
+  return lines.length === 1
+    ? `${indent}/** ${text} */`
+    : [`${indent}/**`, ...lines, `${indent} */`].join('\n');
 }
 
 /** @param {Parameter} parameter @param {string} subject */
@@ -125,14 +127,20 @@ function functionType(op, doc) {
 /** @param {Op} op */
 function declaration(op) {
   const optional = op.parameters.filter(({ use }) => use === 'optional');
-  const doc = op.description + optional.map((each) => defaultOf(each, `\`${each.name}\` defaults to`)).join('');
+  const doc =
+    op.description + optional.map((each) => defaultOf(each, `\`${each.name}\` defaults to`)).join('');
   const maker = op.results === undefined ? 'op' : 'opWithSeveralResults';
   return `${docComment('', doc)}\nexport const ${shortNameOf(op)}: ${functionType(op, doc)} = ${maker}('${op.name}');`;
 }
 
 /** @param {string[]} declarations */
 function moduleOf(declarations) {
-  const words = new Set(declarations.join('\n').replace(/\/\*\*[^]*?\*\//g, '').match(/\w+/g));
+  const words = new Set(
+    declarations
+      .join('\n')
+      .replace(/\/\*\*[^]*?\*\//g, '')
+      .match(/\w+/g),
+  );
   const imports = Object.entries(IMPORTS).flatMap(([path, names]) => {
     const used = names.filter((name) => words.has(name.replace('type ', ''))).join(', ');
     if (used === '') return [];
@@ -169,7 +177,10 @@ function moduleNameOf(op) {
 /** @param {Op[]} table @returns {Record<string, string>} Each file's text, by its path. */
 export function typescriptFiles(table) {
   return Object.fromEntries([
-    ...groups(table, moduleNameOf).map(([name, ops]) => [`${FOLDER}/${name}.ts`, moduleOf(ops.map(declaration))]),
+    ...groups(table, moduleNameOf).map(([name, ops]) => [
+      `${FOLDER}/${name}.ts`,
+      moduleOf(ops.map(declaration)),
+    ]),
     [`${FOLDER}/options.ts`, moduleOf(namedTypes(table))],
   ]);
 }

@@ -29,15 +29,10 @@ std::vector<core::Tensor> pairOf(const Numbers& a, const Numbers& b) {
 
 X total(X x) { return op("sum", {x}); }
 
-void expectClose(const std::vector<Numbers>& found, const std::vector<Numbers>& expected,
-                 double tolerance = 1e-12) {
+void expectClose(const Outputs& found, const Outputs& expected, double tolerance = 1e-12) {
   ASSERT_EQ(found.size(), expected.size());
-  for (size_t output = 0; output < found.size(); ++output) {
-    ASSERT_EQ(found[output].size(), expected[output].size());
-    for (size_t index = 0; index < found[output].size(); ++index) {
-      EXPECT_NEAR(found[output][index], expected[output][index], tolerance) << output << ", " << index;
-    }
-  }
+  for (size_t output = 0; output < found.size(); ++output)
+    EXPECT_TRUE(isNear(found[output], expected[output], tolerance)) << output;
 }
 
 TEST_F(SeveralResults, ComeFromOneStep) {
