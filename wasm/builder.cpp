@@ -75,9 +75,7 @@ Id constant(Builder& self, const val& tensor, bool fromVariable) {
 }
 
 val apply(Builder& self, const std::string& op, const val& operands, const val& settings) {
-  Attrs attrs;
-  for (Attr& attr : listFrom(settings, attrFrom)) attrs.set(std::move(attr));
-  return idsOf(self.applyAll(op, valuesFrom(operands), std::move(attrs)));
+  return idsOf(self.applyAll(op, valuesFrom(operands), attrsFrom(settings)));
 }
 
 val type(Builder& self, Id id) { return toJs(self.type({id})); }
@@ -169,7 +167,7 @@ val call(Builder& self, CallableHandle& callee, const val& args) {
 }
 
 uintptr_t finish(Builder& self, const val& outputs, const val& names) {
-  return newCallable(self.finish(valuesFrom(outputs), stringsFrom(names)), GraphSource::recording);
+  return newCallable(self.finish(valuesFrom(outputs), stringsFrom(names)));
 }
 
 constexpr Binding kBuilderBindings[] = {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "binding.hpp"
+#include "binding/from_variable.hpp"
 #include "io/graph_file.hpp"
 
 namespace gyre::core::wasm {
@@ -91,8 +92,8 @@ void Callable::dropOtherPlans() {
   while (budget().planned.size() > 1) budget().planned.back()->dropPlans();
 }
 
-uintptr_t newCallable(std::shared_ptr<const Graph> graph, GraphSource source) {
-  const bool marks = marksItsOutputs(*graph, source);
+uintptr_t newCallable(std::shared_ptr<const Graph> graph) {
+  const bool marks = marksItsOutputs(*graph);
   return handOver(
       std::make_unique<CallableHandle>(CallableHandle{std::make_shared<Callable>(std::move(graph)), marks}));
 }
@@ -101,7 +102,7 @@ namespace {
 
 uintptr_t load(const val& bytes) {
   const Buffer file = bufferFrom(bytes);
-  return newCallable(loadGraph({file.data(), file.size()}), GraphSource::file);
+  return newCallable(loadGraph({file.data(), file.size()}));
 }
 
 val ports(const Graph& graph, const Values& values, const std::vector<std::string>& names,

@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "binding/from_variable.hpp"
 #include "driver/function.hpp"
 
 namespace gyre::core::wasm {
@@ -52,6 +51,6 @@ struct CallableHandle {
 };
 
 /// The address of a new handle.
-uintptr_t newCallable(std::shared_ptr<const Graph> graph, GraphSource source);
+uintptr_t newCallable(std::shared_ptr<const Graph> graph);
 
 }  // namespace gyre::core::wasm

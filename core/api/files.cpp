@@ -68,10 +68,6 @@ void replaceFile(const std::string& path, const core::Buffer& bytes) {
   failOn("write", path, cause);
 }
 
-std::unique_ptr<gyre_function> loadFunction(core::Bytes bytes) {
-  return makeFunction(core::loadGraph(bytes), core::GraphSource::file);
-}
-
 }  // namespace
 
 gyre_status gyre_function_save(const gyre_function* function, gyre_bytes** bytes) {
@@ -93,7 +89,7 @@ gyre_status gyre_function_load(const void* data, size_t size, gyre_function** fu
   return guarded(__func__, [&] {
     auto& result = need(function, "function");
     if (size > 0) checkNotNull(data, "data");
-    result = loadFunction({static_cast<const std::byte*>(data), size}).release();
+    result = makeFunction(core::loadGraph({static_cast<const std::byte*>(data), size})).release();
   });
 }
 
@@ -101,6 +97,8 @@ gyre_status gyre_function_load_file(const char* path, gyre_function** function) 
   return guarded(__func__, [&] {
     auto& result = need(function, "function");
     const core::Buffer bytes = readFile(std::string(needText(path, "path")));
-    result = core::concerning(path, [&] { return loadFunction({bytes.data(), bytes.size()}); }).release();
+    result = core::concerning(path, [&] {
+               return makeFunction(core::loadGraph({bytes.data(), bytes.size()}));
+             }).release();
   });
 }

@@ -7,6 +7,7 @@
 #include "api/plans.hpp"
 #include "api/settings.hpp"
 #include "binding/device_choice.hpp"
+#include "binding/from_variable.hpp"
 
 using namespace gyre;
 using namespace gyre::api;
@@ -48,11 +49,10 @@ void describePort(const std::vector<std::string>& names, size_t index, const cor
 
 }  // namespace
 
-std::unique_ptr<gyre_function> api::makeFunction(std::shared_ptr<const core::Graph> graph,
-                                                 core::GraphSource source) {
+std::unique_ptr<gyre_function> api::makeFunction(std::shared_ptr<const core::Graph> graph) {
   // One pool of threads serves every function that was given no device.
   static const core::Placement fallback = core::chooseCpu({}).placement;
-  const bool marks = core::marksItsOutputs(*graph, source);
+  const bool marks = core::marksItsOutputs(*graph);
   auto plans = std::make_shared<Plans>(graph, fallback);
   return std::make_unique<gyre_function>(gyre_function{std::move(graph), std::move(plans), marks});
 }

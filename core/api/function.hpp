@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "api/boundary.hpp"
-#include "binding/from_variable.hpp"
 
 namespace gyre::api {
 
@@ -21,8 +20,7 @@ struct gyre_function {
 namespace gyre::api {
 
 /// On the default device.
-std::unique_ptr<gyre_function> makeFunction(std::shared_ptr<const core::Graph> graph,
-                                            core::GraphSource source = core::GraphSource::recording);
+std::unique_ptr<gyre_function> makeFunction(std::shared_ptr<const core::Graph> graph);
 
 /// Runs a graph with no inputs. Its outputs keep their weakness.
 void evaluate(std::shared_ptr<const core::Graph> graph, std::span<gyre_array*> outputs);

@@ -2,9 +2,8 @@
 // from a variable. A binding keeps one mark for this with each tensor, and hands it to Builder::constant:
 //
 // - The value of a variable is marked.
-// - A call's outputs are marked if any of its inputs is, or if `marksItsOutputs` says so of its graph. An
-// eager
-//   op is a call like any other.
+// - A call's outputs are marked if any of its inputs is, or if `marksItsOutputs` says so of its graph.
+//   An eager op is a call like any other.
 // - A snapshot is not marked.
 #pragma once
 
@@ -12,9 +11,7 @@
 
 namespace gyre::core {
 
-enum class GraphSource : uint8_t { recording, file };
-
 /// Whether the outputs of every call of the graph are marked. It looks at all the nodes, so keep the answer.
-bool marksItsOutputs(const Graph& graph, GraphSource source);
+bool marksItsOutputs(const Graph& graph);
 
 }  // namespace gyre::core

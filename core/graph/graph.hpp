@@ -82,6 +82,9 @@ struct Graph {
   std::vector<std::string> outputNames;
   /// Every variable that a node refers to, in order of first use.
   std::vector<VariablePtr> variables;
+  /// A constant was computed eagerly from a variable of this process. Files do not keep this, as a loaded
+  /// graph has variables of its own.
+  bool holdsVariableData = false;
 
   const Region& root() const { return regions[kRoot]; }
   const ValueInfo& info(Value value) const { return values[value.id]; }

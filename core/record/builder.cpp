@@ -58,7 +58,9 @@ Value Builder::constant(std::shared_ptr<const Tensor> data, bool fromVariable) {
   Call call = callOf(OpKind::constant, {});
   call.data = std::move(data);
   if (fromVariable) call.attrs.setFlag("fromVariable", true);
-  return add(std::move(call))[0];
+  const Value value = add(std::move(call))[0];
+  if (fromVariable) recorder_->noteVariableData();
+  return value;
 }
 
 Values Builder::applyAll(std::string_view op, Values operands, Attrs attrs) {
@@ -192,6 +194,7 @@ Values Builder::call(const Graph& graph, const Values& args) {
     copier.set({root.params[index]}, {differentiable ? add(callOf(OpKind::track, {input}))[0] : input});
   }
   for (const NodeId node : root.nodes) copier.copy(graph.nodes[node]);
+  if (graph.holdsVariableData) recorder_->noteVariableData();
   Values results = copier.get(root.results);
   for (Value& result : results) {
     const Type& given = type(result);

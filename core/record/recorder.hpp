@@ -22,6 +22,8 @@ class Recorder {
   /// Every value that has been written to a variable.
   const Values& written() const { return written_; }
 
+  void noteVariableData() { graph_->holdsVariableData = true; }
+
   Value input(std::string name, Type type);
   Values add(Call call);
   /// `stateTypes` is a guess at how weak state will settle, which saves replaying nested loops over and over.

@@ -8,6 +8,7 @@
 #include "binding/failure.hpp"
 #include "binding/from_variable.hpp"
 #include "graph/variable.hpp"
+#include "io/graph_file.hpp"
 
 namespace gyre::core {
 namespace {
@@ -135,22 +136,34 @@ TEST_F(BindingGraph, AnArgumentWithNoAxisGoesRoundAVmap) {
   EXPECT_EQ(describe(builder.type(lane[1])), "float64[2]");
 }
 
+std::shared_ptr<const Graph> reloaded(const Graph& graph) {
+  const Buffer file = saveGraph(graph);
+  return loadGraph({file.data(), file.size()});
+}
+
+std::shared_ptr<const Graph> inlined(const Graph& graph) {
+  Builder caller;
+  return caller.finish(caller.call(graph, {}));
+}
+
 TEST_F(BindingGraph, AReadMarksTheOutputsAlsoInAFile) {
   const auto graph = builder.finish({builder.read(v)});
-  EXPECT_TRUE(marksItsOutputs(*graph, GraphSource::recording));
-  EXPECT_TRUE(marksItsOutputs(*graph, GraphSource::file));
+  EXPECT_TRUE(marksItsOutputs(*graph));
+  EXPECT_TRUE(marksItsOutputs(*reloaded(*graph)));
 }
 
 TEST_F(BindingGraph, AWriteMarksNoOutputs) {
   const Value one = builder.number(1.0);
   builder.assignAdd(v, one);
-  EXPECT_FALSE(marksItsOutputs(*builder.finish({one}), GraphSource::recording));
+  EXPECT_FALSE(marksItsOutputs(*builder.finish({one})));
 }
 
 TEST_F(BindingGraph, AMarkedConstantMarksTheOutputsUnlessItCameFromAFile) {
   const auto graph = builder.finish({builder.constant(std::make_shared<Tensor>(v->view()), true)});
-  EXPECT_TRUE(marksItsOutputs(*graph, GraphSource::recording));
-  EXPECT_FALSE(marksItsOutputs(*graph, GraphSource::file));
+  EXPECT_TRUE(marksItsOutputs(*graph));
+  EXPECT_TRUE(marksItsOutputs(*inlined(*graph)));
+  EXPECT_FALSE(marksItsOutputs(*reloaded(*graph)));
+  EXPECT_FALSE(marksItsOutputs(*inlined(*reloaded(*graph))));
 }
 
 }  // namespace
