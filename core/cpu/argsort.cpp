@@ -124,14 +124,15 @@ class ArgsortStep final : public CpuStep {
     const auto length = static_cast<size_t>(work_.length);
     const auto inner = static_cast<size_t>(work_.inner);
     const int64_t lines = call.leading * perLane(work_.outer, work_.leading) * work_.inner;
-    spread(call.workers, lines, work_.length * kEntryCost, [&](int64_t begin, int64_t end, size_t worker) {
-      for (auto line = static_cast<size_t>(begin); line < static_cast<size_t>(end); ++line) {
-        const size_t start = line / inner * length * inner + line % inner;
-        Order order(call.scratch + worker * workerBytes_, length);
-        sort_(order, call.inputs[0] + start * byteSize(work_.dtype), inner);
-        order.write(call.output<int32_t>() + start, inner);
-      }
-    });
+    parallelFor(call.workers, lines, work_.length * kEntryCost,
+                [&](int64_t begin, int64_t end, size_t worker) {
+                  for (auto line = static_cast<size_t>(begin); line < static_cast<size_t>(end); ++line) {
+                    const size_t start = line / inner * length * inner + line % inner;
+                    Order order(call.scratch + worker * workerBytes_, length);
+                    sort_(order, call.inputs[0] + start * byteSize(work_.dtype), inner);
+                    order.write(call.output<int32_t>() + start, inner);
+                  }
+                });
   }
 
  private:

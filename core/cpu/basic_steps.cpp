@@ -47,6 +47,7 @@ class IotaStep final : public CpuStep {
 class PartitionStep final : public CpuStep {
  public:
   explicit PartitionStep(const PartitionWork& work) : lanes_(work.lanes) {}
+  bool runsWithoutLanes() const override { return true; }
   void run(const StepCall& call) const override {
     const auto* flags = call.input<uint8_t>(0);
     auto* chosen = call.output<int32_t>();
@@ -80,7 +81,7 @@ class CheckStep final : public CpuStep {
     const auto* found = static_cast<const std::byte*>(std::memchr(flags, 0, count));
     if (found == nullptr) return;
     const auto entry = static_cast<size_t>(found - flags);
-    failCheck(work_, work_.shown == DType::tape ? nullptr : call.inputs[1] + entry * byteSize(work_.shown));
+    failCheck(work_, work_.shown ? call.inputs[1] + entry * byteSize(*work_.shown) : nullptr);
   }
 
  private:
@@ -91,6 +92,7 @@ class CheckStep final : public CpuStep {
 class PrintStep final : public CpuStep {
  public:
   explicit PrintStep(const PrintWork& work) : work_(work) {}
+  bool reads(size_t input) const override { return input != 0; }
   void run(const StepCall& call) const override {
     const auto lines = static_cast<uint64_t>(call.leading * perLane(work_.lines, work_.leading));
     for (uint64_t index = 0; index < lines; ++index) {

@@ -86,7 +86,7 @@ class CholeskyStep final : public CpuStep {
 
   void run(const StepCall& call) const override {
     const int64_t entries = batch_.entries(call.leading);
-    spread(call.workers, entries, cost_, [&](int64_t begin, int64_t end, size_t worker) {
+    parallelFor(call.workers, entries, cost_, [&](int64_t begin, int64_t end, size_t worker) {
       Workers alone;
       for (int64_t entry = begin; entry < end; ++entry) {
         std::byte* matrix = call.outputs[0] + static_cast<size_t>(entry) * matrixBytes_;

@@ -48,10 +48,8 @@ LoadedTask CpuExecutable::load(const Task& task, bool inLoop, const CpuOptions& 
   for (const Address& address : task.outputs) loaded.operands.push_back(operandAt(address));
   loaded.inputs = task.inputs.size();
   if (task.lanes) loaded.lanes = operandAt(*task.lanes);
-  loaded.leading = leadingSize(task.work);
-  loaded.runsWithoutLanes =
-      std::holds_alternative<PartitionWork>(task.work) || std::holds_alternative<NewTapesWork>(task.work);
-  if (std::holds_alternative<ScatterWork>(task.work)) {
+  loaded.leading = laneCapacityOf(task.work);
+  if (!task.outputs.empty()) {
     const Slot& target = plan.slots[task.outputs[0].slot];
     if (target.kind == Slot::Kind::variable &&
         plan.variables[target.variable].kind == VariableUse::Kind::rows) {
@@ -59,21 +57,13 @@ LoadedTask CpuExecutable::load(const Task& task, bool inLoop, const CpuOptions& 
     }
   }
 
-  std::visit(
-      [&]<class W>(const W& work) {
-        if constexpr (std::is_same_v<W, Kernel>) {
-          if (options.compileKernel != nullptr) loaded.kernel = options.compileKernel(work, inLoop);
-          if (!loaded.kernel) loaded.kernel = interpret(work);
-        } else if constexpr (std::is_same_v<W, fft::Problem>) {
-          loaded.step = makeStep(work, options.fftEngine);
-        } else if constexpr (std::is_same_v<W, NewTapesWork>) {
-          loaded.step = makeStep(work, tapeGroups.size());
-          tapeGroups.push_back(work.count);
-        } else {
-          loaded.step = makeStep(work);
-        }
-      },
-      task.work);
+  if (const auto* kernel = std::get_if<Kernel>(&task.work)) {
+    if (options.compileKernel != nullptr) loaded.kernel = options.compileKernel(*kernel, inLoop);
+    if (!loaded.kernel) loaded.kernel = interpret(*kernel);
+  } else {
+    loaded.step = stepFor(task.work, options.fftEngine, tapeGroups);
+    loaded.runsWithoutLanes = loaded.step->runsWithoutLanes();
+  }
 
   const size_t count = workers.count();
   scratchBytes = std::max(

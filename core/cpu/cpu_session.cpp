@@ -22,7 +22,7 @@ class CpuSession final : public Session {
     state_.tapes = &tapes_;
     for (size_t index = 0; index < slots_.size(); ++index) {
       const Slot& slot = plan_.slots[index];
-      if (slot.kind == Slot::Kind::arena) slots_[index] = home(index);
+      if (slot.kind == Slot::Kind::arena) slots_[index] = initialAddress(index);
       // No step writes to a constant.
       if (slot.kind == Slot::Kind::constant) slots_[index] = const_cast<std::byte*>(slot.data->data());
     }
@@ -30,11 +30,11 @@ class CpuSession final : public Session {
 
   std::byte* input(size_t index) override {
     const Address& address = plan_.inputs[index].address;
-    return home(address.slot) + address.offset;
+    return initialAddress(address.slot) + address.offset;
   }
 
   void start(const std::vector<VariableBinding>& variables, const PrintSink& print) override {
-    for (const uint32_t slot : executable_.swappedSlots) slots_[slot] = home(slot);
+    for (const uint32_t slot : executable_.swappedSlots) slots_[slot] = initialAddress(slot);
     for (size_t index = 0; index < variables.size(); ++index) {
       slots_[plan_.variables[index].slot] = variables[index].data;
     }
@@ -88,7 +88,7 @@ class CpuSession final : public Session {
   uint64_t peakBytes() const override { return arena_.size() + scratch_.size() + tapes_.peakBytes(); }
 
  private:
-  std::byte* home(size_t slot) const { return arena_.data() + plan_.slots[slot].offset; }
+  std::byte* initialAddress(size_t slot) const { return arena_.data() + plan_.slots[slot].offset; }
   std::byte* at(Operand operand) const { return slots_[operand.slot] + operand.offset; }
   std::byte* at(Address address) const { return slots_[address.slot] + address.offset; }
 

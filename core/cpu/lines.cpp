@@ -12,7 +12,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Neighbouring lines are walked together, so that each cache line is fetched once.
+/// Neighbouring lines are read together, so that each cache line is fetched once.
 constexpr size_t kMostColumns = 32;
 
 /// Up to kMostColumns lines of an array [outer, length, inner], starting at [outer, 0, column].
@@ -116,24 +116,24 @@ void findExtremes(const StepCall& call, Columns columns) {
 
 class ColumnsStep final : public CpuStep {
  public:
-  using Walk = void (*)(const StepCall& call, Columns columns);
+  using Function = void (*)(const StepCall& call, Columns columns);
 
-  ColumnsStep(const Lines& lines, Walk walk, bool reverse = false)
+  ColumnsStep(const Lines& lines, Function function, bool reverse = false)
       : outerPerLane_(perLane(lines.outer, lines.leading)),
         length_(static_cast<size_t>(lines.length)),
         inner_(static_cast<size_t>(lines.inner) * (isComplex(lines.dtype) ? 2 : 1)),
         groups_((inner_ + kMostColumns - 1) / kMostColumns),
-        walk_(walk),
+        function_(function),
         reverse_(reverse) {}
 
   void run(const StepCall& call) const override {
     const int64_t count = call.leading * outerPerLane_ * static_cast<int64_t>(groups_);
     const auto cost = static_cast<int64_t>(length_ * std::min(inner_, kMostColumns));
-    spread(call.workers, count, cost, [&](int64_t begin, int64_t end, size_t /*worker*/) {
+    parallelFor(call.workers, count, cost, [&](int64_t begin, int64_t end, size_t /*worker*/) {
       for (auto item = static_cast<size_t>(begin); item < static_cast<size_t>(end); ++item) {
         const size_t column = item % groups_ * kMostColumns;
-        walk_(call,
-              {item / groups_, column, std::min(kMostColumns, inner_ - column), length_, inner_, reverse_});
+        function_(call, {item / groups_, column, std::min(kMostColumns, inner_ - column), length_, inner_,
+                         reverse_});
       }
     });
   }
@@ -141,7 +141,7 @@ class ColumnsStep final : public CpuStep {
  private:
   int64_t outerPerLane_;
   size_t length_, inner_, groups_;
-  Walk walk_;
+  Function function_;
   bool reverse_;
 };
 
@@ -154,7 +154,7 @@ class OverlapAddStep final : public CpuStep {
     const int64_t signals = call.leading * perLane(work_.outer, work_.leading);
     const int64_t stretches = (work_.samples + kStretch - 1) / kStretch;
     const int64_t cost = work_.length * work_.inner / 4 / std::max<int64_t>(stretches, 1);
-    spread(call.workers, signals * stretches, cost, [&](int64_t begin, int64_t end, size_t /*worker*/) {
+    parallelFor(call.workers, signals * stretches, cost, [&](int64_t begin, int64_t end, size_t /*worker*/) {
       for (int64_t item = begin; item < end; ++item) {
         const int64_t signal = item / stretches, first = item % stretches * kStretch;
         addFrames(call.inputs[0] + signal * work_.length * work_.inner * elementBytes_,
@@ -184,7 +184,7 @@ class OverlapAddStep final : public CpuStep {
 };
 
 template <bool kLargest>
-ColumnsStep::Walk extremeFinderFor(DType dtype) {
+ColumnsStep::Function extremeFinderFor(DType dtype) {
   switch (dtype) {
     case DType::boolean:
       return findExtremes<uint8_t, kLargest>;
@@ -194,19 +194,24 @@ ColumnsStep::Walk extremeFinderFor(DType dtype) {
       return findExtremes<uint32_t, kLargest>;
     case DType::float32:
       return findExtremes<float, kLargest>;
-    default:
+    case DType::float64:
       return findExtremes<double, kLargest>;
+    case DType::complex64:
+    case DType::complex128:
+    case DType::tape:
+      break;
   }
+  failInternally("there is no extreme of ", nameOf(dtype));
 }
 
 }  // namespace
 
 StepPtr makeStep(const CumsumWork& work) {
   if (work.dtype == DType::boolean) fail(ErrorCode::type, "running sums need numbers, not bool");
-  ColumnsStep::Walk walk = accumulate<uint32_t, WrappingSum>;
-  if (realOf(work.dtype) == DType::float32) walk = accumulate<float, WidenedSum>;
-  if (realOf(work.dtype) == DType::float64) walk = accumulate<double, CompensatedSum>;
-  return std::make_unique<ColumnsStep>(work, walk, work.reverse);
+  ColumnsStep::Function function = accumulate<uint32_t, WrappingSum>;
+  if (realOf(work.dtype) == DType::float32) function = accumulate<float, WidenedSum>;
+  if (realOf(work.dtype) == DType::float64) function = accumulate<double, CompensatedSum>;
+  return std::make_unique<ColumnsStep>(work, function, work.reverse);
 }
 
 StepPtr makeStep(const ArgExtremeWork& work) {

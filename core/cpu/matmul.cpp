@@ -55,19 +55,19 @@ void multiplyTiny(const Product<T>& product) {
 
 /// Both integer types wrap alike.
 void addIntegerProduct(const Product<uint32_t>& product, Workers& workers) {
-  spread(workers, product.rows, product.depth * int64_t{product.columns},
-         [&](int64_t begin, int64_t end, size_t) {
-           const auto [a, b, c, strideC, rows, depth, columns, sign] = product;
-           for (auto row = static_cast<ptrdiff_t>(begin); row < end; ++row) {
-             for (ptrdiff_t k = 0; k < depth; ++k) {
-               const uint32_t weight = a.data[row * a.rowStep() + k * a.columnStep()];
-               const uint32_t* terms = b.data + k * b.rowStep();
-               uint32_t* sums = c + row * strideC;
-               for (ptrdiff_t column = 0; column < columns; ++column)
-                 sums[column] += weight * terms[column * b.columnStep()];
-             }
-           }
-         });
+  parallelFor(workers, product.rows, product.depth * int64_t{product.columns},
+              [&](int64_t begin, int64_t end, size_t) {
+                const auto [a, b, c, strideC, rows, depth, columns, sign] = product;
+                for (auto row = static_cast<ptrdiff_t>(begin); row < end; ++row) {
+                  for (ptrdiff_t k = 0; k < depth; ++k) {
+                    const uint32_t weight = a.data[row * a.rowStep() + k * a.columnStep()];
+                    const uint32_t* terms = b.data + k * b.rowStep();
+                    uint32_t* sums = c + row * strideC;
+                    for (ptrdiff_t column = 0; column < columns; ++column)
+                      sums[column] += weight * terms[column * b.columnStep()];
+                  }
+                }
+              });
 }
 
 /// One product of a batch, with untyped operands.
@@ -106,9 +106,14 @@ Multiply multiplierFor(DType dtype) {
       return multiply<std::complex<float>>;
     case DType::complex128:
       return multiply<std::complex<double>>;
-    default:
+    case DType::int32:
+    case DType::uint32:
       return multiply<uint32_t>;
+    case DType::boolean:
+    case DType::tape:
+      break;
   }
+  failInternally("there is no matrix product of ", nameOf(dtype));
 }
 
 class MatmulStep final : public CpuStep {
@@ -145,7 +150,7 @@ class MatmulStep final : public CpuStep {
       }
       return;
     }
-    spread(call.workers, entries, entryCost(), [&](int64_t begin, int64_t end, size_t worker) {
+    parallelFor(call.workers, entries, entryCost(), [&](int64_t begin, int64_t end, size_t worker) {
       Workers alone;
       for (int64_t entry = begin; entry < end; ++entry) {
         multiply_(operandsOf(call, entry), call.scratch + worker * workerBytes_, 0, alone);
@@ -210,19 +215,20 @@ void addProduct(const Product<T>& product, std::byte* scratch, size_t workerByte
   const Tiling rows(product.rows, kTileRows, 8);
   const Tiling columns(product.columns, kTileColumns, kTileColumns / 16);
   const int64_t cost = costOf(rows.size, product.depth, columns.size);
-  spread(workers, int64_t{rows.count} * columns.count, cost, [&](int64_t begin, int64_t end, size_t worker) {
-    for (auto index = static_cast<ptrdiff_t>(begin); index < end; ++index) {
-      const ptrdiff_t row = index / columns.count * rows.size;
-      const ptrdiff_t column = index % columns.count * columns.size;
-      Product<T> tile = product;
-      tile.a.data += row * product.a.rowStep();
-      tile.b.data += column * product.b.columnStep();
-      tile.c += row * product.strideC + column;
-      tile.rows = std::min(rows.size, product.rows - row);
-      tile.columns = std::min(columns.size, product.columns - column);
-      addTile(tile, scratch + worker * workerBytes);
-    }
-  });
+  parallelFor(workers, int64_t{rows.count} * columns.count, cost,
+              [&](int64_t begin, int64_t end, size_t worker) {
+                for (auto index = static_cast<ptrdiff_t>(begin); index < end; ++index) {
+                  const ptrdiff_t row = index / columns.count * rows.size;
+                  const ptrdiff_t column = index % columns.count * columns.size;
+                  Product<T> tile = product;
+                  tile.a.data += row * product.a.rowStep();
+                  tile.b.data += column * product.b.columnStep();
+                  tile.c += row * product.strideC + column;
+                  tile.rows = std::min(rows.size, product.rows - row);
+                  tile.columns = std::min(columns.size, product.columns - column);
+                  addTile(tile, scratch + worker * workerBytes);
+                }
+              });
 }
 
 template void addProduct(const Product<float>&, std::byte*, size_t, Workers&);

@@ -60,7 +60,7 @@ void addVectorProduct(const VectorProduct<T>& product) {
   }
 }
 
-/// False if the vector that Eigen would walk along is not packed.
+/// False if the vector that Eigen would read along is not packed.
 template <class T>
 bool tryVectorProduct(const VectorProduct<T>& product) {
   if (product.matrix.columnStep() == 1 && product.stepX == 1) {

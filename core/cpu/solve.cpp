@@ -5,7 +5,7 @@
 #include "cpu/triangular.hpp"
 #include "work/batch_map.hpp"
 
-// After the settings in eigen.hpp.
+// After the macros in eigen.hpp.
 #include <Eigen/LU>
 
 namespace gyre::core::cpu {
@@ -96,7 +96,7 @@ class SolveStep final : public CpuStep {
     if (sideBytes_ == 0) return;
     const int64_t entries = batch_.entries(call.leading);
     if (oneAtATime_) return solveRange(call, 0, entries, call.scratch, call.workers);
-    spread(call.workers, entries, cost_, [&](int64_t begin, int64_t end, size_t worker) {
+    parallelFor(call.workers, entries, cost_, [&](int64_t begin, int64_t end, size_t worker) {
       Workers alone;
       solveRange(call, begin, end, call.scratch + worker * (factorBytes_ + productBytes_), alone);
     });
@@ -106,7 +106,7 @@ class SolveStep final : public CpuStep {
   /// A matrix that neighbouring entries share is factored once.
   void solveRange(const StepCall& call, int64_t begin, int64_t end, std::byte* scratch,
                   Workers& workers) const {
-    int64_t factored = -1;
+    std::optional<int64_t> factored;
     for (int64_t entry = begin; entry < end; ++entry) {
       const int64_t matrix = batch_.entryOf(0, entry);
       std::byte* x = call.outputs[0] + static_cast<size_t>(entry) * sideBytes_;

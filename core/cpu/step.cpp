@@ -5,10 +5,6 @@
 namespace gyre::core::cpu {
 namespace {
 
-int64_t firstSize(const std::vector<int64_t>& shape, int64_t otherwise = 1) {
-  return shape.empty() ? otherwise : shape[0];
-}
-
 int64_t itemsPerTask(int64_t cost) { return kTaskCost / std::clamp<int64_t>(cost, 1, kTaskCost); }
 
 template <class T, size_t kParts>
@@ -24,21 +20,25 @@ void addBooleans(std::byte* target, const std::byte* source, size_t count) {
 
 }  // namespace
 
-int64_t leadingSize(const Work& work) {
+/// The declaration within it stands for one of each kind's `makeStep`, so that no list of them is kept.
+template <class W>
+StepPtr makeStepOfKind(const W& work) {
+  StepPtr makeStep(const W& work);
+  return makeStep(work);
+}
+
+StepPtr stepFor(const Work& work, fft::Engine engine, std::vector<int64_t>& tapeGroups) {
   return std::visit(
-      []<class W>(const W& each) -> int64_t {
-        if constexpr (std::is_base_of_v<Indexing, W>) {
-          return firstSize(each.batch.shape, each.leading);
-        } else if constexpr (requires { each.batch; }) {
-          return firstSize(each.batch.shape);
-        } else if constexpr (requires { each.shape; }) {
-          return firstSize(each.shape);
-        } else if constexpr (requires { each.leading; }) {
-          return each.leading;
-        } else if constexpr (requires { each.lanes; }) {
-          return each.lanes;
+      [&]<class W>(const W& each) -> StepPtr {
+        if constexpr (std::is_same_v<W, Kernel>) {
+          failInternally("a kernel has a runner, not a step");
+        } else if constexpr (std::is_same_v<W, fft::Problem>) {
+          return makeStep(each, engine);
+        } else if constexpr (std::is_same_v<W, NewTapesWork>) {
+          tapeGroups.push_back(each.count);
+          return makeStep(each, tapeGroups.size() - 1);
         } else {
-          return 1;
+          return makeStepOfKind(each);
         }
       },
       work);
@@ -49,7 +49,8 @@ size_t scratchSize(uint64_t bytes) {
   return static_cast<size_t>(std::min<uint64_t>(bytes + kMask, std::numeric_limits<size_t>::max()) & ~kMask);
 }
 
-void spread(Workers& workers, int64_t count, int64_t cost, FunctionRef<void(int64_t, int64_t, size_t)> part) {
+void parallelFor(Workers& workers, int64_t count, int64_t cost,
+                 FunctionRef<void(int64_t, int64_t, size_t)> part) {
   if (count <= 1 || cost <= kTaskCost / count) return part(0, count, 0);
   const int64_t items = itemsPerTask(cost);
   workers.run(static_cast<size_t>((count + items - 1) / items), [&](size_t task, size_t worker) {
@@ -74,9 +75,12 @@ AddElements adderFor(DType dtype) {
       return addNumbers<float, 2>;
     case DType::complex128:
       return addNumbers<double, 2>;
-    default:
+    case DType::int32:
+    case DType::uint32:
+    case DType::tape:
       return addNumbers<uint32_t, 1>;
   }
+  failInternally("a type has no sum");
 }
 
 }  // namespace gyre::core::cpu

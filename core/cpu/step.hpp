@@ -29,8 +29,8 @@ struct StepCall : KernelCall {
     return reinterpret_cast<const T*>(inputs[index]);
   }
   template <class T>
-  T* output() const {
-    return reinterpret_cast<T*>(outputs[0]);
+  T* output(size_t index = 0) const {
+    return reinterpret_cast<T*>(outputs[index]);
   }
 };
 
@@ -39,36 +39,25 @@ class CpuStep {
  public:
   virtual ~CpuStep() = default;
   virtual size_t scratchBytes(size_t /*workers*/) const { return 0; }
+  /// False for an input that is there only for its shape, which another device then need not send.
+  virtual bool reads(size_t /*input*/) const { return true; }
+  /// True if it has something to write even when its lane count is 0.
+  virtual bool runsWithoutLanes() const { return false; }
   virtual void run(const StepCall& call) const = 0;
 };
 
 using StepPtr = std::unique_ptr<const CpuStep>;
 
+/// The step of any Work but a kernel. `tapeGroups` holds the size of each group of tapes that the plan's
+/// steps have made so far, and a step that makes tapes adds its own.
+///
+/// A kind needs no entry here. Some file of this folder defines `StepPtr makeStep(const TheWork&)`, in this
+/// namespace, or else the program fails to link.
+StepPtr stepFor(const Work& work, fft::Engine engine, std::vector<int64_t>& tapeGroups);
+
+// These two need more than their Work.
 StepPtr makeStep(const fft::Problem& problem, fft::Engine engine);
-StepPtr makeStep(const CopyWork& work);
-StepPtr makeStep(const IotaWork& work);
-StepPtr makeStep(const PartitionWork& work);
-StepPtr makeStep(const CheckWork& work);
-StepPtr makeStep(const PrintWork& work);
-StepPtr makeStep(const GatherWork& work);
-StepPtr makeStep(const ScatterWork& work);
-StepPtr makeStep(const MatmulWork& work);
-StepPtr makeStep(const SolveWork& work);
-StepPtr makeStep(const CholeskyWork& work);
-StepPtr makeStep(const CumsumWork& work);
-StepPtr makeStep(const ArgExtremeWork& work);
-StepPtr makeStep(const ArgsortWork& work);
-StepPtr makeStep(const OverlapAddWork& work);
-/// `group` is the place of this step among those that make tapes.
 StepPtr makeStep(const NewTapesWork& work, size_t group);
-StepPtr makeStep(const AddToTapeWork& work);
-StepPtr makeStep(const ReadTapeWork& work);
-
-/// The size of the axis that a lane count limits.
-int64_t leadingSize(const Work& work);
-
-/// How much of `total` goes with one entry of the leading axis.
-constexpr int64_t perLane(int64_t total, int64_t leading) { return leading == 0 ? 0 : total / leading; }
 
 /// A size for a scratch area, such that the next one is aligned too. It saturates where addresses are narrow.
 size_t scratchSize(uint64_t bytes);
@@ -77,9 +66,10 @@ size_t scratchSize(uint64_t bytes);
 inline constexpr int64_t kTaskCost = 1 << 15;
 
 /// Calls `part(begin, end, worker)` on ranges that cover `count` items, each of about `cost` nanoseconds.
-void spread(Workers& workers, int64_t count, int64_t cost, FunctionRef<void(int64_t, int64_t, size_t)> part);
+void parallelFor(Workers& workers, int64_t count, int64_t cost,
+                 FunctionRef<void(int64_t, int64_t, size_t)> part);
 
-/// How many workers `spread` may use on that much work.
+/// How many workers `parallelFor` may use on that much work.
 size_t workersFor(size_t workers, int64_t count, int64_t cost);
 
 /// Adds `count` elements of one type to as many others. Integers wrap, and booleans are joined by `or`.

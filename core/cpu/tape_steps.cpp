@@ -12,6 +12,7 @@ namespace {
 class NewTapesStep final : public CpuStep {
  public:
   explicit NewTapesStep(size_t group) : group_(group) {}
+  bool runsWithoutLanes() const override { return true; }
   void run(const StepCall& call) const override { call.state.tapes->renew(group_, call.output<int32_t>()); }
 
  private:

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "plan/cost.hpp"
+#include "work/gpu_work.hpp"
 
 namespace gyre::core {
 namespace {
@@ -37,9 +38,8 @@ double savingOf(const Plan& plan, const Step& step, const Task& task) {
     const double trip = kInstructionCost * static_cast<double>(kernel->code.size()) * elements;
     onCpu += trip * tripsOf(plan, task.totalTrips);
   }
-  const bool staysOnCpu =
-      std::holds_alternative<ArgsortWork>(task.work) || std::holds_alternative<PrintWork>(task.work);
-  const double speedUp = staysOnCpu ? 1 : std::clamp(elements / kEvenElements, kLeastSpeedUp, kMostSpeedUp);
+  const double speedUp =
+      hasGpuStep(task.work) ? std::clamp(elements / kEvenElements, kLeastSpeedUp, kMostSpeedUp) : 1;
   return onCpu - onCpu / speedUp - kLaunch;
 }
 

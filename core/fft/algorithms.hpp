@@ -6,11 +6,12 @@
 
 namespace gyre::core::fft {
 
-/// One pass of `radix` deals the row to the lanes. It needs `length / radix >= kernels.lanes`.
+/// One pass of `radix` deals the row to the elements of a vector. It needs
+/// `length / radix >= kernels.vectorWidth`.
 template <class T>
-SharedRowPlan<T> makeSpreadPlan(const Kernels<T>& kernels, size_t length, size_t radix);
+SharedRowPlan<T> makeSubsequencePlan(const Kernels<T>& kernels, size_t length, size_t radix);
 
-/// The row as a matrix with `height` rows. Both of its sides are at least `kernels.lanes` long.
+/// The row as a matrix with `height` rows. Both of its sides are at least `kernels.vectorWidth` long.
 template <class T>
 SharedRowPlan<T> makeFourStepPlan(const Kernels<T>& kernels, size_t length, size_t height);
 
@@ -31,8 +32,8 @@ SharedRowPlan<T> makeRaderPlan(const Kernels<T>& kernels, size_t length, SharedR
 template <class T>
 SharedRowPlan<T> makeRealPlan(const Kernels<T>& kernels, size_t length, SharedRowPlan<T> inner);
 
-/// The same on the SIMD engine alone, for a length that is a multiple of `8 * kernels.lanes`.
+/// The same on the SIMD engine alone, for a length that is a multiple of `8 * kernels.vectorWidth`.
 template <class T>
-SharedRowPlan<T> makeRealLanesPlan(const Kernels<T>& kernels, size_t length);
+SharedRowPlan<T> makeRealSubsequencePlan(const Kernels<T>& kernels, size_t length);
 
 }  // namespace gyre::core::fft

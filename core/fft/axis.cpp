@@ -36,13 +36,9 @@ void forColumnRuns(size_t begin, size_t end, size_t inner, const Visit& visit) {
 
 template <class T>
 AxisTransform<T>::AxisTransform(const Planner<T>& planner, Kind kind, const AxisShape& shape, T scale)
-    : shape_(shape),
-      from_{shape.length, 2},
-      to_{shape.length, 2},
-      scale_(scale),
-      inverse_(kind == Kind::inverse || kind == Kind::realInverse) {
+    : shape_(shape), from_{shape.length, 2}, to_{shape.length, 2}, scale_(scale), inverse_(isInverse(kind)) {
   const size_t lines = shape.outer * shape.inner;
-  if (kind == Kind::realForward || kind == Kind::realInverse) {
+  if (isReal(kind)) {
     (inverse_ ? to_ : from_).width = 1;
     (inverse_ ? from_ : to_).length = shape.length / 2 + 1;
     rows_ = planner.realRows(shape.length, lines);

@@ -24,21 +24,21 @@ using Tag = hn::CappedTag<T, 32 / sizeof(T)>;
 template <class T>
 using Vector = hn::Vec<Tag<T>>;
 template <class T>
-inline constexpr size_t kLanes = hn::MaxLanes(Tag<T>());
+inline constexpr size_t kVectorWidth = hn::MaxLanes(Tag<T>());
 template <class T>
-inline constexpr size_t kBlockSize = 2 * kLanes<T>;
+inline constexpr size_t kBlockSize = 2 * kVectorWidth<T>;
 template <class T>
-inline constexpr bool kWide = kLanes<T> * sizeof(T) == 32;
+inline constexpr bool kWide = kVectorWidth<T> * sizeof(T) == 32;
 
 /// Shuffles that stay within 128-bit halves are the cheap ones. They leave the middle quarters exchanged.
 template <class T>
-constexpr size_t numberInLane(size_t lane) {
+constexpr size_t numberInElement(size_t element) {
   if constexpr (kWide<T>) {
-    constexpr size_t kQuarter = kLanes<T> / 4;
-    if (lane / kQuarter == 1) return lane + kQuarter;
-    if (lane / kQuarter == 2) return lane - kQuarter;
+    constexpr size_t kQuarter = kVectorWidth<T> / 4;
+    if (element / kQuarter == 1) return element + kQuarter;
+    if (element / kQuarter == 2) return element - kQuarter;
   }
-  return lane;
+  return element;
 }
 
 /// Hides where a pointer came from. LLVM then leaves the constant offsets from it inside WebAssembly's loads
@@ -136,16 +136,16 @@ HWY_INLINE Block<T> conjugateOfDifference(const Block<T>& a, const Block<T>& b) 
 
 template <class T>
 HWY_INLINE Block<T> loadBlock(const T* from) {
-  return {hn::LoadU(Tag<T>(), from), hn::LoadU(Tag<T>(), from + kLanes<T>)};
+  return {hn::LoadU(Tag<T>(), from), hn::LoadU(Tag<T>(), from + kVectorWidth<T>)};
 }
 
 template <class T>
 HWY_INLINE void storeBlock(const Block<T>& block, T* to) {
   hn::StoreU(block.re, Tag<T>(), to);
-  hn::StoreU(block.im, Tag<T>(), to + kLanes<T>);
+  hn::StoreU(block.im, Tag<T>(), to + kVectorWidth<T>);
 }
 
-/// One complex number, in every lane.
+/// One complex number, in every element.
 template <class T>
 HWY_INLINE Block<T> loadRepeated(const T* from) {
   return {splat(from[0]), splat(from[1])};
@@ -155,7 +155,7 @@ template <class T>
 HWY_INLINE Block<T> loadInterleaved(const T* from) {
   const Tag<T> tag;
   const Vector<T> low = hn::LoadU(tag, from);
-  const Vector<T> high = hn::LoadU(tag, from + kLanes<T>);
+  const Vector<T> high = hn::LoadU(tag, from + kVectorWidth<T>);
   if constexpr (sizeof(T) == 8) {
     return {hn::InterleaveLower(tag, low, high), hn::InterleaveUpper(tag, low, high)};
   } else {
@@ -173,19 +173,19 @@ template <class T>
 HWY_INLINE void storeInterleaved(const Block<T>& block, T* to) {
   const Tag<T> tag;
   hn::StoreU(hn::InterleaveLower(tag, block.re, block.im), tag, to);
-  hn::StoreU(hn::InterleaveUpper(tag, block.re, block.im), tag, to + kLanes<T>);
+  hn::StoreU(hn::InterleaveUpper(tag, block.re, block.im), tag, to + kVectorWidth<T>);
 }
 
-/// Neighbouring complex numbers as the caller has them: half as many as there are lanes. Transposing one such
-/// run for each lane gives blocks, so a pass that transposes anyway need not split real from imaginary parts
-/// first.
+/// Neighbouring complex numbers as the caller has them: half as many as a vector has elements. Transposing
+/// one such run for each element gives blocks, so a pass that transposes anyway need not split real from
+/// imaginary parts first.
 template <class T>
 struct Run {
   Vector<T> parts;
 };
 
 template <class T>
-inline constexpr size_t kRunLength = kLanes<T> / 2;
+inline constexpr size_t kRunLength = kVectorWidth<T> / 2;
 
 /// One factor for real parts and another for imaginary parts.
 template <class T>
@@ -261,12 +261,12 @@ HWY_INLINE void transposeHalves(Vector<T>* rows) {
   }
 }
 
-/// Transposes as many vectors as there are lanes.
+/// Transposes as many vectors as one has elements.
 template <class T>
 HWY_INLINE void transpose(Vector<T>* rows) {
   transposeHalves<T>(rows);
   if constexpr (kWide<T>) {
-    constexpr size_t kHalf = kLanes<T> / 2;
+    constexpr size_t kHalf = kVectorWidth<T> / 2;
     transposeHalves<T>(rows + kHalf);
     HWY_UNROLL(4)
     for (size_t i = 0; i < kHalf; ++i) {
@@ -282,8 +282,8 @@ template <class T>
 HWY_INLINE void storeColumns(Vector<T>* rows, T* to) {
   transpose<T>(rows);
   HWY_UNROLL(8)
-  for (size_t i = 0; i < kLanes<T>; ++i)
-    hn::Store(rows[i], Tag<T>(), to + numberInLane<T>(i) * kBlockSize<T>);
+  for (size_t i = 0; i < kVectorWidth<T>; ++i)
+    hn::Store(rows[i], Tag<T>(), to + numberInElement<T>(i) * kBlockSize<T>);
 }
 
 }  // namespace gyre::core::fft::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-// SIMD across a batch: each lane takes a transform of its own.
+// SIMD across a batch: each vector element takes a transform of its own.
 #pragma once
 
 #include "fft/group_passes.hpp"
@@ -14,7 +14,7 @@ class ColumnPlan final : public RowPlan<T> {
   ColumnPlan(const Kernels<T>& kernels, size_t length);
 
   /// The number of columns that is best given to `runColumns` at a time.
-  size_t panelWidth() const { return groups_ * kernels_.lanes; }
+  size_t panelWidth() const { return groups_ * kernels_.vectorWidth; }
   /// Transforms `count` neighbouring columns, at most `panelWidth()`. Input rows have the stride of `to`.
   void runColumns(const T* input, const Destination<T>& to, size_t count, std::byte* scratch) const;
   void run(const Rows<T>& rows, std::byte* scratch) const override;

@@ -82,7 +82,7 @@ Radices chooseRadices(size_t length, Source source) {
 uint64_t fastLength(uint64_t minimum) {
   uint64_t best = 0;
   double bestCost = kNever;
-  // Each odd factor makes a point a little dearer.
+  // Each odd factor makes a point a little more expensive.
   double fivesWeight = 1;
   for (uint64_t fives = 8; fives == 8 || fives < 2 * minimum; fives *= 5, fivesWeight += 0.03) {
     double weight = fivesWeight;

@@ -23,8 +23,7 @@ void checkSize(const Problem& problem, uint64_t realBytes) {
     fail(ErrorCode::limit, "fft: a length of ", problem.shape[axis], " is more than the limit of ",
          kMaxLength);
   }
-  const bool real = problem.kind == Kind::realForward || problem.kind == Kind::realInverse;
-  uint64_t room = kMaxBytes / realBytes / (real ? 1 : 2);
+  uint64_t room = kMaxBytes / realBytes / (isReal(problem.kind) ? 1 : 2);
   for (const int64_t size : problem.shape) room /= static_cast<uint64_t>(size);
   if (room == 0)
     fail(ErrorCode::memory, "out of memory: the array of an FFT does not fit in the address space");
@@ -44,29 +43,27 @@ class ArrayTransform final : public Transform {
   ArrayTransform(const Problem& problem, Engine engine) {
     checkSize(problem, sizeof(T));
     const Planner<T> planner(engine);
-    const bool real = problem.kind == Kind::realForward || problem.kind == Kind::realInverse;
-    const bool inverse = problem.kind == Kind::inverse || problem.kind == Kind::realInverse;
-    const int realAxis = real ? problem.axes.back() : -1;
+    const std::optional<int> realAxis = problem.realAxis();
     batched_ = std::find(problem.axes.begin(), problem.axes.end(), 0) == problem.axes.end();
 
     std::vector<int64_t> complexShape = problem.shape;
-    if (real) complexShape[realAxis] = complexShape[realAxis] / 2 + 1;
-    const auto addStep = [&](Kind kind, const std::vector<int64_t>& shape, int axis) {
+    if (realAxis) complexShape[*realAxis] = complexShape[*realAxis] / 2 + 1;
+    const auto addStage = [&](Kind kind, const std::vector<int64_t>& shape, int axis) {
       const AxisShape view = around(shape, axis);
-      const bool last = steps_.size() + 1 == problem.axes.size();
+      const bool last = stages_.size() + 1 == problem.axes.size();
       const size_t outer = batched_ ? view.outer / static_cast<size_t>(shape[0]) : view.outer;
-      steps_.push_back(
+      stages_.push_back(
           {AxisTransform<T>(planner, kind, view, last ? static_cast<T>(problem.scale) : 1), outer});
     };
-    if (problem.kind == Kind::realForward) addStep(problem.kind, problem.shape, realAxis);
+    if (problem.kind == Kind::realForward) addStage(problem.kind, problem.shape, *realAxis);
     for (int axis = static_cast<int>(problem.shape.size()) - 1; axis >= 0; --axis) {
       if (axis == realAxis || std::count(problem.axes.begin(), problem.axes.end(), axis) == 0) continue;
-      addStep(inverse ? Kind::inverse : Kind::forward, complexShape, axis);
+      addStage(isInverse(problem.kind) ? Kind::inverse : Kind::forward, complexShape, axis);
     }
-    if (problem.kind == Kind::realInverse) addStep(problem.kind, problem.shape, realAxis);
+    if (problem.kind == Kind::realInverse) addStage(problem.kind, problem.shape, *realAxis);
 
     // The spectrum is larger than the signal and the input must stay as it is, so it needs room of its own.
-    if (problem.kind == Kind::realInverse && steps_.size() > 1) {
+    if (problem.kind == Kind::realInverse && stages_.size() > 1) {
       spectrumBytes_ = 2 * sizeof(T);
       for (const int64_t size : complexShape) spectrumBytes_ *= static_cast<uint64_t>(size);
       spectrumBytes_ += Buffer::kAlignment - 1 - (spectrumBytes_ - 1) % Buffer::kAlignment;
@@ -75,7 +72,7 @@ class ArrayTransform final : public Transform {
 
   size_t scratchBytes(size_t workers) const override {
     uint64_t most = 0;
-    for (const Step& step : steps_) most = std::max(most, step.axis.scratchBytes(workers));
+    for (const Stage& stage : stages_) most = std::max(most, stage.axis.scratchBytes(workers));
     const uint64_t bytes = spectrumBytes_ + most;
     if (bytes > kMaxBytes)
       fail(ErrorCode::memory, "out of memory: an FFT needs ", bytes, " bytes to work in");
@@ -84,23 +81,23 @@ class ArrayTransform final : public Transform {
 
   void run(const void* input, void* output, void* scratch, int64_t leading, Workers& workers) const override {
     const size_t entries = batched_ ? static_cast<size_t>(leading) : 1;
-    std::byte* stepScratch = static_cast<std::byte*>(scratch) + spectrumBytes_;
+    std::byte* stageScratch = static_cast<std::byte*>(scratch) + spectrumBytes_;
     const T* from = static_cast<const T*>(input);
-    for (const Step& step : steps_) {
-      T* to = static_cast<T*>(spectrumBytes_ > 0 && &step != &steps_.back() ? scratch : output);
-      step.axis.run(from, to, step.outer * entries, stepScratch, workers);
+    for (const Stage& stage : stages_) {
+      T* to = static_cast<T*>(spectrumBytes_ > 0 && &stage != &stages_.back() ? scratch : output);
+      stage.axis.run(from, to, stage.outer * entries, stageScratch, workers);
       from = to;
     }
   }
 
  private:
-  struct Step {
+  struct Stage {
     AxisTransform<T> axis;
     /// For each entry of axis 0 when that is a batch, and otherwise in all.
     size_t outer;
   };
 
-  std::vector<Step> steps_;
+  std::vector<Stage> stages_;
   bool batched_ = false;
   uint64_t spectrumBytes_ = 0;
 };

@@ -1,4 +1,4 @@
-// A transform in every lane of a group: the heart of the SIMD engine.
+// A transform in every vector element of a group: the heart of the SIMD engine.
 #pragma once
 
 #include <cstddef>

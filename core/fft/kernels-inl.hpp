@@ -20,8 +20,8 @@ constexpr RadixKernels<T> radixKernels() {
   kernels.finish = finish<kRadix, T>;
   kernels.enter = enter<kRadix, T>;
   if constexpr (kRadix > 1) kernels.middle = middle<kRadix, T>;
-  if constexpr ((kRadix == 4 || kRadix == 8) && kRadix >= kLanes<T>) {
-    kernels.spread = {spread<kRadix, false, T>, spread<kRadix, true, T>};
+  if constexpr ((kRadix == 4 || kRadix == 8) && kRadix >= kVectorWidth<T>) {
+    kernels.decimate = {decimate<kRadix, false, T>, decimate<kRadix, true, T>};
   }
   return kernels;
 }
@@ -29,9 +29,9 @@ constexpr RadixKernels<T> radixKernels() {
 template <class T, size_t... kRadices>
 constexpr Kernels<T> gatherKernels() {
   Kernels<T> kernels{};
-  kernels.lanes = kLanes<T>;
-  for (size_t lane = 0; lane < kLanes<T>; ++lane) {
-    kernels.laneOrder[lane] = static_cast<uint8_t>(numberInLane<T>(lane));
+  kernels.vectorWidth = kVectorWidth<T>;
+  for (size_t element = 0; element < kVectorWidth<T>; ++element) {
+    kernels.elementOrder[element] = static_cast<uint8_t>(numberInElement<T>(element));
   }
   ((kernels.radices[kRadices] = radixKernels<kRadices, T>()), ...);
   kernels.middlePrime = middlePrime<T>;
@@ -40,9 +40,9 @@ constexpr Kernels<T> gatherKernels() {
   kernels.untangle = {untangle<false, T>, untangle<true, T>};
   kernels.enterReal = enterReal<T>;
   kernels.leaveReal = leaveReal<T>;
-  kernels.untangleLanes = {untangleLanes<false, T>, untangleLanes<true, T>};
+  kernels.untangleSubsequences = {untangleSubsequences<false, T>, untangleSubsequences<true, T>};
   kernels.collectReal = collectReal<T>;
-  kernels.spreadReal = spreadReal<T>;
+  kernels.distributeReal = distributeReal<T>;
   return kernels;
 }
 

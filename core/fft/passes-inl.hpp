@@ -104,10 +104,10 @@ void finish(T* work, size_t butterflies) {
 }
 
 template <size_t kRadix, bool kScaled, class T>
-HWY_INLINE void leaveButterfly(T* from, T* head, T* row, ptrdiff_t legStep, Vector<T> scale) {
+HWY_INLINE void leaveButterfly(T* from, T* head, T* row, ptrdiff_t legStride, Vector<T> scale) {
   const auto store = [&](size_t bin, const Block<T>& x) GYRE_FFT_INLINE {
     storeInterleaved(kScaled ? scaled(x, scale) : x,
-                     bin == 0 ? head : opaque(row + static_cast<ptrdiff_t>(bin) * legStep));
+                     bin == 0 ? head : opaque(row + static_cast<ptrdiff_t>(bin) * legStride));
   };
   runButterfly<kRadix>(legsAt(from, kBlockSize<T>), store, from, kBlockSize<T>);
 }
@@ -116,25 +116,25 @@ template <size_t kRadix, bool kScaled, class T>
 HWY_INLINE void leaveAs(const Groups<T> groups, const uint32_t* positions, size_t butterflies,
                         const Destination<T> to) {
   const Vector<T> scale = splat(to.scale);
-  const auto step = static_cast<ptrdiff_t>(to.stride) * (to.inverse ? -1 : 1);
-  const ptrdiff_t legStep = step * static_cast<ptrdiff_t>(butterflies);
-  // An inverse walks down from one row past the end, except that bin 0 wraps round to row 0.
+  const auto rowStride = static_cast<ptrdiff_t>(to.stride) * (to.inverse ? -1 : 1);
+  const ptrdiff_t legStride = rowStride * static_cast<ptrdiff_t>(butterflies);
+  // An inverse goes down from one row past the end, except that bin 0 wraps round to row 0.
   T* head = to.data;
   T* row = to.inverse ? head + kRadix * butterflies * to.stride : head;
   const uint32_t* end = positions + butterflies;
   if (groups.count == 1) {
     HWY_UNROLL(1)
-    for (; positions != end; ++positions, head = row += step) {
-      leaveButterfly<kRadix, kScaled>(groups.data + *positions * kBlockSize<T>, head, row, legStep, scale);
+    for (; positions != end; ++positions, head = row += rowStride) {
+      leaveButterfly<kRadix, kScaled>(groups.data + *positions * kBlockSize<T>, head, row, legStride, scale);
     }
     return;
   }
   const size_t width = groups.count * kBlockSize<T>;
-  for (; positions != end; ++positions, head = row += step) {
+  for (; positions != end; ++positions, head = row += rowStride) {
     T* from = groups.data + *positions * kBlockSize<T>;
     HWY_UNROLL(1)
     for (size_t column = 0; column != width; column += kBlockSize<T>, from += groups.stride) {
-      leaveButterfly<kRadix, kScaled>(from, head + column, row + column, legStep, scale);
+      leaveButterfly<kRadix, kScaled>(from, head + column, row + column, legStride, scale);
     }
   }
 }
@@ -149,12 +149,12 @@ void leave(const Groups<T>& work, const uint32_t* positions, size_t butterflies,
 }
 
 template <size_t kRadix, bool kInverse, class T>
-void spread(const T* signal, size_t span, size_t count, const T* twiddles, const Groups<T>& work) {
+void decimate(const T* signal, size_t span, size_t count, const T* twiddles, const Groups<T>& work) {
   const Groups<T> groups = work;
-  constexpr size_t kGroups = kRadix / kLanes<T>;
+  constexpr size_t kGroups = kRadix / kVectorWidth<T>;
   T* target = groups.data;
   HWY_UNROLL(2)
-  for (const T* end = signal + 2 * count; signal != end; signal += kLanes<T>) {
+  for (const T* end = signal + 2 * count; signal != end; signal += kVectorWidth<T>) {
     Run<T> x[kRadix];
     HWY_UNROLL(8)
     for (size_t j = 0; j < kRadix; ++j) x[j] = {hn::LoadU(Tag<T>(), signal + 2 * j * span)};
@@ -162,11 +162,11 @@ void spread(const T* signal, size_t span, size_t count, const T* twiddles, const
     twiddles = opaque(twiddles);
     HWY_UNROLL(4)
     for (size_t group = 0; group < kGroups; ++group) {
-      Vector<T> parts[kLanes<T>];
+      Vector<T> parts[kVectorWidth<T>];
       HWY_UNROLL(8)
-      for (size_t lane = 0; lane < kLanes<T>; ++lane) {
-        const size_t bin = group * kLanes<T> + numberInLane<T>(lane);
-        parts[lane] = x[kInverse ? (kRadix - bin) % kRadix : bin].parts;
+      for (size_t element = 0; element < kVectorWidth<T>; ++element) {
+        const size_t bin = group * kVectorWidth<T> + numberInElement<T>(element);
+        parts[element] = x[kInverse ? (kRadix - bin) % kRadix : bin].parts;
       }
       transpose<T>(parts);
       T* const to = opaque(target + group * groups.stride);

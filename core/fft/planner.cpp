@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "fft/algorithms.hpp"
 #include "fft/factors.hpp"
@@ -10,28 +11,28 @@ namespace gyre::core::fft {
 namespace {
 
 /// Past this size a row is better crossed twice in cache-sized pieces than once for every pass.
-constexpr size_t kSpreadBytes = size_t{8} << 20;
+constexpr size_t kLargestDecimatedBytes = size_t{8} << 20;
 constexpr size_t kLongRowBytes = size_t{4} << 20;
 /// Columns are transformed where they lie while one group of them fits in the second-level cache.
 constexpr size_t kColumnGroupBytes = size_t{512} * 1024;
-/// Rows up to this length take a lane each, unless they divide evenly among the lanes.
+/// Rows up to this length take a vector element each, unless they divide into subsequences.
 constexpr size_t kShortRow = 128;
 
-/// The share of lanes that do useful work when `count` columns are dealt to groups.
-double occupancy(size_t count, size_t lanes) {
-  return static_cast<double>(count) / static_cast<double>(divideUp(count, lanes) * lanes);
+/// The share of vector elements that do useful work when `count` columns are dealt to groups.
+double occupancy(size_t count, size_t vectorWidth) {
+  return static_cast<double>(count) / static_cast<double>(divideUp(count, vectorWidth) * vectorWidth);
 }
 
-/// The radix of the first pass of a spread plan, or 0 if there is none.
+/// The radix of the first pass of a plan by subsequences, if there is one.
 template <class T>
-size_t spreadRadix(const Kernels<T>& kernels, size_t length) {
+std::optional<size_t> decimationRadix(const Kernels<T>& kernels, size_t length) {
   // What radix 8 costs more than radix 4, which matters less once a row waits on memory anyway.
   const double eighthsCost = length < kLongRowBytes / (2 * sizeof(T)) ? 4 : 1.5;
-  size_t best = 0;
+  std::optional<size_t> best;
   double bestCost = std::numeric_limits<double>::infinity();
   for (const size_t radix : {4, 8}) {
-    if (kernels.radices[radix].spread[0] == nullptr || length % radix != 0) continue;
-    if (length / radix < kernels.lanes) continue;
+    if (kernels.radices[radix].decimate[0] == nullptr || length % radix != 0) continue;
+    if (length / radix < kernels.vectorWidth) continue;
     const double cost = (radix == 4 ? 0 : eighthsCost) + chooseRadices(length / radix, Source::work).cost;
     if (cost >= bestCost) continue;
     bestCost = cost;
@@ -40,18 +41,18 @@ size_t spreadRadix(const Kernels<T>& kernels, size_t length) {
   return best;
 }
 
-/// The height of a four-step plan's matrix, or 0 if no matrix has both sides as long as a vector.
-size_t fourStepHeight(size_t length, size_t lanes) {
+/// The height of a four-step plan's matrix, unless no matrix has both sides as long as a vector.
+std::optional<size_t> fourStepHeight(size_t length, size_t vectorWidth) {
   constexpr double kTurnCost = 4;
   constexpr double kCostPerImbalance = 0.25;
-  size_t best = 0;
+  std::optional<size_t> best;
   double bestCost = std::numeric_limits<double>::infinity();
-  for (size_t height = lanes; height <= length / height; ++height) {
+  for (size_t height = vectorWidth; height <= length / height; ++height) {
     if (length % height != 0) continue;
     const size_t width = length / height;
     const double cost =
-        (chooseRadices(height, Source::rows).cost + kTurnCost) / occupancy(width, lanes) +
-        chooseRadices(width, Source::work).cost / occupancy(height, lanes) +
+        (chooseRadices(height, Source::rows).cost + kTurnCost) / occupancy(width, vectorWidth) +
+        chooseRadices(width, Source::work).cost / occupancy(height, vectorWidth) +
         kCostPerImbalance * std::sqrt(static_cast<double>(width) / static_cast<double>(height));
     if (cost >= bestCost) continue;
     bestCost = cost;
@@ -74,14 +75,14 @@ bool Planner<T>::hasButterflies(size_t length) const {
 }
 
 template <class T>
-bool Planner<T>::prefersLanePerRow(size_t length, size_t batch) const {
-  return engine_ == Engine::simd && length <= kShortRow && batch >= kernels_.lanes &&
-         hasButterflies(length) && spreadRadix(kernels_, length) == 0;
+bool Planner<T>::prefersElementPerRow(size_t length, size_t batch) const {
+  return engine_ == Engine::simd && length <= kShortRow && batch >= kernels_.vectorWidth &&
+         hasButterflies(length) && !decimationRadix(kernels_, length);
 }
 
 template <class T>
 SharedRowPlan<T> Planner<T>::complexRows(size_t length, size_t batch) const {
-  if (prefersLanePerRow(length, batch)) return lanePerLine(length);
+  if (prefersElementPerRow(length, batch)) return elementPerLine(length);
   return cached<RowPlan<T>>(PlanKind::complexRows, length, [&] {
     if (!hasButterflies(length)) return makeConvolution(length);
     return engine_ == Engine::kiss ? makeKissPlan<T>(length) : makeLone(length);
@@ -91,10 +92,11 @@ SharedRowPlan<T> Planner<T>::complexRows(size_t length, size_t batch) const {
 template <class T>
 SharedRowPlan<T> Planner<T>::realRows(size_t length, size_t batch) const {
   const size_t innerLength = length % 2 == 0 ? length / 2 : length;
-  const PlanKind kind = prefersLanePerRow(innerLength, batch) ? PlanKind::shortRealRows : PlanKind::realRows;
+  const PlanKind kind =
+      prefersElementPerRow(innerLength, batch) ? PlanKind::shortRealRows : PlanKind::realRows;
   return cached<RowPlan<T>>(kind, length, [&] {
-    if (engine_ == Engine::simd && length % (8 * kernels_.lanes) == 0 && hasButterflies(length)) {
-      return makeRealLanesPlan(kernels_, length);
+    if (engine_ == Engine::simd && length % (8 * kernels_.vectorWidth) == 0 && hasButterflies(length)) {
+      return makeRealSubsequencePlan(kernels_, length);
     }
     return makeRealPlan(kernels_, length, complexRows(innerLength, batch));
   });
@@ -103,12 +105,13 @@ SharedRowPlan<T> Planner<T>::realRows(size_t length, size_t batch) const {
 template <class T>
 std::shared_ptr<const ColumnPlan<T>> Planner<T>::columns(size_t length, size_t width) const {
   const bool fits = length <= kColumnGroupBytes / sizeof(T) / kernels_.blockSize();
-  if (engine_ == Engine::kiss || width < kernels_.lanes || !fits || !hasButterflies(length)) return nullptr;
-  return lanePerLine(length);
+  if (engine_ == Engine::kiss || width < kernels_.vectorWidth || !fits || !hasButterflies(length))
+    return nullptr;
+  return elementPerLine(length);
 }
 
 template <class T>
-std::shared_ptr<const ColumnPlan<T>> Planner<T>::lanePerLine(size_t length) const {
+std::shared_ptr<const ColumnPlan<T>> Planner<T>::elementPerLine(size_t length) const {
   return cached<ColumnPlan<T>>(PlanKind::columns, length,
                                [&] { return std::make_shared<ColumnPlan<T>>(kernels_, length); });
 }
@@ -126,13 +129,13 @@ SharedRowPlan<T> Planner<T>::makeConvolution(size_t length) const {
 
 template <class T>
 SharedRowPlan<T> Planner<T>::makeLone(size_t length) const {
-  if (length <= kSpreadBytes / (2 * sizeof(T))) {
-    const size_t radix = spreadRadix(kernels_, length);
-    if (radix != 0) return makeSpreadPlan(kernels_, length, radix);
+  if (length <= kLargestDecimatedBytes / (2 * sizeof(T))) {
+    if (const auto radix = decimationRadix(kernels_, length))
+      return makeSubsequencePlan(kernels_, length, *radix);
   }
-  const size_t height = fourStepHeight(length, kernels_.lanes);
-  if (height != 0) return makeFourStepPlan(kernels_, length, height);
-  return lanePerLine(length);
+  if (const auto height = fourStepHeight(length, kernels_.vectorWidth))
+    return makeFourStepPlan(kernels_, length, *height);
+  return elementPerLine(length);
 }
 
 template class Planner<float>;

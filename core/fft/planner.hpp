@@ -27,8 +27,8 @@ class Planner {
   template <class P, class Make>
   std::shared_ptr<const P> cached(PlanKind kind, size_t length, const Make& make) const;
   bool hasButterflies(size_t length) const;
-  bool prefersLanePerRow(size_t length, size_t batch) const;
-  std::shared_ptr<const ColumnPlan<T>> lanePerLine(size_t length) const;
+  bool prefersElementPerRow(size_t length, size_t batch) const;
+  std::shared_ptr<const ColumnPlan<T>> elementPerLine(size_t length) const;
   SharedRowPlan<T> makeConvolution(size_t length) const;
   SharedRowPlan<T> makeLone(size_t length) const;
 

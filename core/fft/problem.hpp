@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace gyre::core::fft {
@@ -12,6 +15,13 @@ enum class Kind : uint8_t {
   realInverse,  ///< those bins to real; like NumPy, it ignores what a real signal's spectrum cannot hold
 };
 
+/// The public op of each Kind, in order.
+inline constexpr std::array kKindNames{"fft", "ifft", "rfft", "irfft"};
+
+constexpr const char* nameOf(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+constexpr bool isReal(Kind kind) { return kind == Kind::realForward || kind == Kind::realInverse; }
+constexpr bool isInverse(Kind kind) { return kind == Kind::inverse || kind == Kind::realInverse; }
+
 /// An unnormalised transform of one packed, row-major array with interleaved complex numbers, times `scale`.
 struct Problem {
   Kind kind = Kind::forward;
@@ -21,6 +31,9 @@ struct Problem {
   /// At least one, all distinct, in any order.
   std::vector<int> axes;
   double scale = 1;
+
+  /// The axis along which a real transform's spectrum is halved.
+  std::optional<int> realAxis() const { return isReal(kind) ? std::optional(axes.back()) : std::nullopt; }
 };
 
 }  // namespace gyre::core::fft

@@ -18,36 +18,38 @@ template <bool kInverse, class T>
 void turn(const Turn<T>& task) {
   const Turn<T> local = task;
   T* target = local.target;
-  for (size_t next = 0; next < local.bins; next += kLanes<T>, target += local.targetStride) {
-    const size_t start = HWY_MIN(next, local.bins - kLanes<T>);
+  for (size_t next = 0; next < local.bins; next += kVectorWidth<T>, target += local.targetStride) {
+    const size_t start = HWY_MIN(next, local.bins - kVectorWidth<T>);
     // `positions` ends with bin 0 again, so that an inverse can read it backwards.
-    const uint32_t* positions = local.positions + (kInverse ? local.bins - start - (kLanes<T> - 1) : start);
-    const T* laneTwiddles = local.laneTwiddles + start * kBlockSize<T>;
+    const uint32_t* positions =
+        local.positions + (kInverse ? local.bins - start - (kVectorWidth<T> - 1) : start);
+    const T* elementTwiddles = local.elementTwiddles + start * kBlockSize<T>;
     const T* groupTwiddles = local.groupTwiddles + 2 * start;
-    Vector<T> re[kLanes<T>];
-    Vector<T> im[kLanes<T>];
+    Vector<T> re[kVectorWidth<T>];
+    Vector<T> im[kVectorWidth<T>];
     HWY_UNROLL(8)
-    for (size_t lane = 0; lane < kLanes<T>; ++lane) {
-      const size_t i = numberInLane<T>(lane);
+    for (size_t element = 0; element < kVectorWidth<T>; ++element) {
+      const size_t i = numberInElement<T>(element);
       const Block<T> twiddle =
-          loadBlock(laneTwiddles + i * kBlockSize<T>) * loadRepeated(groupTwiddles + 2 * i);
-      const size_t position = positions[kInverse ? kLanes<T> - 1 - i : i];
+          loadBlock(elementTwiddles + i * kBlockSize<T>) * loadRepeated(groupTwiddles + 2 * i);
+      const size_t position = positions[kInverse ? kVectorWidth<T> - 1 - i : i];
       const Block<T> product =
           twiddled<kInverse>(loadBlock(local.source + position * kBlockSize<T>), twiddle);
-      re[lane] = product.re;
-      im[lane] = product.im;
+      re[element] = product.re;
+      im[element] = product.im;
     }
     storeColumns(re, target);
-    storeColumns(im, target + kLanes<T>);
+    storeColumns(im, target + kVectorWidth<T>);
   }
 }
 
 /// `twiddled` for one number and one entry of a table of blocks.
 template <bool kInverse, class T>
 HWY_INLINE std::complex<T> timesEntry(std::complex<T> x, const T* table, size_t index) {
-  const T* entry = table + index / kLanes<T> * kBlockSize<T> + numberInLane<T>(index % kLanes<T>);
+  const T* entry =
+      table + index / kVectorWidth<T> * kBlockSize<T> + numberInElement<T>(index % kVectorWidth<T>);
   const T re = entry[0];
-  const T im = kInverse ? -entry[kLanes<T>] : entry[kLanes<T>];
+  const T im = kInverse ? -entry[kVectorWidth<T>] : entry[kVectorWidth<T>];
   return {x.real() * re - x.imag() * im, x.real() * im + x.imag() * re};
 }
 
@@ -55,7 +57,7 @@ template <bool kInverse, class T>
 void multiply(const T* input, const T* table, T* output, size_t count) {
   size_t k = 0;
   HWY_UNROLL(2)
-  for (; k + kLanes<T> <= count; k += kLanes<T>) {
+  for (; k + kVectorWidth<T> <= count; k += kVectorWidth<T>) {
     storeInterleaved(twiddled<kInverse>(loadInterleaved(input + 2 * k), loadBlock(table + 2 * k)),
                      output + 2 * k);
   }
@@ -84,7 +86,7 @@ HWY_INLINE void untanglePair(Block<T>& bin, Block<T>& mirror, const Block<T>& fa
 /// Pairs bin k with bin half - k, by the table's entry k - 1.
 template <bool kInverse, class T>
 void untangle(const T* input, const T* table, T* output, size_t half) {
-  const size_t whole = half / 2 / kLanes<T> * kBlockSize<T>;
+  const size_t whole = half / 2 / kVectorWidth<T> * kBlockSize<T>;
   size_t high = 2 * half;
   HWY_UNROLL(1)
   for (size_t low = 0; low != whole; low += kBlockSize<T>) {

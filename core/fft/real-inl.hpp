@@ -1,4 +1,4 @@
-// The kernels of `real_lanes.cpp`, which explains them. Compiled once per Highway target.
+// The kernels of `real_subsequences.cpp`, which explains them. Compiled once per Highway target.
 #if defined(GYRE_FFT_REAL_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GYRE_FFT_REAL_INL
 #undef GYRE_FFT_REAL_INL
@@ -19,14 +19,14 @@ template <class T>
 void enterReal(const T* signal, size_t span, const T* twiddles, T* work) {
   const Tag<T> tag;
   const Vector<T> rootHalf = splat(std::numbers::sqrt2_v<T> / 2);
-  const size_t step = span * kLanes<T>;
-  T* folded = work + 6 * step;
+  const size_t legStride = span * kVectorWidth<T>;
+  T* folded = work + 6 * legStride;
   HWY_UNROLL(1)
-  for (const T* const end = signal + step; signal != end; signal += kLanes<T>) {
+  for (const T* const end = signal + legStride; signal != end; signal += kVectorWidth<T>) {
     Vector<T> x[8];
     const T* leg = signal;
     HWY_UNROLL(8)
-    for (size_t j = 0; j < 8; ++j, leg = opaque(leg + step)) x[j] = hn::LoadU(tag, leg);
+    for (size_t j = 0; j < 8; ++j, leg = opaque(leg + legStride)) x[j] = hn::LoadU(tag, leg);
     Vector<T> sums[4];
     Vector<T> differences[4];
     HWY_UNROLL(4)
@@ -41,13 +41,13 @@ void enterReal(const T* signal, size_t span, const T* twiddles, T* work) {
                              {hn::Sub(sums[0], sums[2]), hn::Sub(sums[3], sums[1])},
                              {hn::Sub(differences[0], cosines), hn::Add(sines, differences[2])}};
     hn::Store(hn::Add(sums[0], sums[2]), tag, folded);
-    hn::Store(hn::Add(sums[1], sums[3]), tag, folded + step);
+    hn::Store(hn::Add(sums[1], sums[3]), tag, folded + legStride);
     T* to = work;
     HWY_UNROLL(3)
-    for (size_t j = 0; j < 3; ++j, to = opaque(to + 2 * step)) {
+    for (size_t j = 0; j < 3; ++j, to = opaque(to + 2 * legStride)) {
       storeBlock(bins[j] * loadRepeated(twiddles + 2 * j), to);
     }
-    folded = opaque(folded + kLanes<T>);
+    folded = opaque(folded + kVectorWidth<T>);
     work = opaque(work + kBlockSize<T>);
     twiddles += 6;
   }
@@ -58,20 +58,22 @@ template <class T>
 void leaveReal(T* work, const uint32_t* offsets, size_t span, const T* twiddles, T* signal) {
   const Tag<T> tag;
   const Vector<T> rootHalf = splat(std::numbers::sqrt2_v<T> / 2);
-  const size_t step = span * kLanes<T>;
+  const size_t legStride = span * kVectorWidth<T>;
   HWY_UNROLL(1)
-  for (const T* const end = signal + step; signal != end; signal += kLanes<T>) {
+  for (const T* const end = signal + legStride; signal != end; signal += kVectorWidth<T>) {
     const T* from = opaque(work + offsets[0]);
     const Block<T> first = twiddled<true>(loadBlock(from), loadRepeated(twiddles));
-    const Block<T> third = twiddled<true>(loadBlock(opaque(from + 4 * step)), loadRepeated(twiddles + 4));
+    const Block<T> third =
+        twiddled<true>(loadBlock(opaque(from + 4 * legStride)), loadRepeated(twiddles + 4));
     const Block<T> sum = first + third;
     const Block<T> difference = third - first;
     // As in `runButterfly`, stores make V8 finish this half before it loads the other.
     if constexpr (HWY_ARCH_WASM) storeBlock(sum, opaque(work + offsets[0]));
-    const Block<T> second = twiddled<true>(loadBlock(opaque(from + 2 * step)), loadRepeated(twiddles + 2));
+    const Block<T> second =
+        twiddled<true>(loadBlock(opaque(from + 2 * legStride)), loadRepeated(twiddles + 2));
     const auto store = [&](size_t leg, size_t opposite, Vector<T> shared, Vector<T> change) GYRE_FFT_INLINE {
-      T* const lower = opaque(signal + HWY_MIN(leg, opposite) * step);
-      T* const upper = lower + 4 * step;
+      T* const lower = opaque(signal + HWY_MIN(leg, opposite) * legStride);
+      T* const upper = lower + 4 * legStride;
       hn::StoreU(hn::Add(shared, change), tag, leg < opposite ? lower : upper);
       hn::StoreU(hn::Sub(shared, change), tag, leg < opposite ? upper : lower);
     };
@@ -87,7 +89,7 @@ void leaveReal(T* work, const uint32_t* offsets, size_t span, const T* twiddles,
 }
 
 template <bool kInverse, class T>
-void untangleLanes(T* work, const uint32_t* offsets, size_t length, const T* factors) {
+void untangleSubsequences(T* work, const uint32_t* offsets, size_t length, const T* factors) {
   // The last bin comes from the first, as the transform is periodic.
   if constexpr (!kInverse) storeBlock(loadBlock(work + offsets[0]), work + offsets[length]);
   Vector<T> sign = splat(T{1});
@@ -115,14 +117,16 @@ void untangleLanes(T* work, const uint32_t* offsets, size_t length, const T* fac
 template <class T>
 class Legs {
  public:
-  HWY_INLINE Legs(T* spectrum, size_t laneLength, size_t bin)
+  HWY_INLINE Legs(T* spectrum, size_t subsequenceLength, size_t bin)
       : lower_(spectrum + 2 * bin),
-        upper_(spectrum + laneLength * kReals - 2 * (bin + kQuartet - 1)),
-        step_(2 * laneLength) {}
+        upper_(spectrum + subsequenceLength * kReals - 2 * (bin + kQuartet - 1)),
+        legStride_(2 * subsequenceLength) {}
 
-  HWY_INLINE T* lower(size_t leg, size_t run) const { return opaque(lower_ + leg * step_) + run * kReals; }
+  HWY_INLINE T* lower(size_t leg, size_t run) const {
+    return opaque(lower_ + leg * legStride_) + run * kReals;
+  }
   HWY_INLINE T* upper(size_t leg, size_t run) const {
-    return opaque(upper_ - leg * step_) + (2 * kQuartet - (run + 1) * kReals);
+    return opaque(upper_ - leg * legStride_) + (2 * kQuartet - (run + 1) * kReals);
   }
   /// To the next quartet.
   HWY_INLINE void advance() {
@@ -131,10 +135,10 @@ class Legs {
   }
 
  private:
-  static constexpr size_t kReals = kLanes<std::remove_const_t<T>>;
+  static constexpr size_t kReals = kVectorWidth<std::remove_const_t<T>>;
   T* lower_;
   T* upper_;
-  size_t step_;
+  size_t legStride_;
 };
 
 template <bool kScaled, class T>
@@ -143,12 +147,12 @@ HWY_INLINE void collectRealAs(const T* work, const Quartets<T>& quartets, T* spe
   const Vector<T> conjugatingScale = alternating(quartets.scale, -quartets.scale);
   const T* twiddles = quartets.twiddles;
   const uint32_t* offsets = quartets.offsets;
-  Legs<T> legs(spectrum, quartets.laneLength, quartets.firstBin);
+  Legs<T> legs(spectrum, quartets.subsequenceLength, quartets.firstBin);
   HWY_UNROLL(1)
   for (const uint32_t* const end = offsets + kQuartet * quartets.count; offsets != end; legs.advance()) {
     HWY_UNROLL(4)
     for (size_t run = 0; run < kQuartet / kRunLength<T>; ++run) {
-      Vector<T> parts[kLanes<T>];
+      Vector<T> parts[kVectorWidth<T>];
       HWY_UNROLL(4)
       for (size_t k = 0; k < kRunLength<T>; ++k) {
         const size_t bin = run * kRunLength<T> + k;
@@ -158,13 +162,13 @@ HWY_INLINE void collectRealAs(const T* work, const Quartets<T>& quartets, T* spe
         parts[2 * k + 1] = product.im;
       }
       transpose<T>(parts);
-      Run<T> x[kLanes<T>];
+      Run<T> x[kVectorWidth<T>];
       HWY_UNROLL(8)
-      for (size_t j = 0; j < kLanes<T>; ++j) x[j] = {parts[j]};
-      butterfly<kLanes<T>>(x);
+      for (size_t j = 0; j < kVectorWidth<T>; ++j) x[j] = {parts[j]};
+      butterfly<kVectorWidth<T>>(x);
       HWY_UNROLL(4)
-      for (size_t leg = 0; leg < kLanes<T> / 2; ++leg) {
-        const Vector<T> mirrored = reversedRun<T>(x[leg + kLanes<T> / 2].parts);
+      for (size_t leg = 0; leg < kVectorWidth<T> / 2; ++leg) {
+        const Vector<T> mirrored = reversedRun<T>(x[leg + kVectorWidth<T> / 2].parts);
         hn::StoreU(kScaled ? hn::Mul(x[leg].parts, scale) : x[leg].parts, Tag<T>(), legs.lower(leg, run));
         hn::StoreU(
             kScaled ? hn::Mul(mirrored, conjugatingScale) : hn::Xor(mirrored, alternating(T{0}, T{-0.0})),
@@ -186,32 +190,33 @@ void collectReal(const T* work, const Quartets<T>& quartets, T* spectrum) {
 }
 
 template <class T>
-void spreadReal(const T* spectrum, const Quartets<T>& quartets, T* work) {
+void distributeReal(const T* spectrum, const Quartets<T>& quartets, T* work) {
   const Vector<T> scale = splat(quartets.scale);
   const Vector<T> conjugatingScale = alternating(quartets.scale, -quartets.scale);
   const T* twiddles = quartets.twiddles;
   const uint32_t* offsets = quartets.offsets;
-  Legs<const T> legs(spectrum, quartets.laneLength, quartets.firstBin);
+  Legs<const T> legs(spectrum, quartets.subsequenceLength, quartets.firstBin);
   HWY_UNROLL(1)
   for (const uint32_t* const end = offsets + kQuartet * quartets.count; offsets != end; legs.advance()) {
     HWY_UNROLL(4)
     for (size_t run = 0; run < kQuartet / kRunLength<T>; ++run) {
-      Run<T> x[kLanes<T>];
+      Run<T> x[kVectorWidth<T>];
       HWY_UNROLL(4)
-      for (size_t leg = 0; leg < kLanes<T> / 2; ++leg) {
+      for (size_t leg = 0; leg < kVectorWidth<T> / 2; ++leg) {
         const Vector<T> mirrored = reversedRun<T>(hn::LoadU(Tag<T>(), legs.upper(leg, run)));
         x[leg] = {hn::Mul(hn::LoadU(Tag<T>(), legs.lower(leg, run)), scale)};
-        x[leg + kLanes<T> / 2] = {hn::Mul(mirrored, conjugatingScale)};
+        x[leg + kVectorWidth<T> / 2] = {hn::Mul(mirrored, conjugatingScale)};
       }
       if (run == 0 && HWY_UNLIKELY(legs.lower(0, 0) == spectrum)) {
         // The first and last bins of a real signal are real, whatever the caller has there.
         x[0].parts = hn::InsertLane(x[0].parts, 1, T{0});
-        x[kLanes<T> / 2].parts = hn::InsertLane(x[kLanes<T> / 2].parts, 1, T{0});
+        x[kVectorWidth<T> / 2].parts = hn::InsertLane(x[kVectorWidth<T> / 2].parts, 1, T{0});
       }
-      butterfly<kLanes<T>>(x);
-      Vector<T> parts[kLanes<T>];
+      butterfly<kVectorWidth<T>>(x);
+      Vector<T> parts[kVectorWidth<T>];
       HWY_UNROLL(8)
-      for (size_t j = 0; j < kLanes<T>; ++j) parts[j] = x[(kLanes<T> - j) % kLanes<T>].parts;
+      for (size_t j = 0; j < kVectorWidth<T>; ++j)
+        parts[j] = x[(kVectorWidth<T> - j) % kVectorWidth<T>].parts;
       transpose<T>(parts);
       HWY_UNROLL(4)
       for (size_t k = 0; k < kRunLength<T>; ++k) {

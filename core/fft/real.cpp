@@ -8,10 +8,11 @@
 namespace gyre::core::fft {
 namespace {
 
-/// Rows are taken this many at a time when they are short, so that the inner plan can give each a lane.
+/// Rows are taken this many at a time when they are short, so that the inner plan can give each a vector
+/// element.
 size_t rowsAtOnce(size_t length) {
   constexpr size_t kShortLength = 512;
-  return length <= kShortLength ? kMaxLanes : 1;
+  return length <= kShortLength ? kMaxVectorWidth : 1;
 }
 
 /// Even and odd samples are the real and imaginary parts of a transform of half the length.

@@ -8,8 +8,8 @@
 namespace gyre::core::fft {
 
 Roots::Roots(uint64_t count) : count_(count), fineBits_(static_cast<int>(std::bit_width(count)) / 2) {
-  const auto angleOf = [count](uint64_t steps) {
-    return std::numbers::pi / 4 * (static_cast<double>(steps) / static_cast<double>(count));
+  const auto angleOf = [count](uint64_t units) {
+    return std::numbers::pi / 4 * (static_cast<double>(units) / static_cast<double>(count));
   };
   coarse_.resize(static_cast<size_t>(count >> fineBits_) + 1);
   for (size_t i = 0; i < coarse_.size(); ++i) {
@@ -24,17 +24,17 @@ Roots::Roots(uint64_t count) : count_(count), fineBits_(static_cast<int>(std::bi
 }
 
 std::complex<double> Roots::operator()(uint64_t power) const {
-  uint64_t steps = 8 * power;
-  const bool pastHalf = steps > 4 * count_;
-  if (pastHalf) steps = 8 * count_ - steps;
-  const bool pastQuarter = steps > 2 * count_;
-  if (pastQuarter) steps = 4 * count_ - steps;
-  const bool pastEighth = steps > count_;
-  if (pastEighth) steps = 2 * count_ - steps;
+  uint64_t units = 8 * power;
+  const bool pastHalf = units > 4 * count_;
+  if (pastHalf) units = 8 * count_ - units;
+  const bool pastQuarter = units > 2 * count_;
+  if (pastQuarter) units = 4 * count_ - units;
+  const bool pastEighth = units > count_;
+  if (pastEighth) units = 2 * count_ - units;
 
   // Adding a small correction, where one might multiply two roots, hides the correction's own rounding.
-  const std::complex<double> coarse = coarse_[static_cast<size_t>(steps >> fineBits_)];
-  const std::complex<double> fine = fine_[static_cast<size_t>(steps) & (fine_.size() - 1)];
+  const std::complex<double> coarse = coarse_[static_cast<size_t>(units >> fineBits_)];
+  const std::complex<double> fine = fine_[static_cast<size_t>(units) & (fine_.size() - 1)];
   double cosine = coarse.real() + (coarse.real() * fine.real() - coarse.imag() * fine.imag());
   double sine = coarse.imag() + (coarse.real() * fine.imag() + coarse.imag() * fine.real());
   if (pastEighth) std::swap(cosine, sine);

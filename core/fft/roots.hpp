@@ -22,7 +22,7 @@ class Roots {
  private:
   uint64_t count_;
   int fineBits_;
-  /// Within the first octant, in steps of 1 / count of it: large steps, and small ones less 1.
+  /// Within the first octant, in units of 1 / count of it: large angles, and small ones less 1.
   std::vector<std::complex<double>> coarse_;
   std::vector<std::complex<double>> fine_;
 };
@@ -44,13 +44,13 @@ template <class T>
 class BlockTable {
  public:
   BlockTable(const Kernels<T>& kernels, uint64_t count)
-      : kernels_(&kernels), buffer_(complexBuffer<T>(count + kernels.lanes)) {}
+      : kernels_(&kernels), buffer_(complexBuffer<T>(count + kernels.vectorWidth)) {}
 
   void set(size_t index, std::complex<double> value) {
-    const size_t number = index & (kernels_->lanes - 1);
-    T* entry = buffer_.as<T>() + 2 * (index - number) + kernels_->laneOrder[number];
+    const size_t number = index & (kernels_->vectorWidth - 1);
+    T* entry = buffer_.as<T>() + 2 * (index - number) + kernels_->elementOrder[number];
     entry[0] = static_cast<T>(value.real());
-    entry[kernels_->lanes] = static_cast<T>(value.imag());
+    entry[kernels_->vectorWidth] = static_cast<T>(value.imag());
   }
   const T* data() const { return buffer_.as<T>(); }
   size_t bytes() const { return buffer_.size(); }

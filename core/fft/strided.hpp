@@ -5,12 +5,12 @@
 
 namespace gyre::core::fft {
 
-/// Where element j of line i lies, in reals: `data + i * lineStride + j * step`.
+/// Where element j of line i lies, in reals: `data + i * lineStride + j * stride`.
 template <class T>
 struct Lines {
   T* data;
   size_t lineStride;
-  size_t step;
+  size_t stride;
 };
 
 /// Copies `count` lines of `length` elements, each of `kWidth` reals. The lines advance together, so that
@@ -20,8 +20,8 @@ void copyLines(const Lines<const T>& from, const Lines<T>& to, size_t count, siz
   const Lines<const T> source = from;
   const Lines<T> target = to;
   for (size_t j = 0; j < length; ++j) {
-    const T* input = source.data + j * source.step;
-    T* output = target.data + j * target.step;
+    const T* input = source.data + j * source.stride;
+    T* output = target.data + j * target.stride;
     for (size_t i = 0; i < count; ++i) {
       std::memcpy(output + i * target.lineStride, input + i * source.lineStride, kWidth * sizeof(T));
     }

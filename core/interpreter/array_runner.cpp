@@ -1,8 +1,8 @@
-// Walks a kernel's elements in blocks. A block is a box of indices: a chunk of one axis, the split axis, and
+// Visits a kernel's elements in blocks. A block is a box of indices: a chunk of one axis, the split axis, and
 // all of the axes after it. An operand that is packed there is used where it lies, and any other is staged.
 //
-// The blocks that differ only along reduced axes form a tile. They are combined lane by lane, pairwise, and
-// what remains of the reduced axes within the block is folded at the end.
+// The blocks that differ only along reduced axes form a tile. They are combined element by element, pairwise,
+// and what remains of the reduced axes within the block is folded at the end.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -19,25 +19,25 @@ namespace {
 /// This many blocks are combined in turn, and these leaves pairwise.
 constexpr int64_t kLeafBlocks = 8;
 constexpr size_t kSegmentsPerWorker = 4;
-/// Every axis of a layout has two entries or more.
+/// Every axis of an index space has two entries or more.
 constexpr size_t kMostAxes = 64;
 
 class ArrayRunner final : public KernelRunner {
  public:
-  ArrayRunner(const Kernel& kernel, KernelLayout layout, BlockCompiler compile)
-      : layout_(std::move(layout)),
+  ArrayRunner(const Kernel& kernel, IndexSpace space, BlockCompiler compile)
+      : space_(std::move(space)),
         inputs_(kernel.inputs.size()),
         copied_(copiedInput(kernel)),
         cost_(costPerElement(kernel)) {
     chooseBlock();
-    if (copied_ < 0) code_ = compile(kernel, capacity_);
-    workerBytes_ = alignScratch(code_ ? code_->frameBytes() : layout_.operands.size() * sizeof(std::byte*));
+    if (!copied_) code_ = compile(kernel, capacity_);
+    workerBytes_ = alignScratch(code_ ? code_->frameBytes() : space_.operands.size() * sizeof(std::byte*));
     stagedOffset_ = reserve(inputs_ * sizeof(Staged));
     describeOperands(kernel);
     totalsBytes_ = alignScratch(totalsBytes_ + sizeof(size_t));
     // One entry for each bit of the number of leaves, one being filled, and one to fold into.
     const auto depth = std::bit_width(static_cast<uint64_t>(reducedBlocks_ / kLeafBlocks)) + 2;
-    if (layout_.reduces()) stackOffset_ = reserve(static_cast<size_t>(depth) * totalsBytes_);
+    if (space_.reduces()) stackOffset_ = reserve(static_cast<size_t>(depth) * totalsBytes_);
   }
 
   size_t scratchBytes(size_t workers) const override {
@@ -47,10 +47,10 @@ class ArrayRunner final : public KernelRunner {
 
   bool run(const KernelCall& call) const override {
     if (call.leading == 0) return true;
-    const int64_t firstSize = layout_.firstSize(call.leading);
+    const int64_t firstSize = space_.firstSize(call.leading);
     int64_t tiles = 1;
     for (size_t axis = 0; axis <= split_; ++axis) {
-      if (!layout_.isReduced(axis)) tiles *= axis == 0 ? blocksAlong(0, firstSize) : blocks_[axis];
+      if (!space_.isReduced(axis)) tiles *= axis == 0 ? blocksAlong(0, firstSize) : blocks_[axis];
     }
     const int64_t tileWork = reducedBlocks_ * chunk_ * tail_ * cost_;
     const auto workers = static_cast<int64_t>(call.workers.count());
@@ -59,9 +59,9 @@ class ArrayRunner final : public KernelRunner {
       for (int64_t tile = 0; tile < tiles; ++tile) reduceInSegments(call, tile);
       return true;
     }
-    spreadRanges(call.workers, tiles, tiles * tileWork, [&](int64_t begin, int64_t end, size_t worker) {
-      Walker walker(*this, call, worker);
-      for (int64_t tile = begin; tile < end; ++tile) walker.runTile(tile);
+    parallelRanges(call.workers, tiles, tiles * tileWork, [&](int64_t begin, int64_t end, size_t worker) {
+      Cursor cursor(*this, call, worker);
+      for (int64_t tile = begin; tile < end; ++tile) cursor.runTile(tile);
     });
     return true;
   }
@@ -85,17 +85,17 @@ class ArrayRunner final : public KernelRunner {
     size_t count;
   };
 
-  /// One worker's place in one call. Running totals are kept as entries: a count of lanes at the end, and
-  /// before it the lanes of each reduced output.
-  class Walker {
+  /// One worker's place in one call. Running totals are kept as entries: a count of elements at the end, and
+  /// before it the elements of each reduced output.
+  class Cursor {
    public:
-    Walker(const ArrayRunner& runner, const KernelCall& call, size_t worker)
+    Cursor(const ArrayRunner& runner, const KernelCall& call, size_t worker)
         : runner_(runner),
           call_(call),
           memory_(call.scratch + worker * runner.workerBytes_),
           addresses_(reinterpret_cast<std::byte**>(memory_)),
           staged_(reinterpret_cast<Staged*>(memory_ + runner.stagedOffset_)),
-          firstSize_(runner.layout_.firstSize(call.leading)) {
+          firstSize_(runner.space_.firstSize(call.leading)) {
       for (size_t input = 0; input < runner.inputs_; ++input) {
         addresses_[input] = const_cast<std::byte*>(call.inputs[input]);
         staged_[input] = {nullptr, 0};
@@ -104,7 +104,7 @@ class ArrayRunner final : public KernelRunner {
     }
 
     void runTile(int64_t tile) {
-      if (runner_.layout_.reduces()) return finishTile(tile, reduceBlocks(tile, 0, runner_.reducedBlocks_));
+      if (runner_.space_.reduces()) return finishTile(tile, reduceBlocks(tile, 0, runner_.reducedBlocks_));
       moveTo(tile, 0);
       runner_.code_ ? computeBlock() : copyBlock();
     }
@@ -149,18 +149,18 @@ class ArrayRunner final : public KernelRunner {
     void moveTo(int64_t tile, int64_t reducedBlock) {
       const size_t split = runner_.split_;
       for (size_t axis = split; axis > 0; --axis) {
-        int64_t& rest = runner_.layout_.isReduced(axis) ? reducedBlock : tile;
+        int64_t& rest = runner_.space_.isReduced(axis) ? reducedBlock : tile;
         index_[axis] = rest % runner_.blocks_[axis];
         rest /= runner_.blocks_[axis];
       }
-      index_[0] = runner_.layout_.isReduced(0) ? reducedBlock : tile;
+      index_[0] = runner_.space_.isReduced(0) ? reducedBlock : tile;
       index_[split] *= runner_.chunk_;
-      const int64_t size = split == 0 ? firstSize_ : runner_.layout_.shape[split];
+      const int64_t size = split == 0 ? firstSize_ : runner_.space_.shape[split];
       count_ = static_cast<size_t>(std::min(runner_.chunk_, size - index_[split]) * runner_.tail_);
     }
 
     ptrdiff_t offsetOf(const Operand& operand) const {
-      const ptrdiff_t* strides = runner_.layout_.operands[operand.index].strides.data();
+      const ptrdiff_t* strides = runner_.space_.operands[operand.index].strides.data();
       int64_t offset = 0;
       for (size_t axis = 0; axis <= runner_.split_; ++axis) offset += index_[axis] * strides[axis];
       return static_cast<ptrdiff_t>(offset);
@@ -174,14 +174,14 @@ class ArrayRunner final : public KernelRunner {
       return call_.outputs[output.index - runner_.inputs_] + offsetOf(output);
     }
 
-    /// The block's elements of an input, followed by zeros up to `lanes`.
-    const std::byte* read(const Operand& input, size_t lanes) {
+    /// The block's elements of an input, followed by zeros up to `padded`.
+    const std::byte* read(const Operand& input, size_t padded) {
       const std::byte* corner = inputCorner(input);
-      if (input.access.isPacked() && lanes == count_) return corner;
+      if (input.access.isPacked() && padded == count_) return corner;
       std::byte* staging = memory_ + input.staging;
       Staged& staged = staged_[input.index];
       if (staged.corner != corner || staged.count != count_) {
-        if (lanes != count_) zeroGranule(staging + (lanes - kGranule) * input.bytes, input.bytes);
+        if (padded != count_) zeroGranule(staging + (padded - kGranule) * input.bytes, input.bytes);
         input.access.gather(corner, staging, count_);
         staged = {corner, count_};
       }
@@ -196,17 +196,17 @@ class ArrayRunner final : public KernelRunner {
     }
 
     void computeBlock() {
-      const size_t lanes = roundUp(count_, kGranule);
+      const size_t padded = roundUp(count_, kGranule);
       for (const Operand& input : runner_.varying_) {
-        addresses_[input.index] = const_cast<std::byte*>(read(input, lanes));
+        addresses_[input.index] = const_cast<std::byte*>(read(input, padded));
       }
       const auto isDirect = [&](const Operand& output) {
-        return output.access.isPacked() && lanes == count_;
+        return output.access.isPacked() && padded == count_;
       };
       for (const Operand& output : runner_.stored_) {
         addresses_[output.index] = isDirect(output) ? outputCorner(output) : memory_ + output.staging;
       }
-      runner_.code_->run(memory_, lanes);
+      runner_.code_->run(memory_, padded);
       for (const Operand& output : runner_.stored_) {
         if (!isDirect(output)) output.access.scatter(addresses_[output.index], outputCorner(output), count_);
       }
@@ -248,11 +248,11 @@ class ArrayRunner final : public KernelRunner {
   }
 
   void chooseBlock() {
-    const std::vector<int64_t>& shape = layout_.shape;
-    for (split_ = shape.size() - 1; split_ > 0 && tail_ * shape[split_] <= kBlockLanes; --split_) {
+    const std::vector<int64_t>& shape = space_.shape;
+    for (split_ = shape.size() - 1; split_ > 0 && tail_ * shape[split_] <= kBlockElements; --split_) {
       tail_ *= shape[split_];
     }
-    chunk_ = kBlockLanes / tail_;
+    chunk_ = kBlockElements / tail_;
     // Whole granules need no staging.
     const int64_t unit = static_cast<int64_t>(kGranule) / std::gcd(static_cast<int64_t>(kGranule), tail_);
     if (chunk_ < shape[split_] && chunk_ >= unit) chunk_ -= chunk_ % unit;
@@ -261,34 +261,34 @@ class ArrayRunner final : public KernelRunner {
 
     for (size_t axis = 0; axis <= split_; ++axis) {
       blocks_.push_back(blocksAlong(axis, shape[axis]));
-      if (layout_.isReduced(axis)) reducedBlocks_ *= blocks_.back();
+      if (space_.isReduced(axis)) reducedBlocks_ *= blocks_.back();
     }
-    if (split_ < layout_.reducedEnd) {
-      foldedWidth_ = static_cast<size_t>(layout_.elements(layout_.reducedEnd, shape.size()));
+    if (split_ < space_.reducedEnd) {
+      foldedWidth_ = static_cast<size_t>(space_.elements(space_.reducedEnd, shape.size()));
       foldedRows_ = static_cast<size_t>(
-          std::min(kBlockLanes, layout_.elements(layout_.reducedBegin, layout_.reducedEnd)));
+          std::min(kBlockElements, space_.elements(space_.reducedBegin, space_.reducedEnd)));
     }
   }
 
   void describeOperands(const Kernel& kernel) {
-    std::vector<int64_t> box(layout_.shape.begin() + static_cast<ptrdiff_t>(split_), layout_.shape.end());
+    std::vector<int64_t> box(space_.shape.begin() + static_cast<ptrdiff_t>(split_), space_.shape.end());
     box[0] = chunk_;
     std::vector<int64_t> results = box;
     for (size_t axis = 0; axis < box.size(); ++axis) {
-      if (layout_.isReduced(split_ + axis)) results[axis] = 1;
+      if (space_.isReduced(split_ + axis)) results[axis] = 1;
     }
     const auto describe = [&](size_t index, const std::vector<int64_t>& sizes) {
-      const KernelLayout::Operand& operand = layout_.operands[index];
+      const IndexSpace::Operand& operand = space_.operands[index];
       return Operand{index, operand.bytes, BoxAccess(operand, sizes), reserve(capacity_ * operand.bytes)};
     };
 
     for (size_t index = 0; index < inputs_; ++index) {
-      const bool varies = layout_.operands[index].isUsed && !isShared(kernel, kernel.inputs[index]);
-      if (code_ ? varies : static_cast<int>(index) == copied_) varying_.push_back(describe(index, box));
+      const bool varies = space_.operands[index].isUsed && !isShared(kernel, kernel.inputs[index]);
+      if (code_ ? varies : copied_ == index) varying_.push_back(describe(index, box));
     }
     for (size_t index = 0; index < kernel.outputs.size(); ++index) {
       const KernelOutput& output = kernel.outputs[index];
-      if (output.reduction == Reduction::none || !layout_.reduces()) {
+      if (output.reduction == Reduction::none || !space_.reduces()) {
         stored_.push_back(describe(inputs_ + index, box));
       } else {
         reduced_.push_back(
@@ -302,13 +302,13 @@ class ArrayRunner final : public KernelRunner {
     return *reinterpret_cast<size_t*>(totals + totalsBytes_ - sizeof(size_t));
   }
 
-  /// Takes `count` terms into totals that have `held` lanes so far.
+  /// Takes `count` terms into totals that have `held` elements so far.
   static void take(const ReducedOperand& output, std::byte* totals, size_t held, const std::byte* terms,
                    size_t count) {
-    std::byte* lanes = totals + output.totalsOffset;
-    if (held != 0) output.reducer.accumulate(lanes, terms, std::min(held, count));
+    std::byte* running = totals + output.totalsOffset;
+    if (held != 0) output.reducer.accumulate(running, terms, std::min(held, count));
     if (count > held) {
-      moveBytes(lanes + held * output.bytes, terms + held * output.bytes, (count - held) * output.bytes);
+      moveBytes(running + held * output.bytes, terms + held * output.bytes, (count - held) * output.bytes);
     }
   }
 
@@ -330,8 +330,8 @@ class ArrayRunner final : public KernelRunner {
     };
     call.workers.run(segments, [&](size_t segment, size_t worker) {
       const int64_t begin = static_cast<int64_t>(segment) * length;
-      Walker walker(*this, call, worker);
-      const std::byte* totals = walker.reduceBlocks(tile, begin, std::min(begin + length, reducedBlocks_));
+      Cursor cursor(*this, call, worker);
+      const std::byte* totals = cursor.reduceBlocks(tile, begin, std::min(begin + length, reducedBlocks_));
       std::memcpy(totalsOf(segment), totals, totalsBytes_);
     });
     for (size_t distance = 1; distance < segments; distance *= 2) {
@@ -339,13 +339,13 @@ class ArrayRunner final : public KernelRunner {
         merge(totalsOf(first), totalsOf(first + distance));
       }
     }
-    Walker(*this, call, 0).finishTile(tile, totalsOf(0));
+    Cursor(*this, call, 0).finishTile(tile, totalsOf(0));
   }
 
-  KernelLayout layout_;
+  IndexSpace space_;
   size_t inputs_;
   /// With no code, this input is copied or reduced as it is.
-  int copied_;
+  std::optional<size_t> copied_;
   std::unique_ptr<const BlockCode> code_;
   int64_t cost_;
 
@@ -365,9 +365,9 @@ class ArrayRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, KernelLayout layout,
+std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, IndexSpace space,
                                                 BlockCompiler compile) {
-  return std::make_unique<ArrayRunner>(kernel, std::move(layout), compile);
+  return std::make_unique<ArrayRunner>(kernel, std::move(space), compile);
 }
 
 }  // namespace gyre::core

@@ -1,11 +1,11 @@
-// How block operations walk their arguments.
+// How block operations read their arguments.
 
 // Highway includes this once for each target.
-#if defined(GYRE_KERNELS_BLOCK_ACCESS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef GYRE_KERNELS_BLOCK_ACCESS_INL
-#undef GYRE_KERNELS_BLOCK_ACCESS_INL
+#if defined(GYRE_INTERPRETER_BLOCK_ACCESS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GYRE_INTERPRETER_BLOCK_ACCESS_INL
+#undef GYRE_INTERPRETER_BLOCK_ACCESS_INL
 #else
-#define GYRE_KERNELS_BLOCK_ACCESS_INL
+#define GYRE_INTERPRETER_BLOCK_ACCESS_INL
 #endif
 
 #include <hwy/highway.h>
@@ -21,21 +21,21 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 class Reader {
  public:
-  HWY_INLINE Reader(const BlockStep& step, std::byte* const* slots, size_t argument)
-      : data_(reinterpret_cast<const T*>(slots[step.args[argument].slot])),
-        advance_(step.args[argument].advance) {}
+  HWY_INLINE Reader(const BlockInstruction& instruction, std::byte* const* slots, size_t argument)
+      : data_(reinterpret_cast<const T*>(slots[instruction.args[argument].slot])),
+        advance_(instruction.args[argument].advance) {}
 
   template <class Tag>
-  HWY_INLINE hn::Vec<Tag> load(Tag tag, size_t lane) const {
-    return hn::LoadU(tag, data_ + lane);
+  HWY_INLINE hn::Vec<Tag> load(Tag tag, size_t element) const {
+    return hn::LoadU(tag, data_ + element);
   }
-  HWY_INLINE T operator[](size_t lane) const { return data_[lane]; }
+  HWY_INLINE T operator[](size_t element) const { return data_[element]; }
   HWY_INLINE void next() { data_ += advance_; }
   HWY_INLINE bool isShared() const { return advance_ == 0; }
-  /// Loads from any lane of the block, without `next`.
+  /// Loads from any element of the block, without `next`.
   template <class Tag>
-  HWY_INLINE hn::Vec<Tag> at(Tag tag, size_t lane) const {
-    return hn::LoadU(tag, data_ + (isShared() ? 0 : lane));
+  HWY_INLINE hn::Vec<Tag> at(Tag tag, size_t element) const {
+    return hn::LoadU(tag, data_ + (isShared() ? 0 : element));
   }
 
  private:
@@ -44,8 +44,8 @@ class Reader {
 };
 
 template <class T>
-HWY_INLINE T* resultOf(const BlockStep& step, std::byte* const* slots, size_t result = 0) {
-  return reinterpret_cast<T*>(slots[step.results[result]]);
+HWY_INLINE T* resultOf(const BlockInstruction& instruction, std::byte* const* slots, size_t result = 0) {
+  return reinterpret_cast<T*>(slots[instruction.results[result]]);
 }
 
 }  // namespace gyre::core::HWY_NAMESPACE

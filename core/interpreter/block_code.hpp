@@ -1,22 +1,22 @@
-// The seam between a kernel's arithmetic and the walk over its operands. The interpreter and generated code
-// differ only in the former, so they reduce in one order and spread over threads in one way.
+// The seam between a kernel's arithmetic and the traversal of its operands. The interpreter and generated
+// code differ only in the former, so they reduce in one order and share work among threads in one way.
 #pragma once
 
 #include <cstddef>
 #include <memory>
-#include <vector>
 
 #include "interpreter/runner.hpp"
+#include "kernels/queries.hpp"
 
 namespace gyre::core {
 
-/// Lanes are computed in multiples of this.
+/// Elements are computed in multiples of this.
 inline constexpr size_t kGranule = 16;
 
 constexpr size_t roundUp(size_t size, size_t multiple) { return (size + multiple - 1) / multiple * multiple; }
 constexpr size_t alignScratch(size_t bytes) { return roundUp(bytes, 64); }
 
-/// A kernel's code, for a block of lanes whose operands are packed.
+/// A kernel's code, for a block of elements whose operands are packed.
 ///
 /// It works in a frame that begins with the address of each input and then of each output, which the caller
 /// keeps up to date. An input that `isShared` is one element; any other operand is an array of them. An
@@ -25,19 +25,11 @@ class BlockCode {
  public:
   virtual ~BlockCode() = default;
   virtual size_t frameBytes() const = 0;
-  /// Does what is the same for all lanes, once the addresses of the shared inputs are set.
+  /// Does what is the same for all elements, once the addresses of the shared inputs are set.
   virtual void begin(std::byte* frame) const = 0;
-  /// `lanes` is a positive multiple of kGranule, and at most the `capacity` that the code was made for.
-  virtual void run(std::byte* frame, size_t lanes) const = 0;
+  /// `elements` is a positive multiple of kGranule, and at most the `capacity` that the code was made for.
+  virtual void run(std::byte* frame, size_t elements) const = 0;
 };
-
-/// Whether every index of the kernel reads the same element of this input.
-bool isShared(const Kernel& kernel, const KernelInput& input);
-/// For each register, whether it follows from constants and shared inputs alone.
-std::vector<bool> sharedRegisters(const Kernel& kernel);
-/// For each input, whether the code loads it.
-std::vector<bool> loadedInputs(const Kernel& kernel);
-bool hasOneElement(const Kernel& kernel);
 
 using BlockCompiler = FunctionRef<std::unique_ptr<const BlockCode>(const Kernel& kernel, size_t capacity)>;
 

@@ -29,7 +29,7 @@ class BlockInterpreter final : public BlockCode {
   std::vector<size_t> offsets;
   size_t arrayBytes = 0;
   std::vector<Fill> fills;
-  std::vector<BlockStep> sharedSteps, steps;
+  std::vector<BlockInstruction> sharedInstructions, instructions;
 
   size_t frameBytes() const override { return tableBytes() + arrayBytes; }
 
@@ -49,11 +49,12 @@ class BlockInterpreter final : public BlockCode {
         repeat<uint32_t>(source, slots[fill.slot]);
       }
     }
-    for (const BlockStep& step : sharedSteps) step.run(step, slots, kGranule);
+    for (const BlockInstruction& lowered : sharedInstructions) lowered.run(lowered, slots, kGranule);
   }
 
-  void run(std::byte* frame, size_t lanes) const override {
-    for (const BlockStep& step : steps) step.run(step, reinterpret_cast<std::byte**>(frame), lanes);
+  void run(std::byte* frame, size_t elements) const override {
+    for (const BlockInstruction& lowered : instructions)
+      lowered.run(lowered, reinterpret_cast<std::byte**>(frame), elements);
   }
 
  private:
@@ -63,8 +64,8 @@ class BlockInterpreter final : public BlockCode {
   static void repeat(const void* source, std::byte* target) {
     Bits bits;
     std::memcpy(&bits, source, sizeof bits);
-    for (size_t lane = 0; lane < kGranule; ++lane)
-      std::memcpy(target + lane * sizeof bits, &bits, sizeof bits);
+    for (size_t element = 0; element < kGranule; ++element)
+      std::memcpy(target + element * sizeof bits, &bits, sizeof bits);
   }
 };
 
@@ -328,19 +329,19 @@ class BlockLowering {
   void assignSlots() {
     for (size_t index = 0; index < operations_.size(); ++index) {
       const Operation& operation = operations_[index];
-      BlockStep step{operation.run};
-      for (size_t place = 0; place < step.args.size(); ++place) {
+      BlockInstruction lowered{operation.run};
+      for (size_t place = 0; place < lowered.args.size(); ++place) {
         // Unused arguments repeat the first, so that they are safe to read.
         const BlockValue& argument = value(operation.args[operation.args[place] == kNoRegister ? 0 : place]);
-        step.args[place] = {argument.slot, argument.shared ? 0 : static_cast<uint32_t>(kGranule)};
+        lowered.args[place] = {argument.slot, argument.shared ? 0 : static_cast<uint32_t>(kGranule)};
       }
       releaseAfter(index, operation.args);
       for (size_t place = 0; place < 2 && operation.results[place] != kNoRegister; ++place) {
         claim(value(operation.results[place]));
-        step.results[place] = value(operation.results[place]).slot;
+        lowered.results[place] = value(operation.results[place]).slot;
       }
       releaseAfter(index, operation.results);
-      (value(operation.results[0]).shared ? code_.sharedSteps : code_.steps).push_back(step);
+      (value(operation.results[0]).shared ? code_.sharedInstructions : code_.instructions).push_back(lowered);
     }
   }
 

@@ -14,42 +14,43 @@
 #include <hwy/highway.h>
 
 #include "interpreter/block_access-inl.hpp"
-#include "interpreter/lanes-inl.hpp"
+#include "interpreter/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gyre::core::HWY_NAMESPACE {
 namespace {
 
-/// Runs `Op::apply(lane, arguments...)`, which gives a vector of results, over the block.
+/// Runs `Op::apply(element, arguments...)`, which gives a vector of results, over the block.
 template <class Op, class Result, class... Readers>
-HWY_INLINE void forEachVector(Result* result, size_t lanes, Readers... arguments) {
+HWY_INLINE void forEachVector(Result* result, size_t elements, Readers... arguments) {
   constexpr hn::DFromV<decltype(Op::apply(0, arguments...))> d;
-  for (const Result* end = result + lanes; result < end; result += kGranule) {
+  for (const Result* end = result + elements; result < end; result += kGranule) {
     HWY_UNROLL(8)
-    for (size_t lane = 0; lane < kGranule; lane += hn::MaxLanes(d)) {
-      hn::StoreU(Op::apply(lane, arguments...), d, result + lane);
+    for (size_t element = 0; element < kGranule; element += hn::MaxLanes(d)) {
+      hn::StoreU(Op::apply(element, arguments...), d, result + element);
     }
     (arguments.next(), ...);
   }
 }
 
 template <class Op, class Result, class... Arguments, size_t... kIndices>
-HWY_INLINE void mapIndexed(const BlockStep& step, std::byte* const* slots, size_t lanes,
+HWY_INLINE void mapIndexed(const BlockInstruction& instruction, std::byte* const* slots, size_t elements,
                            std::index_sequence<kIndices...> /*indices*/) {
-  forEachVector<Op>(resultOf<Result>(step, slots), lanes, Reader<Arguments>(step, slots, kIndices)...);
+  forEachVector<Op>(resultOf<Result>(instruction, slots), elements,
+                    Reader<Arguments>(instruction, slots, kIndices)...);
 }
 
 template <class Op, class Result, class... Arguments>
-void map(const BlockStep& step, std::byte* const* slots, size_t lanes) {
-  mapIndexed<Op, Result, Arguments...>(step, slots, lanes, std::index_sequence_for<Arguments...>());
+void map(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
+  mapIndexed<Op, Result, Arguments...>(instruction, slots, elements, std::index_sequence_for<Arguments...>());
 }
 
 template <Opcode kOpcode, class T>
 struct Basic {
   static constexpr hn::ScalableTag<T> d{};
 
-  static HWY_INLINE auto apply(size_t lane, const Reader<T>& first) {
-    const auto a = first.load(d, lane);
+  static HWY_INLINE auto apply(size_t element, const Reader<T>& first) {
+    const auto a = first.load(d, element);
     if constexpr (kOpcode == Opcode::bitcast) return a;
     if constexpr (kOpcode == Opcode::neg) return hn::Neg(a);
     if constexpr (kOpcode == Opcode::abs) return hn::Abs(a);
@@ -60,8 +61,8 @@ struct Basic {
     if constexpr (kOpcode == Opcode::bitNot) return hn::Not(a);
   }
 
-  static HWY_INLINE auto apply(size_t lane, const Reader<T>& first, const Reader<T>& second) {
-    return vectorArithmetic<kOpcode>(first.load(d, lane), second.load(d, lane));
+  static HWY_INLINE auto apply(size_t element, const Reader<T>& first, const Reader<T>& second) {
+    return vectorArithmetic<kOpcode>(first.load(d, element), second.load(d, element));
   }
 };
 
@@ -69,14 +70,14 @@ struct Basic {
 template <class Test, class T>
 struct ToBool {
   template <class... Readers>
-  static HWY_INLINE auto apply(size_t lane, const Readers&... arguments) {
+  static HWY_INLINE auto apply(size_t element, const Readers&... arguments) {
     constexpr hn::ScalableTag<T> d;
     constexpr hn::ScalableTag<uint32_t> bits;
-    const auto first = hn::BitCast(bits, hn::VecFromMask(d, Test::of(arguments.load(d, lane)...)));
+    const auto first = hn::BitCast(bits, hn::VecFromMask(d, Test::of(arguments.load(d, element)...)));
     if constexpr (sizeof(T) == 4) {
       return first;
     } else {
-      const auto second = hn::VecFromMask(d, Test::of(arguments.load(d, lane + hn::Lanes(d))...));
+      const auto second = hn::VecFromMask(d, Test::of(arguments.load(d, element + hn::Lanes(d))...));
       return hn::ConcatEven(bits, hn::BitCast(bits, second), first);
     }
   }
@@ -96,26 +97,26 @@ struct Comparison {
 /// T is a float, whatever the bits mean.
 template <class T>
 struct Select {
-  static HWY_INLINE auto apply(size_t lane, const Reader<int32_t>& test, const Reader<T>& yes,
+  static HWY_INLINE auto apply(size_t element, const Reader<int32_t>& test, const Reader<T>& yes,
                                const Reader<T>& no) {
     constexpr hn::ScalableTag<T> d;
-    const auto bits = test.load(hn::Rebind<int32_t, decltype(d)>(), lane);
+    const auto bits = test.load(hn::Rebind<int32_t, decltype(d)>(), element);
     if constexpr (sizeof(T) == 4) {
-      return hn::IfVecThenElse(hn::BitCast(d, bits), yes.load(d, lane), no.load(d, lane));
+      return hn::IfVecThenElse(hn::BitCast(d, bits), yes.load(d, element), no.load(d, element));
     } else {
       const auto wide = hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), bits);
-      return hn::IfVecThenElse(hn::BitCast(d, wide), yes.load(d, lane), no.load(d, lane));
+      return hn::IfVecThenElse(hn::BitCast(d, wide), yes.load(d, element), no.load(d, element));
     }
   }
 };
 
 template <class From, class To, bool kFromBool = false>
 struct Cast {
-  static HWY_INLINE auto apply(size_t lane, const Reader<From>& source) {
+  static HWY_INLINE auto apply(size_t element, const Reader<From>& source) {
     using Wider = hn::ScalableTag<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>>;
     constexpr hn::Rebind<From, Wider> from;
     constexpr hn::Rebind<To, Wider> to;
-    auto x = source.load(from, lane);
+    auto x = source.load(from, element);
     if constexpr (kFromBool) x = hn::Neg(x);
     if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
       x = hn::IfThenZeroElse(hn::IsNaN(x), x);
@@ -137,11 +138,11 @@ struct Products {
   static constexpr hn::ScalableTag<T> d{};
 
   template <class... Readers>
-  static HWY_INLINE auto apply(size_t lane, const Reader<T>& a, const Reader<T>& b, const Reader<T>& c,
+  static HWY_INLINE auto apply(size_t element, const Reader<T>& a, const Reader<T>& b, const Reader<T>& c,
                                const Readers&... factor) {
-    const auto product = hn::Mul(a.load(d, lane), b.load(d, lane));
-    auto other = c.load(d, lane);
-    ((other = hn::Mul(other, factor.load(d, lane))), ...);
+    const auto product = hn::Mul(a.load(d, element), b.load(d, element));
+    auto other = c.load(d, element);
+    ((other = hn::Mul(other, factor.load(d, element))), ...);
     if constexpr (kForm == BlockForm::minusProduct) return hn::Sub(other, product);
     if constexpr (kForm == BlockForm::productPlus) return hn::Add(product, other);
     if constexpr (kForm == BlockForm::productMinus) return hn::Sub(product, other);
@@ -149,16 +150,16 @@ struct Products {
 };
 
 template <Opcode kOpcode, class T>
-void laneByLane(const BlockStep& step, std::byte* const* slots, size_t lanes) {
-  const Reader<T> a(step, slots, 0), b(step, slots, 1);
-  T* result = resultOf<T>(step, slots);
+void oneByOne(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
+  const Reader<T> a(instruction, slots, 0), b(instruction, slots, 1);
+  T* result = resultOf<T>(instruction, slots);
   HWY_UNROLL(1)
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    const T x = a[a.isShared() ? 0 : lane], y = b[b.isShared() ? 0 : lane];
+  for (size_t element = 0; element < elements; ++element) {
+    const T x = a[a.isShared() ? 0 : element], y = b[b.isShared() ? 0 : element];
     if constexpr (isShift(kOpcode)) {
-      result[lane] = arithmetic<kOpcode>(x, y);
+      result[element] = arithmetic<kOpcode>(x, y);
     } else {
-      result[lane] = integerFunction<kOpcode>(x, y);
+      result[element] = integerFunction<kOpcode>(x, y);
     }
   }
 }
@@ -170,77 +171,79 @@ struct SharedShift {
     HWY_INLINE void next() const {}
   };
 
-  static HWY_INLINE auto apply(size_t lane, const Reader<uint32_t>& source, const Count& count) {
-    const auto x = source.load(hn::ScalableTag<uint32_t>(), lane);
+  static HWY_INLINE auto apply(size_t element, const Reader<uint32_t>& source, const Count& count) {
+    const auto x = source.load(hn::ScalableTag<uint32_t>(), element);
     return kOpcode == Opcode::shiftLeft ? hn::ShiftLeftSame(x, count.bits)
                                         : hn::ShiftRightSame(x, count.bits);
   }
 };
 
 template <Opcode kOpcode>
-void shift(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+void shift(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   using Op = SharedShift<kOpcode>;
-  const Reader<uint32_t> counts(step, slots, 1);
-  if (!counts.isShared()) return laneByLane<kOpcode, uint32_t>(step, slots, lanes);
-  forEachVector<Op>(resultOf<uint32_t>(step, slots), lanes, Reader<uint32_t>(step, slots, 0),
+  const Reader<uint32_t> counts(instruction, slots, 1);
+  if (!counts.isShared()) return oneByOne<kOpcode, uint32_t>(instruction, slots, elements);
+  forEachVector<Op>(resultOf<uint32_t>(instruction, slots), elements, Reader<uint32_t>(instruction, slots, 0),
                     typename Op::Count{static_cast<int>(counts[0] & 31)});
 }
 
 struct UnpackBool {
-  static HWY_INLINE auto apply(size_t lane, const Reader<uint8_t>& bytes) {
+  static HWY_INLINE auto apply(size_t element, const Reader<uint8_t>& bytes) {
     constexpr hn::ScalableTag<int32_t> d;
-    const auto wide = hn::PromoteTo(d, bytes.load(hn::Rebind<uint8_t, decltype(d)>(), lane));
+    const auto wide = hn::PromoteTo(d, bytes.load(hn::Rebind<uint8_t, decltype(d)>(), element));
     return hn::VecFromMask(d, hn::Gt(wide, hn::Zero(d)));
   }
 };
 
 struct PackBool {
-  static HWY_INLINE auto apply(size_t lane, const Reader<int32_t>& bools) {
+  static HWY_INLINE auto apply(size_t element, const Reader<int32_t>& bools) {
     constexpr hn::CappedTag<int32_t, kGranule / 2> d;
     constexpr hn::Repartition<int16_t, decltype(d)> halves;
     constexpr hn::Rebind<int8_t, decltype(halves)> bytes;
-    const auto both = hn::OrderedDemote2To(halves, bools.load(d, lane), bools.load(d, lane + hn::Lanes(d)));
+    const auto both =
+        hn::OrderedDemote2To(halves, bools.load(d, element), bools.load(d, element + hn::Lanes(d)));
     return hn::And(hn::DemoteTo(bytes, both), hn::Set(bytes, 1));
   }
 };
 
 template <class T>
-void unpackComplex(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+void unpackComplex(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   constexpr hn::ScalableTag<T> d;
-  const Reader<T> source(step, slots, 0);
-  T* re = resultOf<T>(step, slots, 0);
-  T* im = resultOf<T>(step, slots, 1);
-  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) {
-    const auto first = source.load(d, 2 * lane), second = source.load(d, 2 * lane + hn::Lanes(d));
-    hn::StoreU(hn::ConcatEven(d, second, first), d, re + lane);
-    hn::StoreU(hn::ConcatOdd(d, second, first), d, im + lane);
+  const Reader<T> source(instruction, slots, 0);
+  T* re = resultOf<T>(instruction, slots, 0);
+  T* im = resultOf<T>(instruction, slots, 1);
+  for (size_t element = 0; element < elements; element += hn::Lanes(d)) {
+    const auto first = source.load(d, 2 * element), second = source.load(d, 2 * element + hn::Lanes(d));
+    hn::StoreU(hn::ConcatEven(d, second, first), d, re + element);
+    hn::StoreU(hn::ConcatOdd(d, second, first), d, im + element);
   }
 }
 
 template <class T>
-void packComplex(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+void packComplex(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   constexpr hn::ScalableTag<T> d;
-  const Reader<T> re(step, slots, 0), im(step, slots, 1);
-  T* result = resultOf<T>(step, slots);
-  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) {
-    hn::StoreInterleaved2(re.at(d, lane), im.at(d, lane), d, result + 2 * lane);
+  const Reader<T> re(instruction, slots, 0), im(instruction, slots, 1);
+  T* result = resultOf<T>(instruction, slots);
+  for (size_t element = 0; element < elements; element += hn::Lanes(d)) {
+    hn::StoreInterleaved2(re.at(d, element), im.at(d, element), d, result + 2 * element);
   }
 }
 
 template <class T, bool kRealFactor>
-void packComplexProduct(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+void packComplexProduct(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   constexpr hn::ScalableTag<T> d;
-  Reader<T> re(step, slots, 0), im(step, slots, 1), otherRe(step, slots, 2), otherIm(step, slots, 3);
-  T* result = resultOf<T>(step, slots);
-  for (const T* end = result + 2 * lanes; result < end; result += 2 * kGranule) {
-    for (size_t lane = 0; lane < kGranule; lane += hn::MaxLanes(d)) {
-      const auto a = re.load(d, lane), b = im.load(d, lane), c = otherRe.load(d, lane);
+  Reader<T> re(instruction, slots, 0), im(instruction, slots, 1), otherRe(instruction, slots, 2),
+      otherIm(instruction, slots, 3);
+  T* result = resultOf<T>(instruction, slots);
+  for (const T* end = result + 2 * elements; result < end; result += 2 * kGranule) {
+    for (size_t element = 0; element < kGranule; element += hn::MaxLanes(d)) {
+      const auto a = re.load(d, element), b = im.load(d, element), c = otherRe.load(d, element);
       auto real = hn::Mul(a, c), imaginary = hn::Mul(b, c);
       if constexpr (!kRealFactor) {
-        real = hn::Sub(real, hn::Mul(b, otherIm.load(d, lane)));
-        imaginary = hn::Add(imaginary, hn::Mul(a, otherIm.load(d, lane)));
+        real = hn::Sub(real, hn::Mul(b, otherIm.load(d, element)));
+        imaginary = hn::Add(imaginary, hn::Mul(a, otherIm.load(d, element)));
       }
-      hn::StoreInterleaved2(real, imaginary, d, result + 2 * lane);
+      hn::StoreInterleaved2(real, imaginary, d, result + 2 * element);
     }
     re.next();
     im.next();
@@ -250,12 +253,12 @@ void packComplexProduct(const BlockStep& step, std::byte* const* slots, size_t l
 }
 
 template <class T>
-void multiplyPacked(const BlockStep& step, std::byte* const* slots, size_t lanes) {
+void multiplyPacked(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   constexpr hn::ScalableTag<T> d;
-  const Reader<T> first(step, slots, 0), second(step, slots, 1);
-  T* result = resultOf<T>(step, slots);
+  const Reader<T> first(instruction, slots, 0), second(instruction, slots, 1);
+  T* result = resultOf<T>(instruction, slots);
   HWY_UNROLL(2)
-  for (size_t index = 0; index < 2 * lanes; index += hn::Lanes(d)) {
+  for (size_t index = 0; index < 2 * elements; index += hn::Lanes(d)) {
     const auto a = first.load(d, index), b = second.load(d, index);
     const auto straight = hn::Mul(a, hn::DupEven(b)), crossed = hn::Mul(hn::Reverse2(d, a), hn::DupOdd(b));
     hn::StoreU(hn::AddSub(straight, crossed), d, result + index);
@@ -265,50 +268,46 @@ void multiplyPacked(const BlockStep& step, std::byte* const* slots, size_t lanes
 template <class T>
 constexpr BlockOp kCopy = map<Basic<Opcode::bitcast, T>, T, T>;
 
-template <Opcode kOpcode, class T>
-constexpr BlockOp entry() {
-  using enum Opcode;
-  constexpr bool kFloat = std::is_floating_point_v<T>;
-  // Where the sign makes no difference, the integer types share code.
-  using Signed = std::conditional_t<kFloat, T, int32_t>;
-  using Bits = std::conditional_t<sizeof(T) == 8, double, float>;
-  constexpr bool kRounds = kOpcode == floor || kOpcode == ceil || kOpcode == round;
-  constexpr bool kBitwise = kOpcode == bitAnd || kOpcode == bitOr || kOpcode == bitXor;
+template <class T>
+struct BasicOps {
+  template <Opcode kOpcode>
+  static constexpr BlockOp entry() {
+    using enum Opcode;
+    constexpr bool kFloat = std::is_floating_point_v<T>;
+    // Where the sign makes no difference, the integer types share code.
+    using Signed = std::conditional_t<kFloat, T, int32_t>;
+    using Bits = std::conditional_t<sizeof(T) == 8, double, float>;
+    constexpr bool kRounds = kOpcode == floor || kOpcode == ceil || kOpcode == round;
+    constexpr bool kBitwise = kOpcode == bitAnd || kOpcode == bitOr || kOpcode == bitXor;
 
-  if constexpr (kOpcode == bitcast || (kOpcode == abs && std::is_unsigned_v<T>) || (kRounds && !kFloat)) {
-    return kCopy<Bits>;
-  } else if constexpr (kOpcode == select) {
-    return map<Select<Bits>, Bits, int32_t, Bits, Bits>;
-  } else if constexpr (kOpcode == neg || kOpcode == abs ||
-                       (kFloat ? kRounds || kOpcode == sqrt : kOpcode == bitNot)) {
-    return map<Basic<kOpcode, Signed>, Signed, Signed>;
-  } else if constexpr (kOpcode == add || kOpcode == sub || kOpcode == mul ||
-                       (kFloat ? kOpcode == div || kOpcode == copySign : kBitwise)) {
-    return map<Basic<kOpcode, Signed>, Signed, Signed, Signed>;
-  } else if constexpr (kOpcode == minimum || kOpcode == maximum) {
-    return map<Basic<kOpcode, T>, T, T, T>;
-  } else if constexpr (isComparison(kOpcode)) {
-    return map<ToBool<Comparison<kOpcode>, T>, uint32_t, T, T>;
-  } else if constexpr (isShift(kOpcode) && !kFloat) {
-    return shift<kOpcode>;
-  } else if constexpr (isDivisionOrPower(kOpcode) && !kFloat) {
-    return laneByLane<kOpcode, T>;
-  } else {
-    return nullptr;
+    if constexpr (kOpcode == bitcast || (kOpcode == abs && std::is_unsigned_v<T>) || (kRounds && !kFloat)) {
+      return kCopy<Bits>;
+    } else if constexpr (kOpcode == select) {
+      return map<Select<Bits>, Bits, int32_t, Bits, Bits>;
+    } else if constexpr (kOpcode == neg || kOpcode == abs ||
+                         (kFloat ? kRounds || kOpcode == sqrt : kOpcode == bitNot)) {
+      return map<Basic<kOpcode, Signed>, Signed, Signed>;
+    } else if constexpr (kOpcode == add || kOpcode == sub || kOpcode == mul ||
+                         (kFloat ? kOpcode == div || kOpcode == copySign : kBitwise)) {
+      return map<Basic<kOpcode, Signed>, Signed, Signed, Signed>;
+    } else if constexpr (kOpcode == minimum || kOpcode == maximum) {
+      return map<Basic<kOpcode, T>, T, T, T>;
+    } else if constexpr (isComparison(kOpcode)) {
+      return map<ToBool<Comparison<kOpcode>, T>, uint32_t, T, T>;
+    } else if constexpr (isShift(kOpcode) && !kFloat) {
+      return shift<kOpcode>;
+    } else if constexpr (isDivisionOrPower(kOpcode) && !kFloat) {
+      return oneByOne<kOpcode, T>;
+    } else {
+      return nullptr;
+    }
   }
-}
-
-template <class T, size_t... kOpcodes>
-BlockOp lookUp(Opcode opcode, std::index_sequence<kOpcodes...> /*all*/) {
-  static constexpr BlockOp kTable[] = {entry<static_cast<Opcode>(kOpcodes), T>()...};
-  return kTable[static_cast<size_t>(opcode)];
-}
+};
 
 BlockOp findBasic(Opcode opcode, DType type) {
-  constexpr std::make_index_sequence<kOpcodeCount> all;
-  if (type == DType::float32) return lookUp<float>(opcode, all);
-  if (type == DType::float64) return lookUp<double>(opcode, all);
-  return type == DType::int32 ? lookUp<int32_t>(opcode, all) : lookUp<uint32_t>(opcode, all);
+  if (type == DType::float32) return lookUp<BasicOps<float>>(opcode);
+  if (type == DType::float64) return lookUp<BasicOps<double>>(opcode);
+  return type == DType::int32 ? lookUp<BasicOps<int32_t>>(opcode) : lookUp<BasicOps<uint32_t>>(opcode);
 }
 
 template <class T>

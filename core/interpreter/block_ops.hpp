@@ -1,4 +1,4 @@
-// The interpreter's instruction set: each operation runs over a block of lanes.
+// The interpreter's instruction set: each operation runs over a block of elements.
 #pragma once
 
 #include <array>
@@ -10,16 +10,18 @@
 
 namespace gyre::core {
 
-struct BlockStep;
+struct BlockInstruction;
 
 /// `slots` holds the address of each array. Only whole granules may be asked for, except of the functions,
-/// which stop after the vector that holds the last lane. A result may overwrite an argument of its own size.
-using BlockOp = void (*)(const BlockStep& step, std::byte* const* slots, size_t lanes);
+/// which stop after the vector that holds the last element. A result may overwrite an argument of its own
+/// size.
+using BlockOp = void (*)(const BlockInstruction& instruction, std::byte* const* slots, size_t elements);
 
-struct BlockStep {
+struct BlockInstruction {
   struct Argument {
     uint32_t slot = 0;
-    /// The lanes from one granule to the next: 0 for a value that all lanes share, which fills one granule.
+    /// The elements from one granule to the next: 0 for a value that all elements share, which fills one
+    /// granule.
     uint32_t advance = kGranule;
   };
 
@@ -28,7 +30,7 @@ struct BlockStep {
   std::array<Argument, 4> args{};
 };
 
-/// Steps that are not opcodes.
+/// Instructions that are not opcodes.
 enum class BlockForm : uint8_t {
   copy,
   unpack,  ///< bytes to a bool, or complex numbers to two results

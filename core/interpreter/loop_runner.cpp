@@ -1,5 +1,6 @@
-// Runs a loop over many elements in a pool of lanes. A lane whose element is done takes the next one, so the
-// time follows the sum of the elements' trips, and the state stays in the first-level cache.
+// Runs a loop over many elements in a pool, each of whose positions holds the state of one element. A
+// position whose element is done takes the next one, so the time follows the sum of the elements' trips, and
+// the state stays in the first-level cache.
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -17,8 +18,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr size_t kFewestPoolLanes = 256, kMostPoolLanes = 512;
-/// A pool of more lanes is quicker only while its arrays take at most this much of the first-level cache.
+constexpr size_t kSmallestPool = 256, kLargestPool = 512;
+/// A larger pool is quicker only while its arrays take at most this much of the first-level cache.
 constexpr size_t kPoolBytes = 20 << 10;
 /// Looking for an element that is not done yet earns a trip for each so many that are passed over. Otherwise
 /// a large loop that is paused often would spend its time on finding its place again.
@@ -58,14 +59,14 @@ uint64_t falseBits(const std::byte* bools) {
 }
 
 /// Lists the false ones of `count` bools, which have room for a multiple of 64, and says how many there are.
-/// Which lanes end cannot be predicted, so this branches on them only where many end at once.
+/// Which elements end cannot be predicted, so this branches on them only where many end at once.
 size_t listFalse(const std::byte* bools, size_t count, uint32_t* list) {
   size_t listed = 0;
   for (size_t first = 0; first < count; first += 64) {
     uint64_t bits = 0;
     HWY_UNROLL(4)
-    for (size_t lane = 0; lane < 64; lane += hn::MaxLanes(kFlags))
-      bits |= falseBits(bools + first + lane) << lane;
+    for (size_t position = 0; position < 64; position += hn::MaxLanes(kFlags))
+      bits |= falseBits(bools + first + position) << position;
     if (count - first < 64) bits &= (uint64_t{1} << (count - first)) - 1;
     const auto take = [&] {
       list[listed] =
@@ -80,21 +81,20 @@ size_t listFalse(const std::byte* bools, size_t count, uint32_t* list) {
   return listed;
 }
 
-int64_t poolLanes(const Kernel& kernel) {
-  size_t laneBytes = 0;
+int64_t poolSize(const Kernel& kernel) {
+  size_t positionBytes = 0;
   for (const KernelInput& input : kernel.inputs)
-    laneBytes += isShared(kernel, input) ? 0 : byteSize(input.dtype);
-  for (const KernelOutput& output : kernel.outputs) laneBytes += byteSize(output.dtype);
-  return laneBytes * kMostPoolLanes <= kPoolBytes ? kMostPoolLanes : kFewestPoolLanes;
+    positionBytes += isShared(kernel, input) ? 0 : byteSize(input.dtype);
+  for (const KernelOutput& output : kernel.outputs) positionBytes += byteSize(output.dtype);
+  return positionBytes * kLargestPool <= kPoolBytes ? kLargestPool : kSmallestPool;
 }
 
 class LoopRunner final : public KernelRunner {
  public:
-  LoopRunner(const Kernel& kernel, BlockCompiler compile) : layout_(kernel), cost_(costPerElement(kernel)) {
-    perFirstAxis_ = layout_.elements(1, layout_.shape.size());
-    capacity_ =
-        roundUp(static_cast<size_t>(std::min<int64_t>(poolLanes(kernel), layout_.shape[0] * perFirstAxis_)),
-                kGranule);
+  LoopRunner(const Kernel& kernel, BlockCompiler compile) : space_(kernel), cost_(costPerElement(kernel)) {
+    perFirstAxis_ = space_.elements(1, space_.shape.size());
+    capacity_ = roundUp(
+        static_cast<size_t>(std::min<int64_t>(poolSize(kernel), space_.shape[0] * perFirstAxis_)), kGranule);
     code_ = compile(splitIntoParts(kernel), capacity_);
     reads_ = Transfers::bySorting(read_);
     writes_ = Transfers::bySorting(written_);
@@ -112,7 +112,7 @@ class LoopRunner final : public KernelRunner {
 
   bool run(const KernelCall& call) const override {
     if (call.leading == 0) return true;
-    const auto elements = static_cast<size_t>(layout_.firstSize(call.leading) * perFirstAxis_);
+    const auto elements = static_cast<size_t>(space_.firstSize(call.leading) * perFirstAxis_);
     const size_t pools = std::min(call.workers.count(), elements / kGranule);
     if (pools <= 1) return runPools(call, elements, 1, call.budget);
     // Only running it shows whether the loop is long enough to share.
@@ -128,8 +128,8 @@ class LoopRunner final : public KernelRunner {
     size_t array = 0;
   };
 
-  /// Parts that move between elements and lanes, in runs that need no test of each: packed ones of 4 bytes,
-  /// packed ones of 8, and the rest.
+  /// Parts that move between elements and positions, in runs that need no test of each: packed ones of 4
+  /// bytes, packed ones of 8, and the rest.
   struct Transfers {
     const Part *begin = nullptr, *narrowEnd = nullptr, *wideEnd = nullptr, *end = nullptr;
 
@@ -145,7 +145,7 @@ class LoopRunner final : public KernelRunner {
 
   /// The elements that no pool has looked at yet.
   struct Queue {
-    size_t elements, lanesPerPool;
+    size_t elements, positionsPerPool;
     std::atomic<size_t> next = 0;
   };
 
@@ -160,7 +160,7 @@ class LoopRunner final : public KernelRunner {
           following_(current_ + runner.parts_.size()),
           elementOf_(reinterpret_cast<size_t*>(frame_ + runner.elementsOffset_)),
           listed_(reinterpret_cast<uint32_t*>(elementOf_ + runner.capacity_)) {
-      // Lanes past the live ones are computed too, and are fastest on tame numbers.
+      // Positions past the live ones are computed too, and are fastest on tame numbers.
       std::memset(frame_ + runner.arraysOffset_, 0, runner.elementsOffset_ - runner.arraysOffset_);
       for (size_t index = 0; index < runner.parts_.size(); ++index) {
         const Part& part = runner.parts_[index];
@@ -173,8 +173,8 @@ class LoopRunner final : public KernelRunner {
 
     /// Whether it ran out of elements before it ran out of trips.
     bool run(int64_t allowance) {
-      listFirst(queue_.lanesPerPool);
-      live_ = refill(queue_.lanesPerPool);
+      listFirst(queue_.positionsPerPool);
+      live_ = refill(queue_.positionsPerPool);
       while (live_ != 0) {
         runner_.code_->run(frame_, roundUp(live_, kGranule));
         std::swap_ranges(current_, current_ + runner_.stateParts_, following_);
@@ -182,7 +182,7 @@ class LoopRunner final : public KernelRunner {
         retireFinished();
         if (trips_ - skipped_ / kSkipsPerTrip >= allowance) break;
       }
-      // A lane that has just been refilled still has the flag of the element before.
+      // A position that has just been refilled still has the flag of the element before.
       std::memset(current_[0], 1, live_);
       listFirst(live_);
       store(live_);
@@ -197,9 +197,9 @@ class LoopRunner final : public KernelRunner {
       if (count == 0) return;
       store(count);
       const size_t refilled = refill(count);
-      // From the back, so that the last lane is never one that has yet to be removed.
+      // From the back, so that the last position is never one that has yet to be removed.
       for (size_t place = count; place-- > refilled;) {
-        if (--live_ != listed_[place]) moveLane(live_, listed_[place]);
+        if (--live_ != listed_[place]) movePosition(live_, listed_[place]);
       }
     }
 
@@ -210,9 +210,9 @@ class LoopRunner final : public KernelRunner {
       while (next_ == end_ || flags[next_] == std::byte{0}) {
         if (next_ == end_) {
           if (end_ == queue_.elements) return false;
-          const size_t first = queue_.next.fetch_add(queue_.lanesPerPool, std::memory_order_relaxed);
+          const size_t first = queue_.next.fetch_add(queue_.positionsPerPool, std::memory_order_relaxed);
           next_ = std::min(first, queue_.elements);
-          end_ = std::min(first + queue_.lanesPerPool, queue_.elements);
+          end_ = std::min(first + queue_.positionsPerPool, queue_.elements);
         }
         const size_t start = std::exchange(next_, firstTrue(flags, next_, end_));
         skipped_ += static_cast<int64_t>(next_ - start);
@@ -220,7 +220,7 @@ class LoopRunner final : public KernelRunner {
       return true;
     }
 
-    /// Gives new elements to the first `count` listed lanes, and says for how many there were any.
+    /// Gives new elements to the first `count` listed positions, and says for how many there were any.
     size_t refill(size_t count) {
       const Transfers reads = runner_.reads_;
       size_t place = 0;
@@ -231,25 +231,25 @@ class LoopRunner final : public KernelRunner {
       return place;
     }
 
-    /// Writes the state of the first `count` listed lanes to their elements.
+    /// Writes the state of the first `count` listed positions to their elements.
     void store(size_t count) const {
       const Transfers writes = runner_.writes_;
       for (size_t place = 0; place < count; ++place) {
-        const size_t lane = listed_[place], element = elementOf_[lane];
-        call_.outputs[0][element] = current_[0][lane];
-        transfer<false>(writes, element, lane);
+        const size_t position = listed_[place], element = elementOf_[position];
+        call_.outputs[0][element] = current_[0][position];
+        transfer<false>(writes, element, position);
       }
     }
 
-    template <bool kToLane>
-    [[gnu::always_inline]] void transfer(const Transfers& parts, size_t element, size_t lane) const {
+    template <bool kToPool>
+    [[gnu::always_inline]] void transfer(const Transfers& parts, size_t element, size_t position) const {
       std::byte* const* const arrays = current_;
       const std::byte* const* const inputs = call_.inputs;
       const auto move = [&](const Part& part, ptrdiff_t offset, size_t bytes) {
         // The state's inputs are its outputs.
         std::byte* inMemory = const_cast<std::byte*>(inputs[part.input]) + part.offset + offset;
-        std::byte* inLane = arrays[part.index] + lane * bytes;
-        copyPart(kToLane ? inMemory : inLane, kToLane ? inLane : inMemory, bytes);
+        std::byte* inPool = arrays[part.index] + position * bytes;
+        copyPart(kToPool ? inMemory : inPool, kToPool ? inPool : inMemory, bytes);
       };
       const auto packedOffset = [&](const Part& part) {
         return static_cast<ptrdiff_t>(element * part.elementBytes);
@@ -260,12 +260,12 @@ class LoopRunner final : public KernelRunner {
       for (; part != parts.end; ++part) {
         move(*part,
              part->isPacked ? packedOffset(*part)
-                            : runner_.layout_.offsetOf(part->input, static_cast<int64_t>(element)),
+                            : runner_.space_.offsetOf(part->input, static_cast<int64_t>(element)),
              part->bytes);
       }
     }
 
-    void moveLane(size_t from, size_t to) {
+    void movePosition(size_t from, size_t to) {
       elementOf_[to] = elementOf_[from];
       for (size_t index = 0; index < runner_.parts_.size(); ++index) {
         const Part& part = runner_.parts_[index];
@@ -282,7 +282,7 @@ class LoopRunner final : public KernelRunner {
     std::byte** current_;
     std::byte** following_;
     size_t* elementOf_;
-    /// Lanes to store or refill, with room for one more than there are.
+    /// Positions to store or refill, with room for one more than there are.
     uint32_t* listed_;
     size_t live_ = 0;
     /// The range of elements that this pool has taken from the queue.
@@ -324,10 +324,10 @@ class LoopRunner final : public KernelRunner {
   }
 
   bool isPacked(size_t input) const {
-    const KernelLayout::Operand& operand = layout_.operands[input];
-    for (size_t axis = 0; axis < layout_.shape.size(); ++axis) {
+    const IndexSpace::Operand& operand = space_.operands[input];
+    for (size_t axis = 0; axis < space_.shape.size(); ++axis) {
       const int64_t packed =
-          layout_.elements(axis + 1, layout_.shape.size()) * static_cast<int64_t>(operand.bytes);
+          space_.elements(axis + 1, space_.shape.size()) * static_cast<int64_t>(operand.bytes);
       if (operand.strides[axis] != packed) return false;
     }
     return true;
@@ -348,13 +348,13 @@ class LoopRunner final : public KernelRunner {
     return finished;
   }
 
-  KernelLayout layout_;
+  IndexSpace space_;
   int64_t cost_;
   int64_t perFirstAxis_ = 1;
   size_t capacity_ = 0;
   std::unique_ptr<const BlockCode> code_;
   std::vector<Part> parts_;
-  /// Those that a trip reads lane by lane, and those of the state but for its flag.
+  /// Those that a trip reads at each position, and those of the state but for its flag.
   std::vector<Part> read_, written_;
   Transfers reads_, writes_;
   size_t stateParts_ = 0;

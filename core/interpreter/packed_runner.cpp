@@ -10,13 +10,13 @@ namespace {
 
 class PackedRunner final : public KernelRunner {
  public:
-  PackedRunner(const Kernel& kernel, const KernelLayout& layout, BlockCompiler compile)
+  PackedRunner(const Kernel& kernel, const IndexSpace& space, BlockCompiler compile)
       : inputs_(kernel.inputs.size()),
-        perLeading_(static_cast<size_t>(layout.shape[0] / kernel.shape[0])),
-        code_(
-            compile(kernel, roundUp(static_cast<size_t>(std::min(layout.shape[0], kBlockLanes)), kGranule))),
+        perLeading_(static_cast<size_t>(space.shape[0] / kernel.shape[0])),
+        code_(compile(kernel,
+                      roundUp(static_cast<size_t>(std::min(space.shape[0], kBlockElements)), kGranule))),
         stagingOffset_(alignScratch(code_->frameBytes())) {
-    for (const KernelLayout::Operand& operand : layout.operands)
+    for (const IndexSpace::Operand& operand : space.operands)
       strides_.push_back(static_cast<size_t>(operand.strides[0]));
   }
 
@@ -30,9 +30,9 @@ class PackedRunner final : public KernelRunner {
     pointAt(call, 0);
     code_->begin(call.scratch);
     for (size_t done = 0; done < count - rest;) {
-      const size_t lanes = std::min<size_t>(kBlockLanes, count - rest - done);
-      code_->run(call.scratch, lanes);
-      done += lanes;
+      const size_t elements = std::min<size_t>(kBlockElements, count - rest - done);
+      code_->run(call.scratch, elements);
+      done += elements;
       if (done < count) pointAt(call, done);
     }
     if (rest != 0) runStaged(call.scratch, rest, call.outputs, count - rest);
@@ -79,17 +79,17 @@ class PackedRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const KernelLayout& layout,
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const IndexSpace& space,
                                                  BlockCompiler compile) {
-  if (layout.shape.size() != 1 || layout.reduces() ||
-      layout.shape[0] * costPerElement(kernel) >= kSmallestSharedWork)
+  if (space.shape.size() != 1 || space.reduces() ||
+      space.shape[0] * costPerElement(kernel) >= kSmallestSharedWork)
     return nullptr;
-  for (size_t index = 0; index < layout.operands.size(); ++index) {
-    const KernelLayout::Operand& operand = layout.operands[index];
+  for (size_t index = 0; index < space.operands.size(); ++index) {
+    const IndexSpace::Operand& operand = space.operands[index];
     const bool isOneElement = index < kernel.inputs.size() && operand.strides[0] == 0;
     if (!isOneElement && operand.strides[0] != static_cast<ptrdiff_t>(operand.bytes)) return nullptr;
   }
-  return std::make_unique<PackedRunner>(kernel, layout, compile);
+  return std::make_unique<PackedRunner>(kernel, space, compile);
 }
 
 }  // namespace gyre::core

@@ -8,7 +8,7 @@
 // foreach_target.h comes first.
 #include <hwy/highway.h>
 
-#include "interpreter/lanes-inl.hpp"
+#include "interpreter/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gyre::core::HWY_NAMESPACE {
@@ -46,14 +46,21 @@ using Combine = void (*)(const Combination&);
 
 template <class T>
 Combine combineFor(Reduction reduction) {
-  if (reduction == Reduction::minimum) return combine<Opcode::minimum, T>;
-  if (reduction == Reduction::maximum) return combine<Opcode::maximum, T>;
-  if constexpr (sizeof(T) == 1) {
-    return reduction == Reduction::sum ? combine<Opcode::maximum, T> : combine<Opcode::minimum, T>;
-  } else {
-    using Signed = std::conditional_t<std::is_integral_v<T>, int32_t, T>;
-    return reduction == Reduction::sum ? combine<Opcode::add, Signed> : combine<Opcode::mul, Signed>;
+  constexpr bool kBool = sizeof(T) == 1;
+  using Arithmetic = std::conditional_t<std::is_integral_v<T> && !kBool, int32_t, T>;
+  switch (reduction) {
+    case Reduction::minimum:
+      return combine<Opcode::minimum, T>;
+    case Reduction::maximum:
+      return combine<Opcode::maximum, T>;
+    case Reduction::sum:
+      return combine<(kBool ? Opcode::maximum : Opcode::add), Arithmetic>;
+    case Reduction::product:
+      return combine<(kBool ? Opcode::minimum : Opcode::mul), Arithmetic>;
+    case Reduction::none:
+      break;
   }
+  return nullptr;
 }
 
 Combine findCombine(Reduction reduction, DType type) {

@@ -1,4 +1,4 @@
-// Reduces packed blocks. Lanes never mix within a vector, so the order is the same at every vector width.
+// Reduces packed blocks. Elements never mix within a vector, so the order is the same at every vector width.
 #pragma once
 
 #include <cstddef>

@@ -8,49 +8,17 @@
 
 namespace gyre::core {
 
-bool isShared(const Kernel& kernel, const KernelInput& input) {
-  for (size_t axis = 0; axis < kernel.shape.size(); ++axis) {
-    if (kernel.shape[axis] != 1 && input.strides[axis] != 0) return false;
-  }
-  return true;
-}
-
-std::vector<bool> sharedRegisters(const Kernel& kernel) {
-  std::vector<bool> shared(kernel.code.size());
-  for (size_t index = 0; index < shared.size(); ++index) {
-    const Instruction& instruction = kernel.code[index];
-    bool same = instruction.opcode != Opcode::load ||
-                isShared(kernel, kernel.inputs[static_cast<size_t>(instruction.args[0])]);
-    for (const Register argument : readsOf(instruction)) {
-      same = same && (argument == kNoRegister || shared[static_cast<size_t>(argument)]);
-    }
-    shared[index] = same;
-  }
-  return shared;
-}
-
-std::vector<bool> loadedInputs(const Kernel& kernel) {
-  std::vector<bool> loaded(kernel.inputs.size());
-  for (const Instruction& instruction : kernel.code) {
-    if (instruction.opcode == Opcode::load) loaded[static_cast<size_t>(instruction.args[0])] = true;
-  }
-  return loaded;
-}
-
-bool hasOneElement(const Kernel& kernel) {
-  return std::all_of(kernel.shape.begin(), kernel.shape.end(), [](int64_t size) { return size == 1; });
-}
-
-int copiedInput(const Kernel& kernel) {
-  if (kernel.outputs.size() != 1) return -1;
+std::optional<size_t> copiedInput(const Kernel& kernel) {
+  if (kernel.outputs.size() != 1) return {};
   const KernelOutput& output = kernel.outputs[0];
   const Register input = kernel.code[static_cast<size_t>(output.value.re)].args[0];
   const auto isPart = [&](Register value, Register part) {
     const Instruction& instruction = kernel.code[static_cast<size_t>(value)];
     return instruction.opcode == Opcode::load && instruction.args[0] == input && instruction.args[1] == part;
   };
-  if (!isPart(output.value.re, 0) || (output.value.isComplex() && !isPart(output.value.im, 1))) return -1;
-  return byteSize(kernel.inputs[static_cast<size_t>(input)].dtype) == byteSize(output.dtype) ? input : -1;
+  if (!isPart(output.value.re, 0) || (output.value.isComplex() && !isPart(output.value.im, 1))) return {};
+  if (byteSize(kernel.inputs[static_cast<size_t>(input)].dtype) != byteSize(output.dtype)) return {};
+  return static_cast<size_t>(input);
 }
 
 int64_t costPerElement(const Kernel& kernel) {
@@ -63,8 +31,8 @@ int64_t costPerElement(const Kernel& kernel) {
   return cost;
 }
 
-void spreadRanges(Workers& workers, int64_t count, int64_t work,
-                  FunctionRef<void(int64_t begin, int64_t end, size_t worker)> task) {
+void parallelRanges(Workers& workers, int64_t count, int64_t work,
+                    FunctionRef<void(int64_t begin, int64_t end, size_t worker)> task) {
   if (work < kSmallestSharedWork || count == 1 || workers.count() == 1) return task(0, count, 0);
   constexpr size_t kRangesPerWorker = 4;
   constexpr int64_t kLeastRangeWork = kSmallestSharedWork / 4;
@@ -79,14 +47,14 @@ void spreadRanges(Workers& workers, int64_t count, int64_t work,
 std::unique_ptr<const KernelRunner> runInBlocks(const Kernel& kernel, BlockCompiler compile) {
   if (std::count(kernel.shape.begin(), kernel.shape.end(), 0) != 0) return emptyRunner(kernel);
   if (kernel.isLoop) return loopRunner(kernel, compile);
-  KernelLayout layout(kernel);
-  if (kernel.inputs.size() == 1 && copiedInput(kernel) == 0 && !layout.reduces()) {
-    if (auto runner = transposeRunner(layout)) return runner;
+  IndexSpace space(kernel);
+  if (kernel.inputs.size() == 1 && copiedInput(kernel) && !space.reduces()) {
+    if (auto runner = transposeRunner(space)) return runner;
   }
-  if (copiedInput(kernel) < 0) {
-    if (auto runner = packedRunner(kernel, layout, compile)) return runner;
+  if (!copiedInput(kernel)) {
+    if (auto runner = packedRunner(kernel, space, compile)) return runner;
   }
-  return arrayRunner(kernel, std::move(layout), compile);
+  return arrayRunner(kernel, std::move(space), compile);
 }
 
 std::unique_ptr<const KernelRunner> interpret(const Kernel& kernel) {

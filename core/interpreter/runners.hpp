@@ -1,8 +1,10 @@
-// The ways to walk a kernel's elements. `interpret` and `runInBlocks` choose among them.
+// The ways to visit a kernel's elements. `interpret` and `runInBlocks` choose among them.
 #pragma once
 
+#include <optional>
+
 #include "interpreter/block_code.hpp"
-#include "interpreter/layout.hpp"
+#include "interpreter/index_space.hpp"
 
 namespace gyre::core {
 
@@ -12,22 +14,22 @@ std::unique_ptr<const KernelRunner> scalarRunner(const Kernel& kernel);
 std::unique_ptr<const KernelRunner> emptyRunner(const Kernel& kernel);
 /// For a loop of many elements.
 std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel, BlockCompiler compile);
-/// Null unless the kernel is too small to share, has no reduction, and walks all its arrays in order.
-std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const KernelLayout& layout,
+/// Null unless the kernel is too small to share, has no reduction, and visits all its arrays in order.
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const IndexSpace& space,
                                                  BlockCompiler compile);
 /// For any other kernel.
-std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, KernelLayout layout,
+std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, IndexSpace space,
                                                 BlockCompiler compile);
 /// For a plain copy; null unless its input and its output run along different axes.
-std::unique_ptr<const KernelRunner> transposeRunner(const KernelLayout& layout);
+std::unique_ptr<const KernelRunner> transposeRunner(const IndexSpace& space);
 
-/// The input that the only output's value is, unchanged, or -1.
-int copiedInput(const Kernel& kernel);
+/// The input that the only output's value is, unchanged, if there is one.
+std::optional<size_t> copiedInput(const Kernel& kernel);
 /// Roughly the basic operations and memory accesses that an element takes.
 int64_t costPerElement(const Kernel& kernel);
 
-/// A dozen arrays of this many lanes fit in the first-level cache.
-inline constexpr int64_t kBlockLanes = 512;
+/// A dozen arrays of this many elements fit in the first-level cache.
+inline constexpr int64_t kBlockElements = 512;
 
 /// Less work than this, in the units of `costPerElement`, is done before other threads would have woken.
 inline constexpr int64_t kSmallestSharedWork = int64_t{1} << 19;
@@ -35,7 +37,7 @@ inline constexpr int64_t kSmallestSharedWork = int64_t{1} << 19;
 constexpr int64_t divideUp(int64_t size, int64_t piece) { return (size + piece - 1) / piece; }
 
 /// Cuts `count` items into ranges, a few for each worker, or one if the work is small.
-void spreadRanges(Workers& workers, int64_t count, int64_t work,
-                  FunctionRef<void(int64_t begin, int64_t end, size_t worker)> task);
+void parallelRanges(Workers& workers, int64_t count, int64_t work,
+                    FunctionRef<void(int64_t begin, int64_t end, size_t worker)> task);
 
 }  // namespace gyre::core

@@ -3,14 +3,14 @@
 #include <cstring>
 
 #include "interpreter/runners.hpp"
-#include "interpreter/scalar_steps.hpp"
+#include "interpreter/scalar_instructions.hpp"
 #include "kernels/scalar_ops.hpp"
 #include "kernels/streams.hpp"
 
 namespace gyre::core {
 namespace {
 
-/// The terms that are computed within the step of the one instruction that reads them.
+/// The terms that are computed as part of the one instruction that reads them.
 std::vector<bool> innerTerms(const Kernel& kernel) {
   std::vector<int> uses(kernel.code.size());
   const auto use = [&](Register value) {
@@ -55,7 +55,7 @@ class ScalarRunner final : public KernelRunner {
     for (const Transfer& transfer : loads_) load(transfer, call, 0);
     const bool streams = !streamedLoads_.empty() || !streamedStores_.empty();
     const int64_t trips =
-        streams ? makeStreamedTrips(call) : makeTrips(steps_, cells, isLoop_ ? call.budget : 1);
+        streams ? makeStreamedTrips(call) : makeTrips(instructions_, cells, isLoop_ ? call.budget : 1);
     for (const Transfer& transfer : stores_) store(transfer, call, 0);
     if (!isLoop_) return true;
     call.budget -= trips;
@@ -97,7 +97,7 @@ class ScalarRunner final : public KernelRunner {
     do {
       const auto trip = static_cast<ptrdiff_t>(first + trips);
       for (const Transfer& transfer : streamedLoads_) load(transfer, call, trip);
-      makeTrips(steps_, call.scratch, 1);
+      makeTrips(instructions_, call.scratch, 1);
       for (const Transfer& transfer : streamedStores_) store(transfer, call, trip);
     } while (++trips < call.budget && cell<uint32_t>(call.scratch, 0) != 0);
     return trips;
@@ -211,27 +211,27 @@ class ScalarRunner final : public KernelRunner {
             cellOf_[left[1]], cellOf_[right[0]], cellOf_[right[1]]});
   }
 
-  void append(const ScalarStep& step) {
-    const bool counts = !steps_.empty() && step.key == keyOf(Opcode::less, DType::int32) &&
-                        steps_.back().key == keyOf(Opcode::add, DType::int32) &&
-                        step.a == steps_.back().result;
-    if (!counts) return steps_.push_back(step);
-    ScalarStep& sum = steps_.back();
-    sum = {kCountKey, step.result, sum.a, sum.b, step.b, sum.result};
+  void append(const ScalarInstruction& scalar) {
+    const bool counts = !instructions_.empty() && scalar.key == keyOf(Opcode::less, DType::int32) &&
+                        instructions_.back().key == keyOf(Opcode::add, DType::int32) &&
+                        scalar.a == instructions_.back().result;
+    if (!counts) return instructions_.push_back(scalar);
+    ScalarInstruction& sum = instructions_.back();
+    sum = {kCountKey, scalar.result, sum.a, sum.b, scalar.b, sum.result};
   }
 
   void placeOutputs(const Kernel& kernel) {
     const auto copy = [](DType type, uint32_t from, uint32_t to) {
-      return ScalarStep{keyOf(Opcode::bitcast, type), to, from, from, from};
+      return ScalarInstruction{keyOf(Opcode::bitcast, type), to, from, from, from};
     };
-    std::vector<ScalarStep> moves;
+    std::vector<ScalarInstruction> moves;
     forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
       const Instruction& instruction = kernel.code[value];
       uint32_t source = cellOf_[value];
       if (isStream(kernel, kernel.outputs[output])) {
         // It is stored after the trip, by when the state has moved on.
         if (instruction.opcode == Opcode::load)
-          source = steps_.emplace_back(copy(instruction.type, source, newCell())).result;
+          source = instructions_.emplace_back(copy(instruction.type, source, newCell())).result;
         streamedStores_.push_back(
             streamed(transferOf(output, part, source, instruction.type), kernel.outputs[output]));
         return;
@@ -241,12 +241,12 @@ class ScalarRunner final : public KernelRunner {
       if (source == target) return;
       if (instruction.opcode == Opcode::load) {
         // Another move may be about to overwrite it.
-        steps_.push_back(copy(instruction.type, source, newCell()));
-        source = steps_.back().result;
+        instructions_.push_back(copy(instruction.type, source, newCell()));
+        source = instructions_.back().result;
       }
       moves.push_back(copy(instruction.type, source, target));
     });
-    steps_.insert(steps_.end(), moves.begin(), moves.end());
+    instructions_.insert(instructions_.end(), moves.begin(), moves.end());
   }
 
   bool isLoop_;
@@ -255,7 +255,7 @@ class ScalarRunner final : public KernelRunner {
   uint32_t cellBytes_ = 0;
   std::vector<Constant> constants_;
   std::vector<Transfer> loads_, stores_, streamedLoads_, streamedStores_;
-  std::vector<ScalarStep> steps_;
+  std::vector<ScalarInstruction> instructions_;
 };
 
 }  // namespace

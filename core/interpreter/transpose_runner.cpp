@@ -17,17 +17,17 @@ constexpr int64_t kElementCost = 8;
 
 class TransposeRunner final : public KernelRunner {
  public:
-  TransposeRunner(KernelLayout layout, size_t readAxis, size_t writeAxis)
-      : layout_(std::move(layout)), readAxis_(readAxis), writeAxis_(writeAxis) {}
+  TransposeRunner(IndexSpace space, size_t readAxis, size_t writeAxis)
+      : space_(std::move(space)), readAxis_(readAxis), writeAxis_(writeAxis) {}
 
   size_t scratchBytes(size_t /*workers*/) const override { return 0; }
 
   bool run(const KernelCall& call) const override {
     if (call.leading == 0) return true;
     int64_t bands = 1;
-    for (size_t axis = 0; axis < layout_.shape.size(); ++axis) bands *= bandsAlong(axis, call);
+    for (size_t axis = 0; axis < space_.shape.size(); ++axis) bands *= bandsAlong(axis, call);
     const int64_t work = bands * kBand * sizeOf(writeAxis_, call) * kElementCost;
-    spreadRanges(call.workers, bands, work, [&](int64_t begin, int64_t end, size_t /*worker*/) {
+    parallelRanges(call.workers, bands, work, [&](int64_t begin, int64_t end, size_t /*worker*/) {
       for (int64_t band = begin; band < end; ++band) copyBand(band, call);
     });
     return true;
@@ -35,7 +35,7 @@ class TransposeRunner final : public KernelRunner {
 
  private:
   int64_t sizeOf(size_t axis, const KernelCall& call) const {
-    return axis == 0 ? layout_.firstSize(call.leading) : layout_.shape[axis];
+    return axis == 0 ? space_.firstSize(call.leading) : space_.shape[axis];
   }
 
   int64_t bandsAlong(size_t axis, const KernelCall& call) const {
@@ -46,17 +46,17 @@ class TransposeRunner final : public KernelRunner {
     const std::byte* source = call.inputs[0];
     std::byte* target = call.outputs[0];
     int64_t width = 0;
-    for (size_t axis = layout_.shape.size(); axis-- > 0;) {
+    for (size_t axis = space_.shape.size(); axis-- > 0;) {
       int64_t index = band % bandsAlong(axis, call);
       band /= bandsAlong(axis, call);
       if (axis == readAxis_) {
         index *= kBand;
         width = std::min(kBand, sizeOf(axis, call) - index);
       }
-      source += index * layout_.operands[0].strides[axis];
-      target += index * layout_.operands[1].strides[axis];
+      source += index * space_.operands[0].strides[axis];
+      target += index * space_.operands[1].strides[axis];
     }
-    withElementBytes(layout_.operands[0].bytes, [&](auto bytes) {
+    withElementBytes(space_.operands[0].bytes, [&](auto bytes) {
       copyStrips<bytes()>(source, target, static_cast<ptrdiff_t>(width),
                           static_cast<ptrdiff_t>(sizeOf(writeAxis_, call)));
     });
@@ -64,7 +64,7 @@ class TransposeRunner final : public KernelRunner {
 
   template <size_t kBytes>
   void copyStrips(const std::byte* source, std::byte* target, ptrdiff_t width, ptrdiff_t length) const {
-    const std::vector<ptrdiff_t>&from = layout_.operands[0].strides, &to = layout_.operands[1].strides;
+    const std::vector<ptrdiff_t>&from = space_.operands[0].strides, &to = space_.operands[1].strides;
     const ptrdiff_t fromColumn = from[readAxis_], fromRow = from[writeAxis_];
     const ptrdiff_t toColumn = to[readAxis_], toRow = to[writeAxis_];
     for (ptrdiff_t next = 0; next < length; next += kStrip) {
@@ -83,11 +83,11 @@ class TransposeRunner final : public KernelRunner {
     }
   }
 
-  KernelLayout layout_;
+  IndexSpace space_;
   size_t readAxis_, writeAxis_;
 };
 
-size_t fastestAxis(const KernelLayout::Operand& operand) {
+size_t fastestAxis(const IndexSpace::Operand& operand) {
   size_t fastest = operand.strides.size() - 1;
   for (size_t axis = fastest; axis-- > 0;) {
     const ptrdiff_t stride = std::abs(operand.strides[axis]);
@@ -98,10 +98,10 @@ size_t fastestAxis(const KernelLayout::Operand& operand) {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> transposeRunner(const KernelLayout& layout) {
-  const size_t readAxis = fastestAxis(layout.operands[0]), writeAxis = fastestAxis(layout.operands[1]);
-  if (readAxis == writeAxis || layout.shape[readAxis] < kStrip || layout.shape[writeAxis] < kStrip) return {};
-  return std::make_unique<TransposeRunner>(layout, readAxis, writeAxis);
+std::unique_ptr<const KernelRunner> transposeRunner(const IndexSpace& space) {
+  const size_t readAxis = fastestAxis(space.operands[0]), writeAxis = fastestAxis(space.operands[1]);
+  if (readAxis == writeAxis || space.shape[readAxis] < kStrip || space.shape[writeAxis] < kStrip) return {};
+  return std::make_unique<TransposeRunner>(space, readAxis, writeAxis);
 }
 
 }  // namespace gyre::core

@@ -1,10 +1,10 @@
 // The elementwise functions of floats, each defined once, as a formula on basic operations with no branches.
-// V is a SIMD vector in the interpreter (lanes-inl.hpp) and a recorded value for code generators
-// (expand.cpp), so every back end that uses them gives the same bits.
+// V is a SIMD vector in the interpreter (vectors-inl.hpp) and a recorded value for code generators
+// (inline_functions.cpp), so every back end that uses them gives the same bits.
 //
 // V has arithmetic, comparisons that give masks, `select`, `abs`, `sqrt`, `floor`, `copySign`, operations on
 // its bits (`&`, `|`, `^`, `shiftLeft`, `shiftRight`) and `exactWhereNaN`, which hands the elements that a
-// formula gave up on to `mendNaNs`.
+// formula gave up on to the back end's slow path.
 
 // Highway includes this once for each target.
 #if defined(GYRE_KERNELS_FUNCTIONS_INL) == defined(HWY_TARGET_TOGGLE)
@@ -105,7 +105,7 @@ HWY_INLINE V powerOfTwo(V k) {
   return (k + (Format<V>::kWhole + Format<V>::kBias)).template shiftLeft<Format<V>::kFractionBits>();
 }
 
-/// In two steps, so that it overflows and underflows as it should.
+/// In two factors, so that it overflows and underflows as it should.
 template <class V>
 HWY_INLINE V timesPowerOfTwo(V x, V k) {
   const V half = nearestInteger(k * 0.5);

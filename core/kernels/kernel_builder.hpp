@@ -8,7 +8,7 @@
 
 namespace gyre::core {
 
-/// Appends instructions to a kernel, sharing equal ones.
+/// Appends instructions to a kernel, reusing common subexpressions.
 class KernelBuilder {
  public:
   explicit KernelBuilder(Kernel& kernel) : kernel_(kernel) {}

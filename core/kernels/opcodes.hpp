@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "kernels/kernel.hpp"
 
@@ -21,6 +22,18 @@ constexpr bool isDivisionOrPower(Opcode opcode) {
 /// Whether, on floats, it is one of the formulas in functions-inl.hpp.
 constexpr bool isFunction(Opcode opcode) {
   return isDivisionOrPower(opcode) || (opcode > Opcode::copySign && opcode < Opcode::equal);
+}
+
+template <class Entries, size_t... kOpcodes>
+constexpr auto tableOf(std::index_sequence<kOpcodes...> /*all*/) {
+  return std::array{Entries::template entry<static_cast<Opcode>(kOpcodes)>()...};
+}
+
+/// `Entries::entry<opcode>()`, for an opcode that is known only at run time.
+template <class Entries>
+auto lookUp(Opcode opcode) {
+  static constexpr auto kTable = tableOf<Entries>(std::make_index_sequence<kOpcodeCount>());
+  return kTable[static_cast<size_t>(opcode)];
 }
 
 /// The type of the registers that an element of this type is loaded into.

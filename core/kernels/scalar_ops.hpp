@@ -87,14 +87,14 @@ inline void writeRegister(DType type, double value, void* target) {
       return write(saturate(uint32_t{0}, std::numeric_limits<uint32_t>::max()));
     case DType::float32:
       return write(static_cast<float>(value));
-    default:
-      return write(value);
+    case DType::float64:
+    case DType::complex64:
+    case DType::complex128:
+    case DType::tape:
+      break;
   }
+  // Of the types that are left, a register can have only float64.
+  write(value);
 }
-
-/// Replaces each NaN of `results` by the `sin`, `cos` or (for `mod`) `fmod` of its arguments. It is for the
-/// rare ones that the formulas give up on.
-void mendNaNs(Opcode opcode, const float* a, const float* b, float* results, size_t count);
-void mendNaNs(Opcode opcode, const double* a, const double* b, double* results, size_t count);
 
 }  // namespace gyre::core

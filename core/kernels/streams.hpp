@@ -1,4 +1,4 @@
-// A loop kernel with no axes can walk along vectors, as a scan does. An operand that has a stride although
+// A loop kernel with no axes can move along vectors, as a scan does. An operand that has a stride although
 // there is no axis is such a stream: on each trip it stands for the element that many strides from its
 // address as the int32 state at `kTripCounter` says. Streamed outputs come after the state, and a trip reads
 // all of its elements before it writes any, so the two may overlap.

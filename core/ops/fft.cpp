@@ -12,8 +12,6 @@ namespace {
 using fft::Kind;
 
 Kind kindOf(const Attrs& attrs) { return static_cast<Kind>(attrs.integer("kind")); }
-bool isInverse(Kind kind) { return kind == Kind::inverse || kind == Kind::realInverse; }
-bool isRealKind(Kind kind) { return kind == Kind::realForward || kind == Kind::realInverse; }
 Size binsOf(Size length) { return length / 2 + 1; }
 
 Type inferFft(const std::vector<Type>& operands, const Attrs& attrs) {
@@ -112,7 +110,7 @@ Term transformAxes(Kind kind, const Arguments& arguments, bool plane) {
   if (attrs.has("s") && given.size() != axes.size()) {
     refuse(emitter, ErrorCode::value, "s has ", given.size(), " sizes, but there are ", axes.size(), " axes");
   }
-  if (axes.empty() && isRealKind(kind)) refuse(emitter, ErrorCode::shape, "needs an axis of ", x.type());
+  if (axes.empty() && isReal(kind)) refuse(emitter, ErrorCode::shape, "needs an axis of ", x.type());
   if (axes.empty()) return x;
 
   Shape lengths;

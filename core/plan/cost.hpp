@@ -6,7 +6,6 @@ namespace gyre::core {
 
 /// What the executor spends on any step.
 inline constexpr int64_t kStepCost = 16;
-inline constexpr double kInstructionCost = 0.25;
 
 /// Rough nanoseconds on one core of a CPU. The trips of a loop kernel are not counted.
 int64_t costOf(const Step& step);

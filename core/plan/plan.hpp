@@ -26,6 +26,8 @@ struct Slot {
 struct Address {
   uint32_t slot = 0;
   uint64_t offset = 0;  ///< in bytes
+  uint64_t bytes =
+      0;  ///< of the tensor there, were it packed, so that any step's operands can go to the host
 };
 
 /// Work for the device.
@@ -107,8 +109,6 @@ struct Plan {
   std::vector<VariableUse> variables;
 };
 
-/// One line of text, such as `fft complex64[1024]`.
-std::string describe(const Task& task);
 /// The plan as text. `notes` may add a remark to each step.
 std::string explain(const Plan& plan, const std::vector<std::string>& notes = {});
 

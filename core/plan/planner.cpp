@@ -34,17 +34,15 @@ void classifyVariables(Plan& plan) {
   }
 }
 
-constexpr std::array kTransforms{"fft", "ifft", "rfft", "irfft"};
-
 bool isTransform(std::string_view op) {
-  return std::find(kTransforms.begin(), kTransforms.end(), op) != kTransforms.end();
+  return std::find(fft::kKindNames.begin(), fft::kKindNames.end(), op) != fft::kKindNames.end();
 }
 
 /// A step inside `stft`, say, also goes by the name of its transform.
 std::vector<const char*> opsOf(const Node& node, const Work& work) {
   const auto* problem = std::get_if<fft::Problem>(&work);
   if (problem == nullptr || isTransform(node.origin)) return {node.origin};
-  return {node.origin, kTransforms[static_cast<size_t>(problem->kind)]};
+  return {node.origin, nameOf(problem->kind)};
 }
 
 /// Operand 0 is left out by a check that is also a view, and is the output of a step that works in place.

@@ -17,7 +17,9 @@ struct Location {
 
   static Location packed(const Type& type, uint32_t slot) { return {type, slot, {type.shape.strides()}}; }
   bool isPacked() const;
-  Address address() const { return {slot, static_cast<uint64_t>(layout.offset) * byteSize(type.dtype)}; }
+  Address address() const {
+    return {slot, static_cast<uint64_t>(layout.offset) * byteSize(type.dtype), type.bytes()};
+  }
   /// Its strides as an operand that is broadcast to this rank.
   std::vector<int64_t> stridesIn(int rank) const;
 };

@@ -5,24 +5,6 @@
 #include "plan/cost.hpp"
 
 namespace gyre::core {
-namespace {
-
-/// The size of the axis that a task's lane count limits.
-struct LaneCapacity {
-  int64_t operator()(const Kernel& work) const { return work.shape[0]; }
-  int64_t operator()(const fft::Problem& work) const { return work.shape[0]; }
-  int64_t operator()(const PartitionWork& work) const { return work.lanes; }
-  template <class W>
-  int64_t operator()(const W& work) const {
-    if constexpr (requires { work.batch; }) {
-      if (!work.batch.shape.empty()) return work.batch.shape[0];
-    }
-    if constexpr (requires { work.leading; }) return work.leading;
-    return 0;
-  }
-};
-
-}  // namespace
 
 Executor::Executor(const Program& program, Session& session)
     : steps_(program.plan.steps),
@@ -57,6 +39,8 @@ bool Executor::advance(int64_t budget) {
     if (budget <= 0) return false;
     if (tripIsDue_ && offerLoop(budget)) continue;
     const auto& action = steps_[next_].action;
+    // Every step of a run passes here, so the most frequent kinds are tested first, with no indirect call.
+    static_assert(std::variant_size_v<decltype(Step::action)> == 6, "each kind of step needs a branch below");
     if (const auto* task = std::get_if<Task>(&action)) {
       if (!launch(*task, budget)) return false;
       budget -= states_[next_++].cost;
@@ -96,7 +80,7 @@ bool Executor::launch(const Task& task, int64_t& budget) {
 bool Executor::launchTimed(const Task& task, int64_t& budget) {
   StepProfile& profile = states_[next_].profile;
   int64_t elements = steps_[next_].elements;
-  if (const int64_t capacity = task.lanes ? std::visit(LaneCapacity{}, task.work) : 0; capacity > 0) {
+  if (const int64_t capacity = task.lanes ? leadingSizeOf(task.work).value_or(0) : 0; capacity > 0) {
     elements = elements / capacity * session_.readInteger(*task.lanes);
   }
   const double start = clock_();

@@ -6,7 +6,7 @@
 
 namespace gyre::core {
 
-/// Walks a plan's steps on any device. All of its state is a step's index and a few counters, so it can stop
+/// Runs a plan's steps on any device. All of its state is a step's index and a few counters, so it can stop
 /// after any step.
 class Executor {
  public:

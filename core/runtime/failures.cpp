@@ -11,8 +11,8 @@ void failIndex(const Indexing& work, int64_t index) {
 }
 
 void failCheck(const CheckWork& work, const std::byte* shown) {
-  if (work.shown == DType::tape) fail(work.code, work.message);
-  fail(work.code, work.message, work.message.ends_with(' ') ? "" : " ", TensorView{{work.shown, {}}, shown});
+  if (!work.shown) fail(work.code, work.message);
+  fail(work.code, work.message, work.message.ends_with(' ') ? "" : " ", TensorView{{*work.shown, {}}, shown});
 }
 
 void failTapeGrowth(const TapeAccess& work, int64_t rows, const Error& cause) {

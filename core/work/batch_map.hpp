@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "work/work.hpp"
+#include "work/kind.hpp"
 
 namespace gyre::core {
 

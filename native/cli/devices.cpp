@@ -20,8 +20,7 @@ core::CudaSurvey surveyCuda() { return {{}, "this gyre was built without the CUD
 core::ChosenDevice chooseDeviceToPlanFor(const Options& options) {
 #ifdef GYRE_WITH_CUDA
   if (options.device == core::DeviceKind::cuda) {
-    const std::string obstacle = surveyCuda().obstacle;
-    if (!obstacle.empty()) remark("this plan cannot run here: " + obstacle);
+    if (const auto reason = surveyCuda().whyUnavailable) remark("this plan cannot run here: " + *reason);
     return {{core::makeCudaPlanner()}, "cuda"};
   }
 #endif
@@ -32,7 +31,7 @@ void listDevices() {
   print(text("cpu   ", core::describeThreads(core::availableCores()), "\n"));
   const core::CudaSurvey survey = surveyCuda();
   for (const std::string& description : survey.devices) print(text("cuda  ", description, "\n"));
-  if (!survey.obstacle.empty()) print(text("cuda  not available: ", survey.obstacle, "\n"));
+  if (survey.whyUnavailable) print(text("cuda  not available: ", *survey.whyUnavailable, "\n"));
 }
 
 }  // namespace gyre::cli

@@ -61,7 +61,7 @@ class CheckStep final : public GpuStep {
  public:
   CheckStep(const CheckWork& work, const Site& site)
       : elements_(work.elements),
-        shownBytes_(work.shown == DType::tape ? 0 : bytesOf(work.shown)),
+        shownBytes_(work.shown ? bytesOf(*work.shown) : 0),
         check_(site.kernel("CheckArguments", elements_ == 1 ? "checkOne" : "check")) {
     if (elements_ > 1 && shownBytes_ != 0) keepShown_ = site.kernel("CheckArguments", "keepShown");
   }
@@ -80,7 +80,7 @@ class CheckStep final : public GpuStep {
   std::optional<KernelId> keepShown_;
 };
 
-/// About the root of its length balances a line's chunks against the walk over their results.
+/// About the root of its length balances a line's chunks against the pass over their results.
 class ChunkedStep : public GpuStep {
  protected:
   ChunkedStep(const Lines& lines, bool flag)

@@ -85,13 +85,13 @@ Compiler::Compiler(const Nvrtc& nvrtc, int capability, fs::path cacheFolder, uin
   }
   native_ = best == capability;
   architecture_ = text("--gpu-architecture=", native_ ? "sm_" : "compute_", best);
-  settings_ = text("NVRTC ", major, ".", minor, " ", architecture_);
-  for (const char* option : kOptions) settings_ += text(" ", option);
+  configuration_ = text("NVRTC ", major, ".", minor, " ", architecture_);
+  for (const char* option : kOptions) configuration_ += text(" ", option);
 }
 
 std::string Compiler::compile(const std::string& source) const {
   if (folder_.empty()) return run(source);
-  const std::string key = text(settings_, " ", source.size(), "\n", source);
+  const std::string key = text(configuration_, " ", source.size(), "\n", source);
   const fs::path path = folder_ / (digestOf(key) + kExtension);
   std::string image = readImage(path, key);
   if (image.empty()) {

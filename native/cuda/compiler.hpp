@@ -37,7 +37,7 @@ class Compiler {
   uint64_t cacheBytes_;
   bool native_;
   std::string architecture_;
-  std::string settings_;  ///< all that an image depends on but its source
+  std::string configuration_;  ///< all that an image depends on but its source
 };
 
 }  // namespace gyre::core::cuda

@@ -74,7 +74,7 @@ CudaSurvey survey(const Api& api) {
     }
     checkToolkit(api, gpus[0].capability);
   } catch (const Error& error) {
-    found.obstacle = error.what();
+    found.whyUnavailable = error.what();
   }
   return found;
 }

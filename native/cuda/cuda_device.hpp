@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,15 +13,15 @@ namespace gyre::core {
 struct CudaSurvey {
   /// One line for each GPU: its name, compute capability and memory. Runs use the first.
   std::vector<std::string> devices;
-  /// Why nothing can run on CUDA here; empty if something can.
-  std::string obstacle;
+  /// Why nothing can run on CUDA here, if nothing can.
+  std::optional<std::string> whyUnavailable;
 };
 
 /// Never throws, with or without a driver or a toolkit.
 CudaSurvey surveyCuda();
 
-/// A `device` error that gives the obstacle, if there is one: a NoGpuError if that is the lack of a GPU or a
-/// driver.
+/// A `device` error that gives the reason, if CUDA cannot be used: a NoGpuError if that is the lack of a GPU
+/// or a driver.
 std::shared_ptr<const Device> makeCudaDevice();
 
 /// Plans and explains as that device would, with no need of a GPU. It runs nothing.

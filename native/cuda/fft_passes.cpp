@@ -30,8 +30,7 @@ class PassPlanner {
       : problem_(problem),
         operands_(operands),
         realBytes_(problem.doublePrecision ? 8 : 4),
-        realAxis_(problem.kind == Kind::realForward || problem.kind == Kind::realInverse ? problem.axes.back()
-                                                                                         : -1) {
+        realAxis_(problem.realAxis()) {
     for (int axis = 0; axis < static_cast<int>(problem.shape.size()); ++axis) {
       points_ *= problem.shape[static_cast<size_t>(axis)];
       bins_ *= spectrumSize(axis);
@@ -125,7 +124,7 @@ class PassPlanner {
   }
 
   void transform(const Group& group, Area to) {
-    const bool forward = problem_.kind == Kind::forward || problem_.kind == Kind::realForward;
+    const bool forward = !isInverse(problem_.kind);
     LibraryPass pass{{typeOf(group), static_cast<int>(group.sizes.size())},
                      forward ? CUFFT_FORWARD : CUFFT_INVERSE};
     std::ranges::copy(group.sizes, pass.layout.sizes.begin());
@@ -155,7 +154,7 @@ class PassPlanner {
   const fft::Problem& problem_;
   FftOperands operands_;
   int64_t realBytes_;
-  int realAxis_;
+  std::optional<int> realAxis_;
   int64_t points_ = 1, bins_ = 1;
   Group realGroup_;
   std::vector<Group> complexGroups_;

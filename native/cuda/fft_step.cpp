@@ -17,7 +17,7 @@ class FftStep final : public GpuStep {
     // A bucket's dead lanes must not be written. Nor may a real transform read them: two can share the work
     // of one complex transform, and with it each other's NaNs.
     const bool laned = site.task.lanes.has_value();
-    const bool isReal = problem.kind == fft::Kind::realForward || problem.kind == fft::Kind::realInverse;
+    const bool isReal = fft::isReal(problem.kind);
     const FftOperands operands{isAligned(site.task.inputs[0]) && !(laned && isReal),
                                isAligned(site.task.outputs[0]) && !laned};
     chooseBuckets(site, Shape::of(problem.shape).elements().value());

@@ -3,7 +3,7 @@
 namespace gyre::core::cuda {
 namespace {
 
-/// Up to this many, a thread can afford to walk through all positions.
+/// Up to this many, a thread can afford to go through all positions.
 constexpr int64_t kMostPositionsInTurn = 16;
 
 class IndexingStep : public GpuStep {

@@ -63,7 +63,7 @@ class LoopStep final : public KernelStep {
  public:
   LoopStep(KernelSource source, const Site& site) : KernelStep(std::move(source), site) {
     note = "CUDA kernel that makes the trips";
-    obstacle = "it is a loop of its own";
+    whyNoGraph = "it is a loop of its own";
   }
 
   bool enqueue(const Call& call) const override {

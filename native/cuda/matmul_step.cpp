@@ -82,9 +82,10 @@ class BlasStep final : public GpuStep {
     }
     for (size_t operand = 0; operand < 2; ++operand) {
       if (batch_.isWhole(operand) || batch_.isShared(operand)) continue;
-      expansions_[operand] = Expansion{site.kernel("TransposeArguments", "expand", typeName(work.dtype)),
-                                       broadcastOf(work.batch, operand),
-                                       reserve(batch_.size() * elementsOf(operand) * bytesOf(work.dtype))};
+      broadcastCopies_[operand] =
+          BroadcastCopy{site.kernel("TransposeArguments", "copyBroadcast", typeName(work.dtype)),
+                        broadcastOf(work.batch, operand),
+                        reserve(batch_.size() * elementsOf(operand) * bytesOf(work.dtype))};
     }
   }
 
@@ -113,7 +114,7 @@ class BlasStep final : public GpuStep {
 
  private:
   /// One stride cannot follow an operand that is broadcast along only some axes, so it is written out.
-  struct Expansion {
+  struct BroadcastCopy {
     KernelId kernel;
     Broadcast source;
     uint64_t offset;
@@ -125,19 +126,18 @@ class BlasStep final : public GpuStep {
 
   Factor factor(const Call& call, size_t operand, bool transposed, int64_t entries) const {
     const int64_t elements = elementsOf(operand);
-    const std::optional<Expansion>& expansion = expansions_[operand];
-    if (!expansion) return {call.inputs[operand], transposed, batch_.isShared(operand) ? 0 : elements};
-    Pointer expanded = call.scratch + expansion->offset;
-    call.launch(
-        expansion->kernel,
-        TransposeArguments{
-            {nullptr, entries, elements}, call.inputs[operand], expanded, expansion->source, 1, elements});
-    return {expanded, transposed, elements};
+    const std::optional<BroadcastCopy>& copy = broadcastCopies_[operand];
+    if (!copy) return {call.inputs[operand], transposed, batch_.isShared(operand) ? 0 : elements};
+    Pointer copied = call.scratch + copy->offset;
+    call.launch(copy->kernel,
+                TransposeArguments{
+                    {nullptr, entries, elements}, call.inputs[operand], copied, copy->source, 1, elements});
+    return {copied, transposed, elements};
   }
 
   MatmulWork work_;
   BatchMap batch_;
-  std::array<std::optional<Expansion>, 2> expansions_;
+  std::array<std::optional<BroadcastCopy>, 2> broadcastCopies_;
   std::optional<KernelId> keepLive_;
 };
 

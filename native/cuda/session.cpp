@@ -27,10 +27,10 @@ class CudaSession final : public Session {
     for (const VariableUse& use : plan_.variables) variables_.emplace_back(gpu_, plan_.slots[use.slot].bytes);
     for (size_t index = 0; index < plan_.slots.size(); ++index) {
       const Slot& slot = plan_.slots[index];
-      if (slot.kind == Slot::Kind::arena) homes_.push_back(arena_.data() + slot.offset);
+      if (slot.kind == Slot::Kind::arena) initialAddresses_.push_back(arena_.data() + slot.offset);
       if (slot.kind == Slot::Kind::constant)
-        homes_.push_back(executable.constants.data() + executable.constantOffsets[index]);
-      if (slot.kind == Slot::Kind::variable) homes_.push_back(variables_[slot.variable].data());
+        initialAddresses_.push_back(executable.constants.data() + executable.constantOffsets[index]);
+      if (slot.kind == Slot::Kind::variable) initialAddresses_.push_back(variables_[slot.variable].data());
     }
   }
 
@@ -38,7 +38,7 @@ class CudaSession final : public Session {
 
   void start(const std::vector<VariableBinding>& variables, const PrintSink& print) override {
     const Gpu::Turn turn(gpu_);
-    slots_ = homes_;
+    slots_ = initialAddresses_;
     bindings_ = &variables;
     print_ = &print;
     status_.reset(tapes_ ? tapes_->restart() : TapeStore{});
@@ -63,7 +63,7 @@ class CudaSession final : public Session {
 
   std::optional<int64_t> runTrips(size_t step, int64_t done, int64_t most) override {
     const Gpu::Turn turn(gpu_);
-    if (!translation_.loops.at(step).obstacle.empty()) return {};
+    if (translation_.loops.at(step).whyNoGraph) return {};
     const auto& begin = std::get<LoopBegin>(plan_.steps[step].action);
     Loop& loop = loops_[step];
     // The limit is read on entry only: the body may use its memory for something else.
@@ -134,11 +134,11 @@ class CudaSession final : public Session {
 
   Pointer at(Address address) const { return slots_[address.slot] + address.offset; }
 
-  /// Puts the step's op before the errors of `work`.
-  template <class Work>
-  std::invoke_result_t<Work> naming(size_t step, const Work& work) {
+  /// Puts the step's op before the errors of `action`.
+  template <class Action>
+  std::invoke_result_t<Action> naming(size_t step, const Action& action) {
     try {
-      return work();
+      return action();
     } catch (const RecordedError&) {
       throw;
     } catch (const Error& error) {
@@ -211,7 +211,7 @@ class CudaSession final : public Session {
   std::optional<TapeMemory> tapes_;
   HostOutputs outputs_;
   std::map<size_t, Loop> loops_;
-  std::vector<Pointer> homes_, slots_, operands_;
+  std::vector<Pointer> initialAddresses_, slots_, operands_;
   const std::vector<VariableBinding>* bindings_ = nullptr;
   const PrintSink* print_ = nullptr;
   uint32_t launches_ = 0;

@@ -85,7 +85,7 @@ class SolveStep final : public GpuStep {
         pivots_(reserve(8 * work.size)),
         info_(reserve(4)) {
     note = "cuSOLVER";
-    if (site.task.lanes) obstacle = kNeedsLaneCount;
+    if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
   }
 
   void prepare(Backend& backend, CaptureNeeds& needs) const override { workspaceSize(backend).addTo(needs); }
@@ -147,7 +147,7 @@ class CholeskyStep final : public GpuStep {
       : work_(work),
         batch_(work.batch),
         source_(broadcastOf(work.batch, 0)),
-        copy_(site.kernel("TransposeArguments", "expand", typeName(work.dtype))),
+        copy_(site.kernel("TransposeArguments", "copyBroadcast", typeName(work.dtype))),
         finish_(site.kernel("MatrixArguments", "finishFactors", typeName(work.dtype))) {
     reserve(4 * batch_.size());
     if (suitsOneThread(work.size, 0, batch_.size())) {
@@ -155,7 +155,7 @@ class CholeskyStep final : public GpuStep {
     } else {
       note = "cuSOLVER";
       checkDiagonals_ = site.kernel("MatrixArguments", "checkDiagonals", typeName(work.dtype));
-      if (site.task.lanes) obstacle = kNeedsLaneCount;
+      if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
     }
   }
 

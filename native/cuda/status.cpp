@@ -12,7 +12,9 @@ namespace {
   if (const auto* check = std::get_if<CheckWork>(&work)) {
     failCheck(*check, reinterpret_cast<const std::byte*>(status.shown));
   }
-  failTapeAccess();
+  if (std::holds_alternative<AddToTapeWork>(work) || std::holds_alternative<ReadTapeWork>(work))
+    failTapeAccess();
+  failInternally(descriptionOf(work), " recorded a failure that has no message");
 }
 
 }  // namespace

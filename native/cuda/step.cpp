@@ -3,14 +3,13 @@
 #include <array>
 #include <bit>
 
-#include "cpu/step.hpp"
 #include "work/batch_map.hpp"
 
 namespace gyre::core::cuda {
 
 void GpuStep::chooseBuckets(const Site& site, int64_t elements) {
   constexpr int64_t kLeastElements = 1 << 15;
-  const int64_t leading = cpu::leadingSize(site.task.work);
+  const int64_t leading = laneCapacityOf(site.task.work);
   buckets = {leading};
   while (site.task.lanes && buckets[0] > 1 && buckets.size() < ChoiceArguments::kMostCases) {
     const auto smaller = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(buckets[0] - 1)));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 #include "cuda/backend.hpp"
 #include "cuda/status.hpp"
@@ -63,7 +64,7 @@ class GpuStep {
 
   std::string note = "CUDA kernel";
   /// Why it cannot be part of a graph, if it cannot.
-  const char* obstacle = nullptr;
+  std::optional<std::string> whyNoGraph;
   uint64_t scratchBytes = 0;
   TapeNeed tapeNeed;
   /// A library's batch is fixed when it is queued, so it takes one of these numbers of lanes. They rise to
@@ -107,6 +108,7 @@ Broadcast broadcastOf(const Batch& batch, size_t operand);
 TransposeArguments transposition(Pointer from, Pointer to, int64_t batch, int64_t rows, int64_t columns,
                                  const Broadcast& source = {1, {{1, kMaxElements, 1}}});
 
+// One for each kind that `kHasGpuStep` lists.
 StepPtr makeStep(const Kernel& kernel, const Site& site);
 StepPtr makeStep(const fft::Problem& problem, const Site& site);
 StepPtr makeStep(const CopyWork& work, const Site& site);
@@ -124,8 +126,5 @@ StepPtr makeStep(const OverlapAddWork& work, const Site& site);
 StepPtr makeStep(const NewTapesWork& work, const Site& site, int64_t firstHandle);
 StepPtr makeStep(const AddToTapeWork& work, const Site& site);
 StepPtr makeStep(const ReadTapeWork& work, const Site& site);
-/// These two run on the CPU, with copies both ways.
-StepPtr makeStep(const ArgsortWork& work, const Site& site);
-StepPtr makeStep(const PrintWork& work, const Site& site);
 
 }  // namespace gyre::core::cuda

@@ -22,7 +22,7 @@ class TapeMemory {
   /// Empties every tape, and gives what the run's Status must hold.
   TapeStore restart();
   /// Makes room for between one and `most` times `need`, and says how many. It waits for the device only when
-  /// the room that is left is in doubt.
+  /// the room that is left may be too little.
   int64_t makeRoom(const TapeNeed& need, int64_t most);
   /// Brings the rows of a collected output to the host.
   void collect(const Plan& plan, size_t output, Pointer handles, HostOutputs& outputs);

@@ -1,7 +1,8 @@
 #include "cuda/translation.hpp"
 
-#include "cpu/step.hpp"
+#include "cuda/host_step.hpp"
 #include "runtime/failures.hpp"
+#include "work/gpu_work.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -20,7 +21,7 @@ class BodyReader {
  private:
   std::vector<BodyPart> readParts(size_t step, size_t end) {
     std::vector<BodyPart> parts;
-    while (step < end && body_.obstacle.empty()) {
+    while (step < end && !body_.whyNoGraph) {
       const auto& action = steps_[step].action;
       if (std::holds_alternative<Task>(action)) {
         addTask(step);
@@ -30,7 +31,7 @@ class BodyReader {
         if (jump->unless) {
           step = readBranch(step, end, parts.emplace_back());
         } else {
-          if (jump->target != step + 1) body_.obstacle = "its jumps are not those of a branch";
+          if (jump->target != step + 1) body_.whyNoGraph = "its jumps are not those of a branch";
           ++step;
         }
       } else if (const auto* skip = std::get_if<SkipIfSame>(&action);
@@ -38,8 +39,8 @@ class BodyReader {
         parts.push_back({step, readParts(step + 1, skip->target)});
         step = skip->target;
       } else {
-        body_.obstacle = std::holds_alternative<LoopBegin>(action) ? "it holds another loop"
-                                                                   : text("step ", step, " needs the host");
+        body_.whyNoGraph = std::holds_alternative<LoopBegin>(action) ? "it holds another loop"
+                                                                     : text("step ", step, " needs the host");
       }
     }
     return parts;
@@ -59,7 +60,7 @@ class BodyReader {
 
   void addTask(size_t index) {
     const GpuStep& step = *translation_.steps[index];
-    if (step.obstacle != nullptr) body_.obstacle = text("of step ", index, ": ", step.obstacle);
+    if (step.whyNoGraph) body_.whyNoGraph = text("of step ", index, ": ", *step.whyNoGraph);
     body_.tasks.push_back(index);
     body_.tapeNeed.entries += step.tapeNeed.entries;
     body_.tapeNeed.bytes += step.tapeNeed.bytes;
@@ -83,8 +84,10 @@ StepPtr translate(const Task& task, Translation& translation) {
           if (translation.tapeCount >= kMaxElements)
             fail(ErrorCode::limit, "a run cannot hold more than 2^31 tapes");
           return makeStep(work, site, translation.tapeCount - work.count);
-        } else {
+        } else if constexpr (kHasGpuStep<W>) {
           return makeStep(work, site);
+        } else {
+          return makeHostStep(task, cpu::StandaloneStep(task.work));
         }
       },
       task.work);
@@ -104,7 +107,7 @@ Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()
     } catch (const Error& error) {
       failIn(plan.steps[index], error);
     }
-    if (steps[index]->buckets.empty()) steps[index]->buckets = {cpu::leadingSize(task->work)};
+    if (steps[index]->buckets.empty()) steps[index]->buckets = {laneCapacityOf(task->work)};
     scratchBytes = std::max(scratchBytes, steps[index]->scratchBytes);
   }
   const bool collects =
@@ -112,7 +115,7 @@ Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()
   if (collects && !tapeKernels) tapeKernels.emplace(plan, source);
   for (size_t index = 0; index < steps.size(); ++index) {
     if (!std::holds_alternative<LoopBegin>(plan.steps[index].action)) continue;
-    loops[index] = swaps ? LoopBody{.obstacle = "the plan swaps buffers"} : BodyReader(*this).read(index);
+    loops[index] = swaps ? LoopBody{.whyNoGraph = "the plan swaps buffers"} : BodyReader(*this).read(index);
   }
 }
 
@@ -120,9 +123,8 @@ std::vector<std::string> Translation::notes(bool graphs) const {
   std::vector<std::string> notes;
   for (const StepPtr& step : steps) notes.push_back(step ? step->note : "");
   for (const auto& [step, body] : loops) {
-    const std::string obstacle = graphs ? body.obstacle : "graphs are turned off";
-    notes[step] =
-        obstacle.empty() ? "CUDA graph, if the driver accepts it" : "driven by the host, because " + obstacle;
+    const std::optional<std::string> reason = graphs ? body.whyNoGraph : "graphs are turned off";
+    notes[step] = reason ? "driven by the host, because " + *reason : "CUDA graph, if the driver accepts it";
   }
   return notes;
 }

@@ -18,7 +18,7 @@ struct LoopBody {
   std::vector<size_t> tasks;
   TapeNeed tapeNeed;  ///< of one trip
   /// Why it cannot be a graph, if it cannot.
-  std::string obstacle;
+  std::optional<std::string> whyNoGraph;
 };
 
 struct Translation {

@@ -21,13 +21,13 @@ namespace {
 /// Steps follow one another within microseconds, and waking a thread takes about this long.
 constexpr std::chrono::microseconds kSpinTime{100};
 
-/// A fork-join pool. Unlike a task queue, it never waits for a helper that has not woken up yet.
+/// A fork-join pool. Unlike a task queue, it never waits for a thread that has not woken up yet.
 class ThreadPool final : public Workers {
  public:
   explicit ThreadPool(size_t threads) : shares_(threads) {
     try {
       for (size_t worker = 1; worker < threads; ++worker) {
-        helpers_.emplace_back([this, worker] { serve(worker); });
+        threads_.emplace_back([this, worker] { serve(worker); });
       }
     } catch (const std::system_error&) {
       // Results do not depend on the count, so the threads that the system granted will do.
@@ -37,10 +37,10 @@ class ThreadPool final : public Workers {
   ~ThreadPool() override {
     stopping_ = true;
     announce();
-    for (std::thread& helper : helpers_) helper.join();
+    for (std::thread& thread : threads_) thread.join();
   }
 
-  size_t count() const override { return helpers_.size() + 1; }
+  size_t count() const override { return threads_.size() + 1; }
 
   void run(size_t tasks, FunctionRef<void(size_t, size_t)> task) override {
     if (tasks < 2 || busy_.exchange(true)) return Workers::run(tasks, task);
@@ -52,7 +52,7 @@ class ThreadPool final : public Workers {
     job_ = &job;
     announce();
     job.work(0);
-    // A helper counts itself in before it looks at `job_`, so none can still reach the job after this.
+    // A thread counts itself in before it looks at `job_`, so none can still reach the job after this.
     job_ = nullptr;
     while (visitors_ != 0) std::this_thread::yield();
     busy_ = false;
@@ -125,7 +125,7 @@ class ThreadPool final : public Workers {
   std::atomic<bool> stopping_{false};
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::vector<std::thread> helpers_;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ std::shared_ptr<const Device> deviceUnderTest() { return makeDevice(); }
 void setDeviceUnderTest(std::shared_ptr<const Device> (*make)()) { makeDevice = make; }
 
 Address Workbench::bytes(const void* data, size_t size) {
-  const Address address{static_cast<uint32_t>(plan.slots.size())};
+  const Address address{static_cast<uint32_t>(plan.slots.size()), 0, size};
   plan.slots.push_back({Slot::Kind::arena, size, plan.arenaBytes});
   plan.arenaBytes += (size + 63) / 64 * 64;
   const Port port{{DType::boolean, {static_cast<int64_t>(size)}}, address};

@@ -59,9 +59,9 @@ class ShuffledWorkers final : public Workers {
   size_t count() const override { return 3; }
   void run(size_t tasks, FunctionRef<void(size_t, size_t)> task) override {
     for (size_t index = tasks; index-- > 0;) task(index, (index + 2) % 3);
-    spread += tasks > 1;
+    parallelRuns += tasks > 1;
   }
-  int spread = 0;
+  int parallelRuns = 0;
 };
 
 /// Repeatable numbers in [-1, 1).

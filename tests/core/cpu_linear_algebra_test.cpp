@@ -170,7 +170,7 @@ TEST(LinearAlgebraThreads, GiveTheSameBits) {
     const auto workers = std::make_shared<ShuffledWorkers>();
     EXPECT_TRUE(compute(work, kType, operands, 300 * 300, {}, makeCpuDevice()) ==
                 compute(work, kType, operands, 300 * 300, {}, makeCpuDevice({.workers = workers})));
-    EXPECT_GT(workers->spread, 0);
+    EXPECT_GT(workers->parallelRuns, 0);
   };
   check(MatmulWork{kType, kAlone, 300, 300, 300}, {a, b});
   check(MatmulWork{kType, many, 40, 40, 40}, {a, b});

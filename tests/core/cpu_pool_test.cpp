@@ -29,7 +29,7 @@ TEST(ThreadPool, RunsEachTaskOnceOnAWorkerOfItsOwn) {
   for (size_t tasks = 0; tasks < 200; ++tasks) checkEachTaskRunsOnce(*pool, tasks);
 }
 
-TEST(ThreadPool, WakesSleepingHelpers) {
+TEST(ThreadPool, WakesSleepingThreads) {
   const auto pool = makeThreadPool(3);
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   std::atomic<int> arrived = 0;

@@ -136,16 +136,16 @@ TEST(KernelInterpreter, CopiesTransposeEveryElementSize) {
 }
 
 TEST(KernelInterpreter, LoopsPauseOnTheBudget) {
-  for (const int64_t lanes : {1, 1000}) {
-    KernelCase subject = countingLoop(lanes, 5000);
-    const int64_t calls = runCase(*interpret(subject.kernel), subject, 1, 100 * lanes);
+  for (const int64_t elements : {1, 1000}) {
+    KernelCase subject = countingLoop(elements, 5000);
+    const int64_t calls = runCase(*interpret(subject.kernel), subject, 1, 100 * elements);
     EXPECT_GE(calls, 48);
     EXPECT_LE(calls, 52);
-    EXPECT_EQ(subject.output(1).get(lanes - 1), 5000);
+    EXPECT_EQ(subject.output(1).get(elements - 1), 5000);
   }
 }
 
-TEST(KernelInterpreter, OnlyLargeWorkIsSpreadOverThreads) {
+TEST(KernelInterpreter, OnlyLargeWorkIsSharedAmongThreads) {
   const auto transposition = [](int64_t side) {
     Kernel kernel{{side, side}};
     KernelBuilder builder(kernel);
@@ -161,7 +161,7 @@ TEST(KernelInterpreter, OnlyLargeWorkIsSpreadOverThreads) {
       KernelCase alone = before, shared = before;
       runCase(*interpret(before.kernel), alone);
       runCase(*interpret(before.kernel), shared, 4);
-      EXPECT_EQ(shared.spreads > 0, side > 32);
+      EXPECT_EQ(shared.parallelRuns > 0, side > 32);
       EXPECT_EQ(difference(alone, shared), "");
     }
   }

@@ -215,10 +215,10 @@ class Generator {
     kernel_.outputs.push_back({dtype, anyStrides(kernel_.shape, false), anyElement(dtype)});
   }
 
-  /// Within `spread` of `centre`, so that a total's rounding error has a bound.
-  Register tamed(Register value, double centre, double spread) {
+  /// Within `radius` of `centre`, so that a total's rounding error has a bound.
+  Register tamed(Register value, double centre, double radius) {
     const DType type = builder_.typeOf(value);
-    const Register rest = withoutNaN(builder_.op(mod, value, builder_.constant(type, spread)));
+    const Register rest = withoutNaN(builder_.op(mod, value, builder_.constant(type, radius)));
     return builder_.op(add, rest, builder_.constant(type, centre));
   }
 
@@ -229,8 +229,8 @@ class Generator {
                                        : oneOf({Reduction::sum, Reduction::product});
     Element value = anyElement(dtype);
     if (isInexact(dtype) && !orders) {
-      const double spread = reduction == Reduction::sum ? 3.3 : 1e-3;
-      value = {tamed(value.re, 0.9995, spread), value.isComplex() ? tamed(value.im, 0, spread) : kNoRegister};
+      const double radius = reduction == Reduction::sum ? 3.3 : 1e-3;
+      value = {tamed(value.re, 0.9995, radius), value.isComplex() ? tamed(value.im, 0, radius) : kNoRegister};
     }
     std::vector<int64_t> kept = kernel_.shape;
     std::fill(kept.begin() + kernel_.reducedBegin, kept.begin() + kernel_.reducedEnd, 1);

@@ -31,16 +31,16 @@ void withStoredType(DType dtype, const Action& action) {
 
 class BackwardWorkers final : public Workers {
  public:
-  BackwardWorkers(size_t count, int& spreads) : count_(count), spreads_(spreads) {}
+  BackwardWorkers(size_t count, int& parallelRuns) : count_(count), parallelRuns_(parallelRuns) {}
   size_t count() const override { return count_; }
   void run(size_t tasks, FunctionRef<void(size_t, size_t)> task) override {
-    spreads_ += tasks > 1;
+    parallelRuns_ += tasks > 1;
     while (tasks-- > 0) task(tasks, tasks % count_);
   }
 
  private:
   size_t count_;
-  int& spreads_;
+  int& parallelRuns_;
 };
 
 }  // namespace
@@ -92,8 +92,8 @@ KernelCase caseOf(Kernel kernel) {
   return made;
 }
 
-KernelCase countingLoop(int64_t lanes, int32_t trips) {
-  Kernel kernel{{lanes}};
+KernelCase countingLoop(int64_t elements, int32_t trips) {
+  Kernel kernel{{elements}};
   kernel.isLoop = true;
   KernelBuilder builder(kernel);
   builder.input(DType::boolean, {1});
@@ -103,9 +103,9 @@ KernelCase countingLoop(int64_t lanes, int32_t trips) {
       {DType::boolean, {1}, {builder.op(Opcode::less, count, builder.constant(DType::int32, trips))}});
   kernel.outputs.push_back({DType::int32, {1}, {count}});
   KernelCase made = caseOf(kernel);
-  for (int64_t lane = 0; lane < lanes; ++lane) {
-    made.arrays[0].set(lane, 0, 1);
-    made.arrays[1].set(lane, 0, 0);
+  for (int64_t element = 0; element < elements; ++element) {
+    made.arrays[0].set(element, 0, 1);
+    made.arrays[1].set(element, 0, 0);
   }
   return made;
 }
@@ -115,7 +115,7 @@ int64_t runCase(const KernelRunner& runner, KernelCase& subject, size_t workers,
   std::vector<std::byte*> outputs;
   for (const Array& array : subject.arrays) inputs.push_back(array.bytes.data() + array.origin);
   for (const size_t array : subject.arrayOfOutput) outputs.push_back(const_cast<std::byte*>(inputs[array]));
-  BackwardWorkers pool(workers, subject.spreads);
+  BackwardWorkers pool(workers, subject.parallelRuns);
   const size_t scratchBytes = runner.scratchBytes(workers);
   const Buffer scratch(scratchBytes + 1);
   for (int64_t calls = 1;; ++calls) {

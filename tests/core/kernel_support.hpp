@@ -29,7 +29,7 @@ struct KernelCase {
   std::vector<size_t> arrayOfOutput;
   int64_t leading = 1;
   /// How often `runCase` saw work handed to several workers.
-  int spreads = 0;
+  int parallelRuns = 0;
 
   Array& output(size_t index) { return arrays[arrayOfOutput[index]]; }
 };
@@ -38,8 +38,8 @@ std::vector<int64_t> packedStrides(const std::vector<int64_t>& shape);
 /// Gives the kernel operands. In a loop, the outputs are the first inputs.
 KernelCase caseOf(Kernel kernel);
 
-/// A loop in which each lane counts from 0 to `trips`, in output 1.
-KernelCase countingLoop(int64_t lanes, int32_t trips);
+/// A loop in which each element counts from 0 to `trips`, in output 1.
+KernelCase countingLoop(int64_t elements, int32_t trips);
 
 /// Runs to the end, with `budget` for each call, and says how many calls that took. Tasks run last to first.
 int64_t runCase(const KernelRunner& runner, KernelCase& subject, size_t workers = 1,

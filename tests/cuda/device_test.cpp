@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "driver/auto_device.hpp"
+#include "driver/compile.hpp"
 #include "programs.hpp"
 #include "stand_in/host_compiler.hpp"
 #include "support.hpp"
@@ -15,10 +16,11 @@ TEST_F(CudaDevices, AreListedOrTheirAbsenceIsExplained) {
   machine.gpus = 2;
   EXPECT_EQ(survey(stand_in::api()).devices,
             std::vector<std::string>(2, "host stand-in, compute capability 9.0, 1024 MiB"));
-  EXPECT_EQ(survey(stand_in::api()).obstacle, "");
+  EXPECT_EQ(survey(stand_in::api()).whyUnavailable, std::nullopt);
   machine.driverVersion = 11080;
   EXPECT_TRUE(survey(stand_in::api())
-                  .obstacle.starts_with("the NVIDIA driver supports CUDA 11.8, and this build needs"));
+                  .whyUnavailable.value()
+                  .starts_with("the NVIDIA driver supports CUDA 11.8, and this build needs"));
   machine.gpus = 0;
   EXPECT_EQ(failureOf([] { makeDevice(testOptions()); }), "device | the NVIDIA driver sees no GPU");
 }
@@ -100,7 +102,8 @@ std::string planOf(const LoopProgram& program) {
   for (const conformance::Array& input : program.inputs) inputs.push_back(builder.input("", input.type));
   inputs.push_back(builder.input("", {DType::int32, {}}));
   for (const Value input : inputs) shapes.push_back(builder.type(input).shape);
-  return Program(*builder.finish(program.record({builder}, inputs)), shapes, makeCudaPlanner()).explain();
+  return compileProgram(*builder.finish(program.record({builder}, inputs)), shapes, makeCudaPlanner())
+      ->explain();
 }
 
 TEST(CudaPlans, ShowWhatRunsOnTheCpu) {

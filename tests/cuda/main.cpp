@@ -29,7 +29,7 @@ int runWithNvrtc() {
 
 int runOnGpu() {
   const gyre::core::CudaSurvey survey = gyre::core::surveyCuda();
-  if (!survey.obstacle.empty()) return skip(survey.obstacle);
+  if (survey.whyUnavailable) return skip(*survey.whyUnavailable);
   std::printf("On %s\n", survey.devices[0].c_str());
   cuda::testing::onGpu = true;
   // It also keeps the context alive, which is slow to make.

@@ -65,7 +65,7 @@ TEST(Nvrtc, FindsEveryEntryPointInTheToolkitsStubOfTheDriver) {
   if (stub == nullptr) GTEST_SKIP() << dlerror();
   // It goes by the driver's name, so it is what the back end now finds.
   installedApi().graphs();
-  EXPECT_EQ(surveyCuda().obstacle, "libcuda is the toolkit's stub, not a driver");
+  EXPECT_EQ(surveyCuda().whyUnavailable, "libcuda is the toolkit's stub, not a driver");
 }
 
 }  // namespace

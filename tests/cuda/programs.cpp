@@ -34,7 +34,7 @@ Values scanInReverse(const Script& op, const Values& in) {
   return op.b.end({op("add", {stir(op, s[0]), s[1]}), op("max", {s[0]})});
 }
 
-/// A recursive filter, forwards and then backwards. Each is one kernel that walks along its vectors.
+/// A recursive filter, forwards and then backwards. Each is one kernel that moves along its vectors.
 Values scansOfScalars(const Script& op, const Values& in) {
   Values last{in[1], in[0]};
   for (const bool reverse : {false, true}) {

@@ -44,6 +44,19 @@ test('a layer includes only itself and those below it', () => {
   });
 });
 
+test('the CUDA device reaches the CPU through one header', () => {
+  const fromCpu = includesUnder('native/cuda').filter(({ layer }) => ['cpu', 'interpreter'].includes(layer));
+  assert.deepEqual([...new Set(fromCpu.map(({ header }) => header))], ['cpu/standalone_step.hpp']);
+});
+
+test('a back end includes nothing of the passes', () => {
+  const passes = LAYERS.slice(LAYERS.indexOf('emit'), LAYERS.indexOf('optimise') + 1);
+  assert.ok(passes.includes('lower'));
+  for (const folder of ['native/cuda', 'wasm/jit']) {
+    assertNone(includesUnder(folder).filter(({ layer }) => passes.includes(layer)));
+  }
+});
+
 test('the public headers include only each other', () => {
   assertNone(includesUnder('core/api/include').filter(({ layer }) => layer !== 'gyre'));
 });

@@ -12,10 +12,10 @@ constexpr char kIntegerType = 0x7f, kVectorType = 0x7b, kNoResult = 0x40, kSimdP
 /// Everything before the code: the magic number and version, then each section's number, size and entries.
 constexpr std::string_view kPreamble =
     "\0asm\1\0\0\0"
-    "\1\11\1\x60\4\x7f\x7f\x7f\x7f\1\x7f"          // type 0
-    "\2\34\2\4gyre\6memory\2\0\0\4gyre\4help\0\0"  // a memory of any size, and function 0
-    "\3\2\1\0"                                     // function 1
-    "\7\7\1\3run\0\1"sv;                           // its export
+    "\1\11\1\x60\4\x7f\x7f\x7f\x7f\1\x7f"               // type 0
+    "\2\40\2\4gyre\6memory\2\0\0\4gyre\10slowPath\0\0"  // a memory of any size, and function 0
+    "\3\2\1\0"                                          // function 1
+    "\7\7\1\3run\0\1"sv;                                // its export
 constexpr char kCodeSection = 10;
 
 /// LEB128.
@@ -66,9 +66,10 @@ Assembler& Assembler::vector(uint64_t bits) {
   return *this;
 }
 
-Assembler& Assembler::shuffle(std::array<uint8_t, 4> lanes) {
+Assembler& Assembler::shuffle(std::array<uint8_t, 4> elements) {
   op(Simd::shuffle);
-  for (size_t byte = 0; byte < 16; ++byte) code_ += static_cast<char>(lanes[byte / 4] * size_t{4} + byte % 4);
+  for (size_t byte = 0; byte < 16; ++byte)
+    code_ += static_cast<char>(elements[byte / 4] * size_t{4} + byte % 4);
   return *this;
 }
 

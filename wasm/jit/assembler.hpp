@@ -9,7 +9,7 @@ namespace gyre::core::jit {
 
 // clang-format off
 enum class Control : uint8_t {
-  block = 0x02, loop = 0x03, when = 0x04, end = 0x0b, branchIf = 0x0d, giveBack = 0x0f, call = 0x10, drop = 0x1a,
+  block = 0x02, loop = 0x03, if_ = 0x04, end = 0x0b, branchIf = 0x0d, return_ = 0x0f, call = 0x10, drop = 0x1a,
   get = 0x20, set = 0x21, load = 0x28, constant = 0x41, lessUnsigned = 0x49, add = 0x6a, mul = 0x6c, bitAnd = 0x71,
 };
 
@@ -38,8 +38,8 @@ enum class Simd : uint8_t {
 
 using Local = uint32_t;
 
-/// Writes the function `run`, of four integers to one. Its module imports `gyre.memory` and `gyre.help`, a
-/// function of the same type.
+/// Writes the function `run`, of four integers to one. Its module imports `gyre.memory` and `gyre.slowPath`,
+/// a function of the same type.
 class Assembler {
  public:
   static constexpr Local kParameters = 4;
@@ -58,19 +58,19 @@ class Assembler {
   Assembler& integer(int32_t value);
   /// A vector of this twice.
   Assembler& vector(uint64_t bits);
-  /// Picks 32-bit lanes from two vectors; those of the second count from 4.
-  Assembler& shuffle(std::array<uint8_t, 4> lanes);
-  Assembler& firstLane() { return op(Simd::iExtractLane).number(0); }
+  /// Picks 32-bit elements from two vectors; those of the second count from 4.
+  Assembler& shuffle(std::array<uint8_t, 4> elements);
+  Assembler& firstElement() { return op(Simd::iExtractLane).number(0); }
   Assembler& loadInteger(uint32_t offset) { return op(Control::load).number(0).number(offset); }
-  /// A load or a store. One of a single lane takes lane 0.
+  /// A load or a store. One of a single element takes the first.
   Assembler& access(Simd simd, uint32_t offset);
-  /// Opens a `block`, a `loop` or a `when`.
+  /// Opens a `block`, a `loop` or an `if`.
   Assembler& open(Control control);
   /// Ends a loop, which goes round again unless the integer on the stack is 0.
   Assembler& repeatIf() { return op(Control::branchIf).number(0).op(Control::end); }
   /// Leaves the block around this loop, unless the integer on the stack is 0.
   Assembler& leaveIf() { return op(Control::branchIf).number(1); }
-  Assembler& callHelp() { return op(Control::call).number(0).op(Control::drop); }
+  Assembler& callSlowPath() { return op(Control::call).number(0).op(Control::drop); }
 
   /// The module's bytes.
   std::string finish() const;

@@ -5,7 +5,8 @@
 
 #include "interpreter/block_code.hpp"
 #include "jit/installed.hpp"
-#include "jit/value_emitter.hpp"
+#include "jit/slow_path.hpp"
+#include "kernels/basic_opcodes.hpp"
 #include "kernels/opcodes.hpp"
 
 namespace gyre::core {
@@ -24,19 +25,19 @@ class GeneratedBlocks final : public BlockCode {
       : code_(std::move(code)),
         function_(code_->function()),
         inputs_(kernel.inputs.size()),
-        mailbox_(alignScratch((inputs_ + kernel.outputs.size()) * sizeof(std::byte*))) {}
+        scratchOffset_(alignScratch((inputs_ + kernel.outputs.size()) * sizeof(std::byte*))) {}
 
-  size_t frameBytes() const override { return mailbox_ + jit::kMailboxBytes; }
+  size_t frameBytes() const override { return scratchOffset_ + jit::kScratchBytes; }
   void begin(std::byte* /*frame*/) const override {}
-  void run(std::byte* frame, size_t lanes) const override {
+  void run(std::byte* frame, size_t elements) const override {
     auto* const* operands = reinterpret_cast<std::byte**>(frame);
-    function_(operands, operands + inputs_, frame + mailbox_, static_cast<int32_t>(lanes));
+    function_(operands, operands + inputs_, frame + scratchOffset_, static_cast<int32_t>(elements));
   }
 
  private:
   Installed code_;
   jit::KernelFunction function_;
-  size_t inputs_, mailbox_;
+  size_t inputs_, scratchOffset_;
 };
 
 class GeneratedScalar final : public KernelRunner {
@@ -44,7 +45,7 @@ class GeneratedScalar final : public KernelRunner {
   GeneratedScalar(const Kernel& kernel, Installed code)
       : code_(std::move(code)), function_(code_->function()), isLoop_(kernel.isLoop) {}
 
-  size_t scratchBytes(size_t /*workers*/) const override { return jit::kMailboxBytes; }
+  size_t scratchBytes(size_t /*workers*/) const override { return jit::kScratchBytes; }
 
   bool run(const KernelCall& call) const override {
     if (call.leading == 0) return true;
@@ -71,10 +72,10 @@ Installed install(const Kernel& kernel) {
     return code.code.size() + code.inputs.size() + code.outputs.size() > kMostInstructions;
   };
   if (isTooLong(kernel)) return nullptr;
-  const Kernel prepared = jit::prepareForEmitting(kernel);
-  if (isTooLong(prepared)) return nullptr;
-  return jit::InstalledFunction::of(hasOneElement(kernel) ? jit::emitScalarFunction(prepared)
-                                                          : jit::emitBlockFunction(kernel, prepared));
+  const Kernel basic = toBasicOpcodes(kernel);
+  if (isTooLong(basic)) return nullptr;
+  return jit::InstalledFunction::of(hasOneElement(kernel) ? jit::emitScalarFunction(basic)
+                                                          : jit::emitBlockFunction(kernel, basic));
 }
 
 /// Roughly how often the interpreter would go over a block, where generated code goes once.

@@ -4,16 +4,18 @@
 #include <map>
 #include <utility>
 
-#include "interpreter/block_code.hpp"
+#include "base/function_ref.hpp"
 #include "jit/value_emitter.hpp"
+#include "kernels/fast_paths.hpp"
 #include "kernels/opcodes.hpp"
+#include "kernels/queries.hpp"
 #include "kernels/streams.hpp"
 
 namespace gyre::core::jit {
 namespace {
 
 constexpr Local kInputs = 0, kOutputs = 1, kCount = 3;
-/// The lanes or trips done so far. Each operand's address follows it.
+/// The elements or trips done so far. Each operand's address follows it.
 constexpr Local kDone = Assembler::kParameters;
 
 /// Longer code is emitted once only.
@@ -65,9 +67,9 @@ class FunctionEmitter {
     values_[index] = Vectors::splat(code_.keep());
   }
 
-  /// Counts `step` as done, and leaves on the stack whether there is more to do.
-  void advance(int32_t step) {
-    code_.get(kDone).integer(step).op(Control::add).set(kDone);
+  /// Counts `amount` as done, and leaves on the stack whether there is more to do.
+  void advance(int32_t amount) {
+    code_.get(kDone).integer(amount).op(Control::add).set(kDone);
     code_.get(kDone).get(kCount).op(Control::lessUnsigned);
   }
 
@@ -79,29 +81,17 @@ class FunctionEmitter {
   std::vector<bool> invariant_;
 };
 
-/// An iteration takes `groups` of four lanes, with the instructions of so many at a time interleaved.
+/// An iteration takes `groups` of four elements, with the instructions of so many at a time interleaved.
 struct Iteration {
   uint32_t groups = 1, interleaved = 1;
 };
 
-size_t longestChain(const Kernel& kernel) {
-  std::vector<size_t> lengths;
-  for (const Instruction& instruction : kernel.code) {
-    size_t length = 0;
-    for (const Register argument : readsOf(instruction)) {
-      if (argument != kNoRegister) length = std::max(length, 1 + lengths[static_cast<size_t>(argument)]);
-    }
-    lengths.push_back(length);
-  }
-  return *std::max_element(lengths.begin(), lengths.end());
-}
-
 /// Short code takes a whole granule at a time, which saves on addresses and packs bools at once. A long chain
 /// of dependent instructions is more than a processor overlaps by itself, so groups are interleaved.
-Iteration iterationFor(const Kernel& kernel, bool isShortcut) {
+Iteration iterationFor(const Kernel& kernel, bool isFastPath) {
   constexpr size_t kLongestUnrolled = 48, kLongestOverlapped = 10;
   const size_t length = kernel.code.size();
-  if (!isShortcut && length <= kLongestUnrolled && longestChain(kernel) <= kLongestOverlapped) return {4, 1};
+  if (!isFastPath && length <= kLongestUnrolled && longestChain(kernel) <= kLongestOverlapped) return {4, 1};
   if (length > kLongestRepeated) return {};
   const auto isWide = [](const Instruction& instruction) { return instruction.type == DType::float64; };
   const auto wide = static_cast<size_t>(std::count_if(kernel.code.begin(), kernel.code.end(), isWide));
@@ -109,7 +99,7 @@ Iteration iterationFor(const Kernel& kernel, bool isShortcut) {
   return {groups, groups};
 }
 
-/// Four lanes of an iteration.
+/// Four elements of an iteration.
 struct Group {
   uint32_t place;
   ValueEmitter values;
@@ -122,12 +112,12 @@ struct Group {
 
 class BlockEmitter : FunctionEmitter {
  public:
-  BlockEmitter(const Kernel& kernel, Assembler& code, bool isShortcut)
+  BlockEmitter(const Kernel& kernel, Assembler& code, bool isFastPath)
       : FunctionEmitter(kernel, code, sharedRegisters(kernel)),
-        outputs_(kernel.outputs.size() - (isShortcut ? 1 : 0)) {}
+        outputs_(kernel.outputs.size() - (isFastPath ? 1 : 0)) {}
 
-  /// Goes on from kDone, and returns. A shortcut instead falls through at the first lanes that it doubts,
-  /// having stored nothing for them.
+  /// Goes on from kDone, and returns. A fast path instead falls through at the first elements where it is
+  /// invalid, having stored nothing for them.
   void emit(Iteration shape) {
     std::vector<std::vector<Local>> bools(outputs_);
     code_.open(Control::block).open(Control::loop);
@@ -140,7 +130,7 @@ class BlockEmitter : FunctionEmitter {
           instruction.opcode == Opcode::load ? load(group, index, instruction) : group.values.emit(index);
         }
       });
-      if (outputs_ < kernel_.outputs.size()) leaveIfDoubted(groups);
+      if (outputs_ < kernel_.outputs.size()) leaveIfInvalid(groups);
       // Stores come last, as an output may be an input's memory.
       for (Group& group : groups) {
         for (size_t index = 0; index < outputs_; ++index) {
@@ -157,18 +147,18 @@ class BlockEmitter : FunctionEmitter {
       if (!bools[index].empty()) storeBools(outputAddress(index), bools[index]);
     }
     advance(static_cast<int32_t>(4 * shape.groups));
-    code_.repeatIf().get(kDone).op(Control::giveBack).op(Control::end);
+    code_.repeatIf().get(kDone).op(Control::return_).op(Control::end);
   }
 
  private:
-  void leaveIfDoubted(std::vector<Group>& groups) {
+  void leaveIfInvalid(std::vector<Group>& groups) {
     code_.vector(0);
     for (Group& group : groups) {
-      const Vectors& doubt = group.values[kernel_.outputs.back().value.re];
-      if (doubt.narrow != kNoLocal) {
-        code_.get(doubt.narrow).op(Simd::bitOr);
+      const Vectors& invalid = group.values[kernel_.outputs.back().value.re];
+      if (invalid.narrow != kNoLocal) {
+        code_.get(invalid.narrow).op(Simd::bitOr);
       } else {
-        code_.get(doubt.wide[0]).op(Simd::bitOr).get(doubt.wide[1]).op(Simd::bitOr);
+        code_.get(invalid.wide[0]).op(Simd::bitOr).get(invalid.wide[1]).op(Simd::bitOr);
       }
     }
     code_.op(Simd::anyTrue).leaveIf();
@@ -182,8 +172,8 @@ class BlockEmitter : FunctionEmitter {
         .op(Control::add);
   }
 
-  Local shuffled(Local a, Local b, std::array<uint8_t, 4> lanes) {
-    return code_.get(a).get(b).shuffle(lanes).keep();
+  Local shuffled(Local a, Local b, std::array<uint8_t, 4> elements) {
+    return code_.get(a).get(b).shuffle(elements).keep();
   }
 
   void load(Group& group, Register index, const Instruction& load) {
@@ -225,11 +215,11 @@ class BlockEmitter : FunctionEmitter {
     const Vectors re = group.values[output.value.re];
     const Vectors im = output.value.isComplex() ? group.values[output.value.im] : re;
     if (output.dtype == DType::complex64) {
-      for (const auto& lanes : {kZipLow, kZipHigh}) put(shuffled(re.narrow, im.narrow, lanes));
+      for (const auto& elements : {kZipLow, kZipHigh}) put(shuffled(re.narrow, im.narrow, elements));
     } else if (output.dtype == DType::complex128) {
       for (size_t half = 0; half < 2; ++half) {
-        for (const auto& lanes : {kLowHalves, kHighHalves})
-          put(shuffled(re.wide[half], im.wide[half], lanes));
+        for (const auto& elements : {kLowHalves, kHighHalves})
+          put(shuffled(re.wide[half], im.wide[half], elements));
       }
     } else if (output.dtype == DType::float64) {
       for (const Local half : re.wide) put(half);
@@ -254,12 +244,12 @@ class BlockEmitter : FunctionEmitter {
   size_t outputs_;
 };
 
-/// Keeps each value in every lane of a vector. That is no slower than scalar instructions, and needs no
+/// Keeps each value in every element of a vector. That is no slower than scalar instructions, and needs no
 /// second set of them.
 class ScalarEmitter : FunctionEmitter {
  public:
   ScalarEmitter(const Kernel& kernel, Assembler& code)
-      : FunctionEmitter(kernel, code, invariantsOf(kernel)) {}
+      : FunctionEmitter(kernel, code, invariantRegisters(kernel)) {}
 
   void emit() {
     if (kernel_.isLoop) emitLoop();
@@ -297,17 +287,6 @@ class ScalarEmitter : FunctionEmitter {
     return isStream(kernel_, kernel_.inputs[static_cast<size_t>(load.args[0])]);
   }
 
-  /// What does not depend on a loop's state.
-  static std::vector<bool> invariantsOf(Kernel kernel) {
-    const size_t states = kernel.isLoop ? stateCount(kernel) : 0;
-    for (size_t index = 0; index < kernel.inputs.size(); ++index) {
-      KernelInput& input = kernel.inputs[index];
-      input.strides = {index < states || isStream(kernel, input) ? 1 : 0};
-    }
-    kernel.shape = {2};
-    return sharedRegisters(kernel);
-  }
-
   void emitLoop() {
     // A trip begins by taking the state from these, so that the values of the last trip outlast the loop.
     std::vector<std::pair<Local, Register>> carried;
@@ -328,27 +307,27 @@ class ScalarEmitter : FunctionEmitter {
     moveStreams(true);
     for (const auto& [local, next] : carried) code_.get(values_[next].narrow).set(local);
     advance(1);
-    code_.get(values_[kernel_.outputs[0].value.re].narrow).firstLane().op(Control::bitAnd).repeatIf();
+    code_.get(values_[kernel_.outputs[0].value.re].narrow).firstElement().op(Control::bitAnd).repeatIf();
   }
 };
 
 }  // namespace
 
-// A call of `help` makes the engine keep values in memory, so the loop that has them comes last. Each loop
-// takes over where the one before it gave up.
-std::string emitBlockFunction(const Kernel& kernel, const Kernel& prepared) {
+// A call of `slowPath` makes the engine keep values in memory, so the loop that has them comes last. Each
+// loop takes over where the one before it gave up.
+std::string emitBlockFunction(const Kernel& kernel, const Kernel& basic) {
   Assembler code = beginFunction(kernel);
-  const std::vector<Kernel> shortcuts =
-      prepared.code.size() <= kLongestRepeated ? shortcutsOf(kernel) : std::vector<Kernel>{};
-  for (const Kernel& shortcut : shortcuts)
-    BlockEmitter(shortcut, code, true).emit(iterationFor(shortcut, true));
-  BlockEmitter(prepared, code, false).emit(shortcuts.empty() ? iterationFor(prepared, false) : Iteration{});
+  const std::vector<Kernel> fastPaths =
+      basic.code.size() <= kLongestRepeated ? fastPathsOf(kernel) : std::vector<Kernel>{};
+  for (const Kernel& fastPath : fastPaths)
+    BlockEmitter(fastPath, code, true).emit(iterationFor(fastPath, true));
+  BlockEmitter(basic, code, false).emit(fastPaths.empty() ? iterationFor(basic, false) : Iteration{});
   return code.get(kDone).finish();
 }
 
-std::string emitScalarFunction(const Kernel& prepared) {
-  Assembler code = beginFunction(prepared);
-  ScalarEmitter(prepared, code).emit();
+std::string emitScalarFunction(const Kernel& basic) {
+  Assembler code = beginFunction(basic);
+  ScalarEmitter(basic, code).emit();
   return code.get(kDone).finish();
 }
 

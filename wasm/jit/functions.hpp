@@ -1,4 +1,4 @@
-// Whole functions for kernels. `prepared` went through `prepareForEmitting`. Each gives a module's bytes.
+// Whole functions for kernels. `basic` went through `toBasicOpcodes`. Each gives a module's bytes.
 #pragma once
 
 #include <cstddef>
@@ -9,13 +9,13 @@
 namespace gyre::core::jit {
 
 using KernelFunction = int32_t (*)(const std::byte* const* inputs, std::byte* const* outputs,
-                                   std::byte* mailbox, int32_t count);
+                                   std::byte* scratch, int32_t count);
 
-/// Does what BlockCode::run does, for `count` lanes.
-std::string emitBlockFunction(const Kernel& kernel, const Kernel& prepared);
+/// Does what BlockCode::run does, for `count` elements.
+std::string emitBlockFunction(const Kernel& kernel, const Kernel& basic);
 
 /// Computes one element. A loop makes 1 to `count` trips, with its state in locals, and says how
 /// many.
-std::string emitScalarFunction(const Kernel& prepared);
+std::string emitScalarFunction(const Kernel& basic);
 
 }  // namespace gyre::core::jit

@@ -5,18 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include "jit/value_emitter.hpp"
+#include "jit/slow_path.hpp"
 
 // clang-format off
 EM_JS_DEPS(gyreJit, "$wasmTable");
 
-// Gives the slot, which is a new one if `slot` is 0; or 0 on failure. `help` is imported on its own because an
-// engine keeps a copy of the table for each instance that imports the table.
-EM_JS(uintptr_t, gyreInstallFunction, (const char* bytes, size_t size, uintptr_t help, uintptr_t slot), {
+// Gives the slot, which is a new one if `slot` is 0; or 0 on failure. `slowPath` is imported on its own because
+// an engine keeps a copy of the table for each instance that imports the table.
+EM_JS(uintptr_t, gyreInstallFunction, (const char* bytes, size_t size, uintptr_t slowPath, uintptr_t slot), {
   try {
     const start = bytes >>> 0;
     const module = new WebAssembly.Module(HEAPU8.slice(start, start + size));
-    const imports = {'gyre': {'memory': wasmMemory, 'help': wasmTable.get(help)}};
+    const imports = {'gyre': {'memory': wasmMemory, 'slowPath': wasmTable.get(slowPath)}};
     const run = new WebAssembly.Instance(module, imports).exports['run'];
     const place = slot || wasmTable.grow(1);
     wasmTable.set(place, run);
@@ -56,8 +56,8 @@ std::shared_ptr<const InstalledFunction> InstalledFunction::of(std::string modul
   if (registry.size() >= kMostFunctions) return nullptr;
 
   std::vector<uintptr_t>& spare = freeSlots();
-  const uintptr_t slot = gyreInstallFunction(module.data(), module.size(), reinterpret_cast<uintptr_t>(&help),
-                                             spare.empty() ? 0 : spare.back());
+  const uintptr_t slot = gyreInstallFunction(
+      module.data(), module.size(), reinterpret_cast<uintptr_t>(&slowPath), spare.empty() ? 0 : spare.back());
   if (slot == 0) return nullptr;
   if (!spare.empty()) spare.pop_back();
   const auto entry = registry.try_emplace(std::move(module)).first;

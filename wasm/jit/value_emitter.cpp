@@ -2,19 +2,19 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "kernels/scalar_ops.hpp"
 
 namespace gyre::core::jit {
 namespace {
 
-/// Stands for no instruction.
-constexpr Simd kNone = Simd::load;
+constexpr std::optional<Simd> kNone;
 
 struct Direct {
   Opcode opcode;
   /// For int32, uint32, float32 and float64. A bool counts as a uint32.
-  std::array<Simd, 4> simd;
+  std::array<std::optional<Simd>, 4> simd;
 };
 
 using enum Simd;
@@ -44,14 +44,14 @@ constexpr Direct kDirect[] = {
 };
 
 /// By argument and then result type, in the order above.
-constexpr Simd kCasts[4][4] = {{kNone, kNone, signedToF32, signedToF64},
-                               {kNone, kNone, unsignedToF32, unsignedToF64},
-                               {f32ToSigned, f32ToUnsigned, kNone, promote},
-                               {f64ToSigned, f64ToUnsigned, demote, kNone}};
+constexpr std::optional<Simd> kCasts[4][4] = {{kNone, kNone, signedToF32, signedToF64},
+                                              {kNone, kNone, unsignedToF32, unsignedToF64},
+                                              {f32ToSigned, f32ToUnsigned, kNone, promote},
+                                              {f64ToSigned, f64ToUnsigned, demote, kNone}};
 
 size_t columnOf(DType type) { return type == DType::boolean ? 1 : static_cast<size_t>(type) - 1; }
 
-Simd directOf(Opcode opcode, DType type) {
+std::optional<Simd> directOf(Opcode opcode, DType type) {
   for (const Direct& row : kDirect) {
     if (row.opcode == opcode) return row.simd[columnOf(type)];
   }
@@ -65,7 +65,7 @@ void ValueEmitter::emit(Register index) {
   if (instruction.opcode == Opcode::constant) {
     (*this)[index] = constant(instruction);
   } else {
-    (*this)[index] = instruction.opcode == Opcode::cast ? cast(instruction) : lanewise(instruction);
+    (*this)[index] = instruction.opcode == Opcode::cast ? cast(instruction) : elementwise(instruction);
   }
 }
 
@@ -84,8 +84,8 @@ std::array<Local, 2> ValueEmitter::wide(Register index) {
   return value.wide;
 }
 
-Local ValueEmitter::join(std::array<Local, 2> halves, std::array<uint8_t, 4> lanes) {
-  return code_.get(halves[0]).get(halves[1]).shuffle(lanes).keep();
+Local ValueEmitter::join(std::array<Local, 2> halves, std::array<uint8_t, 4> elements) {
+  return code_.get(halves[0]).get(halves[1]).shuffle(elements).keep();
 }
 
 bool ValueEmitter::isZero(Register index) const {
@@ -102,9 +102,9 @@ Vectors ValueEmitter::constant(const Instruction& instruction) {
 Vectors ValueEmitter::cast(const Instruction& instruction) {
   const DType from = operandType(kernel_, instruction), to = instruction.type;
   const Vectors source = (*this)[instruction.args[0]];
-  const Simd simd = kCasts[columnOf(from)][columnOf(to)];
-  if (simd == kNone) return source;
-  const auto convert = [&](Local local) { return code_.get(local).op(simd).keep(); };
+  const std::optional<Simd> simd = kCasts[columnOf(from)][columnOf(to)];
+  if (!simd) return source;
+  const auto convert = [&](Local local) { return code_.get(local).op(*simd).keep(); };
   const Local first = convert(from == DType::float64 ? source.wide[0] : source.narrow);
   if (from == DType::float64) {
     if (source.isSplat()) return Vectors::splat(join({first, first}, {0, 0, 0, 0}));
@@ -115,7 +115,7 @@ Vectors ValueEmitter::cast(const Instruction& instruction) {
   return {kNoLocal, {first, convert(join({source.narrow, source.narrow}, {2, 3, 2, 3}))}};
 }
 
-Vectors ValueEmitter::lanewise(const Instruction& instruction) {
+Vectors ValueEmitter::elementwise(const Instruction& instruction) {
   const auto allArguments = [&](bool (Vectors::*test)() const) {
     return std::all_of(instruction.args.begin(), instruction.args.end(), [&](Register argument) {
       return argument == kNoRegister || ((*this)[argument].*test)();
@@ -142,7 +142,7 @@ Vectors ValueEmitter::lanewise(const Instruction& instruction) {
 void ValueEmitter::push(const Instruction& instruction, const std::array<Local, 3>& args) {
   const Opcode opcode = instruction.opcode;
   const DType type = operandType(kernel_, instruction);
-  const Simd simd = directOf(opcode, type);
+  const std::optional<Simd> simd = directOf(opcode, type);
   const Local a = args[0], b = args[1], c = args[2];
   if (opcode == Opcode::select) {
     if (isZero(instruction.args[2])) {
@@ -153,37 +153,37 @@ void ValueEmitter::push(const Instruction& instruction, const std::array<Local, 
       code_.get(b).get(c).get(a).op(bitSelect);
     }
   } else if (isFunction(opcode) || (isShift(opcode) && !(*this)[instruction.args[1]].isSplat())) {
-    pushWithHelp(instruction, a, b, c);
+    pushWithSlowPath(instruction, a, b, c);
   } else if (isShift(opcode)) {
     const Instruction& count = kernel_.code[static_cast<size_t>(instruction.args[1])];
     code_.get(a);
     if (count.opcode == Opcode::constant) {
-      code_.integer(static_cast<int32_t>(count.constant)).op(simd);
+      code_.integer(static_cast<int32_t>(count.constant)).op(*simd);
     } else {
-      code_.get(b).firstLane().op(simd);
+      code_.get(b).firstElement().op(*simd);
     }
   } else if (isFloat(type) && (opcode == Opcode::minimum || opcode == Opcode::maximum)) {
     // That instruction passes on a NaN in `b` alone. All ones are a NaN too.
-    code_.get(b).get(a).op(simd).get(a).get(a).op(directOf(Opcode::notEqual, type)).op(bitOr);
+    code_.get(b).get(a).op(*simd).get(a).get(a).op(*directOf(Opcode::notEqual, type)).op(bitOr);
   } else {
     code_.get(a);
     if (b != kNoLocal) code_.get(b);
-    if (simd != kNone) code_.op(simd);
+    if (simd) code_.op(*simd);
   }
 }
 
-void ValueEmitter::pushWithHelp(const Instruction& instruction, Local a, Local b, Local fast) {
+void ValueEmitter::pushWithSlowPath(const Instruction& instruction, Local a, Local b, Local fast) {
   const DType type = instruction.type;
   const bool isSplat = (*this)[instruction.args[0]].isSplat() && (*this)[instruction.args[1]].isSplat();
   const Local result = code_.get(fast == kNoLocal ? a : fast).keep();
   if (fast != kNoLocal)
-    code_.get(fast).get(fast).op(directOf(Opcode::notEqual, type)).op(anyTrue).open(Control::when);
-  code_.get(kMailbox).get(a).access(store, 0);
-  code_.get(kMailbox).get(b).access(store, 16);
-  code_.get(kMailbox).get(result).access(store, 32);
-  code_.integer(static_cast<int32_t>(instruction.opcode)).integer(static_cast<int32_t>(type)).get(kMailbox);
-  code_.integer(isSplat ? 1 : static_cast<int32_t>(16 / registerBytes(type))).callHelp();
-  code_.get(kMailbox)
+    code_.get(fast).get(fast).op(*directOf(Opcode::notEqual, type)).op(anyTrue).open(Control::if_);
+  code_.get(kScratch).get(a).access(store, 0);
+  code_.get(kScratch).get(b).access(store, 16);
+  code_.get(kScratch).get(result).access(store, 32);
+  code_.integer(static_cast<int32_t>(instruction.opcode)).integer(static_cast<int32_t>(type)).get(kScratch);
+  code_.integer(isSplat ? 1 : static_cast<int32_t>(16 / registerBytes(type))).callSlowPath();
+  code_.get(kScratch)
       .access(isSplat ? (type == DType::float64 ? load64Splat : load32Splat) : load, 0)
       .set(result);
   if (fast != kNoLocal) code_.op(Control::end);

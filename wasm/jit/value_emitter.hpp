@@ -1,4 +1,4 @@
-// Emits a kernel's arithmetic on four lanes. Loads, stores and loops are the caller's.
+// Emits a kernel's arithmetic on four elements. Loads, stores and loops are the caller's.
 #pragma once
 
 #include <vector>
@@ -9,12 +9,11 @@
 namespace gyre::core::jit {
 
 inline constexpr Local kNoLocal = ~Local{0};
-/// The parameter that points at memory through which `help` is called, and the size of that memory.
-inline constexpr Local kMailbox = 2;
-inline constexpr size_t kMailboxBytes = 64;
+/// The parameter that points at memory through which `slowPath` is called.
+inline constexpr Local kScratch = 2;
 
-/// The locals that hold a register's four lanes. A float64 is wide, and a bool may be either or both. Where
-/// all lanes are the same, one vector serves as every form.
+/// The locals that hold a register's four elements. A float64 is wide, and a bool may be either or both.
+/// Where all elements are the same, one vector serves as every form.
 struct Vectors {
   Local narrow = kNoLocal;
   std::array<Local, 2> wide{kNoLocal, kNoLocal};
@@ -24,16 +23,7 @@ struct Vectors {
   bool isSplat() const { return isWide() && wide[0] == wide[1]; }
 };
 
-/// Rewrites a kernel into what ValueEmitter takes.
-Kernel prepareForEmitting(const Kernel& kernel);
-
-/// Quicker forms of a kernel, quickest first, that never call `help`; none if it has no such formula. They
-/// are prepared, and have one more output: a bool that is true where the others may be wrong.
-std::vector<Kernel> shortcutsOf(const Kernel& kernel);
-
-/// The import `gyre.help`: does, lane by lane, what has no vector form.
-int32_t help(Opcode opcode, DType type, std::byte* mailbox, int32_t lanes);
-
+/// The kernel has been through `toBasicOpcodes`.
 class ValueEmitter {
  public:
   ValueEmitter(const Kernel& kernel, Assembler& code)
@@ -46,15 +36,15 @@ class ValueEmitter {
 
  private:
   std::array<Local, 2> wide(Register index);
-  /// Packs two vectors of two lanes.
-  Local join(std::array<Local, 2> halves, std::array<uint8_t, 4> lanes);
+  /// Packs two vectors of two elements.
+  Local join(std::array<Local, 2> halves, std::array<uint8_t, 4> elements);
   bool isZero(Register index) const;
   Vectors constant(const Instruction& instruction);
   Vectors cast(const Instruction& instruction);
-  /// For instructions whose arguments and result have their lanes in the same places.
-  Vectors lanewise(const Instruction& instruction);
+  /// For instructions whose arguments and result have their elements in the same places.
+  Vectors elementwise(const Instruction& instruction);
   void push(const Instruction& instruction, const std::array<Local, 3>& args);
-  void pushWithHelp(const Instruction& instruction, Local a, Local b, Local fast);
+  void pushWithSlowPath(const Instruction& instruction, Local a, Local b, Local fast);
 
   const Kernel& kernel_;
   Assembler& code_;

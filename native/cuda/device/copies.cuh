@@ -29,7 +29,7 @@ __device__ void transpose(const TransposeArguments& a) {
 
 /// Repeats matrices of `columns` elements as a batch asks.
 template <class T>
-__device__ void expand(const TransposeArguments& a) {
+__device__ void copyBroadcast(const TransposeArguments& a) {
   GYRE_FOR_EACH(item, a.extent) {
     Long entry = item;
     const Long element = peel(entry, a.columns);

@@ -1,15 +1,13 @@
 // A real row, in little more than the work of a complex transform of half its length.
 //
-// Read as vectors, the row already gives each lane a real subsequence of its own, 8 * span samples long.
-// 1. A real pass of radix 8 leaves four sequences of `span` blocks. Three are complex, and lead to the lane's
-// bins
-//    8k + 1, 8k + 2 and 8k + 3. The fourth is the subsequence folded to 2 * span reals, and leads to the bins
-//    4k.
+// Read as vectors, the row already gives each vector element a real subsequence, 8 * span samples long.
+// 1. A real pass of radix 8 leaves four sequences of `span` blocks. Three are complex, and lead to the
+//    subsequence's bins 8k + 1, 8k + 2 and 8k + 3. The fourth is the subsequence folded to 2 * span reals,
+//    and leads to the bins 4k.
 // 2. All four get a complex transform, and the folded one is untangled as in `real.cpp`.
-// 3. One butterfly across the lanes joins their spectra. A bin also gives its mirror image, so half of them
-// do: the
-//    quartets from 8k on in the lower half, and from 8k + 1 on in the upper half.
-// The inverse takes the same steps backwards.
+// 3. One butterfly across the vector joins the subsequences' spectra. A bin also gives its mirror image, so
+//    half of them do: the quartets from 8k on in the lower half, and from 8k + 1 on in the upper half.
+// The inverse takes the same stages backwards.
 #include <algorithm>
 
 #include "fft/algorithms.hpp"
@@ -26,20 +24,20 @@ constexpr size_t kFolded = 3;
 Buffer offsetBuffer(uint64_t count) { return Buffer(count * sizeof(uint32_t)); }
 
 template <class T>
-class RealLanesPlan final : public RowPlan<T> {
+class RealSubsequencePlan final : public RowPlan<T> {
  public:
-  RealLanesPlan(const Kernels<T>& kernels, size_t length)
+  RealSubsequencePlan(const Kernels<T>& kernels, size_t length)
       : kernels_(kernels),
         length_(length),
-        span_(length / kernels.lanes / kRadix),
+        span_(length / kernels.vectorWidth / kRadix),
         passes_(kernels, span_, Source::work),
         passTwiddles_(complexBuffer<T>(kFolded * span_)),
         factors_(complexBuffer<T>(span_ / 2 + 1)),
-        laneTwiddles_(kernels, uint64_t{span_ + 1} * kQuartet * kernels.lanes),
+        elementTwiddles_(kernels, uint64_t{span_ + 1} * kQuartet * kernels.vectorWidth),
         places_{placeBins(false), placeBins(true)},
         samples_(placeSamples()) {
     fillTwiddles();
-    this->addTable(passes_.tableBytes() + passTwiddles_.size() + factors_.size() + laneTwiddles_.bytes() +
+    this->addTable(passes_.tableBytes() + passTwiddles_.size() + factors_.size() + elementTwiddles_.bytes() +
                    2 * (places_[0].folded.size() + places_[0].quartets.size()) + samples_.size());
     this->addScratch((uint64_t{length} + kernels.blockSize()) * sizeof(T));
   }
@@ -65,15 +63,18 @@ class RealLanesPlan final : public RowPlan<T> {
   void runForward(const T* signal, T* work, T* spectrum, T scale) const {
     kernels_.enterReal(signal, span_, passTwiddles_.as<T>(), work);
     passes_.finish(work, kFolded + 1);
-    kernels_.untangleLanes[0](work, places_[0].folded.template as<uint32_t>(), span_, factors_.as<T>());
+    kernels_.untangleSubsequences[0](work, places_[0].folded.template as<uint32_t>(), span_,
+                                     factors_.as<T>());
     for (const bool upper : {false, true}) kernels_.collectReal(work, half(upper, false, scale), spectrum);
     spectrum[1] = 0;
     spectrum[length_ + 1] = 0;
   }
 
   void runInverse(const T* spectrum, T* work, T* signal, T scale) const {
-    for (const bool upper : {false, true}) kernels_.spreadReal(spectrum, half(upper, true, 2 * scale), work);
-    kernels_.untangleLanes[1](work, places_[1].folded.template as<uint32_t>(), span_, factors_.as<T>());
+    for (const bool upper : {false, true})
+      kernels_.distributeReal(spectrum, half(upper, true, 2 * scale), work);
+    kernels_.untangleSubsequences[1](work, places_[1].folded.template as<uint32_t>(), span_,
+                                     factors_.as<T>());
     passes_.finish(work, kFolded + 1);
     kernels_.leaveReal(work, samples_.as<uint32_t>(), span_, passTwiddles_.as<T>(), signal);
   }
@@ -90,7 +91,7 @@ class RealLanesPlan final : public RowPlan<T> {
             firstBinOf(first),
             upper ? span_ + 1 - first : lowerQuartets(),
             places_[inverse].quartets.template as<uint32_t>() + kQuartet * first,
-            laneTwiddles_.data() + kQuartet * first * kernels_.blockSize(),
+            elementTwiddles_.data() + kQuartet * first * kernels_.blockSize(),
             scale};
   }
 
@@ -123,7 +124,7 @@ class RealLanesPlan final : public RowPlan<T> {
       *offset++ = offsetOf(0, blockOf(k));
       for (const size_t sample : {k, k + span_}) {
         *offset++ =
-            offsetOf(kFolded, blockOf(sample / 2)) + static_cast<uint32_t>(sample % 2 * kernels_.lanes);
+            offsetOf(kFolded, blockOf(sample / 2)) + static_cast<uint32_t>(sample % 2 * kernels_.vectorWidth);
       }
     }
     return buffer;
@@ -131,16 +132,17 @@ class RealLanesPlan final : public RowPlan<T> {
 
   void fillTwiddles() {
     const Roots roots(length_);
-    const size_t lanes = kernels_.lanes;
+    const size_t vectorWidth = kernels_.vectorWidth;
     for (size_t index = 0; index < kFolded * span_; ++index) {
-      setInterleaved(passTwiddles_.as<T>(), index, roots(index / kFolded * (index % kFolded + 1) * lanes));
+      setInterleaved(passTwiddles_.as<T>(), index,
+                     roots(index / kFolded * (index % kFolded + 1) * vectorWidth));
     }
     for (size_t k = 0; k <= span_ / 2; ++k)
-      setInterleaved(factors_.as<T>(), k, untanglingFactor(roots(4 * k * lanes)));
+      setInterleaved(factors_.as<T>(), k, untanglingFactor(roots(4 * k * vectorWidth)));
     for (size_t index = 0; index < (span_ + 1) * kQuartet; ++index) {
       const size_t bin = firstBinOf(index / kQuartet) + index % kQuartet;
-      for (size_t lane = 0; lane < lanes; ++lane)
-        laneTwiddles_.set(index * lanes + kernels_.laneOrder[lane], roots(lane * bin));
+      for (size_t element = 0; element < vectorWidth; ++element)
+        elementTwiddles_.set(index * vectorWidth + kernels_.elementOrder[element], roots(element * bin));
     }
   }
 
@@ -150,7 +152,7 @@ class RealLanesPlan final : public RowPlan<T> {
   GroupPasses<T> passes_;
   Buffer passTwiddles_;
   Buffer factors_;
-  BlockTable<T> laneTwiddles_;
+  BlockTable<T> elementTwiddles_;
   /// Forward and inverse.
   Places places_[2];
   Buffer samples_;
@@ -159,11 +161,11 @@ class RealLanesPlan final : public RowPlan<T> {
 }  // namespace
 
 template <class T>
-SharedRowPlan<T> makeRealLanesPlan(const Kernels<T>& kernels, size_t length) {
-  return std::make_shared<RealLanesPlan<T>>(kernels, length);
+SharedRowPlan<T> makeRealSubsequencePlan(const Kernels<T>& kernels, size_t length) {
+  return std::make_shared<RealSubsequencePlan<T>>(kernels, length);
 }
 
-template SharedRowPlan<float> makeRealLanesPlan(const Kernels<float>&, size_t);
-template SharedRowPlan<double> makeRealLanesPlan(const Kernels<double>&, size_t);
+template SharedRowPlan<float> makeRealSubsequencePlan(const Kernels<float>&, size_t);
+template SharedRowPlan<double> makeRealSubsequencePlan(const Kernels<double>&, size_t);
 
 }  // namespace gyre::core::fft

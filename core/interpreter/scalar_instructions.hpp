@@ -10,15 +10,16 @@ namespace gyre::core {
 
 inline constexpr uint32_t kCellBytes = 8;
 
-struct ScalarStep {
+struct ScalarInstruction {
   uint32_t key;
   /// Offsets of cells.
   uint32_t result, a, b, c, d = 0;
-  /// For a step that has no case of its own.
+  /// For an instruction that has no case of its own.
   BlockOp blockOp = nullptr;
 };
 
-/// In a step, `bitcast` is any copy, and `cast` has the type of its argument and that of its result in `c`.
+/// In an instruction, `bitcast` is any copy, and `cast` has the type of its argument and that of its result
+/// in `c`.
 constexpr uint32_t keyOf(Opcode opcode, DType type) {
   return static_cast<uint32_t>(static_cast<size_t>(opcode) * kRegisterTypeCount + static_cast<size_t>(type));
 }
@@ -30,8 +31,8 @@ T cell(const std::byte* cells, uint32_t offset) {
   return value;
 }
 
-/// A value that passes through a cell waits several times as long as an addition takes. So one step can be
-/// `(a left b) outer (c right d)` on floats, where a plain side is just `a` or `c`.
+/// A value that passes through a cell waits several times as long as an addition takes. So one instruction
+/// can be `(a left b) outer (c right d)` on floats, where a plain side is just `a` or `c`.
 enum class ScalarTerm : uint8_t { plain, add, sub, mul };
 
 inline ScalarTerm termOf(const Instruction& instruction) {
@@ -51,6 +52,6 @@ constexpr uint32_t keyOf(ScalarTerm left, ScalarTerm outer, ScalarTerm right, DT
 }
 
 /// Makes up to `most` trips, until the first cell is false, and says how many it made.
-int64_t makeTrips(const std::vector<ScalarStep>& steps, std::byte* cells, int64_t most);
+int64_t makeTrips(const std::vector<ScalarInstruction>& instructions, std::byte* cells, int64_t most);
 
 }  // namespace gyre::core

@@ -1,4 +1,4 @@
-#include "interpreter/layout.hpp"
+#include "interpreter/index_space.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -33,7 +33,7 @@ void copyStrided(const std::byte* source, ptrdiff_t sourceStride, std::byte* tar
 
 }  // namespace
 
-KernelLayout::KernelLayout(const Kernel& kernel) {
+IndexSpace::IndexSpace(const Kernel& kernel) {
   const std::vector<bool> loaded = loadedInputs(kernel);
   std::vector<const std::vector<int64_t>*> given;
   bool hasReduction = false;
@@ -76,13 +76,13 @@ KernelLayout::KernelLayout(const Kernel& kernel) {
   if (kernel.shape[0] != 1 && !isReduced(0)) perLeading_ = shape[0] / kernel.shape[0];
 }
 
-int64_t KernelLayout::elements(size_t begin, size_t end) const {
+int64_t IndexSpace::elements(size_t begin, size_t end) const {
   int64_t product = 1;
   for (size_t axis = begin; axis < end; ++axis) product *= shape[axis];
   return product;
 }
 
-ptrdiff_t KernelLayout::offsetOf(size_t operand, int64_t index) const {
+ptrdiff_t IndexSpace::offsetOf(size_t operand, int64_t index) const {
   const std::vector<ptrdiff_t>& strides = operands[operand].strides;
   int64_t offset = 0;
   for (size_t axis = shape.size() - 1; axis > 0; --axis) {
@@ -92,7 +92,7 @@ ptrdiff_t KernelLayout::offsetOf(size_t operand, int64_t index) const {
   return static_cast<ptrdiff_t>(offset + index * strides[0]);
 }
 
-BoxAccess::BoxAccess(const KernelLayout::Operand& operand, const std::vector<int64_t>& box)
+BoxAccess::BoxAccess(const IndexSpace::Operand& operand, const std::vector<int64_t>& box)
     : bytes_(operand.bytes), runStride_(static_cast<ptrdiff_t>(operand.bytes)) {
   const ptrdiff_t* strides = operand.strides.data() + (operand.strides.size() - box.size());
   size_t outerAxes = box.size();

@@ -1,4 +1,4 @@
-#include "interpreter/scalar_steps.hpp"
+#include "interpreter/scalar_instructions.hpp"
 
 #include <algorithm>
 
@@ -8,17 +8,17 @@ namespace gyre::core {
 namespace {
 
 template <Opcode kOpcode, DType kType>
-[[gnu::always_inline]] inline void execute(const ScalarStep& step, std::byte* cells) {
+[[gnu::always_inline]] inline void execute(const ScalarInstruction& instruction, std::byte* cells) {
   using T = RegisterOf<kType>;
-  const auto give = [&](auto value) { std::memcpy(cells + step.result, &value, sizeof value); };
-  const T a = cell<T>(cells, step.a), b = cell<T>(cells, step.b);
+  const auto give = [&](auto value) { std::memcpy(cells + instruction.result, &value, sizeof value); };
+  const T a = cell<T>(cells, instruction.a), b = cell<T>(cells, instruction.b);
   if constexpr (kOpcode == Opcode::bitcast) {
     give(a);
   } else if constexpr (kOpcode == Opcode::cast) {
-    writeRegister(static_cast<DType>(step.c), kType == DType::boolean ? a != 0 : static_cast<double>(a),
-                  cells + step.result);
+    writeRegister(static_cast<DType>(instruction.c),
+                  kType == DType::boolean ? a != 0 : static_cast<double>(a), cells + instruction.result);
   } else if constexpr (kOpcode == Opcode::select) {
-    give(cell<T>(cells, cell<uint32_t>(cells, step.a) != 0 ? step.b : step.c));
+    give(cell<T>(cells, cell<uint32_t>(cells, instruction.a) != 0 ? instruction.b : instruction.c));
   } else if constexpr (isComparison(kOpcode)) {
     give(compare<kOpcode>(a, b) ? kTrueBits : 0);
   } else if constexpr (isDivisionOrPower(kOpcode)) {
@@ -36,50 +36,52 @@ T term(T a, T b) {
 }
 
 template <ScalarTerm kLeft, ScalarTerm kOuter, ScalarTerm kRight, DType kType>
-[[gnu::always_inline]] inline void executeTerms(const ScalarStep& step, std::byte* cells) {
+[[gnu::always_inline]] inline void executeTerms(const ScalarInstruction& instruction, std::byte* cells) {
   using T = RegisterOf<kType>;
-  const T result = term<kOuter>(term<kLeft>(cell<T>(cells, step.a), cell<T>(cells, step.b)),
-                                term<kRight>(cell<T>(cells, step.c), cell<T>(cells, step.d)));
-  std::memcpy(cells + step.result, &result, sizeof result);
+  const T result = term<kOuter>(term<kLeft>(cell<T>(cells, instruction.a), cell<T>(cells, instruction.b)),
+                                term<kRight>(cell<T>(cells, instruction.c), cell<T>(cells, instruction.d)));
+  std::memcpy(cells + instruction.result, &result, sizeof result);
 }
 
-[[gnu::always_inline]] inline void executeCount(const ScalarStep& step, std::byte* cells) {
-  const int32_t count = arithmetic<Opcode::add>(cell<int32_t>(cells, step.a), cell<int32_t>(cells, step.b));
-  std::memcpy(cells + step.d, &count, sizeof count);
-  const uint32_t due = count < cell<int32_t>(cells, step.c) ? kTrueBits : 0;
-  std::memcpy(cells + step.result, &due, sizeof due);
+[[gnu::always_inline]] inline void executeCount(const ScalarInstruction& instruction, std::byte* cells) {
+  const int32_t count =
+      arithmetic<Opcode::add>(cell<int32_t>(cells, instruction.a), cell<int32_t>(cells, instruction.b));
+  std::memcpy(cells + instruction.d, &count, sizeof count);
+  const uint32_t due = count < cell<int32_t>(cells, instruction.c) ? kTrueBits : 0;
+  std::memcpy(cells + instruction.result, &due, sizeof due);
 }
 
-[[gnu::noinline]] void executeAsBlock(const ScalarStep& step, std::byte* cells) {
+[[gnu::noinline]] void executeAsBlock(const ScalarInstruction& instruction, std::byte* cells) {
   // Whole granules are filled, as a wide load cannot take its value from a narrow store.
   alignas(64) uint64_t arrays[4][kGranule];
-  const bool isWide = step.key % kRegisterTypeCount == static_cast<uint32_t>(DType::float64);
+  const bool isWide = instruction.key % kRegisterTypeCount == static_cast<uint32_t>(DType::float64);
   const auto fill = [&](uint64_t* array, uint32_t offset) {
     const uint64_t bits =
         isWide ? cell<uint64_t>(cells, offset) : cell<uint32_t>(cells, offset) * 0x100000001U;
     std::fill_n(array, kGranule, bits);
   };
-  fill(arrays[0], step.a);
-  fill(arrays[1], step.b);
+  fill(arrays[0], instruction.a);
+  fill(arrays[1], instruction.b);
   std::byte* slots[4];
   for (size_t slot = 0; slot < 4; ++slot) slots[slot] = reinterpret_cast<std::byte*>(arrays[slot]);
-  const auto opcode = static_cast<Opcode>(step.key / kRegisterTypeCount);
-  step.blockOp({nullptr, {2, 3}, {{{0}, {1}}}}, slots, isFunction(opcode) ? 1 : kGranule);
+  const auto opcode = static_cast<Opcode>(instruction.key / kRegisterTypeCount);
+  instruction.blockOp({nullptr, {2, 3}, {{{0}, {1}}}}, slots, isFunction(opcode) ? 1 : kGranule);
   const std::byte* result = slots[opcode == Opcode::cos ? 3 : 2];
-  isWide ? std::memcpy(cells + step.result, result, 8) : std::memcpy(cells + step.result, result, 4);
+  isWide ? std::memcpy(cells + instruction.result, result, 8)
+         : std::memcpy(cells + instruction.result, result, 4);
 }
 
-#define GYRE_CASE(opcode, type)                        \
-  case keyOf(Opcode::opcode, DType::type):             \
-    execute<Opcode::opcode, DType::type>(step, cells); \
+#define GYRE_CASE(opcode, type)                               \
+  case keyOf(Opcode::opcode, DType::type):                    \
+    execute<Opcode::opcode, DType::type>(instruction, cells); \
     break;
 #define GYRE_FLOATS(opcode) GYRE_CASE(opcode, float32) GYRE_CASE(opcode, float64)
 #define GYRE_INTEGERS(opcode) GYRE_CASE(opcode, boolean) GYRE_CASE(opcode, int32) GYRE_CASE(opcode, uint32)
 #define GYRE_ALL(opcode) GYRE_FLOATS(opcode) GYRE_INTEGERS(opcode)
 
-#define GYRE_TERMS(left, outer, right, type)                                                        \
-  case keyOf(ScalarTerm::left, ScalarTerm::outer, ScalarTerm::right, DType::type):                  \
-    executeTerms<ScalarTerm::left, ScalarTerm::outer, ScalarTerm::right, DType::type>(step, cells); \
+#define GYRE_TERMS(left, outer, right, type)                                                               \
+  case keyOf(ScalarTerm::left, ScalarTerm::outer, ScalarTerm::right, DType::type):                         \
+    executeTerms<ScalarTerm::left, ScalarTerm::outer, ScalarTerm::right, DType::type>(instruction, cells); \
     break;
 #define GYRE_RIGHTS(left, outer, type) \
   GYRE_TERMS(left, outer, plain, type) \
@@ -91,14 +93,14 @@ template <ScalarTerm kLeft, ScalarTerm kOuter, ScalarTerm kRight, DType kType>
 
 }  // namespace
 
-int64_t makeTrips(const std::vector<ScalarStep>& steps, std::byte* cells, int64_t most) {
-  const ScalarStep *first = steps.data(), *last = first + steps.size();
+int64_t makeTrips(const std::vector<ScalarInstruction>& instructions, std::byte* cells, int64_t most) {
+  const ScalarInstruction *first = instructions.data(), *last = first + instructions.size();
   int64_t trips = 0;
   do {
-    for (const ScalarStep* next = first; next != last; ++next) {
-      const ScalarStep& step = *next;
+    for (const ScalarInstruction* next = first; next != last; ++next) {
+      const ScalarInstruction& instruction = *next;
       // clang-format off
-      switch (step.key) {
+      switch (instruction.key) {
         GYRE_ALL(bitcast) GYRE_ALL(cast) GYRE_ALL(select)
         GYRE_ARITHMETIC(add) GYRE_ARITHMETIC(sub) GYRE_ARITHMETIC(mul)
         GYRE_ALL(neg) GYRE_ALL(abs) GYRE_ALL(minimum) GYRE_ALL(maximum)
@@ -107,8 +109,8 @@ int64_t makeTrips(const std::vector<ScalarStep>& steps, std::byte* cells, int64_
         GYRE_INTEGERS(floorDiv) GYRE_INTEGERS(mod) GYRE_INTEGERS(pow)
         GYRE_INTEGERS(bitAnd) GYRE_INTEGERS(bitOr) GYRE_INTEGERS(bitXor) GYRE_INTEGERS(bitNot)
         GYRE_INTEGERS(shiftLeft) GYRE_INTEGERS(shiftRight)
-        case kCountKey: executeCount(step, cells); break;
-        default: executeAsBlock(step, cells);
+        case kCountKey: executeCount(instruction, cells); break;
+        default: executeAsBlock(instruction, cells);
       }
       // clang-format on
     }

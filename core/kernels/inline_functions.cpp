@@ -1,4 +1,4 @@
-#include "kernels/expand.hpp"
+#include "kernels/inline_functions.hpp"
 
 #include <utility>
 
@@ -80,7 +80,7 @@ struct Recorded {
 };
 
 template <Opcode kOpcode, class T>
-Register expand(Register a, Register b) {
+Register recordFormula(Register a, Register b) {
   if constexpr (!isFunction(kOpcode)) {
     return kNoRegister;
   } else if constexpr (kOpcode == Opcode::pow && std::is_same_v<T, float>) {
@@ -92,36 +92,36 @@ Register expand(Register a, Register b) {
   }
 }
 
-template <class T, size_t... kOpcodes>
-Register expand(Opcode opcode, Register a, Register b, std::index_sequence<kOpcodes...> /*all*/) {
-  static constexpr Register (*kTable[])(Register, Register) = {expand<static_cast<Opcode>(kOpcodes), T>...};
-  return kTable[static_cast<size_t>(opcode)](a, b);
-}
+template <class T>
+struct FormulaRecorders {
+  template <Opcode kOpcode>
+  static constexpr auto entry() {
+    return &recordFormula<kOpcode, T>;
+  }
+};
 
 template <class T>
-SmallAngleFormula expandSmall(Opcode opcode, Recorded<T> angle) {
+SmallAngleFormula recordSmallAngle(Opcode opcode, Recorded<T> angle) {
   const auto both = formulas::sinCosOfSmall(angle);
   return {opcode == Opcode::sin ? both.sin.id : both.cos.id, (abs(angle) >= formulas::kSmallAngle).id};
 }
 
 }  // namespace
 
-SmallAngleFormula expandForSmallAngle(KernelBuilder& builder, Opcode opcode, Register angle) {
+SmallAngleFormula inlineForSmallAngle(KernelBuilder& builder, Opcode opcode, Register angle) {
   recording = &builder;
-  return builder.typeOf(angle) == DType::float32 ? expandSmall<float>(opcode, {std::in_place, angle})
-                                                 : expandSmall<double>(opcode, {std::in_place, angle});
+  return builder.typeOf(angle) == DType::float32 ? recordSmallAngle<float>(opcode, {std::in_place, angle})
+                                                 : recordSmallAngle<double>(opcode, {std::in_place, angle});
 }
 
-Kernel expandFunctions(const Kernel& kernel, FunctionRef<bool(Opcode)> which) {
+Kernel inlineFunctions(const Kernel& kernel) {
   return rewriteKernel(kernel, [&](KernelBuilder& builder, const Instruction& instruction) {
     const Opcode opcode = instruction.opcode;
-    if (!isFloat(instruction.type) || !isFunction(opcode) || !which(opcode))
-      return builder.append(instruction);
+    if (!isFloat(instruction.type) || !isFunction(opcode)) return builder.append(instruction);
     recording = &builder;
-    constexpr std::make_index_sequence<kOpcodeCount> all;
     const Register a = instruction.args[0], b = instruction.args[1];
-    return instruction.type == DType::float32 ? expand<float>(opcode, a, b, all)
-                                              : expand<double>(opcode, a, b, all);
+    return instruction.type == DType::float32 ? lookUp<FormulaRecorders<float>>(opcode)(a, b)
+                                              : lookUp<FormulaRecorders<double>>(opcode)(a, b);
   });
 }
 

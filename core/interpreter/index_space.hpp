@@ -10,9 +10,9 @@ namespace gyre::core {
 
 /// A kernel's index space with its axes of size 1 dropped, and its axes merged wherever every operand allows.
 /// There is at least one axis. Operands are the inputs and then the outputs.
-struct KernelLayout {
+struct IndexSpace {
   /// The kernel is not empty.
-  explicit KernelLayout(const Kernel& kernel);
+  explicit IndexSpace(const Kernel& kernel);
 
   struct Operand {
     size_t bytes = 0;
@@ -42,7 +42,7 @@ class BoxAccess {
  public:
   BoxAccess() = default;
   /// `box` gives the sizes of the operand's last axes.
-  BoxAccess(const KernelLayout::Operand& operand, const std::vector<int64_t>& box);
+  BoxAccess(const IndexSpace::Operand& operand, const std::vector<int64_t>& box);
 
   bool isPacked() const { return runOffsets_.size() <= 1 && runStride_ == static_cast<ptrdiff_t>(bytes_); }
   /// These move the first `count` elements.

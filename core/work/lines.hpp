@@ -1,0 +1,46 @@
+// Work along one axis of an array.
+#pragma once
+
+#include "work/kind.hpp"
+
+namespace gyre::core {
+
+/// An array seen as [outer, length, inner]. `outer` is a multiple of `leading`, the size of the leading axis.
+struct Lines {
+  DType dtype = DType::float32;
+  int64_t leading = 1, outer = 1, length = 1, inner = 1;
+
+  std::optional<int64_t> leadingSize() const { return leading; }
+};
+
+/// Running sums along the lines, compensated or in higher precision.
+struct CumsumWork : Lines {
+  bool reverse = false;
+
+  double elementCost() const { return kMoveCost; }
+  std::string description() const { return "cumsum"; }
+};
+
+/// The int32 place of each line's first extreme, [outer, inner]. NaN wins. Real types only.
+struct ArgExtremeWork : Lines {
+  bool largest = false;
+
+  double elementCost() const { return kMoveCost * static_cast<double>(length); }
+  std::string description() const { return "argExtreme"; }
+};
+
+/// The int32 order of each line: stable, NaN last, complex numbers by real then imaginary part.
+struct ArgsortWork : Lines {
+  double elementCost() const { return kSortedElementCost; }
+  std::string description() const { return "argsort"; }
+};
+
+/// Sums frames [outer, length, inner], each `inner` long and `hop` apart, into [outer, samples], in order.
+struct OverlapAddWork : Lines {
+  int64_t hop = 1, samples = 1;
+
+  double elementCost() const { return kMoveCost; }
+  std::string description() const { return "overlapAdd"; }
+};
+
+}  // namespace gyre::core
