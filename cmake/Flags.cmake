@@ -11,6 +11,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Contraction is off so that arithmetic gives the same bits on every target.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off -fno-math-errno)
+# So that a new kind of node does not compile until every pass has a case for it.
+add_compile_options(-Werror=switch)
 if(GYRE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -43,12 +45,20 @@ else()
 endif()
 add_compile_options(${GYRE_OPTIMISE_WARM})
 
-# Paths are hashed relative to the checkout, so that several checkouts share one cache. It cannot hold
-# what is compiled with a precompiled header.
+# Reading these takes a third of the time of a cold source. None of the project's own is among them, so that an
+# edit never rebuilds the precompiled header.
+set(GYRE_PRECOMPILED_HEADERS algorithm array cmath complex cstring deque functional map memory numeric optional span
+                             string unordered_map unordered_set variant vector)
+list(TRANSFORM GYRE_PRECOMPILED_HEADERS REPLACE ".+" "<\\0>")
+
+# Paths are hashed relative to the checkout, so that several checkouts share one cache. The other settings are
+# those that ccache asks for with precompiled headers.
 find_program(GYRE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)
-if(GYRE_CCACHE AND NOT GYRE_PRECOMPILED_HEADERS AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
-                                  CCACHE_DEPEND=1 ${GYRE_CCACHE})
+if(GYRE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${GYRE_CCACHE})
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 
 # gyre_glob(<variable> <pattern>...): the files that match, in subfolders too, relative to the project's root.

@@ -1,5 +1,5 @@
-# Builds with GYRE_SANITIZE. Instrumented code is slow to compile, so they leave cold code unoptimised, share a
-# precompiled header, and make each kernel for one instruction set.
+# Builds with GYRE_SANITIZE. Instrumented code is slow to compile, so they leave cold code unoptimised, and
+# make each kernel for one instruction set.
 
 include(CheckCXXCompilerFlag)
 
@@ -25,7 +25,3 @@ if(GYRE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-coverage-ignorelist=${uncovered})
   list(APPEND GYRE_OPTIMISE_HOT -fno-sanitize-coverage=trace-cmp)
 endif()
-
-set(GYRE_PRECOMPILED_HEADERS algorithm array cmath complex deque functional map memory numeric optional span string
-                             unordered_map unordered_set variant vector)
-list(TRANSFORM GYRE_PRECOMPILED_HEADERS REPLACE ".+" "<\\0>")

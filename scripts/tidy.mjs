@@ -9,11 +9,21 @@ import { promisify } from 'node:util';
 
 const [jobs, ...named] = process.argv.slice(2);
 const SCRATCH = 'build/tidy';
+const COMMANDS = readFileSync('build/compile_commands.json', 'utf8');
+
+/**
+ * clang-tidy cannot read another compiler's precompiled header. It gives a file the flags of its nearest
+ * neighbour, so the build's joined files are said to lie beside their sources.
+ */
+function writeCommands() {
+  const commands = COMMANDS.replace(/ -Winvalid-pch.*? -o /g, ' -o ').replaceAll('/build/joined/', '/');
+  writeFileSync(resolve(SCRATCH, 'compile_commands.json'), commands);
+}
 
 function allSources() {
   const args = ['ls-files', '--cached', '--others', '--exclude-standard', '--', '*.cpp', '*.c'];
   const files = execFileSync('git', args, { encoding: 'utf8' }).trim().split('\n');
-  if (readFileSync('build/compile_commands.json', 'utf8').includes('GYRE_WITH_CUDA')) return files;
+  if (COMMANDS.includes('GYRE_WITH_CUDA')) return files;
   console.error('clang-tidy: there is no CUDA toolkit, so the CUDA back end is left out');
   return files.filter((file) => !/^(native|tests)\/cuda\//.test(file));
 }
@@ -40,7 +50,7 @@ async function tidy(files, text, worker) {
   writeFileSync(joined, text);
   const roots = [{ type: 'file', name: resolve(files[0]), 'external-contents': joined }];
   writeFileSync(overlay, JSON.stringify({ version: 0, 'use-external-names': false, roots }));
-  const args = ['-p', 'build', '--quiet', `--vfsoverlay=${overlay}`, ...extraFlags(files[0]), files[0]];
+  const args = ['-p', SCRATCH, '--quiet', `--vfsoverlay=${overlay}`, ...extraFlags(files[0]), files[0]];
   try {
     await promisify(execFile)('clang-tidy', args, { maxBuffer: Infinity });
     return '';
@@ -87,4 +97,5 @@ async function work(worker) {
 }
 
 mkdirSync(SCRATCH, { recursive: true });
+writeCommands();
 await Promise.all(Array.from({ length: Number(jobs) }, (_, worker) => work(worker)));
