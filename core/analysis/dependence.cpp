@@ -18,8 +18,18 @@ bool Dependence::hasAny(const Values& values) const {
 }
 
 bool Dependence::diverges(const Node& node) const {
-  return has(node.operands[0]) ||
-         (node.kind() == OpKind::loop && has(graph_.regions[node.regions[0]].results[0]));
+  switch (node.loweredKind()) {
+    case LoweredKind::loop:
+    case LoweredKind::elementLoop:
+      return has(LoopView(graph_, node).limit()) || has(LoopView(graph_, node).goesOn());
+    case LoweredKind::cond:
+    case LoweredKind::memo:
+      return hasAny(node.operands);
+    case LoweredKind::primitive:
+    case LoweredKind::map:
+      break;
+  }
+  return false;
 }
 
 bool Dependence::runsPerLane(const Node& node) const {
@@ -35,38 +45,49 @@ bool Dependence::mark(Value value, bool follows) {
 }
 
 void Dependence::visit(const std::vector<NodeId>& nodes) {
-  for (const NodeId id : nodes) {
-    const Node& node = graph_.nodes[id];
-    if (node.kind() == OpKind::loop) {
-      visitLoop(node);
-    } else if (node.kind() == OpKind::cond || (node.kind() == OpKind::map && kind_ == Kind::tangents)) {
-      visitBranches(node);
-    } else {
-      const bool follows = kind_ == Kind::lanes ? runsPerLane(node)
-                                                : !primitiveOf(node).stopsGradient && hasAny(node.operands);
-      for (const Value output : node.outputs) mark(output, follows);
-    }
+  for (const NodeId id : nodes) visit(graph_.nodes[id]);
+}
+
+void Dependence::visit(const Node& node) {
+  const auto markOutputs = [&](bool follows) {
+    for (const Value output : node.outputs) mark(output, follows);
+  };
+  switch (node.loweredKind()) {
+    case LoweredKind::primitive:
+      return markOutputs(kind_ == Kind::lanes ? runsPerLane(node)
+                                              : !primitiveOf(node).stopsGradient && hasAny(node.operands));
+    case LoweredKind::loop:
+      return visitLoop({graph_, node});
+    case LoweredKind::cond:
+      return visitRegions(node);
+    case LoweredKind::map:
+      // An inner map's lanes are merged with the outer ones as a whole.
+      return kind_ == Kind::lanes ? markOutputs(runsPerLane(node)) : visitRegions(node);
+    case LoweredKind::elementLoop:
+    case LoweredKind::memo:
+      failTooEarly(node);
   }
 }
 
-void Dependence::visitLoop(const Node& node) {
-  const Region& body = graph_.regions[node.regions[0]];
-  for (size_t entry = 1; entry < body.params.size(); ++entry)
-    mark(body.params[entry], has(node.operands[entry]));
-  for (bool changed = true; changed;) {
-    visit(body.nodes);
-    changed = false;
-    for (size_t entry = 1; entry < body.params.size(); ++entry) {
-      changed |= mark(body.params[entry], has(body.results[entry]));
-    }
-  }
-  // Live lanes move in step, so they can share state even though they leave with different values of it.
-  for (size_t entry = 0; entry < body.params.size(); ++entry) {
-    mark(node.outputs[entry], diverges(node) || has(body.params[entry]));
-  }
+void Dependence::visitLoop(const LoopView& loop) {
+  const auto markState = [&](ValueSpan from) {
+    bool changed = false;
+    for (size_t entry = 0; entry < from.size(); ++entry)
+      changed |= mark(loop.current()[entry], has(from[entry]));
+    return changed;
+  };
+  markState(loop.initial());
+  do {
+    visit(loop.body.nodes);
+  } while (markState(loop.next()));
+  // Live lanes move together, so they can share state even though they leave with different values of it.
+  const bool endsApart = diverges(loop.node);
+  mark(loop.tripsMade(), endsApart);
+  for (size_t entry = 0; entry < loop.entryCount(); ++entry)
+    mark(loop.last()[entry], endsApart || has(loop.current()[entry]));
 }
 
-void Dependence::visitBranches(const Node& node) {
+void Dependence::visitRegions(const Node& node) {
   for (const RegionId id : node.regions) {
     const Region& region = graph_.regions[id];
     for (size_t index = 0; index < region.params.size(); ++index) {
@@ -74,8 +95,7 @@ void Dependence::visitBranches(const Node& node) {
     }
     visit(region.nodes);
     for (size_t index = 0; index < node.outputs.size(); ++index) {
-      mark(node.outputs[index],
-           has(region.results[index]) || (node.kind() == OpKind::cond && diverges(node)));
+      mark(node.outputs[index], has(region.results[index]) || diverges(node));
     }
   }
 }

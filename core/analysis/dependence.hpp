@@ -2,12 +2,13 @@
 
 #include <unordered_set>
 
-#include "graph/graph.hpp"
+#include "graph/loop_view.hpp"
 
 namespace gyre::core {
 
 /// Which values of a lowered graph follow from some seeds. This is the one fixed point over loop state, for
-/// tangents and for lanes alike.
+/// tangents and for lanes alike. In `(a, b) = (b, a + x)` with the seed `x`, one pass over the body marks
+/// `b`, and a second marks `a`. Marks are never removed, so the passes end.
 class Dependence {
  public:
   enum class Kind : uint8_t {
@@ -27,8 +28,9 @@ class Dependence {
  private:
   bool mark(Value value, bool follows);
   void visit(const std::vector<NodeId>& nodes);
-  void visitLoop(const Node& node);
-  void visitBranches(const Node& node);
+  void visit(const Node& node);
+  void visitLoop(const LoopView& loop);
+  void visitRegions(const Node& node);
 
   const Graph& graph_;
   Kind kind_;

@@ -21,42 +21,41 @@ bool isScalarWork(const Graph& graph, const Node& node) {
          isScalar(graph, node.outputs[0]);
 }
 
-bool allNeeded(const Graph& graph, const Liveness& live, const Node& loop,
+bool allNeeded(const Graph& graph, const Liveness& live, const LoopView& loop,
                FunctionRef<bool(size_t)> entryFits, FunctionRef<bool(const Node&)> nodeFits) {
-  const std::vector<size_t> entries = live.neededEntries(loop);
-  const std::vector<NodeId>& nodes = graph.regions[loop.regions[0]].nodes;
+  const std::vector<size_t> entries = live.neededState(loop);
+  const std::vector<NodeId>& nodes = loop.body.nodes;
   return std::all_of(entries.begin(), entries.end(), entryFits) &&
          std::all_of(nodes.begin(), nodes.end(),
                      [&](NodeId id) { return !live.needs(id) || nodeFits(graph.nodes[id]); });
 }
 
 /// An int32 that is made of the trip's index and constants by adding and subtracting.
-std::optional<Walk> asWalk(const Graph& graph, Value trip, Value index, int terms) {
-  if (index == trip) return Walk{0, 1};
+std::optional<AffineAccess> asAffine(const Graph& graph, Value trip, Value index, int terms) {
+  if (index == trip) return AffineAccess{0, 1};
   if (const Tensor* constant = graph.constant(index))
-    return Walk{static_cast<int64_t>(constant->view().at(0).real()), 0};
+    return AffineAccess{static_cast<int64_t>(constant->view().at(0).real()), 0};
   const Node* node = graph.producer(index);
   const std::string_view name = node != nullptr ? node->op->name : "";
   if (terms == 0 || (name != "add" && name != "sub")) return {};
-  const auto a = asWalk(graph, trip, node->operands[0], terms - 1);
-  const auto b = asWalk(graph, trip, node->operands[1], terms - 1);
+  const auto a = asAffine(graph, trip, node->operands[0], terms - 1);
+  const auto b = asAffine(graph, trip, node->operands[1], terms - 1);
   const int64_t sign = name == "add" ? 1 : -1;
   if (!a || !b) return {};
-  return Walk{a->first + sign * b->first, a->step + sign * b->step};
+  return AffineAccess{a->first + sign * b->first, a->stride + sign * b->stride};
 }
 
 }  // namespace
 
-bool isScalarLoop(const Graph& graph, const Liveness& live, const Node& loop) {
+bool isScalarLoop(const Graph& graph, const Liveness& live, const LoopView& loop) {
   return allNeeded(
-      graph, live, loop,
-      [&](size_t entry) { return isScalar(graph, graph.regions[loop.regions[0]].params[entry]); },
+      graph, live, loop, [&](size_t entry) { return isScalar(graph, loop.current()[entry]); },
       [&](const Node& node) { return isScalarWork(graph, node); });
 }
 
-std::optional<Walk> walkOf(const Graph& graph, const Node& loop, const Node& node) {
-  const Tensor* limit = graph.constant(loop.operands[0]);
-  if (limit == nullptr || !loop.attrs.flag("bounded") || node.kind() != OpKind::primitive || node.lanes ||
+std::optional<AffineAccess> affineAccessOf(const Graph& graph, const LoopView& loop, const Node& node) {
+  const Tensor* limit = graph.constant(loop.limit());
+  if (limit == nullptr || !loop.isBounded() || node.kind() != OpKind::primitive || node.lanes ||
       primitiveOf(node).step == nullptr || node.operands.size() < 2 || node.attrs.has("window")) {
     return {};
   }
@@ -69,37 +68,35 @@ std::optional<Walk> walkOf(const Graph& graph, const Node& loop, const Node& nod
                          : !std::holds_alternative<GatherWork>(work))
     return {};
 
-  std::optional<Walk> walk =
-      asWalk(graph, graph.regions[loop.regions[0]].params[0], node.operands[1], kMostIndexTerms);
-  if (!walk) return {};
-  walk->writes = scatter != nullptr;
-  walk->adds = walk->writes && scatter->add;
+  std::optional<AffineAccess> access = asAffine(graph, loop.index(), node.operands[1], kMostIndexTerms);
+  if (!access) return {};
+  access->writes = scatter != nullptr;
+  access->adds = access->writes && scatter->add;
   const auto trips = static_cast<int64_t>(limit->view().at(0).real());
-  const int64_t last = walk->first + walk->step * (trips - 1);
+  const int64_t last = access->first + access->stride * (trips - 1);
   const int64_t length = vector.elements();
-  const bool inRange = trips > 0 && std::min(walk->first, last) >= 0 && std::max(walk->first, last) < length;
-  return inRange && (!walk->writes || length <= kMostEntriesPerWrite * trips) ? walk : std::nullopt;
+  const bool inRange =
+      trips > 0 && std::min(access->first, last) >= 0 && std::max(access->first, last) < length;
+  return inRange && (!access->writes || length <= kMostEntriesPerWrite * trips) ? access : std::nullopt;
 }
 
-bool isScalarLoopWithWalks(const Graph& graph, const Liveness& live, const Node& loop) {
-  const RegionId id = loop.regions[0];
-  const Region& body = graph.regions[id];
-  const auto isFilled = [&](size_t entry) {
-    const Node* writer = graph.producer(body.results[entry]);
-    return writer != nullptr && writer->parent == id && !writer->operands.empty() &&
-           writer->operands[0] == body.params[entry];
+bool fitsOneKernel(const Graph& graph, const Liveness& live, const LoopView& loop) {
+  const auto isScalarOrFilled = [&](size_t entry) {
+    const Node* writer = graph.producer(loop.next()[entry]);
+    return isScalar(graph, loop.current()[entry]) ||
+           (writer != nullptr && writer->parent == loop.bodyId() && !writer->operands.empty() &&
+            writer->operands[0] == loop.current()[entry]);
   };
-  const auto walks = [&](const Node& node) {
-    const std::optional<Walk> walk = walkOf(graph, loop, node);
-    if (!walk) return false;
-    const ValueInfo& vector = graph.info(node.operands[0]);
-    const bool isState = vector.region == id && vector.producer == kNoNode;
-    return walk->writes ? isState && body.results[vector.index] == node.outputs[0]
-                        : isState || vector.region != id;
+  const auto isStream = [&](const Node& node) {
+    const std::optional<AffineAccess> access = affineAccessOf(graph, loop, node);
+    if (!access) return false;
+    const Value vector = node.operands[0];
+    const std::optional<size_t> entry = loop.entryOf(vector);
+    return access->writes ? entry && loop.next()[*entry] == node.outputs[0]
+                          : entry || graph.info(vector).region != loop.bodyId();
   };
-  return allNeeded(
-      graph, live, loop, [&](size_t entry) { return isScalar(graph, body.params[entry]) || isFilled(entry); },
-      [&](const Node& node) { return isScalarWork(graph, node) || walks(node); });
+  return allNeeded(graph, live, loop, isScalarOrFilled,
+                   [&](const Node& node) { return isScalarWork(graph, node) || isStream(node); });
 }
 
 }  // namespace gyre::core

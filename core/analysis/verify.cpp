@@ -67,33 +67,51 @@ class Verifier {
   }
 
   /// Whether each of `values` has the type of its counterpart, after axes of these sizes.
-  bool lineUp(const Values& values, const Values& counterparts, const Shape& leading = {},
-              size_t first = 0) const {
-    if (values.size() != counterparts.size()) return false;
-    for (size_t index = first; index < values.size(); ++index) {
-      const Type& type = graph_.type(counterparts[index]);
-      if (!has(values[index], type.dtype, leading + type.shape)) return false;
-    }
-    return true;
+  bool lineUp(ValueSpan values, ValueSpan counterparts, const Shape& leading = {}) const {
+    return std::equal(values.begin(), values.end(), counterparts.begin(), counterparts.end(),
+                      [&](Value value, Value counterpart) {
+                        const Type& type = graph_.type(counterpart);
+                        return has(value, type.dtype, leading + type.shape);
+                      });
   }
 
   void checkNode(const Node& node) {
     require(!node.lanes || has(node.lanes, DType::int32), &node, "has a lane count that is no int32 scalar");
-    if (node.kind() == OpKind::primitive) return checkPrimitive(node);
-    if (isLoop(node)) return checkLoop(node);
-    const bool isMap = node.kind() == OpKind::map && stage_ != Stage::finished;
-    const bool isMemo = node.kind() == OpKind::memo && stage_ == Stage::finished;
-    require(isMap || isMemo || node.kind() == OpKind::cond, &node, "has no place");
-    const Shape lanes = isMap ? Shape{node.attrs.size("lanes")} : Shape{};
+    switch (node.loweredKind()) {
+      case LoweredKind::primitive:
+        return checkPrimitive(node);
+      case LoweredKind::loop:
+        return checkLoop({graph_, node}, {});
+      case LoweredKind::elementLoop: {
+        const LoopView loop(graph_, node);
+        checkLoop(loop, graph_.type(loop.limit()).shape);
+        return require(isScalarLoop(graph_, live_, loop), &node, "holds more than scalar work");
+      }
+      case LoweredKind::cond:
+        checkScalarOperands(node, DType::boolean);
+        return checkRegionEdges(node, {}, {});
+      case LoweredKind::map:
+        require(stage_ != Stage::finished, &node, "has no place");
+        return checkRegionEdges(node, node.operands, {node.attrs.size("lanes")});
+      case LoweredKind::memo:
+        require(stage_ == Stage::finished, &node, "has no place");
+        checkScalarOperands(node, DType::int32);
+        return checkRegionEdges(node, {}, {});
+    }
+  }
+
+  void checkScalarOperands(const Node& node, DType dtype) const {
+    for (const Value operand : node.operands)
+      require(has(operand, dtype), &node, "has an operand of the wrong type");
+  }
+
+  /// `arguments` become each region's parameters, and its results the node's outputs.
+  void checkRegionEdges(const Node& node, const Values& arguments, const Shape& lanes) const {
     for (const RegionId id : node.regions) {
       const Region& region = graph_.regions[id];
       require(lineUp(node.outputs, region.results, lanes), &node, "has outputs unlike its results");
-      require(lineUp(isMap ? node.operands : Values{}, region.params, lanes), &node,
-              "has operands unlike its parameters");
+      require(lineUp(arguments, region.params, lanes), &node, "has operands unlike its parameters");
     }
-    const auto steers = [&](Value operand) { return has(operand, isMemo ? DType::int32 : DType::boolean); };
-    require(isMap || std::all_of(node.operands.begin(), node.operands.end(), steers), &node,
-            "has an operand of the wrong type");
   }
 
   void checkPrimitive(const Node& node) {
@@ -117,16 +135,13 @@ class Verifier {
             &node, "has a result that does not follow from its operands");
   }
 
-  void checkLoop(const Node& node) const {
-    const Region& body = graph_.regions[node.regions[0]];
-    const bool perElement = node.kind() == OpKind::elementLoop;
-    const Shape lanes = perElement ? graph_.type(node.operands[0]).shape : Shape{};
-    require(lineUp(node.operands, body.params, lanes) && lineUp(node.outputs, body.params, lanes) &&
-                lineUp(body.results, body.params, {}, 1),
-            &node, "has state that changes its type");
-    require(has(body.params[0], DType::int32) && has(body.results[0], DType::boolean), &node,
-            "has no index or no condition");
-    require(!perElement || isScalarLoop(graph_, live_, node), &node, "holds more than scalar work");
+  void checkLoop(const LoopView& loop, const Shape& lanes) const {
+    require(lineUp(loop.initial(), loop.current(), lanes) && lineUp(loop.next(), loop.current()) &&
+                lineUp(loop.last(), loop.current(), lanes),
+            &loop.node, "has state that changes its type");
+    require(has(loop.limit(), DType::int32, lanes) && has(loop.tripsMade(), DType::int32, lanes) &&
+                has(loop.index(), DType::int32) && has(loop.goesOn(), DType::boolean),
+            &loop.node, "has no index or no condition");
   }
 
   const Graph& graph_;

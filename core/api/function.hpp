@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "api/boundary.hpp"
+#include "graph/graph.hpp"
 
 namespace gyre::api {
 

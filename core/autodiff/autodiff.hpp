@@ -5,12 +5,17 @@
 
 namespace gyre::core {
 
-/// Emits a closed region that has no owner, on `primals`, together with its derivative along `tangents`.
-/// Gives the results, then their tangents. A tangent that names nothing is zero, going in or coming out.
-Terms pushForward(Emitter& emitter, RegionId region, const Terms& primals, const Terms& tangents);
+/// A tangent that names nothing is zero.
+struct PrimalsAndTangents {
+  Terms primals, tangents;
+};
 
-/// The cotangents of `xs`, which must be `tracked` terms. The work from `xs` to `ys` has been emitted already
-/// and is not done again: its loops are given tapes where they stand.
+/// Forward mode, JAX's `jvp`. Emits a closed region that has no owner on `arguments`, with its derivative,
+/// and gives its results.
+PrimalsAndTangents pushForward(Emitter& emitter, RegionId region, const PrimalsAndTangents& arguments);
+
+/// Reverse mode, JAX's `vjp`: the cotangents of `xs`, which must be `tracked` terms. The work from `xs` to
+/// `ys` has been emitted already and is not done again: its loops are given tapes where they stand.
 Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const Terms& xs);
 
 }  // namespace gyre::core

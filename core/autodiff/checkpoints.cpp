@@ -11,144 +11,166 @@
 namespace gyre::core {
 namespace {
 
-/// A loop that tests `go` on the state before each trip.
-Terms repeatWhile(Emitter& emitter, const Terms& init, FunctionRef<Term(const Terms&)> go,
-                  FunctionRef<Terms(const Terms&)> body) {
-  const Terms operands = joined({cast(go(init), DType::int32)}, init);
-  const Terms next = body(part(emitter.beginLoop(operands), 1));
-  return part(emitter.endLoop(operands, joined({go(next)}, next), {}), 1);
+/// `while (holds()) trip();`
+void repeatWhile(const Carried& state, FunctionRef<Term()> holds, FunctionRef<void()> trip) {
+  LoopBuilder loop(cast(holds(), DType::int32), state);
+  trip();
+  loop.end(holds(), {});
 }
 
 /// How far to go before the next checkpoint, with `length` trips to reverse and `slots` states to do it with.
-Term revolveStride(Emitter& emitter, Term length, Term slots) {
+Term revolveStride(Term length, Term slots) {
   const Term trips = cast(length, DType::float64);
   const Term c = cast(slots, DType::float64);
-  const Term zero = emitter.scalar(DType::float64, 0);
-  const Term one = emitter.scalar(DType::float64, 1);
-  // The least r that is enough, with C(c + r, c) and C(c + r - 1, c).
-  const Terms found = repeatWhile(
-      emitter, {zero, one, zero}, [&](const Terms& state) { return less(state[1], trips); },
-      [&](const Terms& state) -> Terms {
-        const Term r = state[0] + 1;
-        return {r, state[1] * (c + r) / r, state[1]};
+  const Term zero = length.emitter->scalar(DType::float64, 0);
+  const Term one = length.emitter->scalar(DType::float64, 1);
+  // The least r that is enough: `most` is C(c + r, c), and `mostBefore` is C(c + r - 1, c).
+  Term r = zero, most = one, mostBefore = zero;
+  repeatWhile(
+      {r, most, mostBefore}, [&] { return less(most, trips); },
+      [&] {
+        r = r + 1;
+        mostBefore = most;
+        most = most * (c + r) / r;
       });
-  const Term withOneSlotLess = found[2] * c / (c + found[0] - 1);
-  return cast(maximum(minimum(found[2], trips - withOneSlotLess), one), DType::int32);
+  const Term withOneSlotLess = mostBefore * c / (c + r - 1);
+  return cast(maximum(minimum(mostBefore, trips - withOneSlotLess), one), DType::int32);
 }
 
-/// The state that the draft needs, with all the state that it takes to advance it.
-class Advance {
+/// The forward state at the start of a trip.
+struct Checkpoint {
+  Term trip;
+  Terms state;
+};
+
+/// Runs forward trips again, on the part of the state that the backward body needs and all that it takes to
+/// advance that part.
+class Replay {
  public:
-  Advance(const Draft& draft, const Liveness& backward)
-      : graph_(draft.graph),
-        forward_(draft.forward),
-        live_(graph_, [this](Value value) { return isParam(value) || !isMadeIn(graph_, value, forward_); }) {
-    live_.need(paramsAmong(backward.leaves()));
+  Replay(Emitter& emitter, const LoopView& loop, const Liveness& backward)
+      : emitter_(emitter), loop_(loop), live_(emitter.graph(), [this](Value value) {
+          return isState(value) || value == loop_.index() ||
+                 !isMadeIn(emitter_.graph(), value, loop_.bodyId());
+        }) {
+    for (const Value leaf : backward.leaves()) {
+      if (isState(leaf)) live_.need({leaf});
+    }
     // The list of leaves grows as their next values are asked for.
     for (size_t seen = 0; seen < live_.leaves().size(); ++seen) {
-      const Value leaf = live_.leaves()[seen];
-      if (!isParam(leaf) || graph_.info(leaf).index == 0) continue;
-      entries_.push_back(graph_.info(leaf).index);
-      live_.need({graph_.regions[forward_].results[entries_.back()]});
+      const std::optional<size_t> entry = loop.entryOf(live_.leaves()[seen]);
+      if (!entry) continue;
+      entries_.push_back(*entry);
+      live_.need({loop.next()[*entry]});
     }
   }
 
-  const std::vector<size_t>& entries() const { return entries_; }
-
-  void give(Rewriter& rewriter, Term index, const Terms& state) const {
-    rewriter.set(pick(graph_.regions[forward_].params, joined({0}, entries_)), joined({index}, state));
+  Checkpoint start() const {
+    return {emitter_.scalar(DType::int32, 0), emitter_.terms(pick(loop_.initial(), entries_))};
   }
 
-  Terms run(Emitter& emitter, const Terms& state, Term time, Term trips) const {
-    return emitter.repeat(trips, state, [&](Term done, const Terms& current) {
-      Rewriter rewriter(graph_, live_, emitter);
-      give(rewriter, time + done, current);
-      return rewriter.rewriteRegion(forward_, entries_);
+  /// Makes a copy of the forward body start from this checkpoint.
+  void startFrom(const Checkpoint& checkpoint, Rewriter& rewriter) const {
+    rewriter.set(loop_.index(), checkpoint.trip);
+    rewriter.set(pick(loop_.current(), entries_), checkpoint.state);
+  }
+
+  void advance(Checkpoint& at, Term trips) const {
+    repeat(trips, {at.state}, [&](Term done) {
+      Rewriter rewriter(emitter_.graph(), live_, emitter_);
+      startFrom({at.trip + done, at.state}, rewriter);
+      rewriter.rewriteRegion(loop_.bodyId());
+      at.state = rewriter.get(pick(loop_.next(), entries_));
     });
+    at.trip = at.trip + trips;
   }
 
  private:
-  bool isParam(Value value) const {
-    return graph_.info(value).region == forward_ && graph_.producer(value) == nullptr;
-  }
+  bool isState(Value value) const { return loop_.entryOf(value).has_value(); }
 
-  Values paramsAmong(Values values) const {
-    std::erase_if(values, [&](Value value) { return !isParam(value); });
-    return values;
-  }
-
-  const Graph& graph_;
-  RegionId forward_;
+  Emitter& emitter_;
+  const LoopView& loop_;
   Liveness live_;
   std::vector<size_t> entries_;
 };
 
-// A stack is the index of its top, then one column for each term of a checkpoint. A checkpoint is the index
-// of a trip, then the state at the start of that trip.
-
-Terms topOf(const Terms& stack) {
-  Terms checkpoint;
-  for (const Term& column : part(stack, 1)) checkpoint.push_back(takeRows(column, stack[0]));
-  return checkpoint;
-}
-
-Terms pushed(const Terms& stack, const Terms& checkpoint) {
-  Terms result{stack[0] + 1};
-  for (size_t index = 0; index < checkpoint.size(); ++index) {
-    result.push_back(putRows(stack[index + 1], result[0], checkpoint[index]));
+/// Checkpoints in order of their trips, as tensors with a row for each. It is never empty.
+class Stack {
+ public:
+  Stack(const Checkpoint& bottom, int64_t slots)
+      : emitter_(*bottom.trip.emitter), slots_(slots), top_(emitter_.scalar(DType::int32, 0)) {
+    const auto rowsFor = [&](Term term) {
+      return zeros(emitter_, {term.dtype(), term.shape().inserting(0, slots)});
+    };
+    trips_ = rowsFor(bottom.trip);
+    for (const Term& term : bottom.state) states_.push_back(rowsFor(term));
+    setTop(bottom);
   }
-  return result;
-}
 
-/// From the top of the stack to the start of trip `target`, leaving checkpoints on the way. Gives the stack,
-/// then the checkpoint of `target`.
-Terms reach(Emitter& emitter, const Advance& advance, const Terms& stack, Term target, Term slots) {
-  const size_t width = stack.size();
-  return repeatWhile(
-      emitter, joined(stack, topOf(stack)), [&](const Terms& state) { return less(state[width], target); },
-      [&](const Terms& state) {
-        const Terms current = part(state, 0, width);
-        const Term time = state[width];
-        const Term stride = revolveStride(emitter, target - time + 1, slots - current[0]);
-        const Terms next =
-            joined({time + stride}, advance.run(emitter, part(state, width + 1), time, stride));
-        // With no free slot the stride leads all the way to the target, so there is room for this.
-        const Terms kept = emitter.branch(
-            less(next[0], target), [&] { return pushed(current, next); }, [&] { return current; });
-        return joined(kept, next);
-      });
+  Carried carried() { return {top_, trips_, states_}; }
+  /// The top slot, and those above it.
+  Term slotsLeft() const { return emitter_.scalar(DType::int32, static_cast<double>(slots_)) - top_; }
+
+  Checkpoint top() const {
+    Checkpoint checkpoint{takeRows(trips_, top_), {}};
+    for (const Term& rows : states_) checkpoint.state.push_back(takeRows(rows, top_));
+    return checkpoint;
+  }
+
+  void push(const Checkpoint& checkpoint) {
+    top_ = top_ + 1;
+    setTop(checkpoint);
+  }
+
+  void popIfAfter(Term trip) { top_ = where(less(trip, takeRows(trips_, top_)), top_ - 1, top_); }
+
+ private:
+  void setTop(const Checkpoint& checkpoint) {
+    trips_ = putRows(trips_, top_, checkpoint.trip);
+    for (size_t entry = 0; entry < states_.size(); ++entry)
+      states_[entry] = putRows(states_[entry], top_, checkpoint.state[entry]);
+  }
+
+  Emitter& emitter_;
+  int64_t slots_;
+  Term top_;
+  Term trips_;
+  Terms states_;
+};
+
+/// The state at the start of trip `target`. It replays from the top of the stack, and pushes checkpoints on
+/// the way.
+Terms stateAt(Term target, const Replay& replay, Stack& stack) {
+  Checkpoint at = stack.top();
+  const auto isShort = [&] { return less(at.trip, target); };
+  repeatWhile({stack.carried(), at.trip, at.state}, isShort, [&] {
+    const Term length = target - at.trip + 1;
+    replay.advance(at, revolveStride(length, stack.slotsLeft()));
+    // With no free slot the stride leads all the way to the target, so there is room for this.
+    updateIf(isShort(), stack.carried(), [&] { stack.push(at); });
+  });
+  return at.state;
 }
 
 }  // namespace
 
-Terms reverseWithCheckpoints(Emitter& emitter, const Node& loop, Term trips, const Draft& draft,
-                             int64_t checkpoints, const Terms& cotangents, BackwardTrip trip) {
-  const Liveness live = draft.needs(nullptr);
-  const Advance advance(draft, live);
-  const auto limit = emitter.uniformValue(emitter.term(loop.operands[0]));
-  if (limit && loop.attrs.flag("bounded")) {
+void reverseWithCheckpoints(const LoopView& loop, Term trips, int64_t checkpoints,
+                            const BackwardLoop& backward) {
+  Emitter& emitter = *trips.emitter;
+  const Liveness live = backward.body.needs();
+  const Replay replay(emitter, loop, live);
+  const auto limit = emitter.uniformValue(emitter.term(loop.limit()));
+  if (limit && loop.isBounded()) {
     checkpoints = std::clamp<int64_t>(static_cast<int64_t>(limit->real()), 1, checkpoints);
   }
 
-  const Terms start =
-      joined({emitter.scalar(DType::int32, 0)}, emitter.terms(pick(loop.operands, advance.entries())));
-  Terms empty{emitter.scalar(DType::int32, -1)};
-  for (const Term& term : start)
-    empty.push_back(zeros(emitter, {term.dtype(), term.shape().inserting(0, checkpoints)}));
-  const size_t width = empty.size();
-  const Term slots = emitter.scalar(DType::int32, static_cast<double>(checkpoints));
-
-  const Terms last =
-      emitter.repeat(trips, joined(pushed(empty, start), cotangents), [&](Term done, const Terms& state) {
-        const Term index = trips - 1 - done;
-        Terms stack = part(state, 0, width);
-        stack[0] = where(less(index, takeRows(stack[1], stack[0])), stack[0] - 1, stack[0]);
-        const Terms reached = reach(emitter, advance, stack, index, slots);
-        Rewriter rewriter(emitter.graph(), live, emitter);
-        advance.give(rewriter, index, part(reached, width + 1));
-        return joined(part(reached, 0, width), trip(rewriter, part(state, width)));
-      });
-  return part(last, width);
+  Stack stack(replay.start(), checkpoints);
+  repeat(trips, {stack.carried(), backward.cotangents}, [&](Term done) {
+    const Term index = trips - 1 - done;
+    stack.popIfAfter(index);
+    Rewriter rewriter(emitter.graph(), live, emitter);
+    replay.startFrom({index, stateAt(index, replay, stack)}, rewriter);
+    backward.trip(rewriter);
+  });
 }
 
 }  // namespace gyre::core

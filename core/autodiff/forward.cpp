@@ -1,4 +1,9 @@
-// Forward mode: a copy of the computation with tangents beside it.
+// Forward mode: a copy of the computation, with a tangent beside each value that has one.
+//
+//     y = sin(x)      becomes      y = sin(x);  dy = dx * cos(x)
+//
+// Loops, branches and maps carry those tangents after their other values. Dependence has found beforehand
+// which values have one, so a loop's state has the same entries on every trip.
 #include <algorithm>
 
 #include "analysis/dependence.hpp"
@@ -29,26 +34,23 @@ class Linearizer : public Rewriter {
   }
 
   void rewrite(const Node& node) override {
-    if (!active_.hasAny(node.outputs)) return Rewriter::rewrite(node);
-    if (node.kind() == OpKind::primitive) return rewritePrimitive(node);
-    if (node.kind() == OpKind::loop) return rewriteLoop(node);
-    rewriteBranches(node);
+    Rewriter::rewrite(node);
+    if (node.kind() == OpKind::primitive && active_.hasAny(node.outputs)) applyRule(node);
   }
 
  private:
-  /// The terms of `values`, then the tangents of those whose counterparts in `like` have one.
-  Terms withTangents(const Values& values, const Values& like) {
+  /// The terms of `values`, then the tangents of those whose counterparts have one.
+  Terms toCarried(const Values& values, const Values& counterparts) override {
     Terms terms = get(values);
     const Terms known = tangents(values);
     for (size_t index = 0; index < values.size(); ++index) {
-      if (!active_.has(like[index])) continue;
+      if (!active_.has(counterparts[index])) continue;
       terms.push_back(known[index] ? known[index] : zeros(emitter_, source_.type(values[index])));
     }
     return terms;
   }
 
-  /// The inverse of `withTangents`.
-  void setWithTangents(const Values& values, const Terms& terms) {
+  void fromCarried(const Values& values, const Terms& terms) override {
     set(values, terms);
     size_t next = values.size();
     for (const Value value : values) {
@@ -56,8 +58,7 @@ class Linearizer : public Rewriter {
     }
   }
 
-  void rewritePrimitive(const Node& node) {
-    Rewriter::rewrite(node);
+  void applyRule(const Node& node) {
     const Terms given = tangents(node.operands);
     if (std::none_of(given.begin(), given.end(), [](const Term& term) { return static_cast<bool>(term); }))
       return;
@@ -68,44 +69,14 @@ class Linearizer : public Rewriter {
       setTangent(node.outputs[index], found[index].strong());
   }
 
-  void rewriteLoop(const Node& node) {
-    const std::vector<size_t> entries = joined({0}, live_.neededEntries(node));
-    const Values params = pick(regionOf(node).params, entries);
-    const Terms operands = withTangents(pick(node.operands, entries), params);
-    setWithTangents(params, emitter_.beginLoop(operands));
-    rewriteRegion(node.regions[0], {});
-    const Terms results = withTangents(pick(regionOf(node).results, entries), params);
-    setWithTangents(pick(node.outputs, entries), emitter_.endLoop(operands, results, node.attrs));
-  }
-
-  /// A cond or a map.
-  void rewriteBranches(const Node& node) {
-    const std::vector<size_t> entries = live_.neededEntries(node);
-    const Values outputs = pick(node.outputs, entries);
-    const std::vector<size_t> mapped = live_.neededParams(node);
-    const Values params = pick(regionOf(node).params, mapped);
-    const bool isMap = node.kind() == OpKind::map;
-    const Terms operands = isMap ? withTangents(pick(node.operands, mapped), params) : get(node.operands);
-    std::vector<Type> paramTypes = isMap ? typesOf(operands) : std::vector<Type>{};
-    for (Type& type : paramTypes) type.shape = type.shape.without(0);
-
-    std::vector<RegionId> regions;
-    for (const RegionId region : node.regions) {
-      setWithTangents(params, emitter_.beginRegion(node.kind(), paramTypes));
-      rewriteRegion(region, {});
-      regions.push_back(
-          emitter_.endRegion(withTangents(pick(source_.regions[region].results, entries), outputs)));
-    }
-    setWithTangents(outputs, emitter_.addRegionNode(node.kind(), operands, node.attrs, regions));
-  }
-
   const Dependence& active_;
   std::unordered_map<Value, Term> tangents_;
 };
 
 }  // namespace
 
-Terms pushForward(Emitter& emitter, RegionId region, const Terms& primals, const Terms& tangents) {
+PrimalsAndTangents pushForward(Emitter& emitter, RegionId region, const PrimalsAndTangents& arguments) {
+  const auto& [primals, tangents] = arguments;
   const Graph& graph = emitter.graph();
   const Region& body = graph.regions[region];
   Values seeds;
@@ -119,8 +90,8 @@ Terms pushForward(Emitter& emitter, RegionId region, const Terms& primals, const
     linearizer.set(body.params[index], primals[index].strong());
     linearizer.setTangent(body.params[index], tangents[index].strong());
   }
-  linearizer.rewriteRegion(region, {});
-  return joined(linearizer.get(body.results), linearizer.tangents(body.results));
+  linearizer.rewriteRegion(region);
+  return {linearizer.get(body.results), linearizer.tangents(body.results)};
 }
 
 }  // namespace gyre::core

@@ -1,4 +1,10 @@
-// The gradient of a loop is a loop over its trips in reverse, fed by tapes.
+// The gradient of a loop is a loop over its trips in reverse. The forward loop gains a tape for each value
+// that the backward loop needs of it, a *residual*. For `y = sin(y * x)`:
+//
+//     forward:   for i in 0..n:  tape[i] = y;  y = sin(y * x)
+//     backward:  for i in n..0:  y = tape[i];  c = ct_y * cos(y * x);  ct_y = c * x;  ct_x += c * y
+//
+// A tape grows as it is written, so unlike in JAX the number of trips need not be known beforehand.
 #include "autodiff/loop.hpp"
 
 #include <algorithm>
@@ -10,14 +16,13 @@ namespace gyre::core {
 namespace {
 
 /// The number of trips, if it is known now and the residuals are a few scalars. They are then kept in
-/// vectors, which a loop that is one kernel can walk along, as it cannot along tapes.
-std::optional<int64_t> vectorLength(Emitter& emitter, const Node& loop, const Values& residuals) {
+/// vectors, which a loop that is one kernel can index, as it cannot tapes.
+std::optional<int64_t> vectorLength(Emitter& emitter, const LoopView& loop, const Values& residuals) {
   constexpr double kMostBytes = 32 << 20;
   const Graph& graph = emitter.graph();
-  const double trips = emitter.uniformValue(emitter.term(loop.operands[0])).value_or(0).real();
-  const bool endsEarly =
-      emitter.uniformValue(emitter.term(graph.regions[loop.regions[0]].results[0])).value_or(0) == 0.0;
-  if (!loop.attrs.flag("bounded") || endsEarly || trips < 2) return {};
+  const double trips = emitter.uniformValue(emitter.term(loop.limit())).value_or(0).real();
+  const bool mayEndEarly = emitter.uniformValue(emitter.term(loop.goesOn())).value_or(0) == 0.0;
+  if (!loop.isBounded() || mayEndEarly || trips < 2) return {};
   double bytes = 0;
   for (const Value residual : residuals) {
     if (graph.type(residual).rank() != 0) return {};
@@ -55,7 +60,7 @@ class ExtraState {
 
   /// Each new node follows the maker of its last operand, which leaves the body free to overwrite that.
   void finish() {
-    std::vector<NodeId> order = after_[kNoNode];
+    std::vector<NodeId> order = after_[std::nullopt];
     for (const NodeId id : body_.nodes) {
       order.push_back(id);
       if (after_.contains(id)) order = joined(std::move(order), after_[id]);
@@ -80,12 +85,11 @@ class ExtraState {
   Node& loop_;
   Region& body_;
   std::vector<NodeId> starts_;
-  std::unordered_map<NodeId, std::vector<NodeId>> after_;
+  /// The new nodes that follow each old one, or that come first.
+  std::unordered_map<std::optional<NodeId>, std::vector<NodeId>> after_;
 };
 
-Value indexOf(const Graph& graph, NodeId loop) {
-  return graph.regions[graph.nodes[loop].regions[0]].params[0];
-}
+LoopView viewOf(const Graph& graph, NodeId loop) { return {graph, graph.nodes[loop]}; }
 
 /// Makes a loop store these values of its body on each trip, and gives where: on tapes, or in vectors if they
 /// have a length.
@@ -97,7 +101,7 @@ Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals, std::opt
     const Term index = emitter.placeholder({DType::int32, {}});
     const Term empty = length ? zeros(emitter, {row.dtype(), {*length}}).strong() : newTapes(emitter, {});
     const Term written = length ? putRows(empty, index, row) : addToTape(empty, index, row);
-    stores.push_back(state.add(empty, written, {indexOf(emitter.graph(), loop), residual}));
+    stores.push_back(state.add(empty, written, {viewOf(emitter.graph(), loop).index(), residual}));
   }
   state.finish();
   return stores;
@@ -105,35 +109,35 @@ Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals, std::opt
 
 /// How many trips a loop made. The count of one that has no bound wraps round, which its highest index shows.
 Term tripsOf(Emitter& emitter, NodeId loop) {
-  const Term trips = emitter.term(emitter.graph().nodes[loop].outputs[0]);
-  if (emitter.graph().nodes[loop].attrs.flag("bounded")) return trips;
+  const LoopView view = viewOf(emitter.graph(), loop);
+  const Term trips = emitter.term(view.tripsMade());
+  if (view.isBounded()) return trips;
   ExtraState state(emitter, loop);
   const Term index = emitter.placeholder({DType::int32, {}});
-  const Term highest =
-      state.add(emitter.scalar(DType::int32, 0), maximum(index, index), {indexOf(emitter.graph(), loop)});
+  const Term highest = state.add(emitter.scalar(DType::int32, 0), maximum(index, index), {view.index()});
   state.finish();
   return guarded(trips, less(highest, emitter.scalar(DType::int32, INT32_MAX)), highest, ErrorCode::limit,
                  "reverse mode cannot go back over so many trips, though jvp has no limit; the most is");
 }
 
-Terms reverseWithTapes(Emitter& emitter, NodeId id, const Draft& draft, const Terms& cotangents,
-                       BackwardTrip trip) {
+void reverseWithTapes(Emitter& emitter, NodeId id, const BackwardLoop& backward) {
   const Graph& graph = emitter.graph();
-  const Values residuals = chooseResiduals(draft);
+  const LoopView loop = viewOf(graph, id);
+  const Values residuals = chooseResiduals(loop, backward.body);
   const std::unordered_set<Value> stored(residuals.begin(), residuals.end());
-  const Liveness live = draft.needs([&](Value value) { return stored.contains(value); });
-  const std::optional<int64_t> length = vectorLength(emitter, graph.nodes[id], residuals);
+  const Liveness live = backward.body.needs([&](Value value) { return stored.contains(value); });
+  const std::optional<int64_t> length = vectorLength(emitter, loop, residuals);
   const Terms stores = addStores(emitter, id, residuals, length);
-  const Term trips = length ? emitter.term(graph.nodes[id].operands[0]) : tripsOf(emitter, id);
-  return emitter.repeat(trips, cotangents, [&](Term done, const Terms& state) {
+  const Term trips = length ? emitter.term(loop.limit()) : tripsOf(emitter, id);
+  repeat(trips, backward.cotangents, [&](Term done) {
     const Term index = trips - 1 - done;
     Rewriter rewriter(graph, live, emitter);
-    rewriter.set(graph.regions[draft.forward].params[0], index);
-    for (size_t entry = 0; entry < residuals.size(); ++entry) {
-      rewriter.set(residuals[entry], length ? takeRows(stores[entry], index)
-                                            : readTape(stores[entry], index, graph.type(residuals[entry])));
+    rewriter.set(loop.index(), index);
+    for (size_t place = 0; place < residuals.size(); ++place) {
+      rewriter.set(residuals[place], length ? takeRows(stores[place], index)
+                                            : readTape(stores[place], index, graph.type(residuals[place])));
     }
-    return trip(rewriter, state);
+    backward.trip(rewriter);
   });
 }
 
@@ -141,40 +145,44 @@ Terms reverseWithTapes(Emitter& emitter, NodeId id, const Draft& draft, const Te
 
 void pullBackLoop(Sweep& sweep, NodeId id) {
   const Pullback& pullback = sweep.pullback();
-  const Graph& graph = pullback.graph();
-  const Node& loop = graph.nodes[id];
-  const Region& body = graph.regions[loop.regions[0]];
+  const LoopView loop = viewOf(pullback.graph(), id);
 
-  std::vector<size_t> carried;
-  std::vector<size_t> tapes;
-  Terms cotangents;
-  Terms tapeCotangents;
-  for (const size_t entry : pullback.carries.neededEntries(loop)) {
-    const Term cotangent = sweep.findOrZeros(loop.outputs[entry]);
-    // The backward loop only reads the cotangent of a tape that the forward loop adds to.
+  // The backward loop only reads the cotangent of a tape that the forward loop adds to, so it need not carry
+  // it.
+  std::vector<size_t> state, tapes;
+  Terms ofState, ofTapes, ofCaptures;
+  for (const size_t entry : pullback.active.neededState(loop)) {
+    const Term cotangent = sweep.findOrZeros(loop.last()[entry]);
     const bool isTape = cotangent.dtype() == DType::tape;
-    (isTape ? tapes : carried).push_back(entry);
-    (isTape ? tapeCotangents : cotangents).push_back(cotangent);
+    (isTape ? tapes : state).push_back(entry);
+    (isTape ? ofTapes : ofState).push_back(cotangent);
   }
-  const Values captures = pullback.carrying(loop.captures);
-  for (const Value capture : captures) cotangents.push_back(sweep.take(capture));
+  const Values captures = pullback.activeAmong(loop.node.captures);
+  for (const Value capture : captures) ofCaptures.push_back(sweep.take(capture));
 
-  const Draft draft(pullback, loop.regions[0], pick(body.results, joined(tapes, carried)),
-                    pick(body.params, carried), captures);
-  const auto trip = [&](Rewriter& rewriter, const Terms& state) {
-    return draft.emit(rewriter, joined(tapeCotangents, state));
+  const BackwardTemplate body(
+      pullback, loop.bodyId(),
+      {pick(loop.next(), joined(tapes, state)), pick(loop.current(), state), captures});
+  const auto trip = [&](Rewriter& rewriter) {
+    ofState = body.emit(rewriter, joined(ofTapes, ofState), ofCaptures);
   };
-  const int64_t checkpoints = loop.attrs.size("checkpoints").value();
-  const Terms answers = checkpoints > 0
-                            ? reverseWithCheckpoints(pullback.emitter, loop, tripsOf(pullback.emitter, id),
-                                                     draft, checkpoints, cotangents, trip)
-                            : reverseWithTapes(pullback.emitter, id, draft, cotangents, trip);
-
-  const Values targets = joined(joined(pick(loop.operands, carried), captures), pick(loop.operands, tapes));
-  const Terms given = joined(answers, tapeCotangents);
-  for (size_t index = 0; index < targets.size(); ++index) {
-    if (pullback.carries.needs(targets[index])) sweep.add(targets[index], given[index]);
+  const BackwardLoop backward{body, {ofState, ofCaptures}, trip};
+  if (loop.node.attrs.has("checkpoints")) {
+    reverseWithCheckpoints(loop, tripsOf(pullback.emitter, id), loop.node.attrs.size("checkpoints").value(),
+                           backward);
+  } else {
+    reverseWithTapes(pullback.emitter, id, backward);
   }
+
+  const auto addToInitial = [&](const std::vector<size_t>& entries, const Terms& cotangents) {
+    for (size_t place = 0; place < entries.size(); ++place) {
+      const Value initial = loop.initial()[entries[place]];
+      if (pullback.active.needs(initial)) sweep.add(initial, cotangents[place]);
+    }
+  };
+  addToInitial(state, ofState);
+  sweep.add(captures, ofCaptures);
+  addToInitial(tapes, ofTapes);
 }
 
 }  // namespace gyre::core

@@ -2,17 +2,23 @@
 #pragma once
 
 #include "autodiff/sweep.hpp"
+#include "emit/control.hpp"
 
 namespace gyre::core {
 
-/// One trip backward. `rewriter` knows the forward trip's index and whatever the draft takes as given.
-using BackwardTrip = FunctionRef<Terms(Rewriter& rewriter, const Terms& cotangents)>;
+/// The backward loop, apart from how it comes by the forward values.
+struct BackwardLoop {
+  const BackwardTemplate& body;
+  Carried cotangents;
+  /// Emits one trip, which updates `cotangents`. The rewriter must know the leaves of `body.needs`.
+  FunctionRef<void(Rewriter& rewriter)> trip;
+};
 
-/// The values of the forward body to keep for each trip; the draft computes the rest again from them.
-Values chooseResiduals(const Draft& draft);
+/// The values of the forward body to keep for each trip. The backward body computes the rest again from them.
+Values chooseResiduals(const LoopView& loop, const BackwardTemplate& backward);
 
-/// The backward loop, keeping no more than `checkpoints` forward states at a time. Gives the last cotangents.
-Terms reverseWithCheckpoints(Emitter& emitter, const Node& loop, Term trips, const Draft& draft,
-                             int64_t checkpoints, const Terms& cotangents, BackwardTrip trip);
+/// Emits the backward loop, keeping no more than `checkpoints` forward states at a time.
+void reverseWithCheckpoints(const LoopView& loop, Term trips, int64_t checkpoints,
+                            const BackwardLoop& backward);
 
 }  // namespace gyre::core

@@ -1,5 +1,5 @@
 // What a loop stores for its gradient. A value is stored if that takes fewer bytes than storing what it is
-// made from, or if it is dear to compute. So a row read from a buffer is stored and the buffer is not, and
+// made from, or if it is expensive. So a row read from a buffer is stored and the buffer is not, and
 // what is the same on every trip is never stored.
 #include <algorithm>
 
@@ -14,20 +14,20 @@ constexpr double kMostGrowth = 4;
 
 class Chooser {
  public:
-  explicit Chooser(const Draft& draft)
-      : graph_(draft.graph), draft_(draft), body_(graph_.regions[draft.forward]) {}
+  Chooser(const LoopView& loop, const BackwardTemplate& backward)
+      : graph_(backward.graph()), loop_(loop), backward_(backward) {}
 
   Values choose() {
-    const Liveness direct = draft_.needs([&](Value value) { return canBeStored(value); });
+    const Liveness direct = backward_.needs([&](Value value) { return canBeStored(value); });
     wanted_.insert(direct.leaves().begin(), direct.leaves().end());
-    choices_[body_.params[0]] = {};
-    for (const Value state : part(body_.params, 1)) decide(state, {bytesOf(state), true});
-    for (const NodeId id : body_.nodes) visit(graph_.nodes[id]);
+    choices_[loop_.index()] = {};
+    for (const Value state : loop_.current()) decide(state, {bytesOf(state), true});
+    for (const NodeId id : loop_.body.nodes) visit(graph_.nodes[id]);
 
-    // The choices are only estimates. What is left for the draft to reach is what has to be stored.
-    Values residuals = draft_.needs([&](Value value) { return stored_.contains(value); }).leaves();
+    // The choices are only estimates. What is left for the backward body to reach is what has to be stored.
+    Values residuals = backward_.needs([&](Value value) { return stored_.contains(value); }).leaves();
     std::erase_if(residuals, [&](Value value) {
-      return graph_.info(value).region != draft_.forward || value == body_.params[0];
+      return graph_.info(value).region != loop_.bodyId() || value == loop_.index();
     });
     return residuals;
   }
@@ -95,8 +95,8 @@ class Chooser {
   }
 
   const Graph& graph_;
-  const Draft& draft_;
-  const Region& body_;
+  const LoopView& loop_;
+  const BackwardTemplate& backward_;
   std::unordered_set<Value> wanted_;
   std::unordered_set<Value> stored_;
   std::unordered_map<Value, Choice> choices_;
@@ -104,6 +104,8 @@ class Chooser {
 
 }  // namespace
 
-Values chooseResiduals(const Draft& draft) { return Chooser(draft).choose(); }
+Values chooseResiduals(const LoopView& loop, const BackwardTemplate& backward) {
+  return Chooser(loop, backward).choose();
+}
 
 }  // namespace gyre::core

@@ -32,10 +32,10 @@ class OperandCotangents final : public Cotangents {
 
 }  // namespace
 
-Values Pullback::carrying(const Values& values) const {
+Values Pullback::activeAmong(const Values& values) const {
   Values result;
   std::copy_if(values.begin(), values.end(), std::back_inserter(result),
-               [&](Value value) { return carries.needs(value); });
+               [&](Value value) { return active.needs(value); });
   return result;
 }
 
@@ -61,32 +61,41 @@ void Sweep::add(Value value, Term cotangent) {
   cotangents_[value] = earlier ? (earlier + cotangent.strong()).strong() : cotangent.strong();
 }
 
-void Sweep::run(std::vector<NodeId> nodes) {
-  std::reverse(nodes.begin(), nodes.end());
+void Sweep::add(const Values& values, const Terms& cotangents) {
+  for (size_t index = 0; index < values.size(); ++index) add(values[index], cotangents[index]);
+}
+
+void Sweep::run(const std::vector<NodeId>& nodes) {
   const char* origin = pullback_.emitter.origin();
-  for (const NodeId id : nodes) {
-    const Node& node = pullback_.graph().nodes[id];
-    const Values outputs = pullback_.carrying(node.outputs);
-    if (std::none_of(outputs.begin(), outputs.end(),
-                     [&](Value output) { return cotangents_.contains(output); })) {
-      continue;
-    }
-    pullback_.emitter.setOrigin(node.origin);
-    if (node.kind() == OpKind::loop) {
-      pullBackLoop(*this, id);
-    } else if (node.kind() == OpKind::cond) {
-      pullBackCond(*this, node);
-    } else if (node.kind() == OpKind::map) {
-      pullBackMap(*this, node);
-    } else {
-      pullBackPrimitive(node);
-    }
+  // A copy, as a loop's gradient adds nodes to the region around that loop.
+  for (const NodeId id : std::vector(nodes.rbegin(), nodes.rend())) {
+    const Values outputs = pullback_.activeAmong(pullback_.graph().nodes[id].outputs);
+    const auto hasCotangent = [&](Value output) { return cotangents_.contains(output); };
+    if (std::any_of(outputs.begin(), outputs.end(), hasCotangent)) pullBackNode(id);
   }
   pullback_.emitter.setOrigin(origin);
 }
 
-// The forward rule runs on placeholders, and the linear nodes that it makes are transposed. They stay behind
-// as dead code.
+void Sweep::pullBackNode(NodeId id) {
+  const Node& node = pullback_.graph().nodes[id];
+  pullback_.emitter.setOrigin(node.origin);
+  switch (node.loweredKind()) {
+    case LoweredKind::primitive:
+      return pullBackPrimitive(node);
+    case LoweredKind::loop:
+      return pullBackLoop(*this, id);
+    case LoweredKind::cond:
+      return pullBackCond(*this, node);
+    case LoweredKind::map:
+      return pullBackMap(*this, node);
+    case LoweredKind::elementLoop:
+    case LoweredKind::memo:
+      failTooEarly(node);
+  }
+}
+
+// The `jvp` rule runs with placeholders for the tangents. The nodes that it makes from them are linear, and
+// are transposed last to first. They stay behind as dead code.
 void Sweep::pullBackPrimitive(const Node& node) {
   Emitter& emitter = pullback_.emitter;
   const Graph& graph = emitter.graph();
@@ -94,7 +103,7 @@ void Sweep::pullBackPrimitive(const Node& node) {
   Tangents placeholders;
   Terms given;
   for (const Value operand : node.operands) {
-    if (pullback_.carries.needs(operand) && !placeholders.contains(operand)) {
+    if (pullback_.active.needs(operand) && !placeholders.contains(operand)) {
       placeholders[operand] = emitter.placeholder(graph.type(operand)).value;
       tangents[placeholders[operand]] = operand;
     }
@@ -135,55 +144,69 @@ void Sweep::pullBackPrimitive(const Node& node) {
   }
 }
 
-Draft::Draft(const Pullback& pullback, RegionId forward, const Values& results, const Values& params,
-             const Values& captures)
-    : graph(pullback.graph()), forward(forward) {
+BackwardTemplate::BackwardTemplate(const Pullback& pullback, RegionId forward, const Roles& roles)
+    : graph_(pullback.graph()), forward_(forward) {
   Emitter& emitter = pullback.emitter;
   Sweep sweep(pullback);
-  const Values seeded = joined(results, captures);
-  const Terms arguments = emitter.beginRegion(OpKind::cond, typesOf(emitter.terms(seeded)));
-  for (size_t index = 0; index < seeded.size(); ++index) sweep.add(seeded[index], arguments[index]);
-  sweep.run(graph.regions[forward].nodes);
-  Terms answers;
-  for (const Value value : joined(params, captures)) answers.push_back(sweep.findOrZeros(value));
-  region = emitter.endRegion(answers);
+  const auto takeIn = [&](const Values& values) {
+    Terms params;
+    for (const Value value : values) params.push_back(emitter.addParam(graph_.type(value)));
+    sweep.add(values, params);
+    return valuesOf(params);
+  };
+  const auto giveOut = [&](const Values& values) {
+    Values results;
+    for (const Value value : values) results.push_back(sweep.findOrZeros(value).value);
+    return results;
+  };
+  emitter.beginRegion();
+  seeds_ = takeIn(roles.seeded);
+  sumsBefore_ = takeIn(roles.accumulated);
+  sweep.run(graph_.regions[forward].nodes);
+  answers_ = giveOut(roles.wanted);
+  sumsAfter_ = giveOut(roles.accumulated);
+  region_ = emitter.endRegion(emitter.terms(joined(answers_, sumsAfter_)));
 }
 
-Liveness Draft::needs(const std::function<bool(Value)>& isGiven) const {
-  Liveness live(graph, [this, isGiven](Value value) {
-    const ValueInfo& info = graph.info(value);
-    if (info.region == forward) return info.producer == kNoNode || (isGiven && isGiven(value));
-    return !isMadeIn(graph, value, forward) && !isMadeIn(graph, value, region);
+Liveness BackwardTemplate::needs(const std::function<bool(Value)>& isStored) const {
+  Liveness live(graph_, [this, isStored](Value value) {
+    const ValueInfo& info = graph_.info(value);
+    if (info.region == forward_) return !info.producer || (isStored && isStored(value));
+    return !isMadeIn(graph_, value, forward_) && !isMadeIn(graph_, value, region_);
   });
-  live.need(graph.regions[region].results);
+  live.need(graph_.regions[region_].results);
   return live;
 }
 
-Terms Draft::emit(Rewriter& rewriter, const Terms& arguments) const {
-  rewriter.set(graph.regions[region].params, arguments);
-  rewriter.rewriteRegion(forward, {});
-  rewriter.rewriteRegion(region, {});
-  return rewriter.get(graph.regions[region].results);
+Terms BackwardTemplate::emit(Rewriter& rewriter, const Terms& seeds, Terms& sums) const {
+  rewriter.set(seeds_, seeds);
+  rewriter.set(sumsBefore_, sums);
+  rewriter.rewriteRegion(forward_);
+  rewriter.rewriteRegion(region_);
+  sums = rewriter.get(sumsAfter_);
+  return rewriter.get(answers_);
 }
 
 Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const Terms& xs) {
   const Graph& graph = emitter.graph();
-  uint32_t earliest = Value::kNone;
+  // Values are numbered as they are made, so none before the earliest of `xs` can follow from them.
+  uint32_t earliest = static_cast<uint32_t>(graph.values.size());
   for (const Term& x : xs) earliest = std::min(earliest, x.value.id);
   Liveness history(graph, [&](Value value) { return value.id < earliest; });
   history.need(valuesOf(ys));
+  // The nodes of closed regions are reached through their owners.
   std::vector<NodeId> nodes = history.nodes();
-  std::erase_if(nodes, [&](NodeId id) { return graph.regions[graph.nodes[id].parent].owner != kNoNode; });
+  std::erase_if(nodes, [&](NodeId id) { return graph.owner(graph.nodes[id].parent) != nullptr; });
 
-  const Dependence active(graph, Dependence::Kind::tangents, valuesOf(xs), nodes);
-  Liveness carries(graph, [&](Value value) { return !active.has(value); });
-  carries.need(valuesOf(ys));
-  const Pullback pullback{emitter, carries};
+  const Dependence withTangents(graph, Dependence::Kind::tangents, valuesOf(xs), nodes);
+  Liveness active(graph, [&](Value value) { return !withTangents.has(value); });
+  active.need(valuesOf(ys));
+  const Pullback pullback{emitter, active};
   Sweep sweep(pullback);
   for (size_t index = 0; index < ys.size(); ++index) {
-    if (carries.needs(ys[index].value)) sweep.add(ys[index].value, cotangents[index]);
+    if (active.needs(ys[index].value)) sweep.add(ys[index].value, cotangents[index]);
   }
-  sweep.run(std::move(nodes));
+  sweep.run(nodes);
   Terms gradients;
   for (const Term& x : xs) gradients.push_back(sweep.findOrZeros(x.value));
   return gradients;

@@ -1,4 +1,14 @@
-// Reverse mode: a walk back over nodes that have been emitted, which emits their cotangents.
+// Reverse mode. In: forward nodes that have been emitted, and cotangents for some of their outputs. Out: new
+// nodes after them, which compute the cotangents of their inputs.
+//
+//     forward:   y = sin(x);  z = y * w
+//     backward:  ct_y = ct_z * w;  ct_w = ct_z * y;  ct_x = ct_y * cos(x)
+//
+// As in JAX, a primitive has only a `jvp` rule, and the linear nodes that the rule emits are transposed.
+// Unlike in JAX, this is done one node at a time, and the backward nodes name forward values directly.
+//
+// The nodes are visited last to first. So when a node is reached, all the uses of its outputs have been, and
+// the cotangents of those outputs are complete.
 #pragma once
 
 #include <unordered_map>
@@ -13,54 +23,71 @@ namespace gyre::core {
 /// What all the regions of one gradient share.
 struct Pullback {
   Emitter& emitter;
-  /// What has a tangent and reaches an output that has a cotangent. Nothing else gets a cotangent, not even a
-  /// zero, which could meet an infinite derivative and become NaN.
-  const Liveness& carries;
+  /// The values that have a tangent and reach an output that has a cotangent. No other value gets a
+  /// cotangent, not even a zero, which could meet an infinite derivative and become NaN.
+  const Liveness& active;
 
   Graph& graph() const { return emitter.graph(); }
-  Values carrying(const Values& values) const;
+  Values activeAmong(const Values& values) const;
 };
 
-/// The cotangents of one region's values.
+/// The reverse sweep of one region. For each forward value it keeps the sum of the cotangents found so far.
 class Sweep {
  public:
   explicit Sweep(const Pullback& pullback) : pullback_(pullback) {}
 
   const Pullback& pullback() const { return pullback_; }
-  /// Nothing if it is zero.
+  /// Nothing if the sum is zero.
   Term find(Value value) const;
   Term findOrZeros(Value value) const;
   /// `findOrZeros`, leaving zero behind.
   Term take(Value value);
   void add(Value value, Term cotangent);
-  void run(std::vector<NodeId> nodes);
+  void add(const Values& values, const Terms& cotangents);
+  /// `nodes` are in program order.
+  void run(const std::vector<NodeId>& nodes);
 
  private:
+  void pullBackNode(NodeId id);
   void pullBackPrimitive(const Node& node);
 
   const Pullback& pullback_;
   std::unordered_map<Value, Term> cotangents_;
 };
 
-/// The backward pass of one forward region, written once so that it can be seen what it needs of the forward
-/// pass. It names the forward region's values as if they were in scope, so it is only ever copied.
-struct Draft {
-  /// The parameters are the cotangents of `results`, then what `captures` have been given so far. The results
-  /// are the cotangents of `params`, then what `captures` have been given afterwards.
-  Draft(const Pullback& pullback, RegionId forward, const Values& results, const Values& params,
-        const Values& captures);
+/// The backward pass of the region of a loop, a branch or a map.
+///
+/// That pass needs forward values, which are out of scope once their region has ended. So it is first written
+/// as a template: a region with no owner, which names them as if they were in scope. `needs` shows which it
+/// names. The caller stores some of those, and `emit` copies the template into place, after the forward nodes
+/// that compute the rest again.
+class BackwardTemplate {
+ public:
+  /// Values of the forward region, by the part that their cotangents play.
+  struct Roles {
+    Values seeded;       ///< results, whose cotangents are given
+    Values wanted;       ///< their cotangents start from zero
+    Values accumulated;  ///< their cotangents so far are given, and the pass adds to them
+  };
 
-  /// What the draft needs, with the values that `isGiven` and the forward region's parameters as leaves.
-  Liveness needs(const std::function<bool(Value)>& isGiven) const;
-  /// Emits what is needed of the forward region, without its effects, and then the draft on `arguments`.
-  Terms emit(Rewriter& rewriter, const Terms& arguments) const;
+  BackwardTemplate(const Pullback& pullback, RegionId forward, const Roles& roles);
 
-  const Graph& graph;
-  RegionId forward;
-  RegionId region;
+  const Graph& graph() const { return graph_; }
+  /// What the template needs. The leaves are the forward region's parameters and the values that `isStored`.
+  Liveness needs(const std::function<bool(Value)>& isStored = nullptr) const;
+  /// Gives the cotangents of `wanted`, and updates those of `accumulated` in `sums`. `rewriter` must follow
+  /// `needs`, and know its leaves. The forward region's effects are not repeated.
+  Terms emit(Rewriter& rewriter, const Terms& seeds, Terms& sums) const;
+
+ private:
+  const Graph& graph_;
+  RegionId forward_;
+  RegionId region_;
+  Values seeds_, sumsBefore_;   ///< the template's parameters
+  Values answers_, sumsAfter_;  ///< its results
 };
 
-void pullBackLoop(Sweep& sweep, NodeId loop);
+void pullBackLoop(Sweep& sweep, NodeId id);
 void pullBackCond(Sweep& sweep, const Node& cond);
 void pullBackMap(Sweep& sweep, const Node& map);
 

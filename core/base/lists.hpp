@@ -1,15 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 namespace gyre::core {
 
-/// The elements of `all` at `entries`.
-template <class T>
-std::vector<T> pick(const std::vector<T>& all, const std::vector<size_t>& entries) {
-  std::vector<T> picked;
+/// The elements of `all`, a vector or a span, at `entries`.
+template <class List>
+std::vector<typename List::value_type> pick(const List& all, const std::vector<size_t>& entries) {
+  std::vector<typename List::value_type> picked;
   picked.reserve(entries.size());
   for (const size_t entry : entries) picked.push_back(all[entry]);
   return picked;
@@ -21,11 +20,17 @@ std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
   return first;
 }
 
-/// `count` elements of `all` from `first`, or all from there on.
+/// `count` elements of `all` from `first`.
 template <class T>
-std::vector<T> part(const std::vector<T>& all, size_t first, size_t count = SIZE_MAX) {
+std::vector<T> part(const std::vector<T>& all, size_t first, size_t count) {
   const auto begin = all.begin() + static_cast<std::ptrdiff_t>(first);
-  return {begin, count == SIZE_MAX ? all.end() : begin + static_cast<std::ptrdiff_t>(count)};
+  return {begin, begin + static_cast<std::ptrdiff_t>(count)};
+}
+
+/// The elements of `all` from `first` on.
+template <class T>
+std::vector<T> part(const std::vector<T>& all, size_t first) {
+  return part(all, first, all.size() - first);
 }
 
 }  // namespace gyre::core

@@ -6,7 +6,7 @@
 
 namespace gyre::core {
 
-/// Where large steps spread their work. This base runs it on the calling thread; `native/` has a pool.
+/// Where large steps divide their work. This base runs it on the calling thread; `native/` has a pool.
 /// Results must not depend on `count()`: split work by its size, never by the number of workers.
 class Workers {
  public:

@@ -3,17 +3,14 @@
 #include <algorithm>
 
 #include "batch/batcher.hpp"
+#include "emit/control.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
 namespace {
 
-/// `work`'s answer if `count` is positive, and `state` if not.
-Terms ifAny(Term count, const Terms& state, FunctionRef<Terms()> work) {
-  Emitter& emitter = *count.emitter;
-  return emitter.branch(less(emitter.scalar(DType::int32, 0), count), work, [&] { return state; });
-}
+Term isPositive(Term count) { return less(count.emitter->scalar(DType::int32, 0), count); }
 
 Term onLanes(Emitter& emitter, const Lanes& lanes, FunctionRef<Term()> work) {
   Term result;
@@ -28,168 +25,188 @@ Terms takeLanes(Terms terms, Term indices, Term count) {
 
 }  // namespace
 
-/// Takes the lanes that enter the loop in tiles that fit the cache. A tile's lanes move in step, so they
-/// share the trip's index and any state that does not differ by lane. After each trip, those that have
-/// finished write their results, and the last live lanes move into their places.
+/// A loop whose lanes make different numbers of trips becomes two loops:
+///
+///     for each tile of the lanes that enter:       a tile fits the cache
+///       gather the tile's state
+///       while the tile has live lanes:
+///         make a trip on them
+///         write the results of those that have finished, and move the last live lanes into their places
+///
+/// A tile's live lanes have all made the same number of trips. So they share the trip's index, and any state
+/// that does not differ by lane.
 class Batcher::LaneLoop {
  public:
-  LaneLoop(Batcher& outer, const Node& loop)
-      : outer_(outer),
-        emitter_(outer.emitter_),
-        loop_(loop),
-        body_(outer.regionOf(loop)),
-        captures_(outer.capturesOf(loop, true)) {
-    for (const size_t entry : outer.live_.neededEntries(loop)) {
-      (outer.batched_.has(body_.params[entry]) ? own_ : shared_).push_back(entry);
+  LaneLoop(Batcher& outer, const LoopView& loop)
+      : outer_(outer), emitter_(outer.emitter_), loop_(loop), captures_(outer.batchedCapturesOf(loop.node)) {
+    for (const size_t entry : outer.live_.neededState(loop)) {
+      (outer.batched_.has(loop.current()[entry]) ? own_ : shared_).push_back(entry);
     }
-    for (const size_t entry : joined(joined({0}, own_), shared_)) {
-      if (outer.live_.needs(loop.outputs[entry])) wanted_.push_back(entry);
+    for (const size_t entry : joined(own_, shared_)) {
+      if (outer.live_.needs(loop.last()[entry])) wanted_.push_back(entry);
     }
   }
 
   void emit() {
     const Lanes& all = outer_.lanes_;
-    const Term limit = outer_.spread(loop_.operands[0]);
-    const Term zero = emitter_.scalar(DType::int32, 0);
+    const Term limits = outer_.withLaneAxis(loop_.limit());
     const Partition entering =
-        partition(onLanes(emitter_, all, [&] { return less(zero, limit); }), all.count);
-    Terms results;
-    for (const size_t entry : wanted_) {
-      results.push_back(entry == 0 ? zeros(emitter_, limit.type()) : outer_.spread(loop_.operands[entry]));
-    }
+        partition(onLanes(emitter_, all, [&] { return isPositive(limits); }), all.count);
+    // These are already right for a lane that makes no trip.
+    if (outer_.live_.needs(loop_.tripsMade())) tripsMade_ = zeros(emitter_, limits.type());
+    for (const size_t entry : wanted_) last_.push_back(outer_.withLaneAxis(loop_.initial()[entry]));
 
-    tile_ = tileSize();
-    const auto size = static_cast<double>(tile_.value());
+    tileSize_ = chooseTileSize();
+    const auto size = static_cast<double>(tileSize_.value());
     const Term tiles = floorDiv(entering.chosenCount + (size - 1), emitter_.scalar(DType::int32, size));
-    results = emitter_.repeat(tiles, results, [&](Term index, const Terms& sofar) {
+    repeat(tiles, outputs(), [&](Term index) {
       const Term first = index * size;
       const Term count = minimum(entering.chosenCount - first, emitter_.scalar(DType::int32, size));
-      return runTile(takeRows(entering.chosen, iota(emitter_, tile_) + first, count), count, limit, sofar);
+      runTile(gather(takeRows(entering.chosen, iota(emitter_, tileSize_) + first, count), count, limits),
+              count);
     });
-    outer_.set(pick(loop_.outputs, wanted_), results);
+    if (tripsMade_) outer_.set(loop_.tripsMade(), tripsMade_);
+    outer_.set(pick(loop_.last(), wanted_), last_);
   }
 
  private:
-  Size tileSize() const {
+  /// All that moves with a lane. Each term has a row for each lane of the tile, the live ones first.
+  struct Tile {
+    Term ids;  ///< the lanes' numbers among all the lanes
+    Term limits;
+    Terms state;  ///< the entries `own_`
+    Terms captures;
+
+    Carried carried() { return {ids, limits, state, captures}; }
+  };
+
+  Carried outputs() { return {tripsMade_, last_}; }
+
+  Size chooseTileSize() const {
     const Graph& graph = outer_.source_;
-    const uint64_t budget = outer_.options_->tileBytes;
+    const uint64_t budget = outer_.round_.options.tileBytes;
     if (budget == 0) return outer_.lanes_.capacity;
     // A lane's state and captures, and room for two of its largest passing values.
     uint64_t kept = sizeof(int32_t);
     uint64_t largest = 0;
-    for (const Value value : joined(pick(body_.params, own_), captures_)) kept += graph.type(value).bytes();
-    for (const NodeId id : body_.nodes) {
+    for (const Value value : joined(pick(loop_.current(), own_), captures_))
+      kept += graph.type(value).bytes();
+    for (const NodeId id : loop_.body.nodes) {
       for (const Value output : graph.nodes[id].outputs) {
         if (outer_.batched_.has(output)) largest = std::max(largest, graph.type(output).bytes());
       }
     }
     // Whatever lanes share is read once for each tile, so a tile is never made smaller than that.
     uint64_t shared = 0;
-    for (const Value value : joined(pick(body_.params, shared_), outer_.capturesOf(loop_, false))) {
+    for (const Value value : joined(pick(loop_.current(), shared_), outer_.sharedCapturesOf(loop_.node))) {
       shared += graph.type(value).bytes();
     }
     const uint64_t lanes = std::max<uint64_t>(1, std::max(budget, shared) / (kept + 2 * largest));
     return min(outer_.lanes_.capacity, Size(static_cast<int64_t>(lanes)));
   }
 
-  /// What moves with a lane: its number, its limit, its own state and its captures.
-  Terms load(Term ids, Term count, Term limit) {
-    Terms laned{limit};
-    for (const size_t entry : own_) laned.push_back(outer_.spread(loop_.operands[entry]));
-    return joined({ids}, takeLanes(joined(laned, outer_.get(captures_)), ids, count));
+  Tile gather(Term ids, Term count, Term limits) {
+    Terms state;
+    for (const size_t entry : own_) state.push_back(outer_.withLaneAxis(loop_.initial()[entry]));
+    return {ids, takeRows(limits, ids, count), takeLanes(state, ids, count),
+            takeLanes(outer_.get(captures_), ids, count)};
   }
 
-  Terms runTile(Term ids, Term count, Term limit, const Terms& results) {
-    const Terms laned = load(ids, count, limit);
-    const Terms shared = outer_.get(pick(loop_.operands, shared_));
-    const Terms operands = joined(joined({count, count}, results), joined(laned, shared));
-    const Terms params = emitter_.beginLoop(operands);
-    const Term index = params[0];
-    const Lanes live{tile_, params[1]};
-    const size_t firstLaned = 2 + results.size();
-    Terms next = part(params, firstLaned, laned.size());
+  void runTile(Tile tile, Term liveCount) {
+    Terms sharedState = outer_.get(pick(loop_.initial(), shared_));
+    LoopBuilder trips(liveCount, {liveCount, outputs(), tile.carried(), sharedState});
+    const Lanes live{tileSize_, liveCount};
 
-    Batcher trip = outer_.forRegionOf(loop_, live);
-    trip.set(body_.params[0], index);
-    trip.set(joined(pick(body_.params, own_), captures_), part(next, 2));
-    trip.set(pick(body_.params, shared_), part(params, firstLaned + laned.size()));
-    const Terms nextShared = trip.rewriteRegion(loop_.regions[0], shared_);
+    Batcher trip = outer_.forRegionOf(loop_.node, live);
+    trip.set(loop_.index(), trips.index());
+    trip.set(pick(loop_.current(), own_), tile.state);
+    trip.set(pick(loop_.current(), shared_), sharedState);
+    trip.set(captures_, tile.captures);
+    trip.rewriteRegion(loop_.bodyId());
+    sharedState = trip.get(pick(loop_.next(), shared_));
     for (size_t place = 0; place < own_.size(); ++place)
-      next[2 + place] = trip.spread(body_.results[own_[place]]);
-    const Term made = index + 1;
-    Term go = trip.spread(body_.results[0]);
-    if (loop_.attrs.flag("bounded"))
-      go = onLanes(emitter_, live, [&] { return logicalAnd(go, less(made, next[1])); });
+      tile.state[place] = trip.withLaneAxis(loop_.next()[own_[place]]);
+    const Term made = trips.index() + 1;
+    Term goesOn = trip.withLaneAxis(loop_.goesOn());
+    if (loop_.isBounded())
+      goesOn = onLanes(emitter_, live, [&] { return logicalAnd(goesOn, less(made, tile.limits)); });
 
-    const Partition parts = partition(go, live.count);
-    const Terms state = joined(part(params, 2, results.size()), next);
-    const Terms after = ifAny(parts.otherCount, state, [&] {
-      return joined(retire(parts, part(state, 0, results.size()), next, trip, made), compact(parts, next));
+    const Partition parts = partition(goesOn, liveCount);
+    updateIf(isPositive(parts.otherCount), {outputs(), tile.carried()}, [&] {
+      retire(parts, tile, trip, made);
+      compact(parts, tile);
     });
-    const Term any = less(emitter_.scalar(DType::int32, 0), parts.chosenCount);
-    return part(emitter_.endLoop(operands, joined(joined({any, parts.chosenCount}, after), nextShared), {}),
-                2, results.size());
+    liveCount = parts.chosenCount;
+    trips.end(isPositive(liveCount), {});
   }
 
-  Terms retire(const Partition& parts, Terms results, const Terms& laned, Batcher& trip, Term made) {
-    const Lanes leaving{tile_, parts.otherCount};
-    const Term ids = takeRows(laned[0], parts.others, leaving.count);
+  /// Writes the outputs of the lanes that do not go on.
+  void retire(const Partition& parts, const Tile& tile, Batcher& trip, Term made) {
+    const Lanes leaving{tileSize_, parts.otherCount};
+    const Term ids = takeRows(tile.ids, parts.others, leaving.count);
+    const auto repeated = [&](Term shared) {
+      return onLanes(emitter_, leaving,
+                     [&] { return broadcastTo(shared, shared.shape().inserting(0, tileSize_)); });
+    };
+    if (tripsMade_) tripsMade_ = putRows(tripsMade_, ids, repeated(made), leaving.count);
     for (size_t place = 0; place < wanted_.size(); ++place) {
-      const size_t entry = wanted_[place];
-      const Term last = entry == 0 ? made : trip.get(body_.results[entry]);
-      const bool differs = entry != 0 && outer_.batched_.has(body_.results[entry]);
-      const Term rows =
-          differs ? takeRows(last, parts.others, leaving.count) : onLanes(emitter_, leaving, [&] {
-            return broadcastTo(last, last.shape().inserting(0, tile_));
-          });
-      results[place] = putRows(results[place], ids, rows, leaving.count);
+      const Value next = loop_.next()[wanted_[place]];
+      const Term rows = outer_.batched_.has(next) ? takeRows(trip.get(next), parts.others, leaving.count)
+                                                  : repeated(trip.get(next));
+      last_[place] = putRows(last_[place], ids, rows, leaving.count);
     }
-    return results;
   }
 
-  static Terms compact(const Partition& parts, Terms laned) {
-    for (Term& term : laned) {
+  static void compact(const Partition& parts, Tile& tile) {
+    Terms terms = tile.carried().get();
+    for (Term& term : terms) {
       term = putRows(term, parts.others, takeRows(term, parts.fillers, parts.moveCount), parts.moveCount);
     }
-    return laned;
+    tile.carried().set(terms);
   }
 
   Batcher& outer_;
   Emitter& emitter_;
-  const Node& loop_;
-  const Region& body_;
-  Values captures_;
+  const LoopView& loop_;
+  Values captures_;             ///< those that differ by lane
   std::vector<size_t> own_;     ///< the entries of the state that differ by lane
   std::vector<size_t> shared_;  ///< the other entries
-  std::vector<size_t> wanted_;  ///< the outputs that are used
-  Size tile_;
+  std::vector<size_t> wanted_;  ///< the entries whose last values are used
+  Size tileSize_;
+  // The outputs, with a row for each of all the lanes.
+  Term tripsMade_;  ///< nothing if it is not used
+  Terms last_;      ///< of the entries `wanted_`
 };
 
-void Batcher::runLoopOnLiveLanes(const Node& node) { LaneLoop(*this, node).emit(); }
+void Batcher::runLoopOnLiveLanes(const LoopView& loop) { LaneLoop(*this, loop).emit(); }
 
 // The body stays scalar. Captures that differ by lane become state that never changes.
-void Batcher::runLoopPerElement(const Node& node) {
-  const std::vector<size_t> entries = joined({0}, live_.neededEntries(node));
-  Values captures = capturesOf(node, true);
-  std::erase_if(captures, [&](Value value) { return source_.type(value).rank() != 0; });
-  const Values params = joined(pick(regionOf(node).params, entries), captures);
-  Terms operands;
-  for (const Value value : joined(pick(node.operands, entries), captures)) operands.push_back(spread(value));
+void Batcher::runLoopPerElement(const LoopView& loop) {
+  const std::vector<size_t> entries = live_.neededState(loop);
+  Values captured = batchedCapturesOf(loop.node);
+  std::erase_if(captured, [&](Value value) { return source_.type(value).rank() != 0; });
+  const Term limits = withLaneAxis(loop.limit());
+  Terms state;
+  for (const Value initial : pick(loop.initial(), entries)) state.push_back(withLaneAxis(initial));
+  Terms captures = get(captured);
 
   Rewriter lane(source_, live_, emitter_);
-  const Values shared = capturesOf(node, false);
+  const Values shared = sharedCapturesOf(loop.node);
   lane.set(shared, get(shared));
-  emitter_.beginRegion(OpKind::elementLoop, {});
-  for (const Value param : params) lane.set(param, emitter_.addParam(source_.type(param)));
-  const Terms results = lane.rewriteRegion(node.regions[0], entries);
-  const RegionId body = emitter_.endRegion(joined(results, lane.get(captures)));
-  set(pick(node.outputs, entries),
-      emitter_.addRegionNode(OpKind::elementLoop, operands, node.attrs, {body}, lanes_.count));
+  LoopBuilder trips(limits, {state, captures}, OpKind::elementLoop);
+  lane.set(loop.index(), trips.index());
+  lane.set(pick(loop.current(), entries), state);
+  lane.set(captured, captures);
+  lane.rewriteRegion(loop.bodyId());
+  state = lane.get(pick(loop.next(), entries));
+  set(loop.tripsMade(), trips.end(lane.get(loop.goesOn()), loop.node.attrs, lanes_.count));
+  set(pick(loop.last(), entries), state);
 }
 
+// Each side gathers its own lanes, runs on them if there are any, and scatters its results back.
 void Batcher::partitionCond(const Node& node) {
-  const std::vector<size_t> entries = live_.neededEntries(node);
-  const Values captures = capturesOf(node, true);
+  const std::vector<size_t> entries = live_.neededOutputs(node);
+  const Values captures = batchedCapturesOf(node);
   const Partition parts = partition(get(node.operands[0]), lanes_.count);
 
   // An output starts as the outer value that one side passes on, if there is one, so that side moves nothing.
@@ -202,24 +219,22 @@ void Batcher::partitionCond(const Node& node) {
       if (!isMadeIn(source_, result, region)) start = result;
     }
     const Type& type = source_.type(node.outputs[entry]);
-    outputs.push_back(start ? spread(start)
+    outputs.push_back(start ? withLaneAxis(start)
                             : zeros(emitter_, {type.dtype, type.shape.inserting(0, lanes_.capacity)}));
   }
 
   for (size_t side = 0; side < 2; ++side) {
     const Term ids = side == 0 ? parts.chosen : parts.others;
     const Term count = side == 0 ? parts.chosenCount : parts.otherCount;
-    outputs = ifAny(count, outputs, [&] {
+    updateIf(isPositive(count), {outputs}, [&] {
       Batcher branch = forRegionOf(node, {lanes_.capacity, count});
       branch.set(captures, takeLanes(get(captures), ids, count));
-      branch.rewriteRegion(node.regions[side], {});
-      Terms written = outputs;
+      branch.rewriteRegion(node.regions[side]);
       for (size_t place = 0; place < entries.size(); ++place) {
         const Value result = regionOf(node, side).results[entries[place]];
         if (result != starts[place])
-          written[place] = putRows(written[place], ids, branch.spread(result), count);
+          outputs[place] = putRows(outputs[place], ids, branch.withLaneAxis(result), count);
       }
-      return written;
     });
   }
   set(pick(node.outputs, entries), outputs);

@@ -11,9 +11,8 @@ namespace gyre::core {
 namespace {
 
 Plan makePlan(const Lowered& lowered, const PlanOptions& options) {
-  std::vector<bool> lasting;
-  Plan plan = planSteps(optimise(lowered.graph, options), lowered.variableCount, options, lasting);
-  layOutArena(plan, lasting);
+  Plan plan = planSteps(optimise(lowered.graph, options), lowered.variableCount, options);
+  layOutArena(plan);
   for (size_t index = 0; index < lowered.collectedRows.size(); ++index) {
     const std::optional<Type>& row = lowered.collectedRows[index];
     if (row) plan.outputs[index].tapes = std::exchange(plan.outputs[index].type, *row).shape;

@@ -26,7 +26,7 @@ Weakness resultWeakness(DType dtype, const Terms& operands) {
 
 bool isEmpty(const Type& type) { return !type.shape.isOpen() && type.elements() == 0; }
 
-/// Single numbers are shared by value, and larger constants by identity.
+/// Single numbers are merged by value, and larger constants by identity.
 size_t hashOfConstant(const Tensor& data) {
   if (data.type().elements() != 1) return std::hash<const void*>{}(&data);
   const std::complex<double> value = data.view().at(0);
@@ -144,8 +144,9 @@ const Node& Emitter::placePrimitive(const Primitive& primitive, const Terms& ope
   node.lanes = lanes.value;
   node.hasEffect = primitive.effect;
   node.mayFail = primitive.mayFail;
-  const bool shareable = !primitive.pinned && !primitive.effect;
-  return graph_.nodes[place(std::move(node), resultTypes, shareable && !primitive.mayFail, shareable)];
+  Freedom freedom = primitive.mayFail ? Freedom::merge : Freedom::mergeOrHoist;
+  if (primitive.pinned || primitive.effect) freedom = Freedom::none;
+  return graph_.nodes[place(std::move(node), resultTypes, freedom)];
 }
 
 void Emitter::withLanes(Term lanes, Size capacity, FunctionRef<void()> work) {
@@ -180,7 +181,7 @@ Term Emitter::placeholder(Type type) {
   const Weakness weakness = std::exchange(type.weakness, Weakness::strong);
   Node node;
   node.op = &kPlaceholder;
-  return {this, graph_.nodes[place(std::move(node), {type}, false, false)].outputs[0], weakness};
+  return {this, graph_.nodes[place(std::move(node), {type}, Freedom::none)].outputs[0], weakness};
 }
 
 std::optional<std::complex<double>> Emitter::uniformValue(Term term) const {
@@ -200,7 +201,7 @@ const Node* Emitter::match(Term term, const Primitive& primitive) const {
   return node != nullptr && node->op == &primitive && !node->lanes ? node : nullptr;
 }
 
-size_t Emitter::homeOf(const Node& node) const {
+size_t Emitter::hoistedDepthOf(const Node& node) const {
   const Values uses = node.uses();
   size_t depth = scopes_.size() - 1;
   const auto isMadeHere = [&](Value use) { return graph_.info(use).region == scopes_[depth].region; };
@@ -208,9 +209,10 @@ size_t Emitter::homeOf(const Node& node) const {
   return depth;
 }
 
-NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, bool movable, bool shareable) {
-  const size_t hash = shareable ? hashOf(graph_, node) : 0;
-  for (size_t depth = scopes_.size(); shareable && depth-- > 0;) {
+NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, Freedom freedom) {
+  const bool mayMerge = freedom != Freedom::none;
+  const size_t hash = mayMerge ? hashOf(graph_, node) : 0;
+  for (size_t depth = scopes_.size(); mayMerge && depth-- > 0;) {
     for (auto [entry, end] = scopes_[depth].known.equal_range(hash); entry != end; ++entry) {
       if (computeTheSame(graph_, graph_.nodes[entry->second], node)) return entry->second;
     }
@@ -220,11 +222,11 @@ NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, bool mova
     fail(ErrorCode::limit, origin_, ": the graph expands past the limit of ", kMaxLoweredNodes,
          " primitive nodes");
   }
-  Scope& home = scopes_[movable ? homeOf(node) : scopes_.size() - 1];
+  Scope& scope = scopes_[freedom == Freedom::mergeOrHoist ? hoistedDepthOf(node) : scopes_.size() - 1];
   node.origin = origin_;
-  const NodeId id = graph_.addNode(std::move(node), home.region, outputTypes);
-  graph_.regions[home.region].nodes.push_back(id);
-  if (shareable) home.known.emplace(hash, id);
+  const NodeId id = graph_.addNode(std::move(node), scope.region, outputTypes);
+  graph_.regions[scope.region].nodes.push_back(id);
+  if (mayMerge) scope.known.emplace(hash, id);
   return id;
 }
 

@@ -1,4 +1,5 @@
-// Writes lowered graphs. It simplifies, folds scalars, shares common work and hoists invariants as it goes.
+// Writes lowered graphs. As it goes, it simplifies, folds scalars, merges common subexpressions and hoists
+// loop invariants. Loops are written with control.hpp.
 #pragma once
 
 #include <complex>
@@ -43,7 +44,7 @@ class Emitter {
   Graph& graph() { return graph_; }
   Terms terms(const Values& values);
   void setOrigin(const char* origin) { origin_ = origin; }
-  /// From now on no work moves out of a region that may not run, or is shared with work outside it. There it
+  /// From now on no work moves out of a region that may not run, or is merged with work outside it. There it
   /// would get a cotangent of zero when the region does not run, which an infinite derivative turns into NaN.
   void keepDifferentiable() { keepsDifferentiable_ = true; }
   /// `emit` for the first `lanes` entries of the leading axis, or for all if `lanes` names nothing.
@@ -53,37 +54,38 @@ class Emitter {
   /// While `work` runs, every result whose leading size is `capacity` is computed on `lanes` alone.
   void withLanes(Term lanes, Size capacity, FunctionRef<void()> work);
 
-  /// Opens a region. Pure invariants move out of a `loop` body, and out of no other region.
-  Terms beginRegion(OpKind kind, const std::vector<Type>& paramTypes);
+  /// Opens a region, and gives its parameters. No work moves out of it.
+  Terms beginRegion(const std::vector<Type>& paramTypes = {});
+  /// For LoopBuilder: a region that pure invariants move out of.
+  Terms beginLoopBody(Term limit, const std::vector<Type>& paramTypes);
   RegionId endRegion(const Terms& results);
   /// Adds the node that owns closed regions. Outputs that only pass an outer value on are that value.
   Terms addRegionNode(OpKind kind, const Terms& operands, Attrs attrs, std::vector<RegionId> regions,
                       Term lanes = {});
   RegionId currentRegion() const { return scopes_.back().region; }
   Term addParam(const Type& type);
-
-  /// A loop's operands, parameters, results and outputs line up. Entry 0 is, in that order: an int32 limit,
-  /// the trip's index, a bool that says whether to go on, and the number of trips made. The other entries are
-  /// the state. The first trip runs if the limit is positive; {bounded} says whether it also limits the rest.
-  Terms beginLoop(const Terms& limitAndState);
-  Terms endLoop(const Terms& limitAndState, const Terms& goAndState, Attrs attrs);
-  /// A loop of `count` trips. `body` takes the index and the state.
-  Terms repeat(Term count, const Terms& init, FunctionRef<Terms(Term, const Terms&)> body);
   Terms branch(Term pred, FunctionRef<Terms()> then, FunctionRef<Terms()> otherwise);
 
  private:
   struct Scope {
     RegionId region;
     bool letsInvariantsOut;
-    std::unordered_multimap<size_t, NodeId> known;
+    std::unordered_multimap<size_t, NodeId> known;  ///< by hash, the nodes that later ones may merge with
+  };
+  /// What may become of a new node.
+  enum class Freedom : uint8_t {
+    none,
+    merge,         ///< an equal node that is in scope may stand for it
+    mergeOrHoist,  ///< it may also leave the loops in which its operands do not change
   };
 
   /// The lane count that `withLanes` has set, if it applies to this use.
   Term lanesFor(const Primitive& primitive, const Terms& operands, const Attrs& attrs) const;
   const Node& placePrimitive(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes,
                              const std::vector<Type>& resultTypes);
-  size_t homeOf(const Node& node) const;
-  NodeId place(Node node, const std::vector<Type>& outputTypes, bool movable, bool shareable);
+  /// The outermost scope that the node can be hoisted to.
+  size_t hoistedDepthOf(const Node& node) const;
+  NodeId place(Node node, const std::vector<Type>& outputTypes, Freedom freedom);
   std::vector<Type> outputTypesOf(const Node& node) const;
   Value forwarded(const Node& node, size_t output) const;
 

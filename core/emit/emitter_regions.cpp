@@ -1,9 +1,9 @@
-// The Emitter's regions, loops and branches.
+// The Emitter's regions, and the nodes that own them.
 #include <algorithm>
 
-#include "base/lists.hpp"
+#include "base/error.hpp"
 #include "emit/emitter.hpp"
-#include "graph/liveness.hpp"
+#include "graph/loop_view.hpp"
 
 namespace gyre::core {
 namespace {
@@ -27,26 +27,31 @@ void substitute(Graph& graph, RegionId region, const Substitution& substitution)
 }
 
 /// Turns state that a body hands on unchanged into captures, so that no pass has to look for it.
-void captureInvariantState(Graph& graph, RegionId id, const Terms& operands) {
-  Region& body = graph.regions[id];
+void captureInvariantState(Graph& graph, const LoopView& loop) {
   Substitution initial;
-  for (size_t entry = 1; entry < body.params.size(); ++entry) {
-    const Value result = body.results[entry];
-    if (result == body.params[entry] || result == operands[entry].value) {
-      initial.emplace(body.params[entry], operands[entry].value);
+  for (size_t entry = 0; entry < loop.entryCount(); ++entry) {
+    const Value next = loop.next()[entry];
+    if (next == loop.current()[entry] || next == loop.initial()[entry]) {
+      initial.emplace(loop.current()[entry], loop.initial()[entry]);
     }
   }
-  if (!initial.empty()) substitute(graph, id, initial);
+  if (!initial.empty()) substitute(graph, loop.bodyId(), initial);
 }
 
 }  // namespace
 
-Terms Emitter::beginRegion(OpKind kind, const std::vector<Type>& paramTypes) {
-  const bool repeats = kind == OpKind::loop || kind == OpKind::elementLoop;
-  scopes_.push_back({graph_.addRegion(), repeats && !keepsDifferentiable_, {}});
+Terms Emitter::beginRegion(const std::vector<Type>& paramTypes) {
+  scopes_.push_back({graph_.addRegion(), false, {}});
   Terms params;
   params.reserve(paramTypes.size());
   for (const Type& type : paramTypes) params.push_back(addParam(type));
+  return params;
+}
+
+Terms Emitter::beginLoopBody(Term limit, const std::vector<Type>& paramTypes) {
+  Terms params = beginRegion(paramTypes);
+  const bool isSureToRun = uniformValue(limit).value_or(0).real() > 0;
+  scopes_.back().letsInvariantsOut = isSureToRun || !keepsDifferentiable_;
   return params;
 }
 
@@ -62,63 +67,65 @@ RegionId Emitter::endRegion(const Terms& results) {
 }
 
 std::vector<Type> Emitter::outputTypesOf(const Node& node) const {
-  std::vector<Type> types;
-  for (const Value value : isLoop(node) ? node.operands : graph_.regions[node.regions[0]].results) {
-    Type& type = types.emplace_back(graph_.type(value));
-    if (node.kind() == OpKind::map) type.shape = type.shape.inserting(0, node.attrs.size("lanes"));
+  const auto typesWith = [&](const Values& values, const Shape& leading) {
+    std::vector<Type> types;
+    for (const Value value : values)
+      types.push_back({graph_.type(value).dtype, leading + graph_.type(value).shape});
+    return types;
+  };
+  switch (node.loweredKind()) {
+    case LoweredKind::loop:
+    case LoweredKind::elementLoop:
+      return typesWith(node.operands, {});
+    case LoweredKind::cond:
+    case LoweredKind::memo:
+      return typesWith(graph_.regions[node.regions[0]].results, {});
+    case LoweredKind::map:
+      return typesWith(graph_.regions[node.regions[0]].results, {node.attrs.size("lanes")});
+    case LoweredKind::primitive:
+      break;
   }
-  return types;
+  failInternally("a primitive has no regions");
 }
 
 Value Emitter::forwarded(const Node& node, size_t output) const {
-  const Value result = graph_.regions[node.regions[0]].results[output];
-  if (node.kind() == OpKind::loop && output > 0 && result == node.operands[output]) return result;
-  if (node.kind() == OpKind::cond && result == graph_.regions[node.regions[1]].results[output]) return result;
+  if (node.kind() == OpKind::loop) {
+    const LoopView loop(graph_, node);
+    const std::optional<size_t> entry = loop.entryOf(node.outputs[output]);
+    if (entry && loop.next()[*entry] == loop.initial()[*entry]) return loop.initial()[*entry];
+  }
+  if (node.kind() == OpKind::cond) {
+    const Value result = graph_.regions[node.regions[0]].results[output];
+    if (result == graph_.regions[node.regions[1]].results[output]) return result;
+  }
   return node.outputs[output];
 }
 
 Terms Emitter::addRegionNode(OpKind kind, const Terms& operands, Attrs attrs, std::vector<RegionId> regions,
                              Term lanes) {
-  if (kind == OpKind::loop) captureInvariantState(graph_, regions[0], operands);
   Node node;
   node.op = &structuralOp(kind);
   node.operands = valuesOf(operands);
   node.attrs = std::move(attrs);
   node.regions = std::move(regions);
   node.lanes = lanes.value;
+  if (kind == OpKind::loop) captureInvariantState(graph_, {graph_, node});
   graph_.summariseRegions(node);
-  node.mayFail |= isLoop(node);
+  node.mayFail |= kind == OpKind::loop || kind == OpKind::elementLoop;  // it may never end
   const std::vector<Type> types = outputTypesOf(node);
-  const bool shareable = !node.hasEffect && std::none_of(types.begin(), types.end(), [](const Type& type) {
-    return type.dtype == DType::tape;
-  });
-  const Node& placed = graph_.nodes[place(std::move(node), types, false, shareable)];
+  const bool givesTapes =
+      std::any_of(types.begin(), types.end(), [](const Type& type) { return type.dtype == DType::tape; });
+  const Freedom freedom = node.hasEffect || givesTapes ? Freedom::none : Freedom::merge;
+  const Node& placed = graph_.nodes[place(std::move(node), types, freedom)];
   Terms outputs;
   for (size_t output = 0; output < types.size(); ++output) outputs.push_back(term(forwarded(placed, output)));
   return outputs;
 }
 
-Terms Emitter::beginLoop(const Terms& limitAndState) {
-  Terms params = beginRegion(OpKind::loop, typesOf(limitAndState));
-  scopes_.back().letsInvariantsOut |= uniformValue(limitAndState[0]).value_or(0).real() > 0;
-  return params;
-}
-
-Terms Emitter::endLoop(const Terms& limitAndState, const Terms& goAndState, Attrs attrs) {
-  return addRegionNode(OpKind::loop, limitAndState, std::move(attrs), {endRegion(goAndState)});
-}
-
-Terms Emitter::repeat(Term count, const Terms& init, FunctionRef<Terms(Term, const Terms&)> body) {
-  const Terms operands = joined({count}, init);
-  const Terms params = beginLoop(operands);
-  const Terms results = joined({scalar(DType::boolean, 1)}, body(params[0], part(params, 1)));
-  return part(endLoop(operands, results, Attrs().setFlag("bounded", true)), 1);
-}
-
 Terms Emitter::branch(Term pred, FunctionRef<Terms()> then, FunctionRef<Terms()> otherwise) {
-  beginRegion(OpKind::cond, {});
+  beginRegion();
   const RegionId first = endRegion(then());
-  beginRegion(OpKind::cond, {});
+  beginRegion();
   const RegionId second = endRegion(otherwise());
   return addRegionNode(OpKind::cond, {pred}, {}, {first, second});
 }

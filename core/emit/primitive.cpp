@@ -11,6 +11,16 @@ constinit const Primitive kPlaceholder = [] {
   return op;
 }();
 
+Form Primitive::form() const {
+  if (element != nullptr) return Form::element;
+  if (view != nullptr) return Form::view;
+  if (assemble != nullptr) return Form::assembly;
+  if (reduce != nullptr) return Form::reduction;
+  if (step != nullptr) return Form::step;
+  if (marker) return Form::marker;
+  failInternally("'", name, "' has no lowering");
+}
+
 std::vector<Type> Primitive::inferAll(const std::vector<Type>& operands, const Attrs& attrs) const {
   if (givesSeveral()) return several.infer(operands, attrs);
   if (effect) return {};

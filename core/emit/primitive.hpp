@@ -46,6 +46,9 @@ enum class InPlace : uint8_t {
   must,  ///< it is that buffer, which the planner copies first if it is still needed
 };
 
+/// How a primitive becomes steps: which of its lowering rules it has.
+enum class Form : uint8_t { element, view, assembly, reduction, step, marker };
+
 /// The rules of a primitive with several results. Each is as its namesake in Primitive, with a list in the
 /// place of the one result. The lowering is a `step`, whose task has an output for each result.
 struct SeveralResults {
@@ -100,10 +103,12 @@ struct Primitive : Op {
   bool mayFail = false;
   /// It costs much more than reading its operands, so loop gradients store its result.
   bool expensive = false;
-  /// Each use is a thing of its own, never shared, moved or folded.
+  /// Each use is a thing of its own, never merged, moved or folded.
   bool pinned = false;
   bool effect = false;
 
+  /// An `internal` error if it has no lowering.
+  Form form() const;
   bool givesSeveral() const { return several.infer != nullptr; }
   bool hasTranspose() const { return transpose != nullptr || several.transpose != nullptr; }
 

@@ -1,6 +1,7 @@
 #include "emit/rewriter.hpp"
 
 #include "base/error.hpp"
+#include "emit/control.hpp"
 #include "emit/primitive.hpp"
 
 namespace gyre::core {
@@ -33,50 +34,62 @@ void Rewriter::rewriteNodes(RegionId region) {
   }
 }
 
-Terms Rewriter::rewriteRegion(RegionId region, const std::vector<size_t>& entries) {
+void Rewriter::rewriteRegion(RegionId region) {
   const char* origin = emitter_.origin();
   rewriteNodes(region);
   emitter_.setOrigin(origin);
-  return get(pick(source_.regions[region].results, entries));
 }
 
 void Rewriter::rewrite(const Node& node) {
-  if (node.kind() == OpKind::primitive) {
-    set(node.outputs,
-        emitter_.emitAllOnLanes(primitiveOf(node), get(node.operands), node.attrs, get(node.lanes)));
-  } else if (isLoop(node)) {
-    copyLoop(node);
-  } else {
-    copyWithRegions(node);
+  switch (node.loweredKind()) {
+    case LoweredKind::primitive:
+      return set(node.outputs,
+                 emitter_.emitAllOnLanes(primitiveOf(node), get(node.operands), node.attrs, get(node.lanes)));
+    case LoweredKind::loop:
+    case LoweredKind::elementLoop:
+      return copyLoop({source_, node});
+    case LoweredKind::map:
+      return copyMap(node);
+    case LoweredKind::cond:
+    case LoweredKind::memo:
+      return copyRegions(node, get(node.operands));
   }
 }
 
-void Rewriter::copyLoop(const Node& node) {
-  const std::vector<size_t> entries = joined({0}, live_.neededEntries(node));
-  const Values params = pick(regionOf(node).params, entries);
-  std::vector<Type> types;
-  for (const Value param : params) types.push_back(source_.type(param));
-  set(params, emitter_.beginRegion(node.kind(), types));
-  const RegionId body = emitter_.endRegion(rewriteRegion(node.regions[0], entries));
-  set(pick(node.outputs, entries), emitter_.addRegionNode(node.kind(), get(pick(node.operands, entries)),
-                                                          node.attrs, {body}, get(node.lanes)));
+Terms Rewriter::toCarried(const Values& values, const Values& /*counterparts*/) { return get(values); }
+
+void Rewriter::copyLoop(const LoopView& loop) {
+  const std::vector<size_t> entries = live_.neededState(loop);
+  const Values current = pick(loop.current(), entries);
+  Terms state = toCarried(pick(loop.initial(), entries), current);
+  LoopBuilder copy(get(loop.limit()), {state}, loop.node.kind());
+  set(loop.index(), copy.index());
+  fromCarried(current, state);
+  rewriteRegion(loop.bodyId());
+  state = toCarried(pick(loop.next(), entries), current);
+  set(loop.tripsMade(), copy.end(get(loop.goesOn()), loop.node.attrs, get(loop.node.lanes)));
+  fromCarried(pick(loop.last(), entries), state);
 }
 
-void Rewriter::copyWithRegions(const Node& node) {
-  const std::vector<size_t> entries = live_.neededEntries(node);
-  Terms operands = node.kind() == OpKind::map ? Terms{} : get(node.operands);
+void Rewriter::copyMap(const Node& map) {
+  const std::vector<size_t> mapped = live_.neededParams(map);
+  const Terms operands = toCarried(pick(map.operands, mapped), pick(regionOf(map).params, mapped));
+  std::vector<Type> paramTypes = typesOf(operands);
+  for (Type& type : paramTypes) type.shape = type.shape.without(0);
+  copyRegions(map, operands, paramTypes);
+}
+
+void Rewriter::copyRegions(const Node& node, const Terms& operands, const std::vector<Type>& paramTypes) {
+  const std::vector<size_t> entries = live_.neededOutputs(node);
+  const Values outputs = pick(node.outputs, entries);
   std::vector<RegionId> regions;
-  for (const RegionId region : node.regions) {
-    emitter_.beginRegion(node.kind(), {});
-    const Values& params = source_.regions[region].params;
-    for (size_t index = 0; index < params.size(); ++index) {
-      if (!live_.needs(params[index])) continue;
-      operands.push_back(get(node.operands[index]));
-      set(params[index], emitter_.addParam(source_.type(params[index])));
-    }
-    regions.push_back(emitter_.endRegion(rewriteRegion(region, entries)));
+  for (const RegionId id : node.regions) {
+    const Region& region = source_.regions[id];
+    fromCarried(pick(region.params, live_.neededParams(node)), emitter_.beginRegion(paramTypes));
+    rewriteRegion(id);
+    regions.push_back(emitter_.endRegion(toCarried(pick(region.results, entries), outputs)));
   }
-  set(pick(node.outputs, entries), emitter_.addRegionNode(node.kind(), operands, node.attrs, regions));
+  fromCarried(outputs, emitter_.addRegionNode(node.kind(), operands, node.attrs, regions));
 }
 
 }  // namespace gyre::core

@@ -23,11 +23,19 @@ class Rewriter {
   void set(const Values& values, const Terms& terms);
 
   virtual void rewrite(const Node& node);
-  virtual void rewriteNodes(RegionId region);
-  /// The region's nodes, then the results at `entries`.
-  Terms rewriteRegion(RegionId region, const std::vector<size_t>& entries);
+  /// Rewrites the region's needed nodes where the Emitter stands. `get` then gives its results.
+  void rewriteRegion(RegionId region);
 
  protected:
+  virtual void rewriteNodes(RegionId region);
+
+  /// What carries `values` into or out of a region, where they become `counterparts`. A pass that gives some
+  /// values another shape, or further terms, overrides these two, and need not copy loops and branches
+  /// itself.
+  virtual Terms toCarried(const Values& values, const Values& counterparts);
+  /// The inverse: says what `values` have become.
+  virtual void fromCarried(const Values& values, const Terms& terms) { set(values, terms); }
+
   const Region& regionOf(const Node& node, size_t index = 0) const {
     return source_.regions[node.regions[index]];
   }
@@ -37,8 +45,10 @@ class Rewriter {
   Emitter& emitter_;
 
  private:
-  void copyLoop(const Node& node);
-  void copyWithRegions(const Node& node);
+  void copyLoop(const LoopView& loop);
+  void copyMap(const Node& map);
+  /// For a node whose outputs are its regions' results.
+  void copyRegions(const Node& node, const Terms& operands, const std::vector<Type>& paramTypes = {});
 
   std::unordered_map<Value, Term> terms_;
 };

@@ -15,8 +15,13 @@ Values Node::uses() const {
 }
 
 const Node* Graph::producer(Value value) const {
-  const NodeId node = info(value).producer;
-  return node == kNoNode ? nullptr : &nodes[node];
+  const std::optional<NodeId> node = info(value).producer;
+  return node ? &nodes[*node] : nullptr;
+}
+
+const Node* Graph::owner(RegionId region) const {
+  const std::optional<NodeId> node = regions[region].owner;
+  return node ? &nodes[*node] : nullptr;
 }
 
 const Tensor* Graph::constant(Value value) const {
@@ -31,7 +36,7 @@ RegionId Graph::addRegion() {
 
 Value Graph::addParam(RegionId region, Type type) {
   Values& params = regions[region].params;
-  values.push_back({std::move(type), region, kNoNode, static_cast<uint32_t>(params.size())});
+  values.push_back({std::move(type), region, std::nullopt, static_cast<uint32_t>(params.size())});
   return params.emplace_back(Value{static_cast<uint32_t>(values.size() - 1)});
 }
 
@@ -65,6 +70,8 @@ void Graph::summariseRegions(Node& node) const {
     for (const Value value : regions[id].results) note(value);
   }
 }
+
+void failTooEarly(const Node& node) { failInternally("a '", node.op->name, "' came before the last pass"); }
 
 std::string describeInput(const Graph& graph, size_t index) {
   const std::string& name = graph.inputNames[index];

@@ -17,7 +17,6 @@ using VariablePtr = std::shared_ptr<Variable>;
 using NodeId = uint32_t;
 using RegionId = uint32_t;
 
-inline constexpr NodeId kNoNode = UINT32_MAX;
 inline constexpr RegionId kRoot = 0;
 inline constexpr int kMaxDepth = 64;
 inline constexpr size_t kMaxNodes = 1'000'000;
@@ -46,6 +45,7 @@ struct Node : Call {
   bool mayFail = false;
 
   OpKind kind() const { return op->kind; }
+  LoweredKind loweredKind() const { return loweredKindOf(*op); }
   /// Every value that must exist before it runs: operands, values in settings, captures and the lane count.
   Values uses() const;
 };
@@ -54,7 +54,7 @@ struct Region {
   Values params;
   std::vector<NodeId> nodes;  ///< in program order
   Values results;
-  NodeId owner = kNoNode;
+  std::optional<NodeId> owner;  ///< none for the root, and while the region is being written
 };
 
 /// What a value of a recorded graph is computed from. A result has the last of its operands' in this order.
@@ -67,8 +67,8 @@ enum class Basis : uint8_t {
 struct ValueInfo {
   Type type;
   RegionId region = kRoot;
-  NodeId producer = kNoNode;  ///< none for a parameter
-  uint32_t index = 0;         ///< among the producer's outputs, or the region's parameters
+  std::optional<NodeId> producer;  ///< none for a parameter
+  uint32_t index = 0;              ///< among the producer's outputs, or the region's parameters
   Basis basis = Basis::data;
 };
 
@@ -91,6 +91,8 @@ struct Graph {
   const Type& type(Value value) const { return info(value).type; }
   /// Null for a parameter.
   const Node* producer(Value value) const;
+  /// Null if the region has none.
+  const Node* owner(RegionId region) const;
   /// Null unless the value is a constant.
   const Tensor* constant(Value value) const;
 
@@ -102,6 +104,9 @@ struct Graph {
   /// Fills in `captures`, `hasEffect` and `mayFail` from the node's regions.
   void summariseRegions(Node& node) const;
 };
+
+/// For a pass that runs before the last, which alone makes `elementLoop` and `memo` nodes.
+[[noreturn]] void failTooEarly(const Node& node);
 
 /// `input 'audio'`, or `argument 2` if it has no name.
 std::string describeInput(const Graph& graph, size_t index);

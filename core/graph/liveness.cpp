@@ -4,10 +4,10 @@ namespace gyre::core {
 
 bool isMadeIn(const Graph& graph, Value value, RegionId region) {
   if (graph.constant(value) != nullptr) return false;
-  for (RegionId home = graph.info(value).region; home != region;) {
-    const NodeId owner = graph.regions[home].owner;
-    if (owner == kNoNode) return false;
-    home = graph.nodes[owner].parent;
+  for (RegionId around = graph.info(value).region; around != region;) {
+    const Node* owner = graph.owner(around);
+    if (owner == nullptr) return false;
+    around = owner->parent;
   }
   return true;
 }
@@ -24,7 +24,11 @@ void Liveness::need(const Values& values) {
   while (!pending_.empty()) {
     const Value value = pending_.back();
     pending_.pop_back();
-    expand(value);
+    if (!graph_.info(value).producer) {
+      reachSourcesOfParam(value);
+    } else if (graph_.constant(value) == nullptr) {
+      reachSourcesOfOutput(value);
+    }
   }
 }
 
@@ -37,20 +41,16 @@ void Liveness::needEffects(RegionId region) {
   need({});
 }
 
-std::vector<size_t> Liveness::neededAmong(const Values& values, size_t first) const {
+std::vector<size_t> Liveness::neededAmong(ValueSpan values) const {
   std::vector<size_t> needed;
-  for (size_t entry = first; entry < values.size(); ++entry) {
+  for (size_t entry = 0; entry < values.size(); ++entry) {
     if (needs(values[entry])) needed.push_back(entry);
   }
   return needed;
 }
 
-std::vector<size_t> Liveness::neededEntries(const Node& node) const {
-  return isLoop(node) ? neededAmong(graph_.regions[node.regions[0]].params, 1) : neededAmong(node.outputs, 0);
-}
-
 std::vector<size_t> Liveness::neededParams(const Node& node) const {
-  return neededAmong(graph_.regions[node.regions[0]].params, 0);
+  return neededAmong(graph_.regions[node.regions[0]].params);
 }
 
 void Liveness::reach(Value value) {
@@ -63,35 +63,66 @@ void Liveness::reach(Value value) {
   pending_.push_back(value);
 }
 
+// What a node needs in order to run at all, whichever of its outputs are wanted.
 void Liveness::reachNode(NodeId id) {
   if (!nodes_.insert(id)) return;
   const Node& node = graph_.nodes[id];
   reach(node.lanes);
-  if (isLoop(node)) {
-    reach(node.operands[0]);
-    reach(graph_.regions[node.regions[0]].results[0]);
-  } else if (node.kind() != OpKind::map) {
-    for (const Value operand : node.operands) reach(operand);
+  switch (node.loweredKind()) {
+    case LoweredKind::loop:
+    case LoweredKind::elementLoop:
+      reach(LoopView(graph_, node).limit());
+      reach(LoopView(graph_, node).goesOn());
+      return;
+    case LoweredKind::map:
+      return;
+    case LoweredKind::primitive:
+    case LoweredKind::cond:
+    case LoweredKind::memo:
+      for (const Value operand : node.operands) reach(operand);
+      return;
   }
 }
 
-void Liveness::expand(Value value) {
-  const ValueInfo& info = graph_.info(value);
-  if (info.producer == kNoNode) {
-    const Region& region = graph_.regions[info.region];
-    if (region.owner == kNoNode) return;
-    const Node& owner = graph_.nodes[region.owner];
-    reach(owner.operands[info.index]);
-    if (isLoop(owner)) reach(region.results[info.index]);
-    return;
+void Liveness::reachSourcesOfParam(Value param) {
+  const Node* owner = graph_.owner(graph_.info(param).region);
+  if (owner == nullptr) return;
+  switch (owner->loweredKind()) {
+    case LoweredKind::loop:
+    case LoweredKind::elementLoop: {
+      const LoopView loop(graph_, *owner);
+      const std::optional<size_t> entry = loop.entryOf(param);
+      reach(entry ? loop.initial()[*entry] : loop.limit());
+      reach(entry ? loop.next()[*entry] : loop.goesOn());
+      return;
+    }
+    case LoweredKind::map:
+      return reach(owner->operands[graph_.info(param).index]);
+    case LoweredKind::primitive:
+    case LoweredKind::cond:
+    case LoweredKind::memo:
+      return;  // they have no parameters
   }
-  const Node& node = graph_.nodes[info.producer];
-  if (node.kind() == OpKind::constant) return;
-  reachNode(info.producer);
-  if (isLoop(node)) {
-    if (info.index > 0) reach(graph_.regions[node.regions[0]].params[info.index]);
-  } else {
-    for (const RegionId region : node.regions) reach(graph_.regions[region].results[info.index]);
+}
+
+void Liveness::reachSourcesOfOutput(Value output) {
+  const ValueInfo& info = graph_.info(output);
+  const Node& node = graph_.nodes[*info.producer];
+  reachNode(*info.producer);
+  switch (node.loweredKind()) {
+    case LoweredKind::loop:
+    case LoweredKind::elementLoop: {
+      const LoopView loop(graph_, node);
+      if (const std::optional<size_t> entry = loop.entryOf(output)) reach(loop.current()[*entry]);
+      return;
+    }
+    case LoweredKind::cond:
+    case LoweredKind::map:
+    case LoweredKind::memo:
+      for (const RegionId region : node.regions) reach(graph_.regions[region].results[info.index]);
+      return;
+    case LoweredKind::primitive:
+      return;
   }
 }
 

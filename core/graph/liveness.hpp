@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "graph/graph.hpp"
 #include "graph/id_set.hpp"
+#include "graph/loop_view.hpp"
 
 namespace gyre::core {
 
@@ -11,7 +11,7 @@ namespace gyre::core {
 /// of a branch, so a pass that copies only what is needed drops all dead code.
 class Liveness {
  public:
-  /// The walk stops at leaves, which are listed and do not count as needed.
+  /// The search stops at leaves, which are listed and do not count as needed.
   explicit Liveness(const Graph& graph, std::function<bool(Value)> isLeaf = nullptr)
       : graph_(graph), isLeaf_(std::move(isLeaf)) {}
   /// All that a region's results and effects need from within it.
@@ -29,16 +29,17 @@ class Liveness {
   std::vector<NodeId> nodes() const { return nodes_.sorted(); }
   const Values& leaves() const { return leaves_; }
 
-  /// The entries of a loop's state that are needed, and the outputs of any other node.
-  std::vector<size_t> neededEntries(const Node& node) const;
-  /// The parameters of a map that are needed.
+  // These give the places of the needed ones among a loop's state, or another node's outputs or parameters.
+  std::vector<size_t> neededState(const LoopView& loop) const { return neededAmong(loop.current()); }
+  std::vector<size_t> neededOutputs(const Node& node) const { return neededAmong(node.outputs); }
   std::vector<size_t> neededParams(const Node& node) const;
 
  private:
-  std::vector<size_t> neededAmong(const Values& values, size_t first) const;
+  std::vector<size_t> neededAmong(ValueSpan values) const;
   void reach(Value value);
   void reachNode(NodeId id);
-  void expand(Value value);
+  void reachSourcesOfParam(Value param);
+  void reachSourcesOfOutput(Value output);
 
   const Graph& graph_;
   std::function<bool(Value)> isLeaf_;
@@ -48,10 +49,6 @@ class Liveness {
   Values leaves_;
   Values pending_;
 };
-
-inline bool isLoop(const Node& node) {
-  return node.kind() == OpKind::loop || node.kind() == OpKind::elementLoop;
-}
 
 /// Whether `value` is made in `region`, at any depth, and is not a constant.
 bool isMadeIn(const Graph& graph, Value value, RegionId region);

@@ -2,63 +2,74 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+
+#include "base/error.hpp"
 
 namespace gyre::core {
 namespace {
 
-// These names are in saved files.
-constexpr std::array kStructuralOps{
-    Op{"constant", OpKind::constant},
-    Op{"cond", OpKind::cond},
-    Op{"vmap", OpKind::map},
-    Op{"whileLoop", OpKind::whileLoop},
-    Op{"forLoop", OpKind::forLoop},
-    Op{"scan", OpKind::scan},
-    Op{"jvp", OpKind::jvp},
-    Op{"gradients", OpKind::gradients},
-    Op{"track", OpKind::track},
-    Op{"snapshot", OpKind::snapshot},
-    Op{"read", OpKind::read},
-    Op{"assign", OpKind::assign},
-    Op{"assignAdd", OpKind::assignAdd},
-    Op{"assignAt", OpKind::assignAt},
-    Op{"print", OpKind::print},
-    Op{"assert", OpKind::assert},
-    Op{"loop", OpKind::loop},
-    Op{"elementLoop", OpKind::elementLoop},
-    Op{"memo", OpKind::memo},
+struct KindInfo {
+  Op op;  ///< its name is in saved files
+  int regions = 0;
+  std::optional<LoweredKind> lowered;
+  std::optional<ConstructKind> construct;
 };
+
+constexpr std::array kKinds{
+    KindInfo{{"constant", OpKind::constant}},
+    KindInfo{{"cond", OpKind::cond}, 2, LoweredKind::cond, ConstructKind::cond},
+    KindInfo{{"vmap", OpKind::map}, 1, LoweredKind::map, ConstructKind::map},
+    KindInfo{{nullptr, OpKind::composite}},
+    KindInfo{{"whileLoop", OpKind::whileLoop}, 2, {}, ConstructKind::whileLoop},
+    KindInfo{{"forLoop", OpKind::forLoop}, 1, {}, ConstructKind::forLoop},
+    KindInfo{{"scan", OpKind::scan}, 1, {}, ConstructKind::scan},
+    KindInfo{{"jvp", OpKind::jvp}, 1, {}, ConstructKind::jvp},
+    KindInfo{{"gradients", OpKind::gradients}},
+    KindInfo{{"track", OpKind::track}},
+    KindInfo{{"snapshot", OpKind::snapshot}},
+    KindInfo{{"read", OpKind::read}},
+    KindInfo{{"assign", OpKind::assign}},
+    KindInfo{{"assignAdd", OpKind::assignAdd}},
+    KindInfo{{"assignAt", OpKind::assignAt}},
+    KindInfo{{"print", OpKind::print}},
+    KindInfo{{"assert", OpKind::assert}},
+    KindInfo{{nullptr, OpKind::primitive}, 0, LoweredKind::primitive},
+    KindInfo{{"loop", OpKind::loop}, 1, LoweredKind::loop},
+    KindInfo{{"elementLoop", OpKind::elementLoop}, 1, LoweredKind::elementLoop},
+    KindInfo{{"memo", OpKind::memo}, 1, LoweredKind::memo},
+};
+
+constexpr const KindInfo& infoOf(OpKind kind) { return kKinds[static_cast<size_t>(kind)]; }
+
+static_assert(kKinds.back().op.kind == kLastOpKind &&
+                  std::ranges::all_of(kKinds,
+                                      [](const KindInfo& info) { return &infoOf(info.op.kind) == &info; }),
+              "each kind needs a row, in the order of OpKind");
 
 }  // namespace
 
-const Op& structuralOp(OpKind kind) {
-  return *std::find_if(kStructuralOps.begin(), kStructuralOps.end(),
-                       [&](const Op& op) { return op.kind == kind; });
-}
+const Op& structuralOp(OpKind kind) { return infoOf(kind).op; }
 
 const Op* findStructuralOp(std::string_view name) {
-  for (const Op& op : kStructuralOps) {
-    if (name == op.name) return &op;
+  for (const KindInfo& info : kKinds) {
+    if (info.op.name != nullptr && name == info.op.name) return &info.op;
   }
   return nullptr;
 }
 
-int regionCount(OpKind kind) {
-  switch (kind) {
-    case OpKind::cond:
-    case OpKind::whileLoop:
-      return 2;
-    case OpKind::map:
-    case OpKind::forLoop:
-    case OpKind::scan:
-    case OpKind::jvp:
-    case OpKind::loop:
-    case OpKind::elementLoop:
-    case OpKind::memo:
-      return 1;
-    default:
-      return 0;
-  }
+int regionCount(OpKind kind) { return infoOf(kind).regions; }
+
+LoweredKind loweredKindOf(const Op& op) {
+  const std::optional<LoweredKind> kind = infoOf(op.kind).lowered;
+  if (!kind) failInternally("a '", op.name, "' has no place in a lowered graph");
+  return *kind;
+}
+
+ConstructKind constructKindOf(const Op& op) {
+  const std::optional<ConstructKind> kind = infoOf(op.kind).construct;
+  if (!kind) failInternally("'", op.name, "' was taken for a construct");
+  return *kind;
 }
 
 }  // namespace gyre::core

@@ -31,10 +31,18 @@ enum class OpKind : uint8_t {
 
   // Only in lowered graphs.
   primitive,    ///< a Primitive
-  loop,         ///< see Emitter::beginLoop
+  loop,         ///< see LoopView {bounded, checkpoints}
   elementLoop,  ///< a loop with a scalar body, run apart for each element of its operands
   memo,         ///< int32 keys; a region that is skipped while they are what they were when it last ran
 };
+inline constexpr OpKind kLastOpKind = OpKind::memo;
+
+// Passes switch on one of these two subsets, with no `default`, so none can overlook a new kind.
+
+/// The kinds that a region of a lowered graph lists. Its constants stand in no list.
+enum class LoweredKind : uint8_t { primitive, loop, elementLoop, cond, map, memo };
+/// The kinds in a recorded graph that own regions.
+enum class ConstructKind : uint8_t { cond, map, whileLoop, forLoop, scan, jvp };
 
 struct Op {
   const char* name;
@@ -47,5 +55,8 @@ const Op& structuralOp(OpKind kind);
 const Op* findStructuralOp(std::string_view name);
 /// How many regions a node of this kind owns.
 int regionCount(OpKind kind);
+/// These two raise an `internal` error for an op of any other kind.
+LoweredKind loweredKindOf(const Op& op);
+ConstructKind constructKindOf(const Op& op);
 
 }  // namespace gyre::core

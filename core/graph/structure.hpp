@@ -1,21 +1,33 @@
 // Reading the structure of a recorded graph.
 #pragma once
 
+#include "base/lists.hpp"
 #include "graph/graph.hpp"
 
 namespace gyre::core {
 
 /// Where a loop's state lies among its operands and its body's parameters. Its results begin with the state.
-struct StateLayout {
+struct StatePlaces {
   size_t count = 0;
   size_t firstOperand = 0;
   size_t firstParam = 0;
 };
 
-inline StateLayout stateOf(const Call& loop) {
+inline StatePlaces stateOf(const Call& loop) {
   if (loop.op->kind == OpKind::forLoop) return {loop.operands.size() - 1, 1, 1};
   if (loop.op->kind == OpKind::scan) return {static_cast<size_t>(loop.attrs.integer("states")), 0, 0};
   return {loop.operands.size(), 0, 0};
+}
+
+/// The operands of a `gradients` node.
+struct GradientOperands {
+  Values ys, cotangents, xs;
+};
+
+inline GradientOperands gradientOperandsOf(const Call& gradients) {
+  const auto count = static_cast<size_t>(gradients.attrs.integer("ys"));
+  const Values& all = gradients.operands;
+  return {part(all, 0, count), part(all, count, count), part(all, 2 * count)};
 }
 
 inline bool isRecordedLoop(OpKind kind) {

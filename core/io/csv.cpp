@@ -55,8 +55,8 @@ class DecimalEvidence {
     const auto asOther = parseCell(cell, other, delimiter_);
     if (!asLikely && !asOther) failAtCell(record, column);
     if (asLikely && asOther) {
-      std::string& doubt = holds(cell, '.') ? pointDoubt_ : commaDoubt_;
-      if (doubt.empty()) doubt = text("line ", record.line, ": the mark in ", excerpt(cell));
+      std::string& ambiguity = holds(cell, '.') ? pointAmbiguity_ : commaAmbiguity_;
+      if (ambiguity.empty()) ambiguity = text("line ", record.line, ": the mark in ", excerpt(cell));
     } else if (!mark_) {
       mark_ = asLikely ? likely : other;
     } else if (!asLikely) {
@@ -70,9 +70,9 @@ class DecimalEvidence {
   /// no other number in the thousands does without.
   char conclusion() const {
     const char mark = mark_.value_or(customaryMark());
-    const std::string& doubt = mark == '.' ? commaDoubt_ : pointDoubt_;
-    if (!given_ && !doubt.empty() && (!mark_ || ungrouped_)) {
-      fail(ErrorCode::file, doubt, " may begin the decimals or separate thousands; ",
+    const std::string& ambiguity = mark == '.' ? commaAmbiguity_ : pointAmbiguity_;
+    if (!given_ && !ambiguity.empty() && (!mark_ || ungrouped_)) {
+      fail(ErrorCode::file, ambiguity, " may begin the decimals or separate thousands; ",
            "say --decimal point or --decimal comma");
     }
     return mark;
@@ -83,8 +83,8 @@ class DecimalEvidence {
     const bool commasSeparate = delimiter_ == ',' && columns_.size() > 1;
     const bool mixed = std::any_of(columns_.begin(), columns_.end(),
                                    [](const Column& column) { return column.hasPoint && column.lacksPoint; });
-    if (mark_ || pointDoubt_.empty() || ungrouped_ || commasSeparate || !mixed) return std::nullopt;
-    return pointDoubt_ + " is taken as a decimal point; if it separates thousands, say --decimal comma";
+    if (mark_ || pointAmbiguity_.empty() || ungrouped_ || commasSeparate || !mixed) return std::nullopt;
+    return pointAmbiguity_ + " is taken as a decimal point; if it separates thousands, say --decimal comma";
   }
 
  private:
@@ -109,7 +109,7 @@ class DecimalEvidence {
   char delimiter_;
   bool ungrouped_ = false;
   std::vector<Column> columns_;
-  std::string pointDoubt_, commaDoubt_;  ///< the first cell with that mark that reads either way
+  std::string pointAmbiguity_, commaAmbiguity_;  ///< the first cell with that mark that reads either way
 };
 
 /// `3.25-114` is Fortran's if other numbers in the file have exponents too. Otherwise it may be a range.

@@ -22,7 +22,7 @@ struct Record {
   size_t firstFilled() const;
 };
 
-/// Walks over the records that hold something. A copy remembers its place.
+/// Iterates over the records that hold something. A copy remembers its place.
 class RecordReader {
  public:
   /// Each line is one cell.

@@ -119,9 +119,9 @@ Conversion conversionFor(const NpyHeader& header) {
 }
 
 /// Visits the file's elements in their own order, and keeps the row-major index of each.
-class FileOrderWalk {
+class FileOrderIndex {
  public:
-  explicit FileOrderWalk(const NpyHeader& header) {
+  explicit FileOrderIndex(const NpyHeader& header) {
     const Shape shape = header.fortranOrder ? header.shape : Shape{header.shape.elements()};
     sizes_ = shape.sizes();
     strides_ = shape.strides();
@@ -146,11 +146,11 @@ class FileOrderWalk {
 
 void decodeAll(const NpyHeader& header, Conversion conversion, std::byte* target) {
   const size_t targetItem = byteSize(conversion.dtype), targetPart = targetItem / partsPerItem(header);
-  FileOrderWalk walk(header);
-  for (size_t offset = 0; offset < header.data.size(); offset += header.itemBytes, walk.advance()) {
+  FileOrderIndex position(header);
+  for (size_t offset = 0; offset < header.data.size(); offset += header.itemBytes, position.advance()) {
     for (size_t part = 0; part < partsPerItem(header); ++part) {
       conversion.decode(partAt(header, offset + part * partBytes(header)),
-                        target + walk.index() * targetItem + part * targetPart);
+                        target + position.index() * targetItem + part * targetPart);
     }
   }
 }

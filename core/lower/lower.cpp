@@ -23,8 +23,8 @@ Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate)
   for (const Node& node : source.nodes) {
     if (node.kind() != OpKind::gradients) continue;
     emitter_.keepDifferentiable();
-    differentiatedBy_.insert(node.operands.end() - static_cast<std::ptrdiff_t>(node.outputs.size()),
-                             node.operands.end());
+    const Values xs = gradientOperandsOf(node).xs;
+    differentiatedBy_.insert(xs.begin(), xs.end());
   }
 }
 
@@ -104,8 +104,21 @@ void Lowering::lowerNode(const Node& node) {
       return lowerJvp(node);
     case OpKind::gradients:
       return lowerGradients(node);
-    default:
-      return isWrite(node.kind()) ? lowerWrite(node) : lowerLoop(node);
+    case OpKind::assign:
+    case OpKind::assignAdd:
+    case OpKind::assignAt:
+      return lowerWrite(node);
+    case OpKind::whileLoop:
+      return lowerWhile(node);
+    case OpKind::forLoop:
+      return lowerFor(node);
+    case OpKind::scan:
+      return lowerScan(node);
+    case OpKind::primitive:
+    case OpKind::loop:
+    case OpKind::elementLoop:
+    case OpKind::memo:
+      failInternally("a '", node.op->name, "' has no place in a recorded graph");
   }
 }
 
@@ -135,19 +148,10 @@ const Lowering::Variables& Lowering::writtenIn(const Node& node) {
   return variables;
 }
 
-Terms Lowering::carry(const Variables& variables) const {
-  Terms terms;
-  for (const size_t variable : variables)
-    terms.insert(terms.end(), {held_[variable].value, held_[variable].writes});
-  return terms;
-}
-
-void Lowering::restore(const Variables& variables, Terms& terms) {
-  const size_t first = terms.size() - 2 * variables.size();
-  for (size_t place = 0; place < variables.size(); ++place) {
-    held_[variables[place]] = {terms[first + 2 * place], terms[first + 2 * place + 1]};
-  }
-  terms.resize(first);
+Carried Lowering::carriedBy(const Node& node) {
+  Carried carried;
+  for (const size_t variable : writtenIn(node)) carried.add({held_[variable].value, held_[variable].writes});
+  return carried;
 }
 
 // A recomputed read carries its write counter if a loop around it assigns the variable on only some trips.

@@ -24,15 +24,15 @@ Terms batchResults(Emitter& emitter, RegionId id, const Terms& args, const std::
     if (lanes > 0 || shared[index]) live.need({region.results[index]});
   }
 
-  Batcher batcher(graph, live, batched, emitter, {lanes, {}}, nullptr);
+  Batcher batcher(graph, live, batched, emitter, {lanes, {}}, {BatchRound::Kind::uniform});
   batcher.set(region.params, args);
-  batcher.rewriteRegion(id, {});
+  batcher.rewriteRegion(id);
   Terms outputs;
   for (size_t index = 0; index < shared.size(); ++index) {
     const Value result = region.results[index];
     const Type empty{graph.type(result).dtype, graph.type(result).shape.inserting(0, 0)};
     outputs.push_back(shared[index] ? batcher.get(result)
-                                    : (lanes > 0 ? batcher.spread(result) : zeros(emitter, empty)));
+                                    : (lanes > 0 ? batcher.withLaneAxis(result) : zeros(emitter, empty)));
   }
   return outputs;
 }
@@ -51,8 +51,8 @@ void Lowering::lowerMap(const Node& node) {
 
   // Each lane adds to a variable from zero, and the lanes' sums are added to it afterwards.
   const Variables& variables = writtenIn(node);
-  Terms before = carry(variables);
-  const Terms params = emitter_.beginRegion(OpKind::map, types);
+  const Terms before = carriedBy(node).get();
+  const Terms params = emitter_.beginRegion(types);
   for (const size_t variable : variables)
     held_[variable].value = zeros(emitter_, held_[variable].value.type());
   Terms results = lowerRegion(node.regions[0], params);
@@ -68,7 +68,7 @@ void Lowering::lowerMap(const Node& node) {
   shared.resize(results.size(), false);
 
   Terms outputs = batchResults(emitter_, emitter_.endRegion(results), args, shared);
-  restore(variables, before);
+  carriedBy(node).set(before);
   for (size_t place = 0; place < variables.size(); ++place) {
     write(variables[place], held_[variables[place]].value + sumAlong(outputs[outAxes.size() + place], 0));
   }
@@ -87,29 +87,29 @@ void Lowering::lowerJvp(const Node& node) {
                     tangents[index].type());
     tangents[index] = cast(tangents[index], primals[index].dtype());
   }
-  const Variables& variables = writtenIn(node);
-  const Terms results = lowerRegion(node.regions[0], emitter_.beginRegion(OpKind::jvp, typesOf(primals)));
-  const Terms all = joined(results, carry(variables));
-  const Terms answers = pushForward(emitter_, emitter_.endRegion(all), primals, tangents);
+  Terms results = lowerRegion(node.regions[0], emitter_.beginRegion(typesOf(primals)));
+  const Carried withVariables{results, carriedBy(node)};
+  const PrimalsAndTangents answers =
+      pushForward(emitter_, emitter_.endRegion(withVariables.get()), {primals, tangents});
+  withVariables.set(answers.primals);
 
-  Terms outputs = part(answers, 0, all.size());
-  restore(variables, outputs);
+  Terms outputs = results;
   for (size_t index = 0; index < results.size(); ++index) {
-    const Term tangent = answers[all.size() + index];
+    const Term tangent = answers.tangents[index];
     outputs.push_back(tangent ? tangent : zeros(emitter_, results[index].strong().type()));
   }
   set(node.outputs, outputs);
 }
 
 void Lowering::lowerGradients(const Node& node) {
-  const auto count = static_cast<size_t>(node.attrs.integer("ys"));
-  const Terms ys = get(part(node.operands, 0, count));
-  Terms cotangents = get(part(node.operands, count, count));
-  for (size_t index = 0; index < count; ++index) {
+  const GradientOperands operands = gradientOperandsOf(node);
+  const Terms ys = get(operands.ys);
+  Terms cotangents = get(operands.cotangents);
+  for (size_t index = 0; index < ys.size(); ++index) {
     checkDerivative("vjp", "cotangent", text("result ", index), ys[index].type(), cotangents[index].type());
     if (isInexact(ys[index].dtype())) cotangents[index] = cast(cotangents[index], ys[index].dtype());
   }
-  set(node.outputs, pullBack(emitter_, ys, cotangents, get(part(node.operands, 2 * count))));
+  set(node.outputs, pullBack(emitter_, ys, cotangents, get(operands.xs)));
 }
 
 }  // namespace gyre::core

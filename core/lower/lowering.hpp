@@ -3,13 +3,13 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "emit/emitter.hpp"
+#include "emit/control.hpp"
 #include "graph/structure.hpp"
 #include "lower/lower.hpp"
 
 namespace gyre::core {
 
-/// One walk over a recorded graph in program order. It keeps the term that each variable holds so far: a
+/// One pass over a recorded graph in program order. It keeps the term that each variable holds so far: a
 /// write replaces that term, and a region that writes carries it as state.
 class Lowering {
  public:
@@ -34,16 +34,17 @@ class Lowering {
   void lowerComposite(const Node& node);
 
   const Variables& writtenIn(const Node& node);
-  Terms carry(const Variables& variables) const;
-  /// The inverse of `carry`, from the last of `terms`, which it removes.
-  void restore(const Variables& variables, Terms& terms);
+  /// What a node's regions must carry for the variables that they write.
+  Carried carriedBy(const Node& node);
   Term read(const Node& node);
   void write(size_t variable, Term value);
   void lowerWrite(const Node& node);
 
   // In lower_control.cpp.
   class LoopLowering;
-  void lowerLoop(const Node& node);
+  void lowerWhile(const Node& node);
+  void lowerFor(const Node& node);
+  void lowerScan(const Node& node);
   void lowerCond(const Node& node);
 
   // In lower_transforms.cpp.

@@ -63,7 +63,7 @@ Term batchNorm(const Application& use, Size lanes) {
   Axes axes = use.attrs.integers("axes");
   for (int& axis : axes) ++axis;
   Terms operands = use.operands;
-  for (Term& operand : operands) operand = spreadOverLanes(operand, lanes);
+  for (Term& operand : operands) operand = broadcastOverLanes(operand, lanes);
   return use.emitter.emit(use.primitive, operands, Attrs().setIntegers("axes", axes));
 }
 

@@ -73,9 +73,8 @@ Term bareNumber(Emitter& emitter, double value) {
 }
 
 Type promotedType(const Terms& terms) {
-  // The widest strong float and the integer type, each `boolean` while there is none.
-  DType precision = DType::boolean;
-  DType integer = DType::boolean;
+  std::optional<DType> precision;  // of the widest strong float or complex number
+  std::optional<DType> integer;
   bool complex = false;
   bool weak = false;
   bool whole = false;
@@ -90,15 +89,15 @@ Type promotedType(const Terms& terms) {
       if (precision != DType::float64) precision = realOf(dtype);
     } else if (dtype != DType::boolean) {
       // No integer type holds both int32 and uint32.
-      weak = weak || (integer != DType::boolean && integer != dtype);
+      weak = weak || (integer && integer != dtype);
       integer = dtype;
     }
   }
-  if (precision != DType::boolean) return {complex ? complexOf(precision) : precision, {}};
-  if (weak || (whole && integer == DType::boolean)) {
+  if (precision) return {complex ? complexOf(*precision) : *precision, {}};
+  if (weak || (whole && !integer)) {
     return {complex ? DType::complex128 : DType::float64, {}, Weakness::weak};
   }
-  return {integer, {}};
+  return {integer.value_or(DType::boolean), {}};
 }
 
 Term promoteTo(Term x, const Type& type) {

@@ -28,7 +28,7 @@ bool surelyHolds(Term ok) {
 /// Gives every operand all the lanes, as the step's lane count covers them all.
 Term batchOverAll(const Application& use, Size lanes) {
   Terms operands;
-  for (const Term& operand : use.operands) operands.push_back(spreadOverLanes(operand, lanes));
+  for (const Term& operand : use.operands) operands.push_back(broadcastOverLanes(operand, lanes));
   return use.emitter.emit(use.primitive, operands, use.attrs);
 }
 

@@ -6,7 +6,7 @@
 namespace gyre::core {
 namespace {
 
-Term dropMarker(const Application& use, Size lanes) { return spreadOverLanes(use.operands[0], lanes); }
+Term dropMarker(const Application& use, Size lanes) { return broadcastOverLanes(use.operands[0], lanes); }
 
 }  // namespace
 
@@ -28,8 +28,8 @@ constexpr Primitive kWithDerivativesOf = [] {
   Primitive op = internalPrimitive("withDerivativesOf");
   op.jvp = [](const Application&, Term, const Terms& tangents) { return tangents[1]; };
   op.batch = [](const Application& use, Size lanes) {
-    return withDerivativesOf(spreadOverLanes(use.operands[1], lanes),
-                             spreadOverLanes(use.operands[0], lanes));
+    return withDerivativesOf(broadcastOverLanes(use.operands[1], lanes),
+                             broadcastOverLanes(use.operands[0], lanes));
   };
   op.marker = true;
   return op;
@@ -52,7 +52,7 @@ constinit const Primitive kPartition = [] {
   return op;
 }();
 
-Term spreadOverLanes(Term x, Size lanes) { return broadcastTo(x, x.shape().with(0, lanes)); }
+Term broadcastOverLanes(Term x, Size lanes) { return broadcastTo(x, x.shape().with(0, lanes)); }
 
 Term tracked(Term x) { return x.emitter->emit(kTrack, {x}).withWeakness(x.weakness); }
 

@@ -20,7 +20,7 @@ constexpr Primitive passThrough(const char* name) {
 }
 
 /// Widens a leading axis of size 1.
-Term spreadOverLanes(Term x, Size lanes);
+Term broadcastOverLanes(Term x, Size lanes);
 
 extern const Primitive kRequire, kReadTape, kPartition;
 

@@ -9,30 +9,28 @@ namespace gyre::core {
 
 DeferredChecks::DeferredChecks(const Graph& source, Emitter& emitter, std::vector<const Node*> guards)
     : emitter_(emitter), guards_(std::move(guards)) {
-  if (!guards_.empty()) state.push_back(emitter.scalar(DType::int32, 0));
-  for (const Node* guard : guards_) state.push_back(emitter.scalar(source.type(guard->operands[2]).dtype, 0));
+  if (!guards_.empty()) firstFailure_ = emitter.scalar(DType::int32, 0);
+  for (const Node* guard : guards_)
+    shown_.push_back(emitter.scalar(source.type(guard->operands[2]).dtype, 0));
 }
 
 void DeferredChecks::note(const Node& guard, Term fails, Term shown) {
-  const auto number =
-      static_cast<size_t>(std::find(guards_.begin(), guards_.end(), &guard) - guards_.begin()) + 1;
+  const auto index = static_cast<size_t>(std::find(guards_.begin(), guards_.end(), &guard) - guards_.begin());
   const Term isFirst = logicalAnd(fails, noneFailed());
-  state[0] = where(isFirst, static_cast<double>(number), state[0]);
-  state[number] = where(isFirst, shown, state[number]);
+  firstFailure_ = where(isFirst, static_cast<double>(index + 1), firstFailure_);
+  shown_[index] = where(isFirst, shown, shown_[index]);
 }
 
 Term DeferredChecks::noneFailed() const {
-  return state.empty() ? emitter_.scalar(DType::boolean, 1) : equal(state[0], 0);
+  return guards_.empty() ? emitter_.scalar(DType::boolean, 1) : equal(firstFailure_, 0);
 }
 
 Term DeferredChecks::checked(Term output) const {
   const char* origin = emitter_.origin();
-  for (size_t number = 1; number < state.size(); ++number) {
-    const Node& guard = *guards_[number - 1];
-    emitter_.setOrigin(guard.origin);
-    output = emitter_.emit(kGuard,
-                           {output, logicalNot(equal(state[0], static_cast<double>(number))), state[number]},
-                           guard.attrs);
+  for (size_t index = 0; index < guards_.size(); ++index) {
+    emitter_.setOrigin(guards_[index]->origin);
+    const Term passed = logicalNot(equal(firstFailure_, static_cast<double>(index + 1)));
+    output = emitter_.emit(kGuard, {output, passed, shown_[index]}, guards_[index]->attrs);
   }
   emitter_.setOrigin(origin);
   return output;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "emit/carried.hpp"
 #include "emit/emitter.hpp"
 
 namespace gyre::core {
@@ -13,11 +14,9 @@ class DeferredChecks {
   /// The guards are nodes of `source`, in program order.
   DeferredChecks(const Graph& source, Emitter& emitter, std::vector<const Node*> guards);
 
-  /// Empty without guards. Otherwise the number of the guard that failed first, from 1, then what each shows.
-  /// It starts as zeros, and is to be set to the loop's parameters, and afterwards to its outputs.
-  Terms state;
-
-  /// For one entry of a guard's operands.
+  /// What the loop must carry. It is empty without guards.
+  Carried carried() { return {firstFailure_, shown_}; }
+  /// For one element of a guard's operands.
   void note(const Node& guard, Term fails, Term shown);
   Term noneFailed() const;
   /// An output of the loop, behind all the guards.
@@ -26,6 +25,8 @@ class DeferredChecks {
  private:
   Emitter& emitter_;
   std::vector<const Node*> guards_;
+  Term firstFailure_;  ///< the number of the guard, from 1, or 0 while none has failed
+  Terms shown_;        ///< for each guard, the value that its message shows
 };
 
 }  // namespace gyre::core

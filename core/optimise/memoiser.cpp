@@ -14,9 +14,9 @@ constexpr int64_t kFewestSkippedElements = 64;
 }  // namespace
 
 void Memoiser::rewriteNodes(RegionId region) {
-  const NodeId owner = source_.regions[region].owner;
-  const bool isBody = owner != kNoNode && source_.nodes[owner].kind() == OpKind::loop;
-  if (isBody) loops_.push_back(region);
+  const Node* owner = source_.owner(region);
+  const bool isBody = owner != nullptr && owner->kind() == OpKind::loop;
+  if (isBody) loops_.emplace_back(source_, *owner);
 
   // Neighbours with the same keys share one memo.
   std::vector<const Node*> run;
@@ -67,7 +67,7 @@ std::optional<Memoiser::Keys> Memoiser::keysOf(const Node& node) const {
 
 size_t Memoiser::loopsAround(Value value) const {
   size_t count = 0;
-  while (count < loops_.size() && isMadeIn(source_, value, loops_[count])) ++count;
+  while (count < loops_.size() && isMadeIn(source_, value, loops_[count].bodyId())) ++count;
   return count;
 }
 
@@ -93,10 +93,9 @@ void Memoiser::copy(const Node& node) {
 
 void Memoiser::memoise(const std::vector<const Node*>& nodes, const Keys& keys) {
   Values operands = keys.counters;
-  for (size_t depth = 0; depth < keys.outerLoops; ++depth)
-    operands.push_back(source_.regions[loops_[depth]].params[0]);
+  for (size_t depth = 0; depth < keys.outerLoops; ++depth) operands.push_back(loops_[depth].index());
   Values outputs;
-  emitter_.beginRegion(OpKind::memo, {});
+  emitter_.beginRegion();
   for (const Node* node : nodes) {
     copy(*node);
     std::copy_if(node->outputs.begin(), node->outputs.end(), std::back_inserter(outputs),

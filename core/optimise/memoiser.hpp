@@ -11,12 +11,15 @@ namespace gyre::core {
 ///
 /// A value's keys are int32 scalars that change whenever it may have: the write counters of the variables
 /// that `recompute` read for it, and the indices of the outer loops that it varies with. This covers a
-/// variable that only a branch assigns, and dear invariant work that could not be hoisted because it may fail
-/// or is in a branch.
+/// variable that only a branch assigns, and expensive invariant work that could not be hoisted because it may
+/// fail or is in a branch.
+///
+///     for i:  if (i % 10 == 0) w = ...;  y = fft(w)      becomes      memo(writes of w) { y = fft(w) }
 class Memoiser : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
+ protected:
   void rewriteNodes(RegionId region) override;
 
  private:
@@ -34,7 +37,7 @@ class Memoiser : public Rewriter {
   void copy(const Node& node);
   void memoise(const std::vector<const Node*>& nodes, const Keys& keys);
 
-  std::vector<RegionId> loops_;  ///< the bodies being rewritten, outermost first
+  std::vector<LoopView> loops_;  ///< those being rewritten, outermost first
   std::unordered_map<Value, Keys> keys_;
   std::unordered_set<Value> guarded_;  ///< invariants that a guard keeps from being hoisted
 };

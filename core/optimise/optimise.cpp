@@ -30,7 +30,8 @@ class Simplifier : public Rewriter {
       int budget = kMostSelectedNodes;
       if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
     }
-    if (node.kind() == OpKind::loop && options_.fuse && scalariseLoop(*this, source_, live_, emitter_, node))
+    if (node.kind() == OpKind::loop && options_.fuse &&
+        scalariseLoop(*this, source_, live_, emitter_, {source_, node}))
       return;
     Rewriter::rewrite(node);
   }
@@ -55,15 +56,20 @@ class Simplifier : public Rewriter {
     return true;
   }
 
+  /// The needed results of one side of a cond, computed whichever side is taken.
+  Terms inlineSide(const Node& cond, size_t side) {
+    rewriteRegion(cond.regions[side]);
+    return get(pick(regionOf(cond, side).results, live_.neededOutputs(cond)));
+  }
+
   void inlineBranch(const Node& node, bool pred) {
-    const std::vector<size_t> entries = live_.neededEntries(node);
-    set(pick(node.outputs, entries), rewriteRegion(node.regions[pred ? 0 : 1], entries));
+    set(pick(node.outputs, live_.neededOutputs(node)), inlineSide(node, pred ? 0 : 1));
   }
 
   void select(const Node& node) {
-    const std::vector<size_t> entries = live_.neededEntries(node);
-    const Terms first = rewriteRegion(node.regions[0], entries);
-    const Terms second = rewriteRegion(node.regions[1], entries);
+    const std::vector<size_t> entries = live_.neededOutputs(node);
+    const Terms first = inlineSide(node, 0);
+    const Terms second = inlineSide(node, 1);
     for (size_t place = 0; place < entries.size(); ++place) {
       set(node.outputs[entries[place]], where(get(node.operands[0]), first[place], second[place]));
     }
@@ -80,22 +86,27 @@ class Finisher : public Memoiser {
 
   void rewrite(const Node& node) override {
     if (node.op == &kVersioned) return set(node.outputs[0], get(node.operands[0]));
-    if (node.kind() == OpKind::map) return expandMap(*this, source_, live_, emitter_, node, &options_);
+    if (node.kind() == OpKind::map)
+      return batchMapNode(*this, source_, live_, emitter_, node, {BatchRound::Kind::divergent, options_});
     Rewriter::rewrite(node);
   }
 
+ private:
   /// A memo would keep a loop from becoming one kernel, which saves far more.
   void rewriteNodes(RegionId region) override {
-    const NodeId owner = source_.regions[region].owner;
-    const bool isKernel = owner != kNoNode && source_.nodes[owner].kind() == OpKind::loop && options_.fuse &&
-                          isScalarLoopWithWalks(source_, live_, source_.nodes[owner]);
-    isKernel ? Rewriter::rewriteNodes(region) : Memoiser::rewriteNodes(region);
+    const Node* owner = source_.owner(region);
+    const bool isBody = owner != nullptr && owner->kind() == OpKind::loop;
+    if (isBody && options_.fuse && fitsOneKernel(source_, live_, {source_, *owner})) {
+      Rewriter::rewriteNodes(region);
+    } else {
+      Memoiser::rewriteNodes(region);
+    }
   }
 
- private:
   const PlanOptions& options_;
 };
 
+/// Checks that `source` is fit for `stage`, and rewrites it into a new graph, leaving its dead nodes behind.
 template <class Pass>
 Graph runPass(const Graph& source, Stage stage, const PlanOptions& options) {
   Graph result;
@@ -104,7 +115,7 @@ Graph runPass(const Graph& source, Stage stage, const PlanOptions& options) {
   verify(source, live, stage);
   Pass pass(source, live, emitter, options);
   for (const Value input : source.root().params) pass.set(input, emitter.addParam(source.type(input)));
-  pass.rewriteNodes(kRoot);
+  pass.rewriteRegion(kRoot);
   result.regions[kRoot].results = valuesOf(pass.get(source.root().results));
   return result;
 }
@@ -112,7 +123,8 @@ Graph runPass(const Graph& source, Stage stage, const PlanOptions& options) {
 }  // namespace
 
 Graph optimise(const Graph& lowered, const PlanOptions& options) {
-  return runPass<Finisher>(runPass<Simplifier>(lowered, Stage::lowered, options), Stage::simplified, options);
+  const Graph simplified = runPass<Simplifier>(lowered, Stage::lowered, options);
+  return runPass<Finisher>(simplified, Stage::simplified, options);
 }
 
 }  // namespace gyre::core

@@ -6,8 +6,8 @@
 namespace gyre::core {
 
 /// From a lowered graph to one that the planner takes, with the same inputs and results: no markers and no
-/// maps. Copying through the Emitter folds, shares and hoists once more, now
-/// that nothing is tracked.
+/// maps. Each pass copies through the Emitter, which folds, merges and hoists once more, now that nothing is
+/// to be differentiated.
 Graph optimise(const Graph& lowered, const PlanOptions& options);
 
 }  // namespace gyre::core

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "analysis/scalar_loops.hpp"
+#include "emit/control.hpp"
 #include "emit/primitive.hpp"
 #include "ops/formulas.hpp"
 #include "ops/internal.hpp"
@@ -13,7 +14,7 @@
 namespace gyre::core {
 namespace {
 
-constexpr int64_t kMostEntries = 16;
+constexpr int64_t kMostElements = 16;
 /// Past this many scalar operations for each node, whole tensors are quicker.
 constexpr int64_t kMostGrowth = 8;
 constexpr int64_t kMostOperations = 2000;
@@ -48,32 +49,40 @@ Layout broadcastLayout(const Shape& from, const Shape& to) {
 
 Term combine(Reduction reduction, Term a, Term b) {
   const bool isBool = a.dtype() == DType::boolean;
-  if (reduction == Reduction::sum) return a + b;
-  if (reduction == Reduction::product) return a * b;
-  if (reduction == Reduction::minimum) return isBool ? logicalAnd(a, b) : minimum(a, b);
-  return isBool ? logicalOr(a, b) : maximum(a, b);
+  switch (reduction) {
+    case Reduction::sum:
+      return a + b;
+    case Reduction::product:
+      return a * b;
+    case Reduction::minimum:
+      return isBool ? logicalAnd(a, b) : minimum(a, b);
+    case Reduction::maximum:
+      return isBool ? logicalOr(a, b) : maximum(a, b);
+    case Reduction::none:
+      break;
+  }
+  failInternally("a reduction does not say how it combines");
 }
 
 /// Decides whether a loop can be taken apart, and finds what in it varies by trip.
-class Survey {
+class TinyLoop {
  public:
-  Survey(const Graph& graph, const Liveness& live, const Node& loop)
+  TinyLoop(const Graph& graph, const Liveness& live, const LoopView& loop)
       : graph_(graph), live_(live), loop_(loop) {
-    const Region& body = graph.regions[loop.regions[0]];
-    varying_.insert(body.params.begin(), body.params.end());
+    varying_.insert(loop.body.params.begin(), loop.body.params.end());
     std::vector<size_t> takenApart;
-    for (const size_t entry : live.neededEntries(loop)) {
-      const Node* writer = graph.producer(body.results[entry]);
-      const Walk walk = writer != nullptr ? walkOf(graph, loop, *writer).value_or(Walk{}) : Walk{};
-      if (walk.writes && walk.step != 0 && writer->operands[0] == body.params[entry]) {
-        whole_.insert({body.params[entry], body.results[entry]});
+    for (const size_t entry : live.neededState(loop)) {
+      const Node* writer = graph.producer(loop.next()[entry]);
+      const auto access = writer != nullptr ? affineAccessOf(graph, loop, *writer) : std::nullopt;
+      if (access && access->writes && access->stride != 0 && writer->operands[0] == loop.current()[entry]) {
+        whole_.insert({loop.current()[entry], loop.next()[entry]});
       } else {
         takenApart.push_back(entry);
       }
     }
     // Only now is it known which vectors stay whole. No other entry can be given one of them.
-    fits_ = areTiny(pick(body.params, takenApart)) && areTiny(pick(body.results, takenApart)) &&
-            fits(loop.regions[0]) && hasTensors_ &&
+    fits_ = areTiny(pick(loop.current(), takenApart)) && areTiny(pick(loop.next(), takenApart)) &&
+            fits(loop.bodyId()) && hasTensors_ &&
             operations_ <= std::min(kMostOperations, kMostGrowth * nodes_);
   }
 
@@ -83,11 +92,11 @@ class Survey {
   bool isWhole(Value value) const { return whole_.contains(value); }
   bool varies(Value value) const { return varying_.contains(value); }
 
-  /// Whether a node walks along a captured vector, or one that stays whole.
-  bool walks(const Node& node) const {
-    const auto walk = node.parent == loop_.regions[0] ? walkOf(graph_, loop_, node) : std::nullopt;
-    return walk &&
-           (walk->writes ? isWhole(node.outputs[0]) : isWhole(node.operands[0]) || !varies(node.operands[0]));
+  /// Whether a node is an affine access to a captured vector, or to one that stays whole.
+  bool isStream(const Node& node) const {
+    const auto access = node.parent == loop_.bodyId() ? affineAccessOf(graph_, loop_, node) : std::nullopt;
+    return access && (access->writes ? isWhole(node.outputs[0])
+                                     : isWhole(node.operands[0]) || !varies(node.operands[0]));
   }
 
   bool isInvariant(const Node& node) const {
@@ -101,7 +110,7 @@ class Survey {
   bool isTiny(Value value) {
     const Type& type = graph_.type(value);
     hasTensors_ |= type.rank() > 0;
-    return type.dtype != DType::tape && type.elements() > 0 && type.elements() <= kMostEntries &&
+    return type.dtype != DType::tape && type.elements() > 0 && type.elements() <= kMostElements &&
            !isWhole(value);
   }
 
@@ -122,33 +131,59 @@ class Survey {
   }
 
   bool fits(const Node& node) {
-    if (node.kind() == OpKind::cond) {
-      const int64_t before = operations_;
-      return areTiny(node.outputs) &&
-             std::all_of(
-                 node.regions.begin(), node.regions.end(),
-                 [&](RegionId side) { return fits(side) && areTiny(graph_.regions[side].results); }) &&
-             operations_ - before <= kMostBranchOperations;
+    switch (node.loweredKind()) {
+      case LoweredKind::primitive:
+        return primitiveFits(node);
+      case LoweredKind::cond:
+        return condFits(node);
+      case LoweredKind::loop:
+      case LoweredKind::elementLoop:
+      case LoweredKind::map:
+      case LoweredKind::memo:
+        break;
     }
+    return false;
+  }
+
+  bool condFits(const Node& cond) {
+    const int64_t before = operations_;
+    const auto sideFits = [&](RegionId side) { return fits(side) && areTiny(graph_.regions[side].results); };
+    return areTiny(cond.outputs) && std::all_of(cond.regions.begin(), cond.regions.end(), sideFits) &&
+           operations_ - before <= kMostBranchOperations;
+  }
+
+  bool primitiveFits(const Node& node) {
     // Work that `recompute` may skip must stay a step of its own.
-    if (node.kind() != OpKind::primitive || node.hasEffect || node.op == &kVersioned) return false;
-    if (walks(node)) return true;
+    if (node.hasEffect || node.op == &kVersioned) return false;
+    if (isStream(node)) return true;
     if (!areTiny(node.operands) || !areTiny(node.outputs)) return false;
-    const Primitive& primitive = primitiveOf(node);
-    const int64_t entries = graph_.type(node.outputs[0]).elements();
     if (node.op == &kGuard) {
       guards_.push_back(&node);
       operations_ += graph_.type(node.operands[1]).elements();
       return guards_.size() <= kMostGuards;
     }
-    if (isMarker(node) || isPureView(node) || primitive.assemble != nullptr) return true;
-    if (primitive.element != nullptr || primitive.reduce != nullptr) {
-      operations_ += std::max(entries, graph_.type(node.operands[0]).elements());
-      return true;
+    switch (primitiveOf(node).form()) {
+      case Form::marker:
+      case Form::assembly:
+        return true;
+      case Form::view:
+        return isPureView(node);
+      case Form::element:
+      case Form::reduction:
+        operations_ +=
+            std::max(graph_.type(node.outputs[0]).elements(), graph_.type(node.operands[0]).elements());
+        return true;
+      case Form::step:
+        break;
     }
-    const Work work = primitive.step(signatureOf(graph_, node));
+    return stepFits(node);
+  }
+
+  /// Only small products, and writes at a constant index, can be written out.
+  bool stepFits(const Node& node) {
+    const Work work = primitiveOf(node).step(signatureOf(graph_, node));
     if (const auto* product = std::get_if<MatmulWork>(&work)) {
-      operations_ += entries * product->depth;
+      operations_ += graph_.type(node.outputs[0]).elements() * product->depth;
       return product->batch.shape.empty();
     }
     const auto* scatter = std::get_if<ScatterWork>(&work);
@@ -160,7 +195,7 @@ class Survey {
 
   const Graph& graph_;
   const Liveness& live_;
-  const Node& loop_;
+  const LoopView& loop_;
   std::unordered_set<Value> varying_;
   std::unordered_set<Value> whole_;
   std::vector<const Node*> guards_;
@@ -173,52 +208,52 @@ class Survey {
 /// Invariants are copied whole, and the Emitter moves them and the taking of their entries out of the loop.
 class Scalariser {
  public:
-  Scalariser(Rewriter& outer, const Graph& source, const Liveness& live, Emitter& emitter, const Node& loop,
-             const Survey& survey)
+  Scalariser(Rewriter& outer, const Graph& source, const Liveness& live, Emitter& emitter,
+             const LoopView& loop, const TinyLoop& analysis)
       : outer_(outer),
         source_(source),
         live_(live),
         emitter_(emitter),
         loop_(loop),
-        survey_(survey),
-        checks_(source, emitter, survey.guards()),
+        analysis_(analysis),
+        checks_(source, emitter, analysis.guards()),
         reached_(emitter.scalar(DType::boolean, 1)) {}
 
   void emit() {
-    const Region& body = source_.regions[loop_.regions[0]];
-    const std::vector<size_t> entries = joined({0}, live_.neededEntries(loop_));
-    Terms operands;
-    std::vector<size_t> counts;
-    for (const size_t entry : entries) {
-      const Term initial = outer_.get(loop_.operands[entry]);
-      const Terms parts = survey_.isWhole(body.params[entry]) ? Terms{initial} : takeApart(initial);
-      operands.insert(operands.end(), parts.begin(), parts.end());
-      counts.push_back(parts.size());
+    const std::vector<size_t> entries = live_.neededState(loop_);
+    std::vector<Terms> state(entries.size());
+    Carried carried;
+    for (size_t place = 0; place < entries.size(); ++place) {
+      const Term initial = outer_.get(loop_.initial()[entries[place]]);
+      state[place] = analysis_.isWhole(loop_.current()[entries[place]]) ? Terms{initial} : takeApart(initial);
+      carried.add(state[place]);
     }
-    const size_t firstCheck = operands.size();
-    operands = joined(std::move(operands), checks_.state);
-    const Terms params = emitter_.beginLoop(operands);
-    checks_.state = part(params, firstCheck);
-    for (size_t place = 0, first = 0; place < entries.size(); first += counts[place++]) {
-      entries_[body.params[entries[place]]] = part(params, first, counts[place]);
-    }
-    Terms results = rewriteRegion(loop_.regions[0], entries);
+
+    LoopBuilder scalars(outer_.get(loop_.limit()), {carried, checks_.carried()});
+    elements_[loop_.index()] = {scalars.index()};
+    for (size_t place = 0; place < entries.size(); ++place)
+      elements_[loop_.current()[entries[place]]] = state[place];
+    rewriteRegion(loop_.bodyId());
+    Term goesOn = elementsOf(loop_.goesOn())[0];
+    for (size_t place = 0; place < entries.size(); ++place)
+      state[place] = elementsOf(loop_.next()[entries[place]]);
     // Garbage might never meet the condition.
-    if (!loop_.attrs.flag("bounded")) results[0] = logicalAnd(results[0], checks_.noneFailed());
-    const Terms outputs = emitter_.endLoop(operands, joined(results, checks_.state), loop_.attrs);
-    checks_.state = part(outputs, firstCheck);
-    for (size_t place = 0, first = 0; place < entries.size(); first += counts[place++]) {
-      const Value output = loop_.outputs[entries[place]];
-      Terms parts = part(outputs, first, counts[place]);
-      if (parts.size() > 1) {
-        for (Term& term : parts) term = reshape(term, {1});
-        parts = {concat(parts, 0)};
-      }
-      outer_.set(output, checks_.checked(reshape(parts[0], source_.type(output).shape)));
-    }
+    if (!loop_.isBounded()) goesOn = logicalAnd(goesOn, checks_.noneFailed());
+
+    setOutput(loop_.tripsMade(), {scalars.end(goesOn, loop_.node.attrs)});
+    for (size_t place = 0; place < entries.size(); ++place)
+      setOutput(loop_.last()[entries[place]], state[place]);
   }
 
  private:
+  void setOutput(Value output, Terms parts) {
+    if (parts.size() > 1) {
+      for (Term& term : parts) term = reshape(term, {1});
+      parts = {concat(parts, 0)};
+    }
+    outer_.set(output, checks_.checked(reshape(parts[0], source_.type(output).shape)));
+  }
+
   static Terms takeApart(Term whole) {
     if (whole.rank() == 0) return {whole};
     const Term flat = reshape(whole, {whole.shape().elements()});
@@ -228,73 +263,83 @@ class Scalariser {
     return entries;
   }
 
-  Terms entriesOf(Value value) {
-    return survey_.varies(value) ? entries_.at(value) : takeApart(outer_.get(value));
+  Terms elementsOf(Value value) {
+    return analysis_.varies(value) ? elements_.at(value) : takeApart(outer_.get(value));
   }
 
-  /// Gives the entries of those results, one result after another.
-  Terms rewriteRegion(RegionId region, const std::vector<size_t>& results) {
+  void rewriteRegion(RegionId region) {
     for (const NodeId id : source_.regions[region].nodes) {
       if (!live_.needs(id)) continue;
       const Node& node = source_.nodes[id];
       emitter_.setOrigin(node.origin);
-      if (survey_.isInvariant(node)) {
-        isMarker(node) ? outer_.set(node.outputs[0], outer_.get(node.operands[0])) : outer_.rewrite(node);
+      if (analysis_.isInvariant(node) && isMarker(node)) {
+        outer_.set(node.outputs[0], outer_.get(node.operands[0]));
+      } else if (analysis_.isInvariant(node)) {
+        outer_.rewrite(node);
       } else if (node.kind() == OpKind::cond) {
         select(node);
       } else {
-        entries_[node.outputs[0]] = compute(node);
+        elements_[node.outputs[0]] = compute(node);
       }
     }
-    emitter_.setOrigin(loop_.origin);
-    Terms all;
-    for (const Value result : pick(source_.regions[region].results, results))
-      all = joined(std::move(all), entriesOf(result));
-    return all;
+    emitter_.setOrigin(loop_.node.origin);
   }
 
   void select(const Node& cond) {
-    const std::vector<size_t> needed = live_.neededEntries(cond);
-    const Term pred = entriesOf(cond.operands[0])[0];
+    const std::vector<size_t> needed = live_.neededOutputs(cond);
+    const Term pred = elementsOf(cond.operands[0])[0];
+    // Gives the elements of one needed result after another.
     const auto side = [&](size_t index, Term isTaken) {
       const Term outer = std::exchange(reached_, logicalAnd(reached_, isTaken));
-      Terms results = rewriteRegion(cond.regions[index], needed);
+      rewriteRegion(cond.regions[index]);
       reached_ = outer;
-      return results;
+      Terms all;
+      for (const Value result : pick(source_.regions[cond.regions[index]].results, needed))
+        all = joined(std::move(all), elementsOf(result));
+      return all;
     };
     const Terms first = side(0, pred);
     const Terms second = side(1, logicalNot(pred));
     size_t next = 0;
     for (const Value output : pick(cond.outputs, needed)) {
       for (int64_t left = source_.type(output).elements(); left > 0; --left, ++next) {
-        entries_[output].push_back(where(pred, first[next], second[next]));
+        elements_[output].push_back(where(pred, first[next], second[next]));
       }
     }
   }
 
   Terms compute(const Node& node) {
     const Primitive& primitive = primitiveOf(node);
-    if (survey_.walks(node)) {
-      Terms operands{survey_.varies(node.operands[0]) ? entries_.at(node.operands[0])[0]
-                                                      : outer_.get(node.operands[0])};
-      for (const Value operand : part(node.operands, 1)) operands.push_back(entriesOf(operand)[0]);
+    if (analysis_.isStream(node)) {
+      Terms operands{analysis_.varies(node.operands[0]) ? elements_.at(node.operands[0])[0]
+                                                        : outer_.get(node.operands[0])};
+      for (const Value operand : part(node.operands, 1)) operands.push_back(elementsOf(operand)[0]);
       return {emitter_.emit(primitive, operands, node.attrs)};
     }
     const Signature use = signatureOf(source_, node);
     std::vector<Terms> operands;
-    for (const Value operand : node.operands) operands.push_back(entriesOf(operand));
+    for (const Value operand : node.operands) operands.push_back(elementsOf(operand));
     if (node.op == &kGuard) {
       for (size_t entry = 0; entry < operands[1].size(); ++entry)
         checks_.note(node, logicalAnd(reached_, logicalNot(operands[1][entry])), operands[2][entry]);
+      return operands[0];
     }
-    if (isMarker(node) || node.op == &kGuard) return operands[0];
-    if (primitive.element != nullptr) return elementwise(primitive, use, operands);
-    if (primitive.reduce != nullptr) return reduce(primitive.reduce(use), use.operands[0].shape, operands[0]);
-    if (primitive.assemble != nullptr) return assemble(primitive.assemble(use), use, operands);
-    if (primitive.view != nullptr) {
-      Layout layout;
-      primitive.view(use, {use.operands[0].shape.strides()}, layout);
-      return pick(operands[0], placesOf(use.result.shape, layout));
+    switch (primitive.form()) {
+      case Form::marker:
+        return operands[0];
+      case Form::element:
+        return elementwise(primitive, use, operands);
+      case Form::reduction:
+        return reduce(primitive.reduce(use), use.operands[0].shape, operands[0]);
+      case Form::assembly:
+        return assemble(primitive.assemble(use), use, operands);
+      case Form::view: {
+        Layout layout;
+        primitive.view(use, {use.operands[0].shape.strides()}, layout);
+        return pick(operands[0], placesOf(use.result.shape, layout));
+      }
+      case Form::step:
+        break;
     }
     const Work work = primitive.step(use);
     if (const auto* product = std::get_if<MatmulWork>(&work))
@@ -366,20 +411,20 @@ class Scalariser {
   const Graph& source_;
   const Liveness& live_;
   Emitter& emitter_;
-  const Node& loop_;
-  const Survey& survey_;
+  const LoopView& loop_;
+  const TinyLoop& analysis_;
   DeferredChecks checks_;
   Term reached_;  ///< whether the branches around the work being rewritten are taken
-  std::unordered_map<Value, Terms> entries_;
+  std::unordered_map<Value, Terms> elements_;
 };
 
 }  // namespace
 
 bool scalariseLoop(Rewriter& outer, const Graph& source, const Liveness& live, Emitter& emitter,
-                   const Node& loop) {
-  const Survey survey(source, live, loop);
-  if (survey.fits()) Scalariser(outer, source, live, emitter, loop, survey).emit();
-  return survey.fits();
+                   const LoopView& loop) {
+  const TinyLoop analysis(source, live, loop);
+  if (analysis.fits()) Scalariser(outer, source, live, emitter, loop, analysis).emit();
+  return analysis.fits();
 }
 
 }  // namespace gyre::core

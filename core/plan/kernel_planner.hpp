@@ -31,19 +31,19 @@ class Planner::KernelPlanner {
   }
 
   /// A stream along a vector (see kernels/streams.hpp).
-  Element loadAlong(Location vector, const Walk& walk) {
-    const int64_t stride = moveToFirst(vector, walk);
+  Element loadAlong(Location vector, const AffineAccess& access) {
+    const int64_t stride = moveToFirst(vector, access);
     task_.inputs.push_back(vector.address());
     return builder_.input(vector.type.dtype, {stride});
   }
 
-  void storeAlong(Location vector, const Walk& walk, Element element) {
-    if (walk.adds) {
-      const Element old = loadAlong(vector, walk);
+  void storeAlong(Location vector, const AffineAccess& access, Element element) {
+    if (access.adds) {
+      const Element old = loadAlong(vector, access);
       element = {builder_.op(Opcode::add, old.re, element.re),
                  old.isComplex() ? builder_.op(Opcode::add, old.im, element.im) : kNoRegister};
     }
-    kernel_.outputs.push_back({vector.type.dtype, {moveToFirst(vector, walk)}, element});
+    kernel_.outputs.push_back({vector.type.dtype, {moveToFirst(vector, access)}, element});
     task_.outputs.push_back(vector.address());
   }
 
@@ -122,10 +122,10 @@ class Planner::KernelPlanner {
   /// Smaller values get slots of their own, which leaves a loop's scalars free to be written where they live.
   static constexpr uint64_t kSmallestReused = 64;
 
-  /// Gives the walk's stride.
-  static int64_t moveToFirst(Location& vector, const Walk& walk) {
-    vector.layout.offset += walk.first * vector.layout.strides[0];
-    return walk.step * vector.layout.strides[0];
+  /// Gives the access's stride in the buffer.
+  static int64_t moveToFirst(Location& vector, const AffineAccess& access) {
+    vector.layout.offset += access.first * vector.layout.strides[0];
+    return access.stride * vector.layout.strides[0];
   }
 
   Planner& planner_;

@@ -21,13 +21,14 @@ struct Slot {
   uint64_t offset = 0;                 ///< in the arena; a multiple of Buffer::kAlignment
   std::shared_ptr<const Tensor> data;  ///< of a constant
   size_t variable = 0;                 ///< the index in Plan::variables
+  bool lasting = false;                ///< it keeps its place and its contents for the whole run
 };
 
 struct Address {
   uint32_t slot = 0;
   uint64_t offset = 0;  ///< in bytes
-  uint64_t bytes =
-      0;  ///< of the tensor there, were it packed, so that any step's operands can go to the host
+  /// Of the tensor there, were it packed. With it, the operands of any step can be copied to the host.
+  uint64_t bytes = 0;
 };
 
 /// Work for the device.

@@ -7,63 +7,65 @@
 
 namespace gyre::core {
 
-// Releases the initial state and puts it in place. An initial value that dies here gives its slot.
-std::vector<Location> Planner::chooseHomes(const Node& loop, const std::vector<size_t>& entries) {
+// Gives the buffers that carry the state. An initial value that dies here gives its own, and any other is
+// copied.
+std::vector<Location> Planner::placeInitialState(const LoopView& loop, const std::vector<size_t>& entries) {
   std::vector<std::optional<uint32_t>> preferred;
-  for (const size_t entry : entries) preferred.push_back(storage_.preferredSlot(loop.outputs[entry]));
-  storage_.release(part(loop.operands, 1));
-  std::vector<Location> homes;
-  std::unordered_set<uint32_t> homeSlots;
+  for (const size_t entry : entries) preferred.push_back(storage_.preferredSlot(loop.last()[entry]));
+  storage_.release(loop.initial());
+  std::vector<Location> carried;
+  std::unordered_set<uint32_t> taken;
   for (size_t place = 0; place < entries.size(); ++place) {
-    const Location source = storage_.locate(loop.operands[entries[place]]);
-    if (storage_.isReusable(source) && !homeSlots.contains(source.slot)) {
-      homes.push_back(Location::packed(source.type, source.slot));
+    const Location source = storage_.locate(loop.initial()[entries[place]]);
+    if (storage_.isReusable(source) && !taken.contains(source.slot)) {
+      carried.push_back(Location::packed(source.type, source.slot));
     } else {
-      homes.push_back(preferred[place] ? Location::packed(source.type, *preferred[place])
-                                       : storage_.allocate(source.type));
-      copy(source, homes.back());
+      carried.push_back(preferred[place] ? Location::packed(source.type, *preferred[place])
+                                         : storage_.allocate(source.type));
+      copy(source, carried.back());
     }
-    homeSlots.insert(homes.back().slot);
+    taken.insert(carried.back().slot);
   }
-  return homes;
+  return carried;
 }
 
+// LoopBegin, the body's steps, the moves of the next state into the loop-carried buffers, and LoopEnd.
 void Planner::planLoop(const Item& item) {
-  const Node& node = *item.nodes[0];
-  const Region& body = graph_.regions[node.regions[0]];
-  const std::vector<size_t> entries = live_.neededEntries(node);
-  const Values results = pick(body.results, joined({0}, entries));
-  const std::vector<Item> items = enter(node.regions[0], results);
+  const LoopView loop(graph_, *item.nodes[0]);
+  const std::vector<size_t> entries = live_.neededState(loop);
+  const Values next = pick(loop.next(), entries);
+  const Values results = joined({loop.goesOn()}, next);
+  const std::vector<Item> items = enter(loop.bodyId(), results);
 
   // The limit and the captures stay held for all the trips.
-  const std::vector<Location> homes = chooseHomes(node, entries);
+  const std::vector<Location> carried = placeInitialState(loop, entries);
   for (size_t place = 0; place < entries.size(); ++place) {
-    storage_.place(body.params[entries[place]], homes[place]);
-    preferSlot(body.results[entries[place]], node.regions[0], homes[place].slot);
+    storage_.place(loop.current()[entries[place]], carried[place]);
+    preferSlot(next[place], loop.bodyId(), carried[place].slot);
   }
 
-  LoopBegin begin{storage_.locate(node.operands[0]).address(), {}, {}, node.attrs.flag("bounded")};
+  LoopBegin begin{storage_.locate(loop.limit()).address(), {}, {}, loop.isBounded()};
   std::optional<Location> counter;
-  if (live_.needs(body.params[0]) || live_.needs(node.outputs[0])) {
-    counter = storage_.allocate(graph_.type(body.params[0]));
+  if (live_.needs(loop.index()) || live_.needs(loop.tripsMade())) {
+    counter = storage_.allocate(graph_.type(loop.index()));
     storage_.seal(counter->slot);
-    storage_.place(body.params[0], *counter);
+    storage_.place(loop.index(), *counter);
     begin.counter = counter->address();
   }
   const size_t first = block_->size();
-  addStep(begin, {node.origin});
+  addStep(begin, {loop.node.origin});
   ++loopDepth_;
   planItems(items);
 
   std::vector<Move> moves;
   for (size_t place = 0; place < entries.size(); ++place) {
-    moves.push_back({homes[place].slot, storage_.locate(results[place + 1])});
+    moves.push_back({carried[place].slot, storage_.locate(next[place])});
   }
-  Location go = storage_.locate(results[0]);
+  Location go = storage_.locate(loop.goesOn());
   if (storage_.uniformValue(go).value_or(0) == 0.0) {
     // The flag is read after the moves, so it must lie where they leave it alone.
-    const auto holdsFlag = [&](const Location& home) { return home.slot == go.slot; };
-    if (std::any_of(homes.begin(), homes.end(), holdsFlag) || !storage_.fillsSlot(go)) {
+    const auto holdsFlag = [&](const Location& buffer) { return buffer.slot == go.slot; };
+    if (std::any_of(carried.begin(), carried.end(), holdsFlag) || !storage_.fillsSlot(go)) {
       const Location source = std::exchange(go, storage_.allocate(go.type));
       copy(source, go);
     }
@@ -74,13 +76,14 @@ void Planner::planLoop(const Item& item) {
   --loopDepth_;
   begin.end = block_->size() - first;
   (*block_)[first].action = begin;
-  addStep(LoopEnd{begin.end}, {node.origin});
+  addStep(LoopEnd{begin.end}, {loop.node.origin});
 
-  storage_.hold(part(node.operands, 1));
+  // The initial state is among the item's uses, and has been released once already.
+  storage_.hold(loop.initial());
   storage_.release(item.uses);
-  if (counter) storage_.place(node.outputs[0], *counter);
+  if (counter) storage_.place(loop.tripsMade(), *counter);
   for (size_t place = 0; place < entries.size(); ++place)
-    storage_.place(node.outputs[entries[place]], homes[place]);
+    storage_.place(loop.last()[entries[place]], carried[place]);
 }
 
 // Best is the slot of an outer value that dies here: a side that passes it on, or changes a row of it, then
@@ -101,7 +104,7 @@ uint32_t Planner::chooseMeetingSlot(Value output, const std::array<Location, 2>&
 
 void Planner::planCond(const Item& item) {
   const Node& node = *item.nodes[0];
-  const std::vector<size_t> entries = live_.neededEntries(node);
+  const std::vector<size_t> entries = live_.neededOutputs(node);
   const Address pred = storage_.locate(node.operands[0]).address();
   const uint32_t firstInnerSlot = storage_.slotCount();
   Block* const outer = block_;
@@ -149,7 +152,7 @@ void Planner::planCond(const Item& item) {
 
 void Planner::planMemo(const Item& item) {
   const Node& node = *item.nodes[0];
-  const std::vector<size_t> entries = live_.neededEntries(node);
+  const std::vector<size_t> entries = live_.neededOutputs(node);
   const Values results = pick(graph_.regions[node.regions[0]].results, entries);
   const std::vector<Item> items = enter(node.regions[0], results);
   std::vector<Location> kept;

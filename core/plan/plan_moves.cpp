@@ -21,7 +21,7 @@ void Planner::moveAll(std::vector<Move> moves) {
   });
   const auto canSwap = [&](uint32_t slot) {
     return options_.swapBuffers && storage_.slot(slot).kind == Slot::Kind::arena &&
-           !storage_.isLasting(slot) && storage_.slot(slot).bytes >= kSmallestSwapped;
+           !storage_.slot(slot).lasting && storage_.slot(slot).bytes >= kSmallestSwapped;
   };
 
   std::vector<Move> swaps;

@@ -11,14 +11,20 @@
 namespace gyre::core {
 namespace {
 
+/// Turns a step's jump from a distance into an index.
+struct JumpResolver {
+  size_t index;
+
+  void operator()(LoopBegin& begin) const { begin.end += index; }
+  void operator()(LoopEnd& end) const { end.begin = index - end.begin; }
+  void operator()(Jump& jump) const { jump.target += index; }
+  void operator()(SkipIfSame& skip) const { skip.target += index; }
+  void operator()(Task& /*task*/) const {}
+  void operator()(Swap& /*swap*/) const {}
+};
+
 void makeJumpsAbsolute(std::vector<Step>& steps) {
-  for (size_t index = 0; index < steps.size(); ++index) {
-    auto& action = steps[index].action;
-    if (auto* begin = std::get_if<LoopBegin>(&action)) begin->end += index;
-    if (auto* end = std::get_if<LoopEnd>(&action)) end->begin = index - end->begin;
-    if (auto* jump = std::get_if<Jump>(&action)) jump->target += index;
-    if (auto* skip = std::get_if<SkipIfSame>(&action)) skip->target += index;
-  }
+  for (size_t index = 0; index < steps.size(); ++index) std::visit(JumpResolver{index}, steps[index].action);
 }
 
 void classifyVariables(Plan& plan) {
@@ -52,8 +58,8 @@ size_t firstPackedOperand(const Primitive& primitive) {
 
 }  // namespace
 
-Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options, std::vector<bool>& lasting) {
-  return Planner(graph, options).run(variables, lasting);
+Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options) {
+  return Planner(graph, options).run(variables);
 }
 
 Planner::Planner(const Graph& graph, const PlanOptions& options)
@@ -71,7 +77,7 @@ Planner::Planner(const Graph& graph, const PlanOptions& options)
   }
 }
 
-Plan Planner::run(size_t variables, std::vector<bool>& lasting) {
+Plan Planner::run(size_t variables) {
   const Region& root = graph_.root();
   const std::vector<Item> items = enter(kRoot, root.results);
   const size_t inputs = root.params.size() - variables;
@@ -106,7 +112,6 @@ Plan Planner::run(size_t variables, std::vector<bool>& lasting) {
 
   makeJumpsAbsolute(plan_.steps);
   classifyVariables(plan_);
-  for (uint32_t slot = 0; slot < storage_.slotCount(); ++slot) lasting.push_back(storage_.isLasting(slot));
   return std::move(plan_);
 }
 
@@ -118,25 +123,41 @@ std::vector<Item> Planner::enter(RegionId region, const Values& results) {
 }
 
 void Planner::planItems(const std::vector<Item>& items) {
-  for (const Item& item : items) {
-    const Node& node = *item.nodes[0];
-    if (item.isKernel) {
-      planKernel(item);
-    } else if (node.kind() == OpKind::loop) {
-      options_.fuse&& isScalarLoopWithWalks(graph_, live_, node) ? planElementLoop(item) : planLoop(item);
-    } else if (node.kind() == OpKind::elementLoop) {
-      planElementLoop(item);
-    } else if (node.kind() == OpKind::cond) {
-      planCond(item);
-    } else if (node.kind() == OpKind::memo) {
-      planMemo(item);
-    } else if (primitiveOf(node).view != nullptr) {
-      planView(item);
-    } else if (primitiveOf(node).assemble != nullptr) {
-      planAssembly(item);
-    } else {
-      planTask(item);
-    }
+  for (const Item& item : items) planItem(item);
+}
+
+void Planner::planItem(const Item& item) {
+  const Node& node = *item.nodes[0];
+  switch (node.loweredKind()) {
+    case LoweredKind::primitive:
+      return planPrimitives(item);
+    case LoweredKind::loop:
+      if (options_.fuse && fitsOneKernel(graph_, live_, {graph_, node})) return planElementLoop(item);
+      return planLoop(item);
+    case LoweredKind::elementLoop:
+      return planElementLoop(item);
+    case LoweredKind::cond:
+      return planCond(item);
+    case LoweredKind::memo:
+      return planMemo(item);
+    case LoweredKind::map:
+      failInternally("a vmap was left for the planner");
+  }
+}
+
+void Planner::planPrimitives(const Item& item) {
+  switch (primitiveOf(*item.nodes[0]).form()) {
+    case Form::element:
+    case Form::reduction:
+      return planKernel(item);
+    case Form::view:
+      return planView(item);
+    case Form::assembly:
+      return planAssembly(item);
+    case Form::step:
+      return planTask(item);
+    case Form::marker:
+      failInternally("a marker was left for the planner");
   }
 }
 

@@ -10,14 +10,17 @@
 namespace gyre::core {
 
 /// The steps and slots for an optimised graph. Its last `variables` parameters and results are the
-/// variables'. Arena slots have no offsets yet, and `lasting` says which must keep theirs for the whole run.
-Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options, std::vector<bool>& lasting);
+/// variables'. Arena slots have no offsets yet.
+Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options);
 
-/// Walks the scheduled graph once, giving each value a location and each item its steps.
+/// Goes through the scheduled graph once, giving each value a location and each item its steps.
+///
+/// A slot may be overwritten once no use of any value in it is left to be planned. So on entering a region
+/// the planner holds every value once for each use, and it releases an item's uses as it plans that item.
 class Planner {
  public:
   Planner(const Graph& graph, const PlanOptions& options);
-  Plan run(size_t variables, std::vector<bool>& lasting);
+  Plan run(size_t variables);
 
  private:
   /// Jumps are relative to their own step until the plan is whole, so that blocks can be spliced.
@@ -31,6 +34,8 @@ class Planner {
   /// Holds all that the region will use, `results` included.
   std::vector<Item> enter(RegionId region, const Values& results);
   void planItems(const std::vector<Item>& items);
+  void planItem(const Item& item);
+  void planPrimitives(const Item& item);
   void preferSlot(Value value, RegionId region, uint32_t slot);
   void addStep(decltype(Step::action) action, std::vector<const char*> ops, int64_t elements = 0);
   std::optional<Address> lanesOf(const Node& node);
@@ -53,7 +58,7 @@ class Planner {
   void planElementLoop(const Item& item);
 
   // In plan_control.cpp.
-  std::vector<Location> chooseHomes(const Node& loop, const std::vector<size_t>& entries);
+  std::vector<Location> placeInitialState(const LoopView& loop, const std::vector<size_t>& entries);
   void planLoop(const Item& item);
   void planCond(const Item& item);
   void planMemo(const Item& item);

@@ -12,40 +12,49 @@ namespace {
 /// Keeps a kernel's registers in the cache, and its generated code quick to compile.
 constexpr size_t kMostFusedNodes = 256;
 /// Keeps scheduling linear.
-constexpr size_t kMostWaiting = 32;
+constexpr size_t kMostPending = 32;
 
-/// Work waits until something needs its result. So a kernel gathers all the elementwise work of its shape up
-/// to that point, and a write in place comes after the reads of what it overwrites. A waiting kernel rests
-/// only on what has been let go. A write may rest on waiting kernels too, as they all go before it.
+/// Takes nodes in program order, and makes items of them.
+///
+/// Two kinds of item are held back, until a node that cannot join them needs their results. A kernel is held
+/// so that later elementwise nodes of its shape can join it. A write in place is held so that later reads of
+/// the old value come before it, which saves a copy. Any other node becomes an item at once.
+///
+/// The order is sound because of two invariants. A pending kernel uses only results of its own and of items
+/// that have been flushed. A pending write may also use results of pending kernels, so all of those are
+/// flushed before any write is.
 class Queue {
  public:
   Queue(const Graph& graph, size_t mostNodes) : graph_(graph), mostNodes_(mostNodes) {}
 
   void add(const Node& node) {
     const Primitive* primitive = node.kind() == OpKind::primitive ? &primitiveOf(node) : nullptr;
-    if (primitive != nullptr && (primitive->element != nullptr || primitive->reduce != nullptr))
+    if (primitive != nullptr && (primitive->form() == Form::element || primitive->form() == Form::reduction))
       return fuse(node);
-    if (primitive == nullptr || node.hasEffect) releaseAll();
+    if (primitive == nullptr || node.hasEffect) flushAll();
     const bool writesInPlace = primitive != nullptr && primitive->inPlace == InPlace::must;
-    for (const Value use : node.uses()) releaseMakerOf(use, writesInPlace);
+    for (const Value use : node.uses()) {
+      const auto maker = makers_.find(use);
+      if (maker != makers_.end() && !(writesInPlace && maker->second->item.isKernel)) flush(maker->second);
+    }
     if (writesInPlace) {
-      wait(newEntry({}), node);
+      join(holdBack({}), node);
     } else {
       items_.push_back({{&node}});
     }
   }
 
   std::vector<Item> finish() {
-    releaseAll();
+    flushAll();
     return std::move(items_);
   }
 
  private:
-  struct Entry {
+  struct Pending {
     Item item;
     std::optional<std::pair<int, int>> reducedAxes;
   };
-  using Place = std::list<Entry>::iterator;
+  using Place = std::list<Pending>::iterator;
 
   void fuse(const Node& node) {
     const bool reduces = primitiveOf(node).reduce != nullptr;
@@ -55,62 +64,59 @@ class Queue {
       const ReducedAxes reduced = primitiveOf(node).reduce(signatureOf(graph_, node));
       axes = {reduced.begin, reduced.end};
     }
-    const auto matches = [&](const Entry& entry) {
-      return entry.item.isKernel && entry.item.domain == domain && entry.item.nodes[0]->lanes == node.lanes;
+    const auto matches = [&](const Pending& pending) {
+      return pending.item.isKernel && pending.item.domain == domain &&
+             pending.item.nodes[0]->lanes == node.lanes;
     };
+    // An operand can stay in registers only if it is made for the same elements, and a reduction's is not.
     for (const Value use : node.uses()) {
       const auto maker = makers_.find(use);
       if (maker == makers_.end()) continue;
       if (!matches(*maker->second) || primitiveOf(*graph_.producer(use)).reduce != nullptr)
-        release(maker->second);
+        flush(maker->second);
     }
-    Place place = std::find_if(waiting_.begin(), waiting_.end(), matches);
-    if (place != waiting_.end() && (place->item.nodes.size() >= mostNodes_ ||
+    Place place = std::find_if(pending_.begin(), pending_.end(), matches);
+    if (place != pending_.end() && (place->item.nodes.size() >= mostNodes_ ||
                                     (axes && place->reducedAxes && axes != place->reducedAxes))) {
-      release(std::exchange(place, waiting_.end()));
+      flush(std::exchange(place, pending_.end()));
     }
-    if (place == waiting_.end()) place = newEntry({{}, true, domain});
+    if (place == pending_.end()) place = holdBack({{}, true, domain});
     if (axes) place->reducedAxes = axes;
-    wait(place, node);
+    join(place, node);
   }
 
-  Place newEntry(Item item) {
-    if (waiting_.size() >= kMostWaiting) release(waiting_.begin());
-    return waiting_.insert(waiting_.end(), {std::move(item), {}});
+  Place holdBack(Item item) {
+    if (pending_.size() >= kMostPending) flush(pending_.begin());
+    return pending_.insert(pending_.end(), {std::move(item), {}});
   }
 
-  void wait(Place place, const Node& node) {
+  void join(Place place, const Node& node) {
     place->item.nodes.push_back(&node);
     for (const Value output : node.outputs) makers_[output] = place;
   }
 
-  void releaseMakerOf(Value value, bool unlessKernel) {
-    const auto maker = makers_.find(value);
-    if (maker != makers_.end() && !(unlessKernel && maker->second->item.isKernel)) release(maker->second);
-  }
-
-  void release(Place place) {
+  void flush(Place place) {
     if (!place->item.isKernel) {
-      for (auto other = waiting_.begin(); other != waiting_.end();) {
+      for (auto other = pending_.begin(); other != pending_.end();) {
         const Place current = other++;
-        if (current->item.isKernel) release(current);
+        if (current->item.isKernel) flush(current);
       }
     }
     for (const Node* node : place->item.nodes) {
       for (const Value output : node->outputs) makers_.erase(output);
     }
     items_.push_back(std::move(place->item));
-    waiting_.erase(place);
+    pending_.erase(place);
   }
 
-  void releaseAll() {
-    while (!waiting_.empty()) release(waiting_.begin());
+  void flushAll() {
+    while (!pending_.empty()) flush(pending_.begin());
   }
 
   const Graph& graph_;
   size_t mostNodes_;
-  std::list<Entry> waiting_;
-  std::unordered_map<Value, Place> makers_;
+  std::list<Pending> pending_;
+  std::unordered_map<Value, Place> makers_;  ///< of the results of pending items
   std::vector<Item> items_;
 };
 

@@ -1,4 +1,11 @@
-// Fusion: the order in which a region's nodes run, and which of them share a kernel.
+// Fusion. In: the needed nodes of a region, in program order. Out: items, in the order in which they run.
+//
+//     a = x * 2;  f = fft(y);  b = a + 1;  s = sum(b);  c = b / s
+//     items:  [f]  [a, b, s]  [c]
+//
+// Elementwise work on one shape shares a kernel, and reductions of that shape may close it. Every item comes
+// after those that make what it uses. Effects, loops and branches keep their places among all the other
+// nodes.
 #pragma once
 
 #include <vector>

@@ -24,7 +24,7 @@ Storage::Storage(const Graph& graph, std::vector<Slot>& slots)
 
 Location Storage::add(const Type& type, Slot slot) {
   slot.bytes = type.bytes();
-  states_.push_back({0, slot.kind != Slot::Kind::constant, false});
+  states_.push_back({0, slot.kind != Slot::Kind::constant});
   slots_.push_back(std::move(slot));
   return Location::packed(type, slotCount() - 1);
 }
@@ -56,14 +56,14 @@ const Location& Storage::locate(Value value) {
   return *location;
 }
 
-void Storage::hold(const Values& values) {
+void Storage::hold(ValueSpan values) {
   for (const Value value : values) {
     ValueState& state = values_[value.id];
     if (state.holds++ == 0 && state.location) ++states_[state.location->slot].holders;
   }
 }
 
-void Storage::release(const Values& values) {
+void Storage::release(ValueSpan values) {
   for (const Value value : values) {
     ValueState& state = values_[value.id];
     if (--state.holds == 0 && state.location) --states_[state.location->slot].holders;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "graph/graph.hpp"
+#include "graph/loop_view.hpp"
 #include "plan/plan.hpp"
 #include "work/layout.hpp"
 
@@ -33,16 +33,14 @@ class Storage {
   Location addVariable(const Type& type, size_t index);
   /// Nothing more may be put in it.
   void seal(uint32_t slot) { states_[slot].writable = false; }
-  /// It keeps its place and its contents for the whole run.
-  void makeLasting(uint32_t slot) { states_[slot].lasting = true; }
-  bool isLasting(uint32_t slot) const { return states_[slot].lasting; }
+  void makeLasting(uint32_t slot) { slots_[slot].lasting = true; }
   const Slot& slot(uint32_t index) const { return slots_[index]; }
   uint32_t slotCount() const { return static_cast<uint32_t>(slots_.size()); }
 
   void place(Value value, Location location);
   const Location& locate(Value value);
-  void hold(const Values& values);
-  void release(const Values& values);
+  void hold(ValueSpan values);
+  void release(ValueSpan values);
 
   bool isFree(uint32_t slot) const { return states_[slot].writable && states_[slot].holders == 0; }
   bool fillsSlot(const Location& location) const;
@@ -60,7 +58,6 @@ class Storage {
   struct SlotState {
     int holders = 0;
     bool writable = true;
-    bool lasting = false;
   };
   struct ValueState {
     std::optional<Location> location;

@@ -18,33 +18,33 @@ Value readAgain(Recorder& recorder, const VariablePtr& variable) {
       {&structuralOp(OpKind::read), {}, Attrs().setFlag("recomputed", true), nullptr, variable})[0];
 }
 
-/// The nodes that values rest on, in program order. The walk stops at parameters and wherever `stopsAt` says.
+/// The nodes that values rest on, in program order. The search stops at parameters and wherever `stopsAt`
+/// says.
 std::set<NodeId> historyOf(const Graph& graph, Values pending, FunctionRef<bool(Value)> stopsAt) {
   std::set<NodeId> nodes;
   while (!pending.empty()) {
     const Value value = pending.back();
     pending.pop_back();
-    const NodeId id = graph.info(value).producer;
-    if (stopsAt(value) || id == kNoNode || !nodes.insert(id).second) continue;
-    pending = joined(std::move(pending), graph.nodes[id].uses());
+    const std::optional<NodeId> id = graph.info(value).producer;
+    if (stopsAt(value) || !id || !nodes.insert(*id).second) continue;
+    pending = joined(std::move(pending), graph.nodes[*id].uses());
   }
   return nodes;
 }
 
 /// A variable through which a `gradients` node's arguments reach what it differentiates, or null.
 const Variable* carrierOf(const Graph& graph, const Node& gradients) {
-  const auto count = static_cast<size_t>(gradients.attrs.integer("ys"));
-  const Values xs = part(gradients.operands, 2 * count);
+  const auto [ys, cotangents, xs] = gradientOperandsOf(gradients);
   if (xs.empty()) return nullptr;
   std::unordered_set<Value> reached(xs.begin(), xs.end());
-  const std::set<NodeId> history = historyOf(graph, part(gradients.operands, 0, count),
-                                             [&](Value value) { return reached.contains(value); });
-  NodeId first = kNoNode;
-  for (const Value x : xs) first = std::min(first, graph.producer(x) == nullptr ? 0 : graph.info(x).producer);
+  const std::set<NodeId> history = historyOf(graph, ys, [&](Value value) { return reached.contains(value); });
+  const NodeId end = *graph.info(gradients.outputs[0]).producer;
+  NodeId first = end;
+  for (const Value x : xs) first = std::min(first, graph.info(x).producer.value_or(0));
 
   std::unordered_set<const Variable*> written;
   const Variable* carrier = nullptr;
-  for (NodeId id = first; carrier == nullptr && id < graph.info(gradients.outputs[0]).producer; ++id) {
+  for (NodeId id = first; carrier == nullptr && id < end; ++id) {
     const Node& node = graph.nodes[id];
     const Values uses = node.uses();
     bool follows = std::any_of(uses.begin(), uses.end(), [&](Value use) { return reached.contains(use); });

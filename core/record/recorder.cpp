@@ -151,10 +151,7 @@ Value Recorder::input(std::string name, Type type) {
 
 Values Recorder::add(Call call) {
   checkCall(call);
-  const OpKind kind = call.op->kind;
-  if (regionCount(kind) > 0)
-    fail(ErrorCode::value, call.op->name, ": it has regions, so it is begun and ended");
-  switch (kind) {
+  switch (call.op->kind) {
     case OpKind::composite:
       return addComposite(std::move(call));
     case OpKind::constant: {
@@ -179,9 +176,26 @@ Values Recorder::add(Call call) {
     }
     case OpKind::gradients:
       return addGradients(std::move(call));
-    default:
+    case OpKind::assign:
+    case OpKind::assignAdd:
+    case OpKind::assignAt:
+    case OpKind::print:
+    case OpKind::assert:
       return addEffect(std::move(call));
+    case OpKind::cond:
+    case OpKind::map:
+    case OpKind::whileLoop:
+    case OpKind::forLoop:
+    case OpKind::scan:
+    case OpKind::jvp:
+      fail(ErrorCode::value, call.op->name, ": it has regions, so it is begun and ended");
+    case OpKind::primitive:
+    case OpKind::loop:
+    case OpKind::elementLoop:
+    case OpKind::memo:
+      break;
   }
+  failInternally("a '", call.op->name, "' has no place in a recorded graph");
 }
 
 // The op is expanded in a scratch graph, which checks the call and gives the types of its results.
@@ -219,16 +233,14 @@ Values Recorder::addComposite(Call call) {
 }
 
 Values Recorder::addGradients(Call call) {
-  const int ys = call.attrs.integer("ys");
-  const auto count = static_cast<size_t>(ys);
-  if (ys < 0 || count > call.operands.size() / 2)
+  if (const int count = call.attrs.integer("ys");
+      count < 0 || static_cast<size_t>(count) > call.operands.size() / 2)
     fail(ErrorCode::value, "vjp: each result needs a cotangent");
-  for (size_t index = 0; index < count; ++index) {
-    checkDerivative("vjp", "cotangent", text("result ", index), type(call.operands[index]),
-                    type(call.operands[count + index]));
-  }
+  const auto [ys, cotangents, xs] = gradientOperandsOf(call);
+  for (size_t index = 0; index < ys.size(); ++index)
+    checkDerivative("vjp", "cotangent", text("result ", index), type(ys[index]), type(cotangents[index]));
   std::vector<Type> types;
-  for (const Value x : part(call.operands, 2 * count)) {
+  for (const Value x : xs) {
     checkDifferentiable("gradients: an argument", type(x));
     types.push_back(notWhole(type(x)));
     facts_[x.id].isOpenArgument = false;

@@ -69,6 +69,7 @@ class Recorder {
   Values openRegion();
   void closeRegion(Values results);
   bool settleState();
+  std::vector<Type> outputTypesOf(const Construct& construct) const;
   std::vector<Type> loopOutputs(const Construct& loop) const;
   std::vector<Type> condOutputs(const Node& cond) const;
   std::vector<Type> mapOutputs(const Node& map) const;

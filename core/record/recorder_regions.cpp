@@ -45,6 +45,18 @@ void checkLaneWrites(const Graph& graph, const Node& map) {
   });
 }
 
+/// The first half of a jvp's operand types, once the second have been found fit to be their tangents.
+std::vector<Type> checkedPrimals(const Call& jvp, const std::vector<Type>& types) {
+  if (types.size() % 2 != 0) fail(ErrorCode::value, "jvp: each primal needs a tangent");
+  const size_t primals = types.size() / 2;
+  for (size_t index = 0; index < primals; ++index) {
+    const std::string path = pathOf(jvp.attrs, index, "primals");
+    checkDifferentiable(text("jvp: ", path), types[index]);
+    checkDerivative("jvp", "tangent", path, types[index], types[primals + index]);
+  }
+  return part(types, 0, primals);
+}
+
 }  // namespace
 
 std::optional<Size> Recorder::lengthOf(const Call& scan) const {
@@ -61,18 +73,18 @@ std::vector<Type> Recorder::paramTypesOf(const Call& call) const {
   for (Type& type : types) {
     if (type.isWeak()) type.weakness = Weakness::weak;
   }
-  switch (call.op->kind) {
-    case OpKind::cond:
+  switch (constructKindOf(*call.op)) {
+    case ConstructKind::cond:
       checkPredicate("cond", types[0]);
       return {};
-    case OpKind::whileLoop:
+    case ConstructKind::whileLoop:
       for (const Value limit : call.attrs.values()) checkCount("whileLoop", "maxTrips", type(limit));
       if (const double limit = call.attrs.number("maxTrips"); !(limit >= 0) || limit != std::floor(limit)) {
         fail(ErrorCode::value, "whileLoop: maxTrips must be a whole number that is not negative, but it is ",
              limit);
       }
       return types;
-    case OpKind::forLoop:
+    case ConstructKind::forLoop:
       checkCount("forLoop", "the count", types[0]);
       if (const double count = facts_[call.operands[0].id].number.value_or(0).real();
           count != std::floor(count)) {
@@ -80,7 +92,7 @@ std::vector<Type> Recorder::paramTypesOf(const Call& call) const {
       }
       types[0] = {DType::int32, {}};
       return types;
-    case OpKind::scan: {
+    case ConstructKind::scan: {
       const size_t states = stateOf(call).count;
       if (states > types.size()) fail(ErrorCode::value, "scan: it has more state than operands");
       checkSizes("scan", {scanLength(call, lengthOf(call), part(types, states))});
@@ -88,24 +100,17 @@ std::vector<Type> Recorder::paramTypesOf(const Call& call) const {
         types[index].shape = types[index].shape.without(0);
       return types;
     }
-    case OpKind::map: {
+    case ConstructKind::map: {
       laneCount(call, types);
       const std::vector<int> axes = mappedAxes(call, types);
       for (size_t index = 0; index < types.size(); ++index)
         types[index].shape = types[index].shape.without(axes[index]);
       return types;
     }
-    default:
-      break;
+    case ConstructKind::jvp:
+      return checkedPrimals(call, types);
   }
-  if (types.size() % 2 != 0) fail(ErrorCode::value, "jvp: each primal needs a tangent");
-  const size_t primals = types.size() / 2;
-  for (size_t index = 0; index < primals; ++index) {
-    const std::string path = pathOf(call.attrs, index, "primals");
-    checkDifferentiable(text("jvp: ", path), types[index]);
-    checkDerivative("jvp", "tangent", path, types[index], types[primals + index]);
-  }
-  return part(types, 0, primals);
+  failInternally("a construct is of no kind");
 }
 
 Values Recorder::begin(Call call, const std::vector<Type>& stateTypes) {
@@ -141,7 +146,9 @@ Values Recorder::openRegion() {
 void Recorder::closeRegion(Values results) {
   const Node& node = open_.back().node;
   for (const Value result : results) {
-    node.kind() == OpKind::map ? checkVisible(node.op->name, result) : checkUsable(node.op->name, result);
+    checkVisible(node.op->name, result);
+    // Collected rows may pass through a vmap on their way out of the function.
+    if (node.kind() != OpKind::map) checkUsable(node.op->name, result);
   }
   graph_->regions[node.regions.back()].results = std::move(results);
 }
@@ -167,7 +174,7 @@ Values Recorder::next(Values results) {
 // Weak state takes the type that the body returns for it, which can change other types in turn.
 bool Recorder::settleState() {
   Construct& loop = open_.back();
-  const StateLayout state = stateOf(loop.node);
+  const StatePlaces state = stateOf(loop.node);
   const Values& results = graph_->regions[loop.node.regions.back()].results;
   const bool takesRows = loop.node.kind() != OpKind::forLoop;
   if (results.size() < state.count || (results.size() > state.count && !takesRows)) {
@@ -198,7 +205,7 @@ bool Recorder::settleState() {
 
 std::vector<Type> Recorder::loopOutputs(const Construct& loop) const {
   const Node& node = loop.node;
-  const StateLayout state = stateOf(node);
+  const StatePlaces state = stateOf(node);
   std::vector<Type> types = typesOf(graph_->regions[node.regions.back()].results);
   const Size trips = node.kind() == OpKind::scan
                          ? scanLength(node, lengthOf(node), typesOf(part(node.operands, state.count)))
@@ -247,6 +254,27 @@ std::vector<Type> Recorder::mapOutputs(const Node& map) const {
   return types;
 }
 
+std::vector<Type> Recorder::outputTypesOf(const Construct& construct) const {
+  const Node& node = construct.node;
+  switch (constructKindOf(*node.op)) {
+    case ConstructKind::whileLoop:
+    case ConstructKind::forLoop:
+    case ConstructKind::scan:
+      return loopOutputs(construct);
+    case ConstructKind::cond:
+      return condOutputs(node);
+    case ConstructKind::map:
+      return mapOutputs(node);
+    case ConstructKind::jvp: {
+      const Values& results = graph_->regions[node.regions[0]].results;
+      std::vector<Type> types = typesOf(joined(results, results));
+      for (Type& type : types) type.weakness = std::min(type.weakness, Weakness::weak);
+      return types;
+    }
+  }
+  failInternally("a construct is of no kind");
+}
+
 Values Recorder::finishConstruct() {
   const OpKind kind = open_.back().node.kind();
   if (isRecordedLoop(kind)) {
@@ -260,14 +288,7 @@ Values Recorder::finishConstruct() {
   open_.pop_back();
   Node& node = construct.node;
   const Values results = graph_->regions[node.regions.back()].results;
-  std::vector<Type> types;
-  if (isRecordedLoop(kind)) types = loopOutputs(construct);
-  if (kind == OpKind::cond) types = condOutputs(node);
-  if (kind == OpKind::map) types = mapOutputs(node);
-  if (kind == OpKind::jvp) {
-    types = typesOf(joined(results, results));
-    for (Type& type : types) type.weakness = std::min(type.weakness, Weakness::weak);
-  }
+  const std::vector<Type> types = outputTypesOf(construct);
   const size_t firstCollected = kind == OpKind::whileLoop ? node.operands.size() : types.size();
   graph_->summariseRegions(node);
   const Values outputs = append(std::move(node), currentRegion(), types);

@@ -84,7 +84,7 @@ export class Program {
     return { execution: this.acquire(leaves), shapes: this.#instance.words().slice(start, end) };
   }
 
-  giveBack(kept: Kept): void {
+  restore(kept: Kept): void {
     this.#holdings.keep(kept);
   }
 

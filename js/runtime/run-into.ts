@@ -29,7 +29,7 @@ export function prepare(program: Program, leaves: readonly Leaf[]): void {
     outputLengths(kept.execution);
     kept.execution.fill(leaves);
   } finally {
-    program.giveBack(kept);
+    program.restore(kept);
   }
 }
 
@@ -88,6 +88,6 @@ export function runInto(program: Program, leaves: readonly Leaf[], outputs: unkn
     flushPrinted();
     throw error;
   } finally {
-    program.giveBack(kept);
+    program.restore(kept);
   }
 }

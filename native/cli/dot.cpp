@@ -12,7 +12,6 @@ namespace {
 
 using core::Graph;
 using core::Node;
-using core::OpKind;
 using core::text;
 using core::Value;
 
@@ -54,8 +53,18 @@ std::string titleOf(const Node& node) {
 }
 
 const char* regionTitle(const Node& node, size_t region) {
-  if (node.kind() == OpKind::cond) return region == 0 ? "then" : "else";
-  return node.kind() == OpKind::whileLoop && region == 0 ? "condition" : "body";
+  switch (constructKindOf(*node.op)) {
+    case core::ConstructKind::cond:
+      return region == 0 ? "then" : "else";
+    case core::ConstructKind::whileLoop:
+      return region == 0 ? "condition" : "body";
+    case core::ConstructKind::map:
+    case core::ConstructKind::forLoop:
+    case core::ConstructKind::scan:
+    case core::ConstructKind::jvp:
+      break;
+  }
+  return "body";
 }
 
 class DotPrinter {
@@ -81,8 +90,8 @@ class DotPrinter {
 
  private:
   std::string idOf(Value value) const {
-    const core::NodeId producer = graph_.info(value).producer;
-    return producer == core::kNoNode ? text("value", value.id) : text("node", producer);
+    const std::optional<core::NodeId> producer = graph_.info(value).producer;
+    return producer ? text("node", *producer) : text("value", value.id);
   }
 
   void line(const std::string& statement) const { print(std::string(2 * depth_, ' ') + statement + "\n"); }

@@ -24,8 +24,6 @@ DevicePtr usualDevice() {
   return core::makeCpuDevice(options);
 }
 
-Xs xsOf(const core::Values& values) { return {values.begin(), values.end()}; }
-
 int64_t sumOver(const Result& result, std::string_view name, int64_t core::StepProfile::*field) {
   int64_t sum = 0;
   for (const core::StepProfile& step : result.steps) {

@@ -36,6 +36,7 @@ struct X {
 using Xs = std::vector<X>;
 
 core::Values valuesOf(const Xs& xs);
+inline Xs xsOf(const core::Values& values) { return {values.begin(), values.end()}; }
 X op(std::string_view name, const Xs& operands, Attrs attrs = {});
 X operator+(X a, X b);
 X operator-(X a, X b);

@@ -9,7 +9,6 @@ namespace {
 using core::Attrs;
 using Formula = std::function<Number(const Numbers&)>;
 
-bool isReal(DType dtype) { return !isComplex(dtype); }
 bool isRealNumeric(DType dtype) { return isFloat(dtype) || isInteger(dtype); }
 bool isAny(DType) { return true; }
 

@@ -29,6 +29,7 @@ Name blend(Writer& writer, Name a, Name b);
 /// Of the same type, and small enough to be fed back for many trips.
 Name tame(Writer& writer, Name x);
 bool isNumeric(DType dtype);
+inline bool isReal(DType dtype) { return !isComplex(dtype); }
 
 // moving_ops.cpp
 

@@ -13,6 +13,7 @@ using sketch::builder;
 using sketch::op;
 using sketch::X;
 using sketch::Xs;
+using sketch::xsOf;
 
 core::Tensor tensorOf(const Array& array) {
   std::vector<std::complex<double>> exact;
@@ -40,7 +41,6 @@ class Translation {
   std::vector<core::VariablePtr> variables;
 
  private:
-  static Xs xsOf(const core::Values& values) { return {values.begin(), values.end()}; }
   Xs get(const Names& names) const { return xsOf(core::pick(values_, names)); }
 
   void set(const Names& names, const Xs& xs) {

@@ -11,7 +11,6 @@ namespace {
 using core::Attrs;
 using Reducer = Number (*)(const Numbers& terms);
 
-bool isReal(DType dtype) { return !isComplex(dtype); }
 bool isInt32(DType dtype) { return dtype == DType::int32; }
 
 /// Gyre refuses such a sum of int32, but only if it is used.

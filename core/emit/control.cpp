@@ -1,0 +1,48 @@
+#include "emit/control.hpp"
+
+#include "base/lists.hpp"
+
+namespace gyre::core {
+
+LoopBuilder::LoopBuilder(Term limit, Carried state, OpKind kind)
+    : emitter_(*limit.emitter), kind_(kind), limit_(limit), state_(std::move(state)), initial_(state_.get()) {
+  std::vector<Type> types = typesOf(joined({limit}, initial_));
+  if (kind == OpKind::elementLoop) {
+    for (Type& type : types) type.shape = {};
+  }
+  const Terms params = emitter_.beginLoopBody(limit, types);
+  index_ = params[0];
+  state_.set(part(params, 1));
+}
+
+void LoopBuilder::carryAlso(Term& term, const Type& type, std::function<Term()> makeInitial) {
+  term = emitter_.addParam(type);
+  state_.add(term);
+  lateInitials_.push_back(std::move(makeInitial));
+}
+
+Term LoopBuilder::end(Term goesOn, Attrs attrs, Term lanes) {
+  const RegionId body = emitter_.endRegion(joined({goesOn}, state_.get()));
+  for (const auto& makeInitial : lateInitials_) initial_.push_back(makeInitial());
+  const Terms outputs =
+      emitter_.addRegionNode(kind_, joined({limit_}, initial_), std::move(attrs), {body}, lanes);
+  state_.set(part(outputs, 1));
+  return outputs[0];
+}
+
+void repeat(Term count, const Carried& state, FunctionRef<void(Term)> trip) {
+  LoopBuilder loop(count, state);
+  trip(loop.index());
+  loop.end(count.emitter->scalar(DType::boolean, 1), Attrs().setFlag("bounded", true));
+}
+
+void updateIf(Term pred, const Carried& state, FunctionRef<void()> update) {
+  const Terms before = state.get();
+  const auto updated = [&] {
+    update();
+    return state.get();
+  };
+  state.set(pred.emitter->branch(pred, updated, [&]() -> Terms { return before; }));
+}
+
+}  // namespace gyre::core
