@@ -34,6 +34,12 @@ test('every folder of the core is a layer', () => {
   assert.deepEqual(readdirSync(join(root, 'core')).sort(), LAYERS.toSorted());
 });
 
+test('the docs draw the layers in this order', () => {
+  const page = readFileSync(join(root, 'docs/architecture.md'), 'utf8');
+  const drawn = Array.from(page.matchAll(/[│▼] core\/(\w+)/g), ([, folder]) => folder);
+  assert.deepEqual(drawn.reverse(), LAYERS);
+});
+
 test('a layer includes only itself and those below it', () => {
   const others = { io: ['gyre_generated.h'], api: ['gyre'] };
   LAYERS.forEach((folder, height) => {
