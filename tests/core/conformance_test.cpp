@@ -7,11 +7,11 @@
 #include "cpu/cpu_device.hpp"
 #include "emit/emitter.hpp"
 #include "emit/primitive.hpp"
+#include "ops/table.hpp"
 
 #ifdef __EMSCRIPTEN__
 #include "jit/compiler.hpp"
 #else
-#include "ops/table.hpp"
 #include "threads/pool.hpp"
 #endif
 
