@@ -79,7 +79,8 @@ TEST(OpTable, EveryOpFromFloatsToFloatsHasADifferentiableRow) {
   const auto covered = opsOf(isDifferentiable);
   const auto needed = opsOf([](const Case& row) {
     return !row.inputs.empty() && isInexact(row.inputs[0].type.dtype) && !row.outputs.empty() &&
-           isInexact(row.outputs[0].type.dtype) && row.program["args"].items[0].has("input");
+           isInexact(row.outputs[0].type.dtype) && row.program.has("args") &&
+           row.program["args"].items[0].has("input");
   });
   for (const std::string& name : needed)
     EXPECT_TRUE(covered.contains(name) || name == "stopGradient") << name;

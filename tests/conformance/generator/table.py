@@ -101,7 +101,7 @@ def evaluate(node: Any, scope: dict[str, Any], widen: bool) -> Any:
 
 
 def leaves(tree: Any) -> list[Array]:
-    return [leaf for branch in tree for leaf in leaves(branch)] if isinstance(tree, list) else [np.asarray(tree)]
+    return [leaf for branch in tree for leaf in leaves(branch)] if isinstance(tree, list | tuple) else [np.asarray(tree)]
 
 
 def encode_number(value: Any) -> Any:
