@@ -3,6 +3,9 @@
 // The forward loop has counted its trips by the time the backward loop starts, so the optimal offline
 // schedule applies to data-dependent loops too. With c states, C(c + r, c) trips are reversed with each done
 // at most r more times.
+//
+// `repeat`, `repeatWhile` and `updateIf` emit loops and branches of the graph, whose state is the C++
+// variables that they are given (see emit/control.hpp).
 #include <algorithm>
 
 #include "autodiff/loop.hpp"
@@ -11,17 +14,18 @@
 namespace gyre::core {
 namespace {
 
-/// `while (holds()) trip();`
+/// `while (holds()) trip();` The limit of an unbounded loop only says whether to make the first trip.
 void repeatWhile(const Carried& state, FunctionRef<Term()> holds, FunctionRef<void()> trip) {
   LoopBuilder loop(cast(holds(), DType::int32), state);
   trip();
   loop.end(holds(), {});
 }
 
-/// How far to go before the next checkpoint, with `length` trips to reverse and `slots` states to do it with.
-Term revolveStride(Term length, Term slots) {
+/// How far to go before the next checkpoint, with `length` trips to reverse and room for `states` to do it
+/// with.
+Term revolveStride(Term length, Term states) {
   const Term trips = cast(length, DType::float64);
-  const Term c = cast(slots, DType::float64);
+  const Term c = cast(states, DType::float64);
   const Term zero = length.emitter->scalar(DType::float64, 0);
   const Term one = length.emitter->scalar(DType::float64, 1);
   // The least r that is enough: `most` is C(c + r, c), and `mostBefore` is C(c + r - 1, c).
@@ -33,13 +37,16 @@ Term revolveStride(Term length, Term slots) {
         mostBefore = most;
         most = most * (c + r) / r;
       });
-  const Term withOneSlotLess = mostBefore * c / (c + r - 1);
-  return cast(maximum(minimum(mostBefore, trips - withOneSlotLess), one), DType::int32);
+  // The trips before the new checkpoint are about to be done once, so they must be reversible with r - 1 more
+  // runs: at most `mostBefore` of them. Those after it have one state less, and should be at least as many as
+  // r - 1 runs reverse with that, C(c + r - 2, c - 1), so that no run is wasted.
+  const Term withOneStateLess = mostBefore * c / (c + r - 1);
+  return cast(maximum(minimum(mostBefore, trips - withOneStateLess), one), DType::int32);
 }
 
 /// The forward state at the start of a trip.
 struct Checkpoint {
-  Term trip;
+  Term index;  ///< of the trip
   Terms state;
 };
 
@@ -70,18 +77,18 @@ class Replay {
 
   /// Makes a copy of the forward body start from this checkpoint.
   void startFrom(const Checkpoint& checkpoint, Rewriter& rewriter) const {
-    rewriter.set(loop_.index(), checkpoint.trip);
+    rewriter.set(loop_.index(), checkpoint.index);
     rewriter.set(pick(loop_.current(), entries_), checkpoint.state);
   }
 
   void advance(Checkpoint& at, Term trips) const {
     repeat(trips, {at.state}, [&](Term done) {
       Rewriter rewriter(emitter_.graph(), live_, emitter_);
-      startFrom({at.trip + done, at.state}, rewriter);
+      startFrom({at.index + done, at.state}, rewriter);
       rewriter.rewriteRegion(loop_.bodyId());
       at.state = rewriter.get(pick(loop_.next(), entries_));
     });
-    at.trip = at.trip + trips;
+    at.index = at.index + trips;
   }
 
  private:
@@ -96,22 +103,22 @@ class Replay {
 /// Checkpoints in order of their trips, as tensors with a row for each. It is never empty.
 class Stack {
  public:
-  Stack(const Checkpoint& bottom, int64_t slots)
-      : emitter_(*bottom.trip.emitter), slots_(slots), top_(emitter_.scalar(DType::int32, 0)) {
+  Stack(const Checkpoint& bottom, int64_t capacity)
+      : emitter_(*bottom.index.emitter), capacity_(capacity), top_(emitter_.scalar(DType::int32, 0)) {
     const auto rowsFor = [&](Term term) {
-      return zeros(emitter_, {term.dtype(), term.shape().inserting(0, slots)});
+      return zeros(emitter_, {term.dtype(), term.shape().inserting(0, capacity)});
     };
-    trips_ = rowsFor(bottom.trip);
+    indices_ = rowsFor(bottom.index);
     for (const Term& term : bottom.state) states_.push_back(rowsFor(term));
     setTop(bottom);
   }
 
-  Carried carried() { return {top_, trips_, states_}; }
-  /// The top slot, and those above it.
-  Term slotsLeft() const { return emitter_.scalar(DType::int32, static_cast<double>(slots_)) - top_; }
+  Carried carried() { return {top_, indices_, states_}; }
+  /// How many states the top row and those above it hold.
+  Term roomLeft() const { return emitter_.scalar(DType::int32, static_cast<double>(capacity_)) - top_; }
 
   Checkpoint top() const {
-    Checkpoint checkpoint{takeRows(trips_, top_), {}};
+    Checkpoint checkpoint{takeRows(indices_, top_), {}};
     for (const Term& rows : states_) checkpoint.state.push_back(takeRows(rows, top_));
     return checkpoint;
   }
@@ -121,19 +128,19 @@ class Stack {
     setTop(checkpoint);
   }
 
-  void popIfAfter(Term trip) { top_ = where(less(trip, takeRows(trips_, top_)), top_ - 1, top_); }
+  void popIfAfter(Term index) { top_ = where(less(index, takeRows(indices_, top_)), top_ - 1, top_); }
 
  private:
   void setTop(const Checkpoint& checkpoint) {
-    trips_ = putRows(trips_, top_, checkpoint.trip);
+    indices_ = putRows(indices_, top_, checkpoint.index);
     for (size_t entry = 0; entry < states_.size(); ++entry)
       states_[entry] = putRows(states_[entry], top_, checkpoint.state[entry]);
   }
 
   Emitter& emitter_;
-  int64_t slots_;
+  int64_t capacity_;
   Term top_;
-  Term trips_;
+  Term indices_;
   Terms states_;
 };
 
@@ -141,11 +148,11 @@ class Stack {
 /// the way.
 Terms stateAt(Term target, const Replay& replay, Stack& stack) {
   Checkpoint at = stack.top();
-  const auto isShort = [&] { return less(at.trip, target); };
-  repeatWhile({stack.carried(), at.trip, at.state}, isShort, [&] {
-    const Term length = target - at.trip + 1;
-    replay.advance(at, revolveStride(length, stack.slotsLeft()));
-    // With no free slot the stride leads all the way to the target, so there is room for this.
+  const auto isShort = [&] { return less(at.index, target); };
+  repeatWhile({stack.carried(), at.index, at.state}, isShort, [&] {
+    const Term length = target - at.index + 1;
+    replay.advance(at, revolveStride(length, stack.roomLeft()));
+    // With no row free the stride leads all the way to the target, so there is room for this.
     updateIf(isShort(), stack.carried(), [&] { stack.push(at); });
   });
   return at.state;

@@ -61,6 +61,9 @@ class Sweep {
 /// as a template: a region with no owner, which names them as if they were in scope. `needs` shows which it
 /// names. The caller stores some of those, and `emit` copies the template into place, after the forward nodes
 /// that compute the rest again.
+///
+/// In a loop's body `y = sin(y * x)`, the next `y` is seeded, the current `y` is wanted, and the capture `x`
+/// is accumulated, as every trip adds to its cotangent.
 class BackwardTemplate {
  public:
   /// Values of the forward region, by the part that their cotangents play.
@@ -73,7 +76,8 @@ class BackwardTemplate {
   BackwardTemplate(const Pullback& pullback, RegionId forward, const Roles& roles);
 
   const Graph& graph() const { return graph_; }
-  /// What the template needs. The leaves are the forward region's parameters and the values that `isStored`.
+  /// What the template needs. The search ends at values that will be at hand, its *leaves*: the forward
+  /// region's parameters, and the values that `isStored`.
   Liveness needs(const std::function<bool(Value)>& isStored = nullptr) const;
   /// Gives the cotangents of `wanted`, and updates those of `accumulated` in `sums`. `rewriter` must follow
   /// `needs`, and know its leaves. The forward region's effects are not repeated.

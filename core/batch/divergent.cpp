@@ -114,34 +114,35 @@ class Batcher::LaneLoop {
 
   void runTile(Tile tile, Term liveCount) {
     Terms sharedState = outer_.get(pick(loop_.initial(), shared_));
-    LoopBuilder trips(liveCount, {liveCount, outputs(), tile.carried(), sharedState});
-    const Lanes live{tileSize_, liveCount};
+    // It is unbounded, so its limit only says that there is a first trip.
+    LoopBuilder builder(liveCount, {liveCount, outputs(), tile.carried(), sharedState});
+    const Lanes lanes{tileSize_, liveCount};
 
-    Batcher trip = outer_.forRegionOf(loop_.node, live);
-    trip.set(loop_.index(), trips.index());
-    trip.set(pick(loop_.current(), own_), tile.state);
-    trip.set(pick(loop_.current(), shared_), sharedState);
-    trip.set(captures_, tile.captures);
-    trip.rewriteRegion(loop_.bodyId());
-    sharedState = trip.get(pick(loop_.next(), shared_));
+    Batcher body = outer_.forRegionOf(loop_.node, lanes);
+    body.set(loop_.index(), builder.index());
+    body.set(pick(loop_.current(), own_), tile.state);
+    body.set(pick(loop_.current(), shared_), sharedState);
+    body.set(captures_, tile.captures);
+    body.rewriteRegion(loop_.bodyId());
+    sharedState = body.get(pick(loop_.next(), shared_));
     for (size_t place = 0; place < own_.size(); ++place)
-      tile.state[place] = trip.withLaneAxis(loop_.next()[own_[place]]);
-    const Term made = trips.index() + 1;
-    Term goesOn = trip.withLaneAxis(loop_.goesOn());
+      tile.state[place] = body.withLaneAxis(loop_.next()[own_[place]]);
+    const Term made = builder.index() + 1;
+    Term goesOn = body.withLaneAxis(loop_.goesOn());
     if (loop_.isBounded())
-      goesOn = onLanes(emitter_, live, [&] { return logicalAnd(goesOn, less(made, tile.limits)); });
+      goesOn = onLanes(emitter_, lanes, [&] { return logicalAnd(goesOn, less(made, tile.limits)); });
 
     const Partition parts = partition(goesOn, liveCount);
     updateIf(isPositive(parts.otherCount), {outputs(), tile.carried()}, [&] {
-      retire(parts, tile, trip, made);
+      retire(parts, tile, body, made);
       compact(parts, tile);
     });
     liveCount = parts.chosenCount;
-    trips.end(isPositive(liveCount), {});
+    builder.end(isPositive(liveCount), {});
   }
 
   /// Writes the outputs of the lanes that do not go on.
-  void retire(const Partition& parts, const Tile& tile, Batcher& trip, Term made) {
+  void retire(const Partition& parts, const Tile& tile, Batcher& body, Term made) {
     const Lanes leaving{tileSize_, parts.otherCount};
     const Term ids = takeRows(tile.ids, parts.others, leaving.count);
     const auto repeated = [&](Term shared) {
@@ -151,12 +152,13 @@ class Batcher::LaneLoop {
     if (tripsMade_) tripsMade_ = putRows(tripsMade_, ids, repeated(made), leaving.count);
     for (size_t place = 0; place < wanted_.size(); ++place) {
       const Value next = loop_.next()[wanted_[place]];
-      const Term rows = outer_.batched_.has(next) ? takeRows(trip.get(next), parts.others, leaving.count)
-                                                  : repeated(trip.get(next));
+      const Term rows = outer_.batched_.has(next) ? takeRows(body.get(next), parts.others, leaving.count)
+                                                  : repeated(body.get(next));
       last_[place] = putRows(last_[place], ids, rows, leaving.count);
     }
   }
 
+  /// Moves the last lanes that go on into the gaps, so that the live lanes are again the first.
   static void compact(const Partition& parts, Tile& tile) {
     Terms terms = tile.carried().get();
     for (Term& term : terms) {
@@ -180,7 +182,8 @@ class Batcher::LaneLoop {
 
 void Batcher::runLoopOnLiveLanes(const LoopView& loop) { LaneLoop(*this, loop).emit(); }
 
-// The body stays scalar. Captures that differ by lane become state that never changes.
+// For a loop of scalar work, which is to be one kernel that runs each lane by itself. The body stays scalar.
+// Captures that differ by lane become state that never changes.
 void Batcher::runLoopPerElement(const LoopView& loop) {
   const std::vector<size_t> entries = live_.neededState(loop);
   Values captured = batchedCapturesOf(loop.node);
@@ -193,13 +196,13 @@ void Batcher::runLoopPerElement(const LoopView& loop) {
   Rewriter lane(source_, live_, emitter_);
   const Values shared = sharedCapturesOf(loop.node);
   lane.set(shared, get(shared));
-  LoopBuilder trips(limits, {state, captures}, OpKind::elementLoop);
-  lane.set(loop.index(), trips.index());
+  LoopBuilder builder(limits, {state, captures}, OpKind::elementLoop);
+  lane.set(loop.index(), builder.index());
   lane.set(pick(loop.current(), entries), state);
   lane.set(captured, captures);
   lane.rewriteRegion(loop.bodyId());
   state = lane.get(pick(loop.next(), entries));
-  set(loop.tripsMade(), trips.end(lane.get(loop.goesOn()), loop.node.attrs, lanes_.count));
+  set(loop.tripsMade(), builder.end(lane.get(loop.goesOn()), loop.node.attrs, lanes_.count));
   set(pick(loop.last(), entries), state);
 }
 

@@ -30,7 +30,10 @@ inline Real operator&(Real a, Real b) { return a.op(Opcode::bitAnd, b); }
 inline Real operator|(Real a, Real b) { return a.op(Opcode::bitOr, b); }
 inline Real operator^(Real a, Real b) { return a.op(Opcode::bitXor, b); }
 inline Real operator+(Real a, double b) { return a + a.like(b); }
+inline Real operator-(Real a, double b) { return a - a.like(b); }
+inline Real operator-(double a, Real b) { return b.like(a) - b; }
 inline Real operator*(Real a, double b) { return a * a.like(b); }
+inline Real operator/(Real a, double b) { return a / a.like(b); }
 inline Real operator<(Real a, double b) { return a < a.like(b); }
 inline Real operator>(Real a, double b) { return a.like(b) < a; }
 inline Real operator-(Real a) { return a.op(Opcode::neg); }

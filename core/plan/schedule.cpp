@@ -145,6 +145,7 @@ std::vector<Item> Scheduler::schedule(RegionId region) const {
     if (live_.needs(id)) queue.add(graph_.nodes[id]);
   }
   std::vector<Item> items = queue.finish();
+  // A kernel stores a result only if it has more uses than those within that kernel.
   for (Item& item : items) {
     std::unordered_map<Value, uint32_t> innerUses;
     for (const Node* node : item.nodes) {

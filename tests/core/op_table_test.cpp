@@ -61,10 +61,13 @@ TEST(OpTable, GradientsWithOpenSizes) { expectForAll(Rows::gradients, checkOpenS
 TEST(OpTable, MapsOfGradients) { expectForAll(Rows::gradients, checkMaps); }
 TEST(OpTable, GradientsOnPartialLanes) { expectForAll(Rows::gradients, checkPartialLanes); }
 
+/// The outermost call of a case, which may take one of its results.
+const auto& callOf(const Case& row) { return row.program.has("of") ? row.program["of"] : row.program; }
+
 std::set<std::string> opsOf(bool (*chosen)(const Case&)) {
   std::set<std::string> names;
   for (const Case& row : allCases()) {
-    if (chosen(row)) names.insert(row.program["op"].text);
+    if (chosen(row)) names.insert(callOf(row)["op"].text);
   }
   return names;
 }
@@ -79,8 +82,8 @@ TEST(OpTable, EveryOpFromFloatsToFloatsHasADifferentiableRow) {
   const auto covered = opsOf(isDifferentiable);
   const auto needed = opsOf([](const Case& row) {
     return !row.inputs.empty() && isInexact(row.inputs[0].type.dtype) && !row.outputs.empty() &&
-           isInexact(row.outputs[0].type.dtype) && row.program.has("args") &&
-           row.program["args"].items[0].has("input");
+           isInexact(row.outputs[0].type.dtype) && callOf(row).has("args") &&
+           callOf(row)["args"].items[0].has("input");
   });
   for (const std::string& name : needed)
     EXPECT_TRUE(covered.contains(name) || name == "stopGradient") << name;

@@ -101,7 +101,9 @@ def evaluate(node: Any, scope: dict[str, Any], widen: bool) -> Any:
 
 
 def leaves(tree: Any) -> list[Array]:
-    return [leaf for branch in tree for leaf in leaves(branch)] if isinstance(tree, list | tuple) else [np.asarray(tree)]
+    if isinstance(tree, list | tuple):
+        return [leaf for branch in tree for leaf in leaves(branch)]
+    return [np.asarray(tree)]
 
 
 def encode_number(value: Any) -> Any:
