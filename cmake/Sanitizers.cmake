@@ -15,6 +15,11 @@ check_cxx_compiler_flag(-march=native GYRE_HAS_MARCH_NATIVE)
 if(GYRE_HAS_MARCH_NATIVE)
   add_compile_options(-march=native)
 endif()
+# Eigen stops at AVX2, as in any other build. Instrumenting its AVX-512 products takes many minutes.
+check_cxx_compiler_flag("-Werror -mno-avx512f" GYRE_CAN_DISABLE_AVX512)
+if(GYRE_CAN_DISABLE_AVX512)
+  set(GYRE_EIGEN_OPTIONS -mno-avx512f)
+endif()
 
 if(GYRE_FUZZ)
   # Paths through the standard library and Eigen tell the fuzzer nothing about the program.
