@@ -28,12 +28,12 @@ function readReports() {
   return files.sort().map((name) => JSON.parse(readFileSync(join(resultsFolder, name), 'utf8')));
 }
 
-/** The page is rewritten whole, so a benchmark without a result would vanish from it. */
+/** The page is rewritten whole, so a benchmark or a row without a result would vanish from it. */
 function requireAll(reports) {
   const missing = readdirSync(benchFolder)
     .filter((file) => file.endsWith('.bench.mjs'))
     .map((file) => basename(file, '.bench.mjs'))
-    .filter((name) => !reports.some((report) => report.name === name));
+    .filter((name) => !reports.some((report) => report.name === name && !report.isPartial));
   if (missing.length === 0) return;
   quit(
     `the docs are unchanged, as some results are missing; add them with ./dev bench --docs ${missing.join(' ')}`,

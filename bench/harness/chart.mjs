@@ -1,5 +1,5 @@
 // Speed-ups as bars on a logarithmic axis, each with a tick at its target.
-import { formatRatio } from './table.mjs';
+import { formatRatio, labelOf } from './table.mjs';
 
 /** @typedef {{ name: string, rows: import('./report.mjs').JudgedRow[] }} Group */
 
@@ -68,8 +68,9 @@ function scaleFor(ratios) {
   };
 }
 
-function drawRow({ workload, peer, ratio, target, met }, { x }, y) {
-  const label = `${escape(workload)} ${element('tspan', { class: 'faint' }, `vs ${escape(peer)}`)}`;
+function drawRow(row, { x }, y) {
+  const { peer, ratio, target, met } = row;
+  const label = `${escape(labelOf(row))} ${element('tspan', { class: 'faint' }, `vs ${escape(peer)}`)}`;
   const [start, end] = [x(1), x(ratio)].map((place) => place.toFixed(1));
   const point = ratio > WIDEST.highest ? 8 : ratio < WIDEST.lowest ? -8 : 0;
   return [

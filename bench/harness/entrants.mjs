@@ -106,30 +106,41 @@ export function checkAgreement(workload, gyre, peer, rival, tolerance) {
 }
 
 /**
- * Races two entrants, and gives a row for a `Report`. A first call does all that a warm one does, so while it
- * is the faster, every warm sample must have been disturbed, and the race goes on.
- * @param {string} workload
- * @param {Entrant} gyre
- * @param {string} peer
- * @param {Entrant} rival
- * @param {{ target?: number, per?: number, seconds?: number, overtime?: number }} options
- * @returns {Promise<import('./report.mjs').Row>}
+ * Races any number of entrants, and gives the times of each. A first call does all that a warm one does, so
+ * while it is the faster, every warm sample must have been disturbed, and the race goes on.
+ * @template {string} Name
+ * @param {Record<Name, Entrant>} entrants
+ * @param {{ per?: number, seconds?: number, overtime?: number }} options
+ * @returns {Promise<Record<Name, { seconds: number, firstSeconds?: number, isDisturbed: boolean }>>}
  */
-export async function raceForRow(workload, gyre, peer, rival, { target, per = 1, seconds = 1, overtime }) {
+export async function raceEntrants(entrants, { per = 1, seconds = 1, overtime }) {
   const timesOf = ({ firstSeconds, warmSeconds = Infinity, per: divisor = 1 }, sampled) => {
     const call = Math.min(warmSeconds, sampled * divisor);
     return { seconds: call / divisor / per, firstSeconds, isDisturbed: call > firstSeconds };
   };
-  const bothTimes = (best) => [timesOf(gyre, best.gyre), timesOf(rival, best.rival)];
-  const isDisturbed = (best) => bothTimes(best).some((times) => times.isDisturbed);
-  const best = await race({ gyre, rival }, { seconds, isDisturbed, overtime });
-  const [own, other] = bothTimes(best);
+  const allTimes = (best) => Object.keys(best).map((name) => [name, timesOf(entrants[name], best[name])]);
+  const isDisturbed = (best) => allTimes(best).some(([, times]) => times.isDisturbed);
+  return Object.fromEntries(allTimes(await race(entrants, { seconds, isDisturbed, overtime })));
+}
+
+/**
+ * Races two entrants, and gives a row for a `Report`.
+ * @param {string} workload
+ * @param {Entrant} gyre
+ * @param {string} peer
+ * @param {Entrant} rival
+ * @param {{ target?: number, limit?: number, per?: number, seconds?: number, overtime?: number }} options
+ * @returns {Promise<import('./report.mjs').Row>}
+ */
+export async function raceForRow(workload, gyre, peer, rival, { target, limit, ...options }) {
+  const { own, other } = await raceEntrants({ own: gyre, other: rival }, options);
   return {
     workload,
     seconds: own.seconds,
     peer,
     peerSeconds: other.seconds,
     target,
+    limit,
     firstSeconds: own.firstSeconds,
     peerFirstSeconds: other.firstSeconds,
     slowerWhenWarm: [...(own.isDisturbed ? ['Gyre'] : []), ...(other.isDisturbed ? [peer] : [])],

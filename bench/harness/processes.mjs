@@ -1,7 +1,8 @@
-// Contenders that run in other processes: Gyre's command line, C++ programs and Python peers.
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+// Contenders that run in other processes: Gyre's command line, C++ programs, and peers in Python and Node.
+import { execFileSync, fork, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
@@ -52,6 +53,24 @@ export function scratchFile(name, bytes) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, name), bytes);
   return join(folder, name);
+}
+
+/**
+ * Gives the native programs that `work` starts a cache of compiled code that is new and empty.
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+export async function withEmptyCodeCache(work) {
+  const before = process.env.GYRE_CODE_CACHE;
+  const folder = mkdtempSync(join(tmpdir(), 'gyre-code-'));
+  process.env.GYRE_CODE_CACHE = folder;
+  try {
+    return await work();
+  } finally {
+    if (before === undefined) delete process.env.GYRE_CODE_CACHE;
+    else process.env.GYRE_CODE_CACHE = before;
+    rmSync(folder, { recursive: true });
+  }
 }
 
 /** @param {Record<string, string | number>} inputs */
@@ -135,5 +154,39 @@ export class PythonPeer {
 
   close() {
     this.#process.stdin.end();
+  }
+}
+
+/**
+ * One function of JavaScript, kept running in a process of its own, so that the engine optimises it for that
+ * use alone. Like the process that runs Gyre's WebAssembly, it is not pinned. `Math.random` has a fixed seed.
+ */
+export class NodePeer {
+  #process = fork(new URL('peer.mjs', import.meta.url), {
+    serialization: 'advanced',
+    execArgv: ['--random-seed=1'],
+  });
+  #stopped = once(this.#process, 'exit').then(() => null);
+
+  /**
+   * @param {URL} module It exports `programs`, a list of objects with a `name` and a function `byHand`.
+   * @param {string} name
+   * @param {Record<string, ArrayLike<number>>} inputs Typed arrays, for the argument of `byHand`.
+   * @returns {Promise<import('./entrants.mjs').Entrant>}
+   */
+  async enter(module, name, inputs) {
+    const entered = await this.#ask({ module: module.href, name, inputs });
+    return { ...entered, sample: () => this.#ask('sample') };
+  }
+
+  close() {
+    if (this.#process.connected) this.#process.disconnect();
+  }
+
+  async #ask(request) {
+    this.#process.send(request);
+    const reply = await Promise.race([once(this.#process, 'message'), this.#stopped]);
+    if (reply === null) throw new Error('the JavaScript peer stopped');
+    return reply[0];
   }
 }

@@ -4,11 +4,14 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 
 import { resultsFolder } from './processes.mjs';
+import { hasLeftOut } from './selection.mjs';
 import { markdownReport } from './table.mjs';
 
 /**
  * @typedef {object} Row
  * @property {string} workload
+ * @property {string} [table] The title of its table, where a report has several.
+ * @property {string} [side] Which of Gyre's times this is. A table of such rows has one line for each workload.
  * @property {number} [seconds] Gyre's time.
  * @property {number} [bytes] Or its memory.
  * @property {string} [peer]
@@ -59,7 +62,13 @@ export class Report {
 
   finish() {
     const machine = `${cpus()[0]?.model.trim()}, Node ${process.versions.node}`;
-    const report = { name: this.#name, machine, rows: this.#rows, notes: [...this.#notes] };
+    const report = {
+      name: this.#name,
+      machine,
+      rows: this.#rows,
+      notes: [...this.#notes],
+      isPartial: hasLeftOut(),
+    };
     // Node starts this clock with the process.
     const elapsed = `${Math.round(performance.now() / 1000)} s`;
     console.log(`\n## ${this.#name} (${machine}; ${elapsed})\n\n${markdownReport(report)}`);
