@@ -14,6 +14,22 @@ lint_js() {
   npx --no-install tsc --project scripts/generate
 }
 
+# These are not held to Ruff and mypy. Every other Python file is.
+unchecked_python=(
+  bench/{gpu,gpu_peers,harness/peer}.py
+  bench/peers/with_{jax,numpy,scipy_fft}.py
+  tests/conformance/generator/{__main__,algebra,arrays,elementwise,large,loops,references,spectra,table}.py
+  tests/js/griffin_lim.py
+)
+
+lint_python() {
+  need_python_linters
+  local tools=$cache/python-linters/bin files=('*.py' "${unchecked_python[@]/#/:!}")
+  project_files "${files[@]}" | xargs "$tools/ruff" check
+  project_files "${files[@]}" | xargs "$tools/ruff" format --check
+  project_files "${files[@]}" | xargs "$tools/mypy"
+}
+
 # lint_tidy [FILE...]: with no files, all of them.
 lint_tidy() {
   need_linters

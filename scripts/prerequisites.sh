@@ -123,3 +123,8 @@ need_linters() {
   tool clang-format 14000 14999 clang-format=14
   tool clang-tidy 14000 14999 clang-tools=14
 }
+
+# Each release of these finds a little more, so the system's are not used.
+need_python_linters() {
+  conda_prefix python-linters ruff=0.16 mypy=2.3
+}
