@@ -1,8 +1,12 @@
-// Single ops on a float32 matrix, beside NumPy on one core. Gyre's times include copying the input in.
+// Single ops on a float32 matrix, beside NumPy on one core. Neither side copies anything in or out.
 import * as gy from '../dist/index.js';
-import { compare, Entrants, PythonPeer, Report } from './harness/index.mjs';
+import { compare, enterFunction, Entrants, PythonPeer, Report, selected } from './harness/index.mjs';
+import { inPlace } from './workloads/in-place.mjs';
 
 const SIDE = 512;
+const TARGETS = { wasm: 0.4, native: 0.8 };
+/** NumPy's have wider vectors than WebAssembly can, so matmul.bench.mjs holds wasm's against jax-js. */
+const PRODUCTS = ['matmul', 'matrix times vector'];
 
 await gy.init();
 const report = new Report('arrays');
@@ -10,7 +14,7 @@ const numpy = new PythonPeer(new URL('peers/with_numpy.py', import.meta.url));
 const x = gy.random.uniform(gy.random.key(1), [SIDE, SIDE], { dtype: 'float32' });
 const indices = gy.random.randint(gy.random.key(2), [SIDE * SIDE], 0, SIDE * SIDE);
 
-for (const [name, program, inputs = { x }] of [
+const cases = [
   ['matmul', ({ x }) => x.matmul(x)],
   ['matrix times vector', ({ x }) => x.matmul(x.slice(0, 1).reshape([SIDE]))],
   ['sum', ({ x }) => x.sum()],
@@ -24,14 +28,19 @@ for (const [name, program, inputs = { x }] of [
   ['take', ({ x, indices }) => x.reshape([-1]).take(indices), { x, indices }],
   ['sort each row', ({ x }) => x.sort({ axis: 1 })],
   ['argsort each row', ({ x }) => x.argsort({ axis: 1 })],
-]) {
-  const types = Object.entries(inputs).map(([key, { dtype, shape }]) => [key, { dtype, shape }]);
-  const run = gy.compile(program, { inputs: Object.fromEntries(types) });
-  const entrants = new Entrants(gy, { name, run, inputs, per: 1 });
-  const rival = await entrants.python(numpy);
+].map(([name, program, inputs = { x }]) => ({ name, program, inputs }));
+
+for (const { name, program, inputs } of selected(cases)) {
+  const { call, result, forCommandLine } = inPlace(gy, program, inputs);
+  const rival = await new Entrants(gy, { name, inputs }).python(numpy);
+  const enter = {
+    wasm: () => enterFunction(call, result),
+    native: () => new Entrants(gy, { name, run: forCommandLine, inputs: {} }).native(),
+  };
   for (const side of ['wasm', 'native']) {
-    const options = { tolerance: 1e-5, seconds: 0 };
-    report.add(await compare(`${name}, ${SIDE}², ${side}`, await entrants[side](), 'NumPy', rival, options));
+    const target = side === 'wasm' && PRODUCTS.includes(name) ? undefined : TARGETS[side];
+    const options = { tolerance: 1e-5, seconds: 0, target };
+    report.add(await compare(`${name}, ${SIDE}², ${side}`, await enter[side](), 'NumPy', rival, options));
   }
 }
 

@@ -1,4 +1,4 @@
-// The programs that the benchmarks time. They import nothing, so a browser page can use them too: each takes
+// The programs that the benchmarks time. They import no package, so a browser page can use them too: each takes
 // the initialised package.
 
 /**
