@@ -1,33 +1,12 @@
 // The headline figures of the wasm target, measured again in headless Chromium.
-import { fileURLToPath } from 'node:url';
-
 import * as gy from '../dist/index.js';
-import { launch, serve } from '../tests/browser/browser.mjs';
+import { inChromium } from './chromium/driver.mjs';
 import { checkAgreement, compare, Entrants, PythonPeer, Report } from './harness/index.mjs';
 import { exactMandelbrot } from './peers/plain.mjs';
 import * as workloads from './workloads/index.mjs';
 
-/** Only for the sake of a fine clock: Gyre itself needs no isolation. */
-const ISOLATED = {
-  'cross-origin-opener-policy': 'same-origin',
-  'cross-origin-embedder-policy': 'require-corp',
-};
-
-/** A contender of chromium/page.mjs. */
-async function enter(page, ...name) {
-  const { index, ...entered } = await page.evaluate(
-    async (key) => (await globalThis.bench).enter(...key),
-    name,
-  );
-  return {
-    ...entered,
-    sample: () => page.evaluate(async (key) => (await globalThis.bench).sample(key), index),
-  };
-}
-
-async function measure(page, numpy) {
+async function measure(inPage, numpy) {
   const report = new Report('chromium');
-  const inPage = (...name) => enter(page, ...name);
   const add = async (name, gyre, peer, rival, options) => {
     report.add(await compare(name, gyre, peer, rival, { ...options, seconds: 0.75 }));
   };
@@ -68,15 +47,9 @@ async function measure(page, numpy) {
 
 await gy.init();
 const numpy = new PythonPeer(new URL('peers/with_numpy.py', import.meta.url));
-const cleanUps = [() => numpy.close()];
-const scope = { after: (cleanUp) => cleanUps.push(cleanUp) };
 try {
-  const origin = await serve(scope, fileURLToPath(new URL('..', import.meta.url)), () => ISOLATED);
-  const browser = await launch(scope);
-  const page = await browser.newPage();
-  await page.goto(`${origin}/bench/chromium/index.html`);
-  await measure(page, numpy);
-  console.log(`\nIn Chromium ${browser.version()}.`);
+  const version = await inChromium((inPage) => measure(inPage, numpy));
+  console.log(`\nIn Chromium ${version}.`);
 } finally {
-  for (const cleanUp of cleanUps) await cleanUp();
+  numpy.close();
 }
