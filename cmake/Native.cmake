@@ -1,4 +1,4 @@
-# gyre_native: threads and CUDA. gyre::gyre: the shared library. gyre_cli: the `gyre` command.
+# gyre_native: threads, LLVM and CUDA. gyre::gyre: the shared library. gyre_cli: the `gyre` command.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -12,6 +12,16 @@ gyre_library(gyre_native STATIC ${native_sources})
 target_include_directories(gyre_native PUBLIC native)
 target_link_libraries(gyre_native PUBLIC gyre_core Threads::Threads ${CMAKE_DL_LIBS})
 add_library(gyre_platform ALIAS gyre_native)
+
+# LLVM is opened at run time: from where it was found here, or else wherever the loader finds it.
+if(APPLE)
+  set(llvm_file libLLVM.22.1.dylib)
+else()
+  set(llvm_file libLLVM.so.22.1)
+endif()
+find_path(GYRE_LLVM_FOLDER ${llvm_file} PATH_SUFFIXES lib)
+set_property(SOURCE native/llvm/library.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  GYRE_LLVM_FOLDER="${GYRE_LLVM_FOLDER}" GYRE_LLVM_FILE="${llvm_file}")
 
 include(cmake/Cuda.cmake)
 

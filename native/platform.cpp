@@ -1,6 +1,7 @@
 #include "driver/platform.hpp"
 
 #include "cuda/cuda_device.hpp"
+#include "llvm/compiler.hpp"
 #include "threads/pool.hpp"
 
 namespace gyre::core {
@@ -12,6 +13,7 @@ CpuOptions platformCpuOptions(std::optional<size_t> threads) {
   options.plan.tileBytes = 2 << 20;
   const size_t count = threads ? *threads : availableCores();
   if (count > 1) options.workers = makeThreadPool(count);
+  options.compiler = llvm::makeCompiler(llvm::hostTarget(), llvm::ObjectCache(llvm::ObjectCache::usualFolder()));
   return options;
 }
 

@@ -21,13 +21,14 @@ configure() {
     asan) options=("-DGYRE_SANITIZE=address,undefined" -DGYRE_FUZZ=ON) ;;
     tsan) options=(-DGYRE_SANITIZE=thread) ;;
   esac
+  [[ $1 == wasm ]] || need_llvm
   if [[ $1 == ?san ]]; then
     need_clang
     options+=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DGYRE_CUDA=OFF)
   fi
   [[ -f $folder/build.ninja ]] && return
   ${launcher[@]+"${launcher[@]}"} cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
-    "-DCMAKE_PREFIX_PATH=$cache/native;$cache/sources/usr" ${options[@]+"${options[@]}"}
+    "-DCMAKE_PREFIX_PATH=$cache/native;$cache/llvm;$cache/sources/usr" ${options[@]+"${options[@]}"}
 }
 
 # build CONFIGURATION [TARGET...]

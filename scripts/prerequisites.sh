@@ -74,6 +74,8 @@ need_build_tools() {
   debian_sources googletest src/googletest/googletest/src/gtest-all.cc
 }
 
+need_llvm() { conda_prefix llvm libllvm22=22.1.8; }
+
 need_clang() {
   have clang++ || die "the sanitizers and fuzzers need Clang (apt install clang libclang-rt-dev)"
 }

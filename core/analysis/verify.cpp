@@ -4,7 +4,7 @@
 #include <array>
 #include <unordered_set>
 
-#include "analysis/scalar_loops.hpp"
+#include "analysis/element_loops.hpp"
 #include "base/error.hpp"
 #include "emit/primitive.hpp"
 #include "ops/checks.hpp"
@@ -85,7 +85,7 @@ class Verifier {
       case LoweredKind::elementLoop: {
         const LoopView loop(graph_, node);
         checkLoop(loop, graph_.type(loop.limit()).shape);
-        return require(isScalarLoop(graph_, live_, loop), &node, "holds more than scalar work");
+        return require(isScalarLoop(graph_, live_, loop) || isTinyLoop(graph_, live_, loop), &node, "holds more than tiny tensors");
       }
       case LoweredKind::cond:
         checkScalarOperands(node, DType::boolean);

@@ -1,7 +1,7 @@
 // Batching of all that lanes do alike.
 #include "batch/batcher.hpp"
 
-#include "analysis/scalar_loops.hpp"
+#include "analysis/element_loops.hpp"
 #include "emit/primitive.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
@@ -111,7 +111,9 @@ void Batcher::batchLoop(const LoopView& loop) {
   if (!batched_.diverges(loop.node)) return Rewriter::rewrite(loop.node);
   if (round_.kind == BatchRound::Kind::uniform)
     return defer(loop.node, joined({loop.tripsMade()}, pick(loop.last(), live_.neededState(loop))));
-  if (round_.options.fuse && isScalarLoop(source_, live_, loop)) return runLoopPerElement(loop);
+  const PlanOptions& options = round_.options;
+  if (options.target ? isTinyLoop(source_, live_, loop) : options.fuse && isScalarLoop(source_, live_, loop))
+    return runLoopPerElement(loop);
   runLoopOnLiveLanes(loop);
 }
 

@@ -182,12 +182,13 @@ class Batcher::LaneLoop {
 
 void Batcher::runLoopOnLiveLanes(const LoopView& loop) { LaneLoop(*this, loop).emit(); }
 
-// For a loop of scalar work, which is to be one kernel that runs each lane by itself. The body stays scalar.
-// Captures that differ by lane become state that never changes.
+// For a loop that keeps each lane's state in registers. The body stays that of one lane. Captures that differ by
+// lane become state that never changes.
 void Batcher::runLoopPerElement(const LoopView& loop) {
   const std::vector<size_t> entries = live_.neededState(loop);
   Values captured = batchedCapturesOf(loop.node);
-  std::erase_if(captured, [&](Value value) { return source_.type(value).rank() != 0; });
+  if (!round_.options.target)
+    std::erase_if(captured, [&](Value value) { return source_.type(value).rank() != 0; });
   const Term limits = withLaneAxis(loop.limit());
   Terms state;
   for (const Value initial : pick(loop.initial(), entries)) state.push_back(withLaneAxis(initial));

@@ -49,7 +49,7 @@ std::string ChosenDevice::describe(const Program& program) const {
 ChosenDevice chooseCpu(const CpuChoice& cpu, const Platform& platform) {
   CpuOptions options = platform.cpuOptions(cpu.threads);
   options.fftEngine = cpu.fftEngine;
-  if (!cpu.jit) options.compileKernel = nullptr;
+  if (!cpu.jit) options.compiler = nullptr;
 
   std::string description = "cpu, " + describeThreads(options.workers ? options.workers->count() : 1) + ", " +
                             kFftEngineNames[static_cast<size_t>(cpu.fftEngine)] + " FFT";

@@ -22,7 +22,7 @@ inline constexpr size_t kMostThreads = 1024;
 struct CpuChoice {
   std::optional<size_t> threads;  ///< by default, one for each core
   fft::Engine fftEngine = fft::Engine::simd;
-  bool jit = true;  ///< whether kernels are compiled, on a target that has a compiler for them
+  bool jit = true;  ///< whether code is generated, where there is a compiler for it
 };
 
 // These refuse with a `value` error that begins with `op`.

@@ -13,6 +13,7 @@ class CpuDevice final : public Device {
  public:
   explicit CpuDevice(CpuOptions options) : options_(std::move(options)) {
     if (!options_.workers) options_.workers = std::make_shared<Workers>();
+    if (options_.compiler) options_.plan.target = options_.compiler->target();
   }
   PlanOptions planOptions() const override { return options_.plan; }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
@@ -27,14 +28,18 @@ class CpuDevice final : public Device {
 
 CpuExecutable::CpuExecutable(const Plan& plan, const CpuOptions& options)
     : plan(plan), workers(*options.workers), tasks(plan.steps.size()) {
+  if (!plan.routines.empty()) {
+    module = options.compiler->compile(plan.routines);
+    longestCall = options.compiler->longestCall();
+  }
   for (size_t index = 0; index < tasks.size(); ++index) {
     const Step& step = plan.steps[index];
     if (const auto* swap = std::get_if<Swap>(&step.action)) {
       swappedSlots.push_back(swap->first);
       swappedSlots.push_back(swap->second);
-    } else if (const auto* task = std::get_if<Task>(&step.action)) {
+    } else if (const auto* task = std::get_if<Task>(&step.action); task != nullptr && !std::holds_alternative<RoutineWork>(task->work)) {
       try {
-        tasks[index] = load(*task, step.loopDepth > 0, options);
+        tasks[index] = load(*task,  options);
       } catch (const Error& error) {
         failIn(step, error);
       }
@@ -42,7 +47,7 @@ CpuExecutable::CpuExecutable(const Plan& plan, const CpuOptions& options)
   }
 }
 
-LoadedTask CpuExecutable::load(const Task& task, bool inLoop, const CpuOptions& options) {
+LoadedTask CpuExecutable::load(const Task& task,  const CpuOptions& options) {
   LoadedTask loaded;
   for (const Address& address : task.inputs) loaded.operands.push_back(operandAt(address));
   for (const Address& address : task.outputs) loaded.operands.push_back(operandAt(address));
@@ -58,8 +63,7 @@ LoadedTask CpuExecutable::load(const Task& task, bool inLoop, const CpuOptions& 
   }
 
   if (const auto* kernel = std::get_if<Kernel>(&task.work)) {
-    if (options.compileKernel != nullptr) loaded.kernel = options.compileKernel(*kernel, inLoop);
-    if (!loaded.kernel) loaded.kernel = interpret(*kernel);
+     loaded.kernel = interpret(*kernel);
   } else {
     loaded.step = stepFor(task.work, options.fftEngine, tapeGroups);
     loaded.runsWithoutLanes = loaded.step->runsWithoutLanes();

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "base/workers.hpp"
+#include "code/compiler.hpp"
 #include "fft/fft.hpp"
-#include "interpreter/runner.hpp"
 #include "runtime/device.hpp"
 
 namespace gyre::core {
@@ -13,8 +13,9 @@ struct CpuOptions {
   fft::Engine fftEngine = fft::Engine::simd;
   /// Null runs everything on the calling thread.
   std::shared_ptr<Workers> workers;
-  /// Null leaves every kernel to the interpreter.
-  KernelCompiler compileKernel = nullptr;
+  /// Null has every plan go step by step.
+  std::shared_ptr<const code::Compiler> compiler;
+  /// Its target is the compiler's.
   PlanOptions plan;
 };
 

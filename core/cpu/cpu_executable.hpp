@@ -2,6 +2,7 @@
 
 #include "cpu/cpu_device.hpp"
 #include "cpu/step.hpp"
+#include "interpreter/runner.hpp"
 
 namespace gyre::core::cpu {
 
@@ -10,7 +11,7 @@ struct Operand {
   size_t offset = 0;
 };
 
-/// A Task that is ready to launch. It has either a kernel or a step.
+/// A Task that is ready to launch. It has a kernel or a step, unless it is a routine.
 struct LoadedTask {
   std::unique_ptr<const KernelRunner> kernel;
   StepPtr step;
@@ -33,11 +34,13 @@ class CpuExecutable final : public Executable {
   std::vector<LoadedTask> tasks;  ///< one for each step; empty where that is not a Task
   std::vector<int64_t> tapeGroups;
   std::vector<uint32_t> swappedSlots;
+  std::shared_ptr<const code::Module> module;
+  int32_t longestCall = 0;
   size_t scratchBytes = 0;
   size_t mostOperands = 0;
 
  private:
-  LoadedTask load(const Task& task, bool inLoop, const CpuOptions& options);
+  LoadedTask load(const Task& task, const CpuOptions& options);
 };
 
 }  // namespace gyre::core::cpu

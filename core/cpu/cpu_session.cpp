@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "cpu/cpu_executable.hpp"
-#include "cpu/tapes.hpp"
+#include "cpu/routine_host.hpp"
 #include "runtime/failures.hpp"
 #include "runtime/host_outputs.hpp"
 
@@ -18,7 +18,8 @@ class CpuSession final : public Session {
         tapes_(executable.tapeGroups),
         outputs_(plan_),
         slots_(plan_.slots.size()),
-        operands_(executable.mostOperands) {
+        operands_(executable.mostOperands),
+        routines_(executable, arena_.data(), slots_.data(), tapes_) {
     state_.tapes = &tapes_;
     for (size_t index = 0; index < slots_.size(); ++index) {
       const Slot& slot = plan_.slots[index];
@@ -43,8 +44,14 @@ class CpuSession final : public Session {
     tapes_.startRun();
   }
 
+  bool runNest(size_t step, bool resumes, int64_t& budget, StepLauncher launch) override {
+    return routines_.runNest(step, resumes, budget, launch);
+  }
+  std::span<const uint32_t> nestWords() override { return routines_.words(); }
+
   bool launch(size_t step, int64_t& budget) override {
     const LoadedTask& task = executable_.tasks[step];
+    if (!task.kernel && !task.step) return routines_.runTask(step, budget);
     int64_t leading = task.leading;
     if (task.lanes) {
       leading = std::min<int64_t>(leading, *reinterpret_cast<const int32_t*>(at(*task.lanes)));
@@ -117,6 +124,7 @@ class CpuSession final : public Session {
   const VariableBinding* variables_ = nullptr;
   std::vector<std::byte*> slots_;
   std::vector<std::byte*> operands_;
+  RoutineHost routines_;
 };
 
 }  // namespace

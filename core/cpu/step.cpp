@@ -30,8 +30,8 @@ StepPtr makeStepOfKind(const W& work) {
 StepPtr stepFor(const Work& work, fft::Engine engine, std::vector<int64_t>& tapeGroups) {
   return std::visit(
       [&]<class W>(const W& each) -> StepPtr {
-        if constexpr (std::is_same_v<W, Kernel>) {
-          failInternally("a kernel has a runner, not a step");
+        if constexpr (std::is_same_v<W, Kernel> || std::is_same_v<W, RoutineWork>) {
+          failInternally("a kernel or a routine has no step");
         } else if constexpr (std::is_same_v<W, fft::Problem>) {
           return makeStep(each, engine);
         } else if constexpr (std::is_same_v<W, NewTapesWork>) {

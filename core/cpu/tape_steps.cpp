@@ -22,21 +22,16 @@ class NewTapesStep final : public CpuStep {
 class TapeStep : public CpuStep {
  protected:
   struct Place {
-    Tape& tape;
-    uint32_t index;
+    int32_t handle, index;
   };
 
   explicit TapeStep(const TapeAccess& work)
       : work_(work),
         batch_(work.batch),
-        rowBytes_(static_cast<size_t>(work.rowElements) * byteSize(work.dtype)) {}
+        rowBytes_(work.rowBytes()) {}
 
   Place placeOf(const StepCall& call, int64_t entry) const {
-    Tape& tape = (*call.state.tapes)[call.input<int32_t>(0)[batch_.entryOf(0, entry)]];
-    const int32_t index = call.input<int32_t>(1)[batch_.entryOf(1, entry)];
-    if (index < 0) failTripCount();
-    if (!tape.accepts(rowBytes_)) failTapeAccess();
-    return {tape, static_cast<uint32_t>(index)};
+    return {call.input<int32_t>(0)[batch_.entryOf(0, entry)], call.input<int32_t>(1)[batch_.entryOf(1, entry)]};
   }
 
   TapeAccess work_;
@@ -51,25 +46,19 @@ class AddToTapeStep final : public TapeStep {
   void run(const StepCall& call) const override {
     const int64_t entries = batch_.entries(call.leading);
     for (int64_t entry = 0; entry < entries; ++entry) {
-      const auto [tape, index] = placeOf(call, entry);
+      const auto [handle, index] = placeOf(call, entry);
+      Tape& tape = call.state.tapes->open(work_, handle, index);
       const std::byte* row = call.inputs[2] + static_cast<size_t>(batch_.entryOf(2, entry)) * rowBytes_;
       if (index < tape.length()) {
-        add_(tape.row(index), row, static_cast<size_t>(work_.rowElements));
+        add_(tape.row(static_cast<uint32_t>(index)), row, static_cast<size_t>(work_.rowElements));
       } else {
-        moveBytes(extend(tape, index), row, rowBytes_);
+        moveBytes(tape.append(), row, rowBytes_);
       }
     }
   }
 
  private:
-  std::byte* extend(Tape& tape, uint32_t index) const {
-    if (!tape.canGrow()) failTapeAccess();
-    try {
-      return tape.extendTo(index, rowBytes_);
-    } catch (const Error& error) {
-      failTapeGrowth(work_, tape.length(), error);
-    }
-  }
+  
 
   AddElements add_;
 };
@@ -82,9 +71,10 @@ class ReadTapeStep final : public TapeStep {
     const int64_t entries = batch_.entries(call.leading);
     std::byte* row = call.outputs[0];
     for (int64_t entry = 0; entry < entries; ++entry, row += rowBytes_) {
-      const auto [tape, index] = placeOf(call, entry);
+      const auto [handle, index] = placeOf(call, entry);
+      const Tape& tape = call.state.tapes->checked(work_, handle, index);
       if (index < tape.length()) {
-        moveBytes(row, tape.row(index), rowBytes_);
+        moveBytes(row, tape.row(static_cast<uint32_t>(index)), rowBytes_);
       } else {
         std::memset(row, 0, rowBytes_);
       }

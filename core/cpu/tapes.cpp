@@ -61,21 +61,24 @@ uint64_t ChunkPool::peakBytes() const {
 
 std::byte* Tape::row(uint32_t index) const {
   if (const uint32_t large = index >> lastShift_; large != 0) {
-    return chunks_[large + lastShift_ - firstShift_] + (index - (large << lastShift_)) * rowBytes_;
+    return chunks_[large + lastShift_ - firstShift_] + (index - (large << lastShift_)) * window_.rowBytes;
   }
   const uint32_t small = index >> firstShift_;
-  return chunks_[std::bit_width(small)] + (index - (std::bit_floor(small) << firstShift_)) * rowBytes_;
+  return chunks_[std::bit_width(small)] + (index - (std::bit_floor(small) << firstShift_)) * window_.rowBytes;
 }
 
-std::byte* Tape::extendTo(uint32_t index, size_t rowBytes) {
+void Tape::open(uint32_t index, size_t rowBytes) {
   if (capacity_ == 0) {
-    rowBytes_ = rowBytes;
+    window_.rowBytes = rowBytes;
     firstShift_ = shiftFor(kFirstChunkBytes, rowBytes);
     lastShift_ = shiftFor(kLargestChunkBytes, rowBytes);
   }
   while (capacity_ <= index) addChunk();
-  for (; length_ < index; ++length_) std::memset(row(length_), 0, rowBytes_);
-  return row(length_++);
+  while (window_.length < index) std::memset(append(), 0, rowBytes);
+
+  window_.count = std::clamp(std::bit_floor(index), 1U << firstShift_, 1U << lastShift_);
+  window_.first = index & ~(window_.count - 1);
+  window_.rows = row(window_.first);
 }
 
 void Tape::addChunk() {
@@ -86,7 +89,7 @@ void Tape::addChunk() {
     chunks_ = directory;
   }
   const uint32_t rows = std::clamp(capacity_, 1U << firstShift_, 1U << lastShift_);
-  chunks_[chunkCount_] = pool_->take(uint64_t{rows} * rowBytes_);
+  chunks_[chunkCount_] = pool_->take(uint64_t{rows} * window_.rowBytes);
   ++chunkCount_;
   capacity_ += rows;
 }
@@ -120,6 +123,24 @@ void Tapes::renew(size_t group, int32_t* handles) {
 Tape& Tapes::operator[](int32_t handle) const {
   if (static_cast<uint32_t>(handle) >= count_) failTapeAccess();
   return table_.as<Tape>()[handle];
+}
+
+Tape& Tapes::checked(const TapeAccess& work, int32_t handle, int32_t index) const {
+  Tape& tape = (*this)[handle];
+  if (index < 0) failTripCount();
+  if (!tape.accepts(work.rowBytes())) failTapeAccess();
+  return tape;
+}
+
+Tape& Tapes::open(const TapeAccess& work, int32_t handle, int32_t index) const {
+  Tape& tape = checked(work, handle, index);
+  if (!tape.canGrow()) failTapeAccess();
+  try {
+    tape.open(static_cast<uint32_t>(index), work.rowBytes());
+  } catch (const Error& error) {
+    failTapeGrowth(work, tape.length(), error);
+  }
+  return tape;
 }
 
 void Tapes::startRun() {

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "base/memory.hpp"
+#include "code/frame.hpp"
+#include "work/tapes.hpp"
 
 namespace gyre::core::cpu {
 
@@ -32,22 +34,23 @@ class Tape {
  public:
   explicit Tape(ChunkPool* pool = nullptr) : pool_(pool) {}
 
-  int64_t length() const { return length_; }
+  int64_t length() const { return window_.length; }
   /// Whether rows of this size can be read from it or added to it.
-  bool accepts(size_t rowBytes) const { return length_ == 0 || rowBytes == rowBytes_; }
+  bool accepts(size_t rowBytes) const { return length() == 0 || rowBytes == window_.rowBytes; }
   bool canGrow() const { return pool_ != nullptr; }
   /// For an index below the length.
   std::byte* row(uint32_t index) const;
-  /// Makes `index`, which is at or past the length, the last row. The rows between are zero.
-  std::byte* extendTo(uint32_t index, size_t rowBytes);
+  /// Makes room for the row `index`, and zeros of any between the last and that. The window then holds it.
+  void open(uint32_t index, size_t rowBytes);
+  /// Gives the row after the last, which has been opened.
+  std::byte* append() { return row(window_.length++); }
 
  private:
   void addChunk();
 
+  code::TapeWindow window_;  ///< first, where generated code finds it
   ChunkPool* pool_;
   std::byte** chunks_ = nullptr;
-  size_t rowBytes_ = 0;
-  uint32_t length_ = 0;
   uint32_t capacity_ = 0;
   uint32_t chunkCount_ = 0;
   uint8_t firstShift_ = 0;  ///< log2 of the rows in the first chunk
@@ -62,6 +65,12 @@ class Tapes {
   /// Empties a group's tapes, and writes their handles.
   void renew(size_t group, int32_t* handles);
   Tape& operator[](int32_t handle) const;
+  /// The tape, if the access may be made. Its errors leave out the op's name.
+  Tape& checked(const TapeAccess& work, int32_t handle, int32_t index) const;
+  /// The same, after Tape::open.
+  Tape& open(const TapeAccess& work, int32_t handle, int32_t index) const;
+  std::byte* table() const { return table_.data(); }
+  size_t count() const { return count_; }
 
   void startRun();
   /// Gives back the memory that this run did not need.

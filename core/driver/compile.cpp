@@ -2,6 +2,8 @@
 
 #include "cpu/cpu_device.hpp"
 #include "emit/rewriter.hpp"
+#include "code/compiler.hpp"
+#include "link/link.hpp"
 #include "lower/lower.hpp"
 #include "optimise/optimise.hpp"
 #include "plan/arena.hpp"
@@ -13,6 +15,7 @@ namespace {
 Plan makePlan(const Lowered& lowered, const PlanOptions& options) {
   Plan plan = planSteps(optimise(lowered.graph, options), lowered.variableCount, options);
   layOutArena(plan);
+  link(plan);
   for (size_t index = 0; index < lowered.collectedRows.size(); ++index) {
     const std::optional<Type>& row = lowered.collectedRows[index];
     if (row) plan.outputs[index].tapes = std::exchange(plan.outputs[index].type, *row).shape;
@@ -58,8 +61,17 @@ const std::vector<Shape>& checked(const Graph& graph, const std::vector<Shape>& 
 
 std::shared_ptr<const Program> compileLowered(const Lowered& lowered, std::vector<VariablePtr> variables,
                                               std::shared_ptr<const Device> device) {
-  Plan plan = makePlan(lowered, device->planOptions());
-  return std::make_shared<Program>(std::move(plan), std::move(variables), std::move(device));
+  PlanOptions options = device->planOptions();
+  try {
+    Plan plan = makePlan(lowered, options);
+    if (options.target) plan.whyNotCompiled = "it is too little work to pay for that";
+    return std::make_shared<Program>(std::move(plan), variables, device);
+  } catch (const code::Refusal& refusal) {
+    options.target.reset();
+    Plan plan = makePlan(lowered, options);
+    plan.whyNotCompiled = refusal.what();
+    return std::make_shared<Program>(std::move(plan), std::move(variables), std::move(device));
+  }
 }
 
 std::shared_ptr<const Program> compileProgram(const Graph& recorded, const std::vector<Shape>& inputShapes,

@@ -7,7 +7,7 @@
 
 namespace gyre::core {
 
-/// The target's threads and kernel compiler. By default there is one thread for each core.
+/// The target's threads and compiler. By default there is one thread for each core.
 CpuOptions platformCpuOptions(std::optional<size_t> threads);
 
 /// Fails with a `device` error that gives the reason if no GPU can be used: a NoGpuError if the target has no

@@ -8,7 +8,7 @@ LoopBuilder::LoopBuilder(Term limit, Carried state, OpKind kind)
     : emitter_(*limit.emitter), kind_(kind), limit_(limit), state_(std::move(state)), initial_(state_.get()) {
   std::vector<Type> types = typesOf(joined({limit}, initial_));
   if (kind == OpKind::elementLoop) {
-    for (Type& type : types) type.shape = {};
+    for (Type& type : types) type.shape = type.shape.without(0);
   }
   const Terms params = emitter_.beginLoopBody(limit, types);
   index_ = params[0];

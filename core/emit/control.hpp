@@ -17,7 +17,7 @@ namespace gyre::core {
 /// Any loop that LoopView describes. Its body is open from construction until `end`.
 class LoopBuilder {
  public:
-  /// For an `elementLoop`, the limit and the state have an element for each lane, and the body sees scalars.
+  /// For an `elementLoop`, the limit and the state have a leading axis of lanes, and the body sees one lane.
   LoopBuilder(Term limit, Carried state, OpKind kind = OpKind::loop);
 
   Term index() const { return index_; }

@@ -32,7 +32,7 @@ enum class OpKind : uint8_t {
   // Only in lowered graphs.
   primitive,    ///< a Primitive
   loop,         ///< see LoopView {bounded, checkpoints}
-  elementLoop,  ///< a loop with a scalar body, run apart for each element of its operands
+  elementLoop,  ///< a loop on tiny tensors, run apart for each entry of its operands' leading axis
   memo,         ///< int32 keys; a region that is skipped while they are what they were when it last ran
 };
 inline constexpr OpKind kLastOpKind = OpKind::memo;

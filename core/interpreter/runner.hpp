@@ -31,11 +31,9 @@ class KernelRunner {
   virtual bool run(const KernelCall& call) const = 0;
 };
 
-/// The SIMD block interpreter, which is the reference for generated code.
+/// The SIMD block interpreter. Generated code gives its bits, but for the order of sums.
 std::unique_ptr<const KernelRunner> interpret(const Kernel& kernel);
 
-/// Turns a kernel into code, or gives null to leave it to the interpreter. `inLoop` says that a call may run
-/// it many times.
-using KernelCompiler = std::unique_ptr<const KernelRunner> (*)(const Kernel& kernel, bool inLoop);
+
 
 }  // namespace gyre::core

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "analysis/scalar_loops.hpp"
+#include "analysis/element_loops.hpp"
 #include "analysis/verify.hpp"
 #include "batch/batcher.hpp"
 #include "emit/primitive.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "optimise/memoiser.hpp"
-#include "optimise/scalariser.hpp"
+
 
 namespace gyre::core {
 namespace {
 
-/// Drops the markers of differentiation, turns small scalar branches in loops into selections, and takes
-/// loops over tiny tensors apart.
+/// Drops the markers of differentiation, turns small scalar branches in loops into selections, and unrolls
+/// short inner loops.
 class Simplifier : public Rewriter {
  public:
   Simplifier(const Graph& source, const Liveness& live, Emitter& emitter, const PlanOptions& options)
@@ -30,15 +30,16 @@ class Simplifier : public Rewriter {
       int budget = kMostSelectedNodes;
       if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
     }
-    if (node.kind() == OpKind::loop && options_.fuse &&
-        scalariseLoop(*this, source_, live_, emitter_, {source_, node}))
-      return;
+    if (node.kind() == OpKind::loop && options_.target) {
+      if (const std::optional<int> trips = unrolledTrips({source_, node})) return unroll({source_, node}, *trips);
+    }
     Rewriter::rewrite(node);
   }
 
  private:
   /// Past this, running both sides costs more than a jump does.
   static constexpr int kMostSelectedNodes = 32;
+  static constexpr int kMostUnrolledTrips = 16, kMostUnrolledNodes = 320, kLargestUnrolledTensor = 128;
 
   bool isCheapAndSafe(const Node& node, int& budget) const {
     const bool scalars = std::all_of(node.outputs.begin(), node.outputs.end(), [&](Value output) {
@@ -75,6 +76,37 @@ class Simplifier : public Rewriter {
     }
   }
 
+  /// An inner loop of a few short trips indexes with constants once it is unrolled, so its tensors can stay in
+  /// registers.
+  std::optional<int> unrolledTrips(const LoopView& loop) {
+    const double trips = emitter_.uniformValue(get(loop.limit())).value_or(0).real();
+    const Tensor* goesOn = source_.constant(loop.goesOn());
+    const bool onlyCounts = loop.isBounded() && goesOn != nullptr && goesOn->view().at(0) != 0.0;
+    if (loop.node.parent == kRoot || !onlyCounts || trips < 1 || trips > kMostUnrolledTrips) return {};
+    double nodes = 0;
+    for (const NodeId id : loop.body.nodes) {
+      const Node& node = source_.nodes[id];
+      if (!live_.needs(id) || isPureView(node)) continue;
+      const auto isLarge = [&](Value output) { return source_.type(output).elements() > kLargestUnrolledTensor; };
+      if (!node.regions.empty() || std::any_of(node.outputs.begin(), node.outputs.end(), isLarge)) return {};
+      ++nodes;
+    }
+    return nodes * trips <= kMostUnrolledNodes ? std::optional(static_cast<int>(trips)) : std::nullopt;
+  }
+
+  void unroll(const LoopView& loop, int trips) {
+    const std::vector<size_t> entries = live_.neededState(loop);
+    Terms state = get(pick(loop.initial(), entries));
+    for (int trip = 0; trip < trips; ++trip) {
+      set(loop.index(), emitter_.scalar(DType::int32, trip));
+      set(pick(loop.current(), entries), state);
+      rewriteRegion(loop.bodyId());
+      state = get(pick(loop.next(), entries));
+    }
+    set(loop.tripsMade(), emitter_.scalar(DType::int32, trips));
+    set(pick(loop.last(), entries), state);
+  }
+
   const PlanOptions& options_;
 };
 
@@ -96,7 +128,7 @@ class Finisher : public Memoiser {
   void rewriteNodes(RegionId region) override {
     const Node* owner = source_.owner(region);
     const bool isBody = owner != nullptr && owner->kind() == OpKind::loop;
-    if (isBody && options_.fuse && fitsOneKernel(source_, live_, {source_, *owner})) {
+    if (isBody && options_.fuse && isScalarLoop(source_, live_, {source_, *owner})) {
       Rewriter::rewriteNodes(region);
     } else {
       Memoiser::rewriteNodes(region);

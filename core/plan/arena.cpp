@@ -151,6 +151,8 @@ void layOutArena(Plan& plan) {
   std::vector<std::vector<Slot*>> ending(starting.size());
   for (size_t slot = 0; slot < plan.slots.size(); ++slot) {
     if (plan.slots[slot].kind != Slot::Kind::arena || !lifetimes[slot]) continue;
+    plan.slots[slot].firstTime = lifetimes[slot]->first;
+    plan.slots[slot].lastTime = lifetimes[slot]->last;
     starting[lifetimes[slot]->first].push_back(&plan.slots[slot]);
     ending[lifetimes[slot]->last].push_back(&plan.slots[slot]);
   }

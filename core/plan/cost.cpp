@@ -10,11 +10,11 @@ constexpr double kGreatestCost = 1e15;
 
 }  // namespace
 
-int64_t costOf(const Step& step) {
+double workCostOf(const Step& step) {
   const auto* task = std::get_if<Task>(&step.action);
-  if (task == nullptr) return kStepCost;
-  const double cost = elementCostOf(task->work) * static_cast<double>(step.elements);
-  return kStepCost + static_cast<int64_t>(std::min(cost, kGreatestCost));
+  return task == nullptr ? 0 : std::min(elementCostOf(task->work) * static_cast<double>(step.elements), kGreatestCost);
 }
+
+int64_t costOf(const Step& step) { return kStepCost + static_cast<int64_t>(workCostOf(step)); }
 
 }  // namespace gyre::core

@@ -47,6 +47,23 @@ struct StepDescriber {
   std::string operator()(const Swap& swap) const { return text("swap %", swap.first, ", %", swap.second); }
 };
 
+/// What became of a step, if it is not plain. `nestEnd` is where the latest nest ends.
+std::string remarkOn(const Plan& plan, size_t index, size_t nestEnd) {
+  const Step& step = plan.steps[index];
+  if (const auto* loop = std::get_if<LoopBegin>(&step.action); loop != nullptr && index >= nestEnd) {
+    if (step.unit) return "compiled as one routine";
+    if (loop->isCompiled) return "its steps are compiled one by one, as it is too long for one routine";
+    return plan.whyNotCompiled.empty() ? "" : "not compiled: " + plan.whyNotCompiled;
+  }
+  const auto* task = std::get_if<Task>(&step.action);
+  if (task == nullptr || step.isInlined) return "";
+  if (const auto* routine = std::get_if<RoutineWork>(&task->work))
+    return routine->shares > 1 ? "compiled by itself, for threads to share" : (index < nestEnd ? "compiled by itself, as it can pause" : "");
+  if (const auto* kernel = std::get_if<Kernel>(&task->work); kernel != nullptr && kernel->isLoop)
+    return plan.whyNotCompiled.empty() ? "" : "not compiled: " + plan.whyNotCompiled;
+  return index < nestEnd ? "called, as the library has a step for it" : "";
+}
+
 std::string describeStep(const Step& step) {
   return std::visit(StepDescriber{list(step.ops, [](const char* op) { return op; })}, step.action);
 }
@@ -62,17 +79,28 @@ std::string explain(const Plan& plan, const std::vector<std::string>& notes) {
     result += text("variable %", variable.slot, ": ", kUses[static_cast<size_t>(variable.kind)], "\n");
   }
   const size_t width = text(plan.steps.size()).size();
+  size_t nestEnd = 0;
   for (size_t index = 0; index < plan.steps.size(); ++index) {
     const Step& step = plan.steps[index];
     const std::string number = text(index);
-    const bool hasNote = index < notes.size() && !notes[index].empty();
+    const std::string note = index < notes.size() && !notes[index].empty() ? notes[index] : remarkOn(plan, index, nestEnd);
+    if (const auto* loop = std::get_if<LoopBegin>(&step.action); loop != nullptr && step.unit) nestEnd = loop->end;
     result += text(std::string(width - number.size(), ' '), number,
                    std::string(2 + 2 * static_cast<size_t>(step.loopDepth), ' '), describeStep(step),
-                   hasNote ? text("  [", notes[index], "]") : "", "\n");
+                   note.empty() ? "" : text("  [", note, "]"), "\n");
   }
   for (const Port& output : plan.outputs) {
     result += text("output ", describe(output.address), ": ", output.tapes ? "collected rows of " : "",
                    output.type, "\n");
+  }
+  return result;
+}
+
+std::string explainCode(const Plan& plan) {
+  std::string result;
+  for (size_t index = 0; index < plan.steps.size(); ++index) {
+    if (const std::optional<size_t> unit = plan.steps[index].unit)
+      result += text("routine of step ", index, ":\n") + print(plan.routines[*unit], "  ");
   }
   return result;
 }

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
-#include "analysis/scalar_loops.hpp"
+
 #include "emit/fold.hpp"
 #include "plan/planner.hpp"
 
 namespace gyre::core {
+
+inline void addOnce(std::vector<const char*>& ops, const char* op) {
+  const auto isSame = [&](const char* known) { return std::string_view(known) == op; };
+  if (std::none_of(ops.begin(), ops.end(), isSame)) ops.push_back(op);
+}
 
 /// Writes one kernel, and the task that runs it.
 class Planner::KernelPlanner {
@@ -30,22 +35,7 @@ class Planner::KernelPlanner {
     return builder_.input(location.type.dtype, location.stridesIn(domain_.rank()));
   }
 
-  /// A stream along a vector (see kernels/streams.hpp).
-  Element loadAlong(Location vector, const AffineAccess& access) {
-    const int64_t stride = moveToFirst(vector, access);
-    task_.inputs.push_back(vector.address());
-    return builder_.input(vector.type.dtype, {stride});
-  }
-
-  void storeAlong(Location vector, const AffineAccess& access, Element element) {
-    if (access.adds) {
-      const Element old = loadAlong(vector, access);
-      element = {builder_.op(Opcode::add, old.re, element.re),
-                 old.isComplex() ? builder_.op(Opcode::add, old.im, element.im) : kNoRegister};
-    }
-    kernel_.outputs.push_back({vector.type.dtype, {moveToFirst(vector, access)}, element});
-    task_.outputs.push_back(vector.address());
-  }
+  
 
   void define(Value value, Element element) { elements_[value] = element; }
 
@@ -71,10 +61,7 @@ class Planner::KernelPlanner {
     name(node.origin);
   }
 
-  void name(const char* op) {
-    const auto isSame = [&](const char* known) { return std::string_view(known) == op; };
-    if (std::none_of(ops_.begin(), ops_.end(), isSame)) ops_.push_back(op);
-  }
+  void name(const char* op) { addOnce(ops_, op); }
 
   void store(const Location& target, Element element, const ReducedAxes& reduced = {}) {
     std::vector<int64_t> strides = target.stridesIn(std::max(target.type.rank(), domain_.rank()));
@@ -122,11 +109,7 @@ class Planner::KernelPlanner {
   /// Smaller values get slots of their own, which leaves a loop's scalars free to be written where they live.
   static constexpr uint64_t kSmallestReused = 64;
 
-  /// Gives the access's stride in the buffer.
-  static int64_t moveToFirst(Location& vector, const AffineAccess& access) {
-    vector.layout.offset += access.first * vector.layout.strides[0];
-    return access.stride * vector.layout.strides[0];
-  }
+  
 
   Planner& planner_;
   Shape domain_;

@@ -13,6 +13,9 @@
 
 namespace gyre::core {
 
+/// A nest may keep a slot of up to this many bytes in registers.
+inline constexpr uint64_t kLargestInRegisters = 512;
+
 /// A buffer. A run keeps one address for each, which only `Swap` changes.
 struct Slot {
   enum class Kind : uint8_t { arena, constant, variable };
@@ -22,6 +25,8 @@ struct Slot {
   std::shared_ptr<const Tensor> data;  ///< of a constant
   size_t variable = 0;                 ///< the index in Plan::variables
   bool lasting = false;                ///< it keeps its place and its contents for the whole run
+  /// When it is first and last needed. Step `i` is at time `i + 1`.
+  size_t firstTime = 0, lastTime = SIZE_MAX;
 };
 
 struct Address {
@@ -49,6 +54,7 @@ struct LoopBegin {
   std::optional<Address> go;
   bool bounded = true;
   size_t end = 0;
+  bool isCompiled = false;  ///< its work is routines, where it can be
 };
 
 /// Adds 1 to the counter, and jumps to the step after `begin` unless the loop ends.
@@ -79,6 +85,25 @@ struct Step {
   std::vector<const char*> ops;
   int64_t elements = 0;
   int loopDepth = 0;
+  /// In Plan::units: of a routine that is run by itself, or of the nest that begins here.
+  std::optional<size_t> unit;
+  bool isInlined = false;  ///< it is a routine that has become part of a nest
+};
+
+/// What a device needs to know of one linked routine.
+struct Unit {
+  /// A nest counts in these words how often an inlined step ran, and on how many lanes in all.
+  struct Tally {
+    size_t step;
+    size_t runs;
+    std::optional<size_t> lanes;
+  };
+  // Every nest has these words: where it paused, and the trips of its outermost loop.
+  static constexpr size_t kResumeWord = 0, kTripsWord = 1;
+
+  std::vector<FailureSite> sites;
+  std::vector<Tally> tallies;
+  size_t words = 0;
 };
 
 struct Port {
@@ -103,6 +128,11 @@ struct Plan {
   std::vector<Slot> slots;
   std::vector<Step> steps;
   uint64_t arenaBytes = 0;
+  /// They line up.
+  std::vector<Unit> units;
+  std::vector<code::Routine> routines;
+  /// What `explain` says of a loop that is not compiled. Empty if the device compiles none.
+  std::string whyNotCompiled;
   /// In the arena. A run may overwrite them.
   std::vector<Port> inputs;
   std::vector<Port> outputs;
@@ -110,7 +140,16 @@ struct Plan {
   std::vector<VariableUse> variables;
 };
 
+/// For a branch, which is a Jump with a condition: where its second side ends, if it has one. The last step of the
+/// first side then jumps there.
+inline std::optional<size_t> endOfSecondSide(const std::vector<Step>& steps, const Jump& branch) {
+  const auto* exit = std::get_if<Jump>(&steps[branch.target - 1].action);
+  return exit != nullptr && !exit->unless ? std::optional(exit->target) : std::nullopt;
+}
+
 /// The plan as text. `notes` may add a remark to each step.
 std::string explain(const Plan& plan, const std::vector<std::string>& notes = {});
+/// The text of its routines, each under the number of its step.
+std::string explainCode(const Plan& plan);
 
 }  // namespace gyre::core

@@ -35,16 +35,20 @@ void Planner::planLoop(const Item& item) {
   const std::vector<size_t> entries = live_.neededState(loop);
   const Values next = pick(loop.next(), entries);
   const Values results = joined({loop.goesOn()}, next);
+  const bool compilesOutside = std::exchange(compiles_, isCompiled(loop.bodyId()));
   const std::vector<Item> items = enter(loop.bodyId(), results);
 
   // The limit and the captures stay held for all the trips.
+  const bool compilesBody = std::exchange(compiles_, compilesOutside);
   const std::vector<Location> carried = placeInitialState(loop, entries);
+  compiles_ = compilesBody;
   for (size_t place = 0; place < entries.size(); ++place) {
     storage_.place(loop.current()[entries[place]], carried[place]);
     preferSlot(next[place], loop.bodyId(), carried[place].slot);
   }
 
   LoopBegin begin{storage_.locate(loop.limit()).address(), {}, {}, loop.isBounded()};
+  begin.isCompiled = compiles_;
   std::optional<Location> counter;
   if (live_.needs(loop.index()) || live_.needs(loop.tripsMade())) {
     counter = storage_.allocate(graph_.type(loop.index()));
@@ -74,6 +78,7 @@ void Planner::planLoop(const Item& item) {
   storage_.release(results);
   moveAll(std::move(moves));
   --loopDepth_;
+  compiles_ = compilesOutside;
   begin.end = block_->size() - first;
   (*block_)[first].action = begin;
   addStep(LoopEnd{begin.end}, {loop.node.origin});

@@ -1,6 +1,6 @@
 // Planning of a loop that is one kernel. A first kernel writes the initial state, with a flag that says
 // whether to go on and perhaps a counter. The loop kernel then works on those in place, so it can pause.
-#include "kernels/streams.hpp"
+
 #include "plan/kernel_planner.hpp"
 
 namespace gyre::core {
@@ -25,9 +25,7 @@ class Planner::ElementLoopPlanner {
     startState();
     computeBody();
     storeState();
-    for (const auto& [write, access] : writes_) {
-      trips_.storeAlong(storage_.locate(write->operands[0]), access, trips_.get(write->operands[2]));
-    }
+    
     trips_.kernel().isLoop = true;
     if (limit_.type.rank() == 0) {
       trips_.task().trips = carried_[kTripCounter].address();
@@ -37,6 +35,9 @@ class Planner::ElementLoopPlanner {
   }
 
  private:
+  /// Its place in the state.
+  static constexpr size_t kTripCounter = 1;
+
   Element addState(DType dtype, Element initial) {
     carried_.push_back(storage_.allocate({dtype, limit_.type.shape}));
     first_.store(carried_.back(), initial);
@@ -54,48 +55,24 @@ class Planner::ElementLoopPlanner {
     if (counts_) carry(loop_.index(), loop_.tripsMade(), {zero});
     std::vector<size_t> others;
     for (const size_t entry : planner_.live_.neededState(loop_)) {
-      const bool changes =
-          graph_.type(loop_.current()[entry]).rank() == 0 && loop_.next()[entry] != loop_.current()[entry];
+      const bool changes = loop_.next()[entry] != loop_.current()[entry];
       (changes ? changing_ : others).push_back(entry);
       if (changes) carry(loop_.current()[entry], loop_.last()[entry], first_.get(loop_.initial()[entry]));
     }
     first_.finish();
     // The kernel's first inputs must be its state, so these come afterwards.
     for (const size_t entry : others) {
-      if (graph_.type(loop_.current()[entry]).rank() != 0) {
-        placeFilledVector(entry);
-      } else {
+      
         trips_.define(loop_.current()[entry], trips_.get(loop_.initial()[entry]));
         storage_.place(loop_.last()[entry], storage_.locate(loop_.initial()[entry]));
-      }
     }
   }
 
-  /// It is filled where it lies if nothing else needs it, in the loop or after.
-  void placeFilledVector(size_t entry) {
-    const Location source = storage_.locate(loop_.initial()[entry]);
-    storage_.release(loop_.initial().subspan(entry, 1));
-    const bool inPlace = storage_.isReusable(source);
-    storage_.hold(loop_.initial().subspan(entry, 1));
-    const Location filled =
-        inPlace ? Location::packed(source.type, source.slot) : storage_.allocate(source.type);
-    if (!inPlace) planner_.copy(source, filled);
-    storage_.place(loop_.current()[entry], filled);
-    storage_.place(loop_.last()[entry], filled);
-  }
+  
 
   void computeBody() {
     for (const NodeId id : loop_.body.nodes) {
-      if (!planner_.live_.needs(id)) continue;
-      const Node& inner = graph_.nodes[id];
-      const std::optional<AffineAccess> access = affineAccessOf(graph_, loop_, inner);
-      if (!access) {
-        trips_.compute(inner);
-      } else if (access->writes) {
-        writes_.emplace_back(&inner, *access);
-      } else {
-        trips_.define(inner.outputs[0], trips_.loadAlong(storage_.locate(inner.operands[0]), *access));
-      }
+      if (planner_.live_.needs(id)) trips_.compute(graph_.nodes[id]);
     }
   }
 
@@ -128,7 +105,7 @@ class Planner::ElementLoopPlanner {
   KernelPlanner trips_;
   std::vector<Location> carried_;  ///< of the flag, the counter, then the entries that change
   std::vector<size_t> changing_;
-  std::vector<std::pair<const Node*, AffineAccess>> writes_;
+  
 };
 
 void Planner::planElementLoop(const Item& item) {

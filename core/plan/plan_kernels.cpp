@@ -6,12 +6,14 @@
 namespace gyre::core {
 
 void Planner::planKernel(const Item& item) {
-  KernelPlanner kernel(*this, item.domain, lanesOf(*item.nodes[0]));
+  KernelPlanner kernel(*this, kernelDomainOf(graph_, *item.nodes[0]), lanesOf(*item.nodes[0]));
   for (const Node* node : item.nodes) kernel.compute(*node);
   storage_.release(item.uses);
+  // A node that is alone stores its result.
+  Values outputs = item.isGroup ? item.outputs : item.nodes[0]->outputs;
 
   // Outputs that can have their preferred slots choose first.
-  Values outputs = item.outputs;
+  
   std::stable_partition(outputs.begin(), outputs.end(),
                         [&](Value value) { return storage_.preferredSlot(value).has_value(); });
   for (const Value output : outputs) {
@@ -32,7 +34,7 @@ void Planner::planKernel(const Item& item) {
 void Planner::copy(const Location& source, const Location& target, std::optional<Address> lanes,
                    const char* op) {
   const Type& type = source.type;
-  if (type.elements() == 0) return;
+  if (type.elements() == 0 || (compiles_ && copyByRoutine(source, target, lanes, op))) return;
   if (source.isPacked() && target.isPacked()) {
     const CopyWork work{lanes ? type.shape[0].value() : 1, type.bytes()};
     return addStep(Task{work, {source.address()}, {target.address()}, lanes}, {op}, type.elements());
@@ -44,10 +46,7 @@ void Planner::copy(const Location& source, const Location& target, std::optional
 }
 
 void Planner::fillWithZeros(const Location& target, std::optional<Address> lanes, const char* op) {
-  KernelPlanner kernel(*this, target.type.shape, lanes);
-  kernel.name(op);
-  kernel.store(target, constantElement(kernel.builder(), target.type.dtype, 0));
-  kernel.finish();
+  copy(storage_.zeros(target.type), target, lanes, op);
 }
 
 }  // namespace gyre::core

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
-#include "analysis/scalar_loops.hpp"
+#include "analysis/element_loops.hpp"
+#include "analysis/traversal.hpp"
 #include "analysis/verify.hpp"
+#include "plan/compile_choice.hpp"
 #include "base/lists.hpp"
 #include "emit/primitive.hpp"
 
@@ -66,15 +68,22 @@ Planner::Planner(const Graph& graph, const PlanOptions& options)
     : graph_(graph),
       options_(options),
       live_(Liveness::ofRegion(graph, kRoot)),
-      scheduler_(graph, live_, options),
+      
       storage_(graph, plan_.slots) {
   verify(graph, live_, Stage::finished);
+  if (options.target) compiledRegions_ = chooseCompiledRegions(graph, live_, *options.target);
+  compiles_ = compiledRegions_.contains(kRoot);
   for (const NodeId id : live_.nodes()) {
     const Node& node = graph.nodes[id];
     if (node.kind() != OpKind::primitive || primitiveOf(node).step == nullptr) continue;
-    for (const Value operand : part(node.operands, firstPackedOperand(primitiveOf(node))))
-      wantedPacked_.insert(operand);
+    if (isCompiled(node.parent) && traversalOf(graph, node)) continue;
+    for (const Value operand : part(node.operands, firstPackedOperand(primitiveOf(node)))) wantedPacked_.insert(operand);
   }
+}
+
+bool Planner::isCompiled(RegionId region) const {
+  while (region != kRoot && !compiledRegions_.contains(region)) region = graph_.owner(region)->parent;
+  return compiledRegions_.contains(region);
 }
 
 Plan Planner::run(size_t variables) {
@@ -116,7 +125,14 @@ Plan Planner::run(size_t variables) {
 }
 
 std::vector<Item> Planner::enter(RegionId region, const Values& results) {
-  std::vector<Item> items = scheduler_.schedule(region);
+  std::vector<Item> items;
+  if (compiles_) {
+    const RoutineFusion fusion(graph_, live_, region, *options_.target);
+    items = schedule(graph_, live_, region, fusion);
+    for (Item& item : items) item.unrolling = fusion.unrolling();
+  } else {
+    items = schedule(graph_, live_, region, KernelFusion(graph_, options_.fuse));
+  }
   for (const Item& item : items) storage_.hold(item.uses);
   storage_.hold(results);
   return items;
@@ -132,10 +148,11 @@ void Planner::planItem(const Item& item) {
     case LoweredKind::primitive:
       return planPrimitives(item);
     case LoweredKind::loop:
-      if (options_.fuse && fitsOneKernel(graph_, live_, {graph_, node})) return planElementLoop(item);
+      if (options_.fuse && !isCompiled(node.regions[0]) && isScalarLoop(graph_, live_, {graph_, node}))
+        return planElementLoop(item);
       return planLoop(item);
     case LoweredKind::elementLoop:
-      return planElementLoop(item);
+      return options_.target ? planLaneRoutine(item) : planElementLoop(item);
     case LoweredKind::cond:
       return planCond(item);
     case LoweredKind::memo:
@@ -146,6 +163,7 @@ void Planner::planItem(const Item& item) {
 }
 
 void Planner::planPrimitives(const Item& item) {
+  if (item.isGroup && item.unrolling) return planRoutine(item);
   switch (primitiveOf(*item.nodes[0]).form()) {
     case Form::element:
     case Form::reduction:
@@ -198,8 +216,10 @@ void Planner::planView(const Item& item) {
   const Signature signature = signatureOf(graph_, node);
   if (primitive.step != nullptr) {
     Task check{primitive.step(signature), {}, {}, lanesOf(node)};
+    std::vector<Location> inputs;
     for (const Value operand : part(node.operands, 1))
-      check.inputs.push_back(packed(storage_.locate(operand)).address());
+      check.inputs.push_back(inputs.emplace_back(packed(storage_.locate(operand))).address());
+    if (inlinesSteps()) replaceByRoutine(check, inputs, {}, node.origin);
     addStep(std::move(check), {node.origin}, signature.operands[1].elements());
   }
   Location operand = storage_.locate(node.operands[0]);
@@ -276,6 +296,9 @@ void Planner::planTask(const Item& item) {
   const bool writesRows = primitive.inPlace == InPlace::must || node.outputs.empty();
   const int64_t elements = (writesRows ? signature.operands.back() : signature.result).elements();
   std::vector<const char*> ops = opsOf(node, task.work);
+  std::vector<Type> results;
+  for (const Value output : node.outputs) results.push_back(graph_.type(output));
+  if (inlinesSteps() || (compiles_ && std::holds_alternative<ScatterWork>(task.work))) replaceByRoutine(task, operands, results, node.origin);
   addStep(std::move(task), std::move(ops), elements);
 }
 

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "emit/primitive.hpp"
+#include "plan/plan.hpp"
 #include "plan/schedule.hpp"
 #include "plan/storage.hpp"
 
@@ -30,7 +31,9 @@ class Planner {
     Location source;
   };
   class KernelPlanner;
+  class Memories;
 
+  bool isCompiled(RegionId region) const;
   /// Holds all that the region will use, `results` included.
   std::vector<Item> enter(RegionId region, const Values& results);
   void planItems(const std::vector<Item>& items);
@@ -46,12 +49,25 @@ class Planner {
   void planAssembly(const Item& item);
   void planTask(const Item& item);
   Location packed(const Location& location, std::optional<Address> lanes = {});
+  /// Whether the work of a task is better done by a routine, where there is one for it.
+  bool inlinesSteps() const { return compiles_ && loopDepth_ > 0; }
 
   // In plan_kernels.cpp.
   void planKernel(const Item& item);
   void copy(const Location& source, const Location& target, std::optional<Address> lanes = {},
             const char* op = "copy");
   void fillWithZeros(const Location& target, std::optional<Address> lanes, const char* op);
+
+  // In plan_routines.cpp.
+  void planRoutine(const Item& item);
+  /// `canOverwrite` is asked about the task's inputs, by their places.
+  Location chooseOutputLocation(Value output, const Task& task, FunctionRef<bool(int32_t)> canOverwrite);
+  void reduceParts(const Location& parts, Value total);
+  /// False if the copy is better left to a step.
+  bool copyByRoutine(const Location& source, const Location& target, std::optional<Address> lanes, const char* op);
+  /// Leaves a task as it is if no routine would do better.
+  void replaceByRoutine(Task& task, const std::vector<Location>& inputs, const std::vector<Type>& results, const char* op);
+  void planLaneRoutine(const Item& item);
 
   // In plan_element_loop.cpp.
   class ElementLoopPlanner;
@@ -73,7 +89,9 @@ class Planner {
   const Graph& graph_;
   const PlanOptions& options_;
   Liveness live_;
-  Scheduler scheduler_;
+  std::unordered_set<RegionId> compiledRegions_;
+  /// Whether the region that is being planned is one of those, or lies in one.
+  bool compiles_ = false;
   Plan plan_;
   Storage storage_;
   /// Views that some step needs packed. They are packed where they are made, which may be outside its loop.

@@ -2,92 +2,115 @@
 
 #include <algorithm>
 #include <list>
-#include <unordered_map>
-
-#include "emit/primitive.hpp"
+#include <unordered_set>
 
 namespace gyre::core {
 namespace {
 
-/// Keeps a kernel's registers in the cache, and its generated code quick to compile.
-constexpr size_t kMostFusedNodes = 256;
 /// Keeps scheduling linear.
 constexpr size_t kMostPending = 32;
 
 /// Takes nodes in program order, and makes items of them.
 ///
-/// Two kinds of item are held back, until a node that cannot join them needs their results. A kernel is held
-/// so that later elementwise nodes of its shape can join it. A write in place is held so that later reads of
-/// the old value come before it, which saves a copy. Any other node becomes an item at once.
+/// Two kinds of item are held back, until a node that cannot join them needs their results. A group is held so
+/// that later nodes with its loops can join it. A write in place is held so that later reads of the old value
+/// come before it, which saves a copy. Any other node that is not lazy becomes an item at once.
 ///
-/// The order is sound because of two invariants. A pending kernel uses only results of its own and of items
-/// that have been flushed. A pending write may also use results of pending kernels, so all of those are
-/// flushed before any write is.
+/// The order is sound because of two invariants. A pending group uses only results of its own and of items that
+/// have been flushed. A pending write may also use results of pending groups, so all of those are flushed
+/// before any write is.
 class Queue {
  public:
-  Queue(const Graph& graph, size_t mostNodes) : graph_(graph), mostNodes_(mostNodes) {}
+  explicit Queue(const Fusion& fusion) : fusion_(fusion) {}
 
   void add(const Node& node) {
-    const Primitive* primitive = node.kind() == OpKind::primitive ? &primitiveOf(node) : nullptr;
-    if (primitive != nullptr && (primitive->form() == Form::element || primitive->form() == Form::reduction))
-      return fuse(node);
-    if (primitive == nullptr || node.hasEffect) flushAll();
-    const bool writesInPlace = primitive != nullptr && primitive->inPlace == InPlace::must;
-    for (const Value use : node.uses()) {
-      const auto maker = makers_.find(use);
-      if (maker != makers_.end() && !(writesInPlace && maker->second->item.isKernel)) flush(maker->second);
+    Role role = fusion_.roleOf(node);
+    if (role.kind == Role::Kind::member) return fuse(node, std::move(role));
+    if (role.kind == Role::Kind::lazy) {
+      lazy_[node.outputs[0]] = &node;
+      return;
     }
-    if (writesInPlace) {
-      join(holdBack({}), node);
-    } else {
-      items_.push_back({{&node}});
-    }
+
+    const bool isPrimitive = node.kind() == OpKind::primitive;
+    if (!isPrimitive || node.hasEffect) flushAll();
+    if (!isPrimitive || primitiveOf(node).inPlace != InPlace::must) return addAlone(node);
+    for (const Value use : node.uses()) flushMakers(use, true, [](const Pending& maker, bool) { return !maker.item.isGroup; });
+    join(holdBack({}, {}), node);
   }
 
-  std::vector<Item> finish() {
+  std::vector<Item> finish(const Values& results) {
     flushAll();
+    for (const Value result : results) store(result);
     return std::move(items_);
   }
 
  private:
   struct Pending {
     Item item;
-    std::optional<std::pair<int, int>> reducedAxes;
+    Role role;
+    std::unordered_set<Value> totals;  ///< results that are not there until it is done
   };
   using Place = std::list<Pending>::iterator;
+  /// Given the maker of a value, and whether its place along the loops is that of its reader.
+  using MustFlush = FunctionRef<bool(const Pending&, bool isAligned)>;
 
-  void fuse(const Node& node) {
-    const bool reduces = primitiveOf(node).reduce != nullptr;
-    const Shape& domain = graph_.type(reduces ? node.operands[0] : node.outputs[0]).shape;
-    std::optional<std::pair<int, int>> axes;
-    if (reduces) {
-      const ReducedAxes reduced = primitiveOf(node).reduce(signatureOf(graph_, node));
-      axes = {reduced.begin, reduced.end};
-    }
+  void fuse(const Node& node, Role role) {
     const auto matches = [&](const Pending& pending) {
-      return pending.item.isKernel && pending.item.domain == domain &&
+      return pending.item.isGroup && !pending.role.staysApart && !role.staysApart && pending.role.loops == role.loops &&
              pending.item.nodes[0]->lanes == node.lanes;
     };
-    // An operand can stay in registers only if it is made for the same elements, and a reduction's is not.
-    for (const Value use : node.uses()) {
-      const auto maker = makers_.find(use);
-      if (maker == makers_.end()) continue;
-      if (!matches(*maker->second) || primitiveOf(*graph_.producer(use)).reduce != nullptr)
-        flush(maker->second);
+    // An operand can stay in registers only if it is made for the same elements.
+    for (size_t operand = 0; operand < node.operands.size(); ++operand) {
+      flushMakers(node.operands[operand], fusion_.isAligned(node, operand),
+                  [&](const Pending& maker, bool isAligned) { return !isAligned || !matches(maker); });
     }
+    if (node.lanes) store(node.lanes);
+
     Place place = std::find_if(pending_.begin(), pending_.end(), matches);
-    if (place != pending_.end() && (place->item.nodes.size() >= mostNodes_ ||
-                                    (axes && place->reducedAxes && axes != place->reducedAxes))) {
+    if (place != pending_.end() && (place->role.share + role.share > 1 ||
+                                    (role.reduced && place->role.reduced && role.reduced != place->role.reduced))) {
       flush(std::exchange(place, pending_.end()));
     }
-    if (place == pending_.end()) place = holdBack({{}, true, domain});
-    if (axes) place->reducedAxes = axes;
+    if (place == pending_.end()) place = holdBack({{}, true}, {role.kind, role.loops, {}, role.staysApart});
+    place->role.share += role.share;
+    if (role.reduced) {
+      place->role.reduced = role.reduced;
+      place->totals.insert(node.outputs[0]);
+    }
     join(place, node);
   }
 
-  Place holdBack(Item item) {
+  /// For the pending items that a value rests on, directly or through lazy nodes.
+  void flushMakers(Value value, bool isAligned, MustFlush mustFlush) {
+    if (const auto lazy = lazy_.find(value); lazy != lazy_.end()) {
+      const Node& node = *lazy->second;
+      for (size_t operand = 0; operand < node.operands.size(); ++operand)
+        flushMakers(node.operands[operand], isAligned && fusion_.isAligned(node, operand), mustFlush);
+    } else if (const auto maker = makers_.find(value); maker != makers_.end()) {
+      if (mustFlush(*maker->second, isAligned && !maker->second->totals.contains(value))) flush(maker->second);
+    }
+  }
+
+  /// Sees that the items so far leave a value in memory.
+  void store(Value value) {
+    if (const auto lazy = lazy_.find(value); lazy != lazy_.end()) {
+      // Until it is an item, the groups that this flushes must read through it.
+      addAlone(*lazy->second);
+      lazy_.erase(value);
+    } else if (const auto maker = makers_.find(value); maker != makers_.end()) {
+      flush(maker->second);
+    }
+  }
+
+  void addAlone(const Node& node) {
+    const Values uses = node.uses();
+    for (const Value use : uses) store(use);
+    items_.push_back({{&node}, false, uses});
+  }
+
+  Place holdBack(Item item, Role role) {
     if (pending_.size() >= kMostPending) flush(pending_.begin());
-    return pending_.insert(pending_.end(), {std::move(item), {}});
+    return pending_.insert(pending_.end(), {std::move(item), std::move(role)});
   }
 
   void join(Place place, const Node& node) {
@@ -96,73 +119,67 @@ class Queue {
   }
 
   void flush(Place place) {
-    if (!place->item.isKernel) {
-      for (auto other = pending_.begin(); other != pending_.end();) {
-        const Place current = other++;
-        if (current->item.isKernel) flush(current);
-      }
-    }
-    for (const Node* node : place->item.nodes) {
+    Item item = std::move(place->item);
+    pending_.erase(place);
+    for (const Node* node : item.nodes) {
       for (const Value output : node->outputs) makers_.erase(output);
     }
-    items_.push_back(std::move(place->item));
-    pending_.erase(place);
+    if (item.isGroup) return items_.push_back(withUses(std::move(item)));
+    for (auto other = pending_.begin(); other != pending_.end();) {
+      const Place current = other++;
+      if (current->item.isGroup) flush(current);
+    }
+    addAlone(*item.nodes[0]);
+  }
+
+  Item withUses(Item group) const {
+    std::unordered_set<Value> seen;
+    Values wanted;
+    for (const Node* node : group.nodes) {
+      seen.insert(node->outputs[0]);
+      wanted.insert(wanted.end(), node->operands.begin(), node->operands.end());
+    }
+    if (group.nodes[0]->lanes) wanted.push_back(group.nodes[0]->lanes);
+    for (size_t next = 0; next < wanted.size(); ++next) {
+      if (!seen.insert(wanted[next]).second) continue;
+      const auto lazy = lazy_.find(wanted[next]);
+      if (lazy == lazy_.end()) {
+        group.uses.push_back(wanted[next]);
+      } else {
+        group.lazyNodes.push_back(lazy->second);
+        wanted.insert(wanted.end(), lazy->second->operands.begin(), lazy->second->operands.end());
+      }
+    }
+    return group;
   }
 
   void flushAll() {
     while (!pending_.empty()) flush(pending_.begin());
   }
 
-  const Graph& graph_;
-  size_t mostNodes_;
+  const Fusion& fusion_;
   std::list<Pending> pending_;
   std::unordered_map<Value, Place> makers_;  ///< of the results of pending items
+  std::unordered_map<Value, const Node*> lazy_;
   std::vector<Item> items_;
 };
 
 }  // namespace
 
-Scheduler::Scheduler(const Graph& graph, const Liveness& live, const PlanOptions& options)
-    : graph_(graph),
-      live_(live),
-      mostNodes_(options.fuse ? kMostFusedNodes : 1),
-      useCounts_(graph.values.size()) {
-  countUses(kRoot);
-}
-
-void Scheduler::countUses(RegionId region) {
-  for (const NodeId id : graph_.regions[region].nodes) {
-    if (!live_.needs(id)) continue;
-    for (const Value use : graph_.nodes[id].uses()) ++useCounts_[use.id];
-    for (const RegionId inner : graph_.nodes[id].regions) countUses(inner);
+std::vector<Item> schedule(const Graph& graph, const Liveness& live, RegionId region, const Fusion& fusion) {
+  Queue queue(fusion);
+  for (const NodeId id : graph.regions[region].nodes) {
+    if (live.needs(id)) queue.add(graph.nodes[id]);
   }
-  for (const Value result : graph_.regions[region].results) ++useCounts_[result.id];
-}
+  const Values& results = graph.regions[region].results;
+  std::vector<Item> items = queue.finish(results);
 
-std::vector<Item> Scheduler::schedule(RegionId region) const {
-  Queue queue(graph_, mostNodes_);
-  for (const NodeId id : graph_.regions[region].nodes) {
-    if (live_.needs(id)) queue.add(graph_.nodes[id]);
-  }
-  std::vector<Item> items = queue.finish();
-  // A kernel stores a result only if it has more uses than those within that kernel.
+  // A group stores only what is used outside it.
+  std::unordered_set<Value> used(results.begin(), results.end());
+  for (const Item& item : items) used.insert(item.uses.begin(), item.uses.end());
   for (Item& item : items) {
-    std::unordered_map<Value, uint32_t> innerUses;
     for (const Node* node : item.nodes) {
-      for (const Value use : node->uses()) {
-        const auto inner = innerUses.find(use);
-        if (inner == innerUses.end()) {
-          item.uses.push_back(use);
-        } else {
-          ++inner->second;
-        }
-      }
-      if (item.isKernel) innerUses[node->outputs[0]] = 0;
-    }
-    if (!item.isKernel) continue;
-    for (const Node* node : item.nodes) {
-      if (innerUses[node->outputs[0]] < useCounts_[node->outputs[0].id])
-        item.outputs.push_back(node->outputs[0]);
+      if (item.isGroup && used.contains(node->outputs[0])) item.outputs.push_back(node->outputs[0]);
     }
   }
   return items;

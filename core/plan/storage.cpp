@@ -1,5 +1,7 @@
 #include "plan/storage.hpp"
 
+#include <cstring>
+
 namespace gyre::core {
 
 bool Location::isPacked() const {
@@ -36,6 +38,15 @@ Location Storage::addVariable(const Type& type, size_t index) {
   slot.kind = Slot::Kind::variable;
   slot.variable = index;
   return add(type, slot);
+}
+
+Location Storage::zeros(const Type& type) {
+  auto zero = std::make_shared<Tensor>(Type{type.dtype, {}});
+  std::memset(zero->data(), 0, byteSize(type.dtype));
+  Slot slot;
+  slot.kind = Slot::Kind::constant;
+  slot.data = zero;
+  return {type, add(zero->type(), slot).slot, {std::vector<int64_t>(type.shape.size(), 0)}};
 }
 
 void Storage::place(Value value, Location location) {

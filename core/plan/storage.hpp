@@ -31,6 +31,7 @@ class Storage {
 
   Location allocate(const Type& type);
   Location addVariable(const Type& type, size_t index);
+  Location zeros(const Type& type);
   /// Nothing more may be put in it.
   void seal(uint32_t slot) { states_[slot].writable = false; }
   void makeLasting(uint32_t slot) { slots_[slot].lasting = true; }

@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "graph/variable.hpp"
 #include "plan/plan.hpp"
 
@@ -21,6 +23,9 @@ struct VariableBinding {
 
 /// Takes each line that `print` makes, without a line end.
 using PrintSink = std::function<void(const std::string&)>;
+
+/// Runs a step on behalf of a nest, as Session::launch does.
+using StepLauncher = FunctionRef<bool(size_t step, int64_t& budget)>;
 
 /// The memory of one run of one plan. It is reused, also after a run that failed or was dropped.
 class Session {
@@ -37,6 +42,12 @@ class Session {
   /// make between one and `most` trips by itself, keeping the counter and ending where the loop would, and
   /// say how many.
   virtual std::optional<int64_t> runTrips(size_t /*step*/, int64_t /*done*/, int64_t /*most*/) { return {}; }
+  /// Runs the nest that begins at `step`, from its start or else from where it paused. False if it paused. A device
+  /// that asks for no generated code has no nests.
+  virtual bool runNest(size_t /*step*/, bool /*resumes*/, int64_t& /*budget*/, StepLauncher /*launch*/) { return true; }
+  /// The words of the latest nest: see Unit.
+  virtual std::span<const uint32_t> nestWords() { return {}; }
+
   virtual bool readFlag(Address address) = 0;
   virtual int32_t readInteger(Address address) = 0;
   virtual void writeInteger(Address address, int32_t value) = 0;

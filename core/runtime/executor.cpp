@@ -8,6 +8,7 @@ namespace gyre::core {
 
 Executor::Executor(const Program& program, Session& session)
     : steps_(program.plan.steps),
+      units_(program.plan.units),
       session_(session),
       deviceRunsLoops_(program.executable->runsLoops()),
       states_(steps_.size()) {
@@ -25,7 +26,7 @@ Executor::Executor(const Program& program, Session& session)
 void Executor::restart(double (*clock)()) {
   clock_ = clock;
   next_ = 0;
-  tripIsDue_ = kernelPaused_ = false;
+  tripIsDue_ = isPaused_ = false;
   for (StepState& state : states_) {
     state.hasKeys = false;
     state.profile.runs = state.profile.elements = 0;
@@ -42,8 +43,14 @@ bool Executor::advance(int64_t budget) {
     // Every step of a run passes here, so the most frequent kinds are tested first, with no indirect call.
     static_assert(std::variant_size_v<decltype(Step::action)> == 6, "each kind of step needs a branch below");
     if (const auto* task = std::get_if<Task>(&action)) {
-      if (!launch(*task, budget)) return false;
-      budget -= states_[next_++].cost;
+      const bool isDone = launch(next_, budget);
+      if (!isDone && task->trips) {
+        followTrips(static_cast<uint32_t>(session_.readInteger(*task->trips)));
+        if (task->totalTrips) states_[next_].limit = session_.readInteger(*task->totalTrips);
+      }
+      isPaused_ = !isDone;
+      if (isPaused_) return false;
+      ++next_;
       continue;
     }
     budget -= kStepCost;
@@ -55,7 +62,11 @@ bool Executor::advance(int64_t budget) {
       session_.swap(swap->first, swap->second);
       ++next_;
     } else if (const auto* begin = std::get_if<LoopBegin>(&action)) {
-      enterLoop(*begin);
+      if (!steps_[next_].unit) {
+        enterLoop(*begin);
+      } else if (!runNest(*begin, budget)) {
+        return false;
+      }
     } else if (const auto* skip = std::get_if<SkipIfSame>(&action)) {
       next_ = keysAreSame(*skip) ? skip->target : next_ + 1;
     }
@@ -63,28 +74,70 @@ bool Executor::advance(int64_t budget) {
   return true;
 }
 
-bool Executor::launch(const Task& task, int64_t& budget) {
-  const bool done = clock_ == nullptr ? session_.launch(next_, budget) : launchTimed(task, budget);
-  if (!done && task.trips) {
-    // The kernel's own counter wraps within seconds, so its gains are added up here.
-    StepState& state = states_[next_];
-    if (!kernelPaused_) state.trips = 0;
-    state.trips +=
-        static_cast<uint32_t>(session_.readInteger(*task.trips)) - static_cast<uint32_t>(state.trips);
-    if (task.totalTrips) state.limit = session_.readInteger(*task.totalTrips);
-  }
-  kernelPaused_ = !done;
-  return done;
+bool Executor::launch(size_t step, int64_t& budget) {
+  const bool isDone = clock_ == nullptr ? session_.launch(step, budget) : launchTimed(step, budget);
+  if (isDone) budget -= states_[step].cost;
+  return isDone;
 }
 
-bool Executor::launchTimed(const Task& task, int64_t& budget) {
-  StepProfile& profile = states_[next_].profile;
-  int64_t elements = steps_[next_].elements;
+void Executor::followTrips(uint32_t count) {
+  StepState& state = states_[next_];
+  if (!isPaused_) state.trips = 0;
+  state.trips += count - static_cast<uint32_t>(state.trips);
+}
+
+bool Executor::runNest(const LoopBegin& loop, int64_t& budget) {
+  if (!isPaused_) nestSeconds_ = 0;
+  const auto launchForNest = [&](size_t step, int64_t& left) {
+    const double before = states_[step].profile.seconds;
+    const bool isDone = launch(step, left);
+    nestSeconds_ -= states_[step].profile.seconds - before;
+    return isDone;
+  };
+  if (clock_ != nullptr) nestSeconds_ -= clock_();
+  const bool isDone = session_.runNest(next_, isPaused_, budget, launchForNest);
+  if (clock_ != nullptr) nestSeconds_ += clock_();
+
+  if (isDone) {
+    if (clock_ != nullptr) takeTallies(units_[*steps_[next_].unit], std::max(nestSeconds_, 0.0));
+    next_ = loop.end + 1;
+  } else {
+    followTrips(session_.nestWords()[Unit::kTripsWord]);
+    states_[next_].limit = session_.readInteger(loop.limit);
+  }
+  isPaused_ = !isDone;
+  return isDone;
+}
+
+void Executor::takeTallies(const Unit& unit, double seconds) {
+  const std::span<const uint32_t> words = session_.nestWords();
+  const auto elementsOf = [&](const Unit::Tally& tally) {
+    const Step& step = steps_[tally.step];
+    const int64_t capacity = laneCapacityOf(std::get<Task>(step.action).work);
+    return tally.lanes ? perLane(step.elements, capacity) * words[*tally.lanes] : step.elements * words[tally.runs];
+  };
+  const auto costOf = [&](const Unit::Tally& tally) {
+    return elementCostOf(std::get<Task>(steps_[tally.step].action).work) * static_cast<double>(elementsOf(tally));
+  };
+  double cost = 0;
+  for (const Unit::Tally& tally : unit.tallies) cost += costOf(tally);
+  for (const Unit::Tally& tally : unit.tallies) {
+    StepProfile& profile = states_[tally.step].profile;
+    profile.runs += words[tally.runs];
+    profile.elements += elementsOf(tally);
+    if (cost > 0) profile.seconds += seconds * costOf(tally) / cost;
+  }
+}
+
+bool Executor::launchTimed(size_t step, int64_t& budget) {
+  const Task& task = *std::get_if<Task>(&steps_[step].action);
+  StepProfile& profile = states_[step].profile;
+  int64_t elements = steps_[step].elements;
   if (const int64_t capacity = task.lanes ? leadingSizeOf(task.work).value_or(0) : 0; capacity > 0) {
     elements = elements / capacity * session_.readInteger(*task.lanes);
   }
   const double start = clock_();
-  const bool done = session_.launch(next_, budget);
+  const bool done = session_.launch(step, budget);
   session_.synchronise();
   profile.seconds += clock_() - start;
   if (done) {
@@ -142,13 +195,13 @@ bool Executor::keysAreSame(const SkipIfSame& skip) {
 }
 
 Progress Executor::progress() const {
-  for (size_t index = 0; index < std::min(next_, steps_.size()); ++index) {
+  for (size_t index = 0; index < std::min(next_ + (isPaused_ ? 1 : 0), steps_.size()); ++index) {
     const auto* loop = std::get_if<LoopBegin>(&steps_[index].action);
     if (loop == nullptr || loop->end < next_) continue;
     return {states_[index].trips,
             loop->bounded && !loop->go ? std::optional(states_[index].limit) : std::nullopt};
   }
-  const Task* task = kernelPaused_ ? std::get_if<Task>(&steps_[next_].action) : nullptr;
+  const Task* task = isPaused_ ? std::get_if<Task>(&steps_[next_].action) : nullptr;
   if (task == nullptr || !task->trips) return {};
   return {states_[next_].trips, task->totalTrips ? std::optional(states_[next_].limit) : std::nullopt};
 }

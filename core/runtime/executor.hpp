@@ -30,8 +30,14 @@ class Executor {
   };
 
   /// False if a loop kernel paused.
-  bool launch(const Task& task, int64_t& budget);
-  bool launchTimed(const Task& task, int64_t& budget);
+  bool launch(size_t step, int64_t& budget);
+  bool launchTimed(size_t step, int64_t& budget);
+  /// False if it paused.
+  bool runNest(const LoopBegin& loop, int64_t& budget);
+  /// Moves a nest's counts into the profile, and shares its own time among its steps by their costs.
+  void takeTallies(const Unit& unit, double seconds);
+  /// Adds the gain of a count of trips that wraps within seconds.
+  void followTrips(uint32_t count);
   void enterLoop(const LoopBegin& loop);
   void endTrips(size_t begin, int64_t trips);
   /// Whether the device made trips of this loop by itself.
@@ -39,13 +45,15 @@ class Executor {
   bool keysAreSame(const SkipIfSame& skip);
 
   const std::vector<Step>& steps_;
+  const std::vector<Unit>& units_;
   Session& session_;
   bool deviceRunsLoops_;
   std::vector<StepState> states_;
   double (*clock_)() = nullptr;
   size_t next_ = 0;
   bool tripIsDue_ = false;  ///< `next_` is the first step of a trip, which the device has yet to be offered
-  bool kernelPaused_ = false;
+  bool isPaused_ = false;  ///< within the step `next_`, which is a loop kernel or a nest
+  double nestSeconds_ = 0;  ///< of the present nest so far, without the steps that it called
 };
 
 }  // namespace gyre::core

@@ -41,4 +41,6 @@ std::string messageIn(const Step& step, const Error& error) {
 
 void failIn(const Step& step, const Error& error) { fail(error.code(), messageIn(step, error)); }
 
+void failIn(const char* op, const Error& error) { failIn(Step{{}, {op}}, error); }
+
 }  // namespace gyre::core

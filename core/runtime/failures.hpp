@@ -18,5 +18,6 @@ namespace gyre::core {
 /// The message of `error`, after the name of the step's first op.
 std::string messageIn(const Step& step, const Error& error);
 [[noreturn]] void failIn(const Step& step, const Error& error);
+[[noreturn]] void failIn(const char* op, const Error& error);
 
 }  // namespace gyre::core

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+
+#include "code/routine.hpp"
 
 namespace gyre::core {
 
@@ -12,6 +15,8 @@ struct PlanOptions {
   bool swapBuffers = true;
   /// A batched loop takes its lanes in tiles of about this many bytes. Zero takes them all at once.
   uint64_t tileBytes = 256 << 10;
+  /// What to generate code for. Without it the plan goes step by step.
+  std::optional<code::Target> target;
 };
 
 }  // namespace gyre::core

@@ -24,6 +24,7 @@ struct TapeAccess {
   bool collects = false;  ///< the tape is a loop's collected output, so `checkpoints` would not shrink it
 
   std::optional<int64_t> leadingSize() const { return batch.leadingSize(); }
+  size_t rowBytes() const { return static_cast<size_t>(rowElements) * byteSize(dtype); }
 };
 
 /// Tapes, indices, rows; the output is input 0, unchanged. A row at or past the tape's length is copied, bit

@@ -46,6 +46,12 @@ std::optional<int64_t> leadingSizeOf(const Work& work) {
   return std::visit([](const auto& each) { return kindOf(each).leadingSize(); }, work);
 }
 
+bool canPause(const Work& work) {
+  if (const auto* kernel = std::get_if<Kernel>(&work)) return kernel->isLoop;
+  const auto* routine = std::get_if<RoutineWork>(&work);
+  return routine != nullptr && routine->pauses;
+}
+
 double elementCostOf(const Work& work) {
   return std::visit([](const auto& each) { return kindOf(each).elementCost(); }, work);
 }

@@ -14,6 +14,7 @@
 #include "work/linear_algebra.hpp"
 #include "work/lines.hpp"
 #include "work/moves.hpp"
+#include "work/routine_work.hpp"
 #include "work/tapes.hpp"
 
 namespace gyre::core {
@@ -22,11 +23,14 @@ namespace gyre::core {
 /// for them. Their leading axis is axis 0 of their shape.
 using Work = std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork,
                           SolveWork, CholeskyWork, CumsumWork, ArgExtremeWork, ArgsortWork, OverlapAddWork,
-                          CheckWork, PrintWork, NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork>;
+                          CheckWork, PrintWork, NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork, RoutineWork>;
 
 std::optional<int64_t> leadingSizeOf(const Work& work);
 double elementCostOf(const Work& work);
 std::string descriptionOf(const Work& work);
+
+/// Whether it holds a loop, and so may stop short when its budget is spent.
+bool canPause(const Work& work);
 
 /// How many entries a step does if it has no lane count. Work with no leading axis is one entry.
 inline int64_t laneCapacityOf(const Work& work) { return leadingSizeOf(work).value_or(1); }

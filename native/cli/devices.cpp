@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cuda/cuda_device.hpp"
+#include "llvm/compiler.hpp"
 #include "threads/pool.hpp"
 
 namespace gyre::cli {
@@ -29,6 +30,11 @@ core::ChosenDevice chooseDeviceToPlanFor(const Options& options) {
 
 void listDevices() {
   print(text("cpu   ", core::describeThreads(core::availableCores()), "\n"));
+  try {
+    print(text("      compiled by ", core::llvm::describeCompiler(), "\n"));
+  } catch (const core::code::Refusal& refusal) {
+    print(text("      interpreted, and so slower: ", refusal.what(), "\n"));
+  }
   const core::CudaSurvey survey = surveyCuda();
   for (const std::string& description : survey.devices) print(text("cuda  ", description, "\n"));
   if (survey.whyUnavailable) print(text("cuda  not available: ", *survey.whyUnavailable, "\n"));

@@ -9,18 +9,21 @@
 #include "emit/primitive.hpp"
 #include "ops/table.hpp"
 
-#ifdef __EMSCRIPTEN__
-#include "jit/compiler.hpp"
-#else
+#include "compilers.hpp"
+#ifndef __EMSCRIPTEN__
 #include "threads/pool.hpp"
 #endif
 
 namespace gyre::conformance {
 namespace {
 
-void expectConformance(const core::CpuOptions& options, Feed feed = Feed::knownSizes) {
-  const std::string failures = failuresOn(core::makeCpuDevice(options), feed);
+void expectConformanceOn(const DevicePtr& device, Feed feed = Feed::knownSizes) {
+  const std::string failures = failuresOn(device, feed);
   EXPECT_TRUE(failures.empty()) << failures;
+}
+
+void expectConformance(const core::CpuOptions& options, Feed feed = Feed::knownSizes) {
+  expectConformanceOn(core::makeCpuDevice(options), feed);
 }
 
 TEST(Conformance, SimdEngine) { expectConformance({}); }
@@ -29,13 +32,15 @@ TEST(Conformance, Unfused) { expectConformance({.plan = {.fuse = false, .swapBuf
 TEST(Conformance, OpenSizes) { expectConformance({}, Feed::openSizes); }
 TEST(Conformance, ConstantInputs) { expectConformance({}, Feed::constants); }
 
-#ifdef __EMSCRIPTEN__
-// Most cases are too small for generating to pay, so it is forced.
-TEST(Conformance, GeneratedKernels) {
-  expectConformance(
-      {.compileKernel = [](const core::Kernel& kernel, bool) { return core::generateKernel(kernel); }});
+// Most cases are too small for compiling to pay, so it is forced.
+TEST(Conformance, Compiled) { expectConformanceOn(core::testing::compilingDevice()); }
+
+TEST(Conformance, RoutinesAtEveryWidth) {
+  for (const int32_t bytes : {4, 16, 32, 64}) expectConformanceOn(core::testing::interpretingDevice(bytes));
+  expectConformanceOn(core::testing::interpretingDevice(16), Feed::constants);
 }
-#else
+
+#ifndef __EMSCRIPTEN__
 TEST(Conformance, Threads) { expectConformance({.workers = core::makeThreadPool(3)}); }
 
 TEST(Conformance, ThreadsChangeNoBit) {

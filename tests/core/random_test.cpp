@@ -5,12 +5,10 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "cpu/cpu_device.hpp"
+#include "compilers.hpp"
 #include "random/program.hpp"
 
-#ifdef __EMSCRIPTEN__
-#include "jit/compiler.hpp"
-#else
+#ifndef __EMSCRIPTEN__
 #include "threads/pool.hpp"
 #endif
 
@@ -32,6 +30,8 @@ std::vector<DevicePtr> devices() {
       core::makeCpuDevice(),
       core::makeCpuDevice({.fftEngine = core::fft::Engine::kiss, .plan = {.fuse = false, .tileBytes = 0}}),
       core::makeCpuDevice({.plan = {.swapBuffers = false, .tileBytes = 300}}),
+      core::testing::interpretingDevice(16),
+      core::testing::interpretingDevice(64),
   };
 }
 
@@ -41,13 +41,10 @@ void expectAgreement(Features features, uint32_t count) {
   const std::string failure =
       firstFailure(devices(), features, setting("GYRE_RANDOM_SEED", 1), scaled(count));
   EXPECT_TRUE(failure.empty()) << failure;
-#ifdef __EMSCRIPTEN__
-  // Compiling every kernel, however small, takes long, so fewer programs get that.
-  const auto always = [](const core::Kernel& kernel, bool) { return core::generateKernel(kernel); };
-  const std::string generated = firstFailure({core::makeCpuDevice({.compileKernel = always})}, features,
-                                             setting("GYRE_RANDOM_SEED", 1), scaled(count) / 5);
-  EXPECT_TRUE(generated.empty()) << generated;
-#endif
+// Compiling takes long, so fewer programs get that.
+  const std::string compiled = firstFailure({core::testing::compilingDevice(), core::testing::compilingDevice(32)}, features,
+                                            setting("GYRE_RANDOM_SEED", 1), scaled(count) / 10);
+  EXPECT_TRUE(compiled.empty()) << compiled;
 }
 
 // A loop with a short body is the likeliest to be taken apart into scalars, or to become one kernel.

@@ -4,12 +4,10 @@
 #include <cstring>
 
 #include "base/lists.hpp"
-#include "cpu/cpu_device.hpp"
+#include "compilers.hpp"
 #include "driver/compile.hpp"
 
-#ifdef __EMSCRIPTEN__
-#include "jit/compiler.hpp"
-#endif
+
 
 namespace gyre::sketch {
 namespace {
@@ -17,11 +15,12 @@ namespace {
 core::Builder* current = nullptr;
 
 DevicePtr usualDevice() {
-  core::CpuOptions options;
 #ifdef __EMSCRIPTEN__
-  options.compileKernel = core::compileKernelToWasm;
+  return core::testing::compilingDevice();
+#else
+  // LLVM would take most of the suite's time.
+  return core::testing::interpretingDevice(32);
 #endif
-  return core::makeCpuDevice(options);
 }
 
 int64_t sumOver(const Result& result, std::string_view name, int64_t core::StepProfile::*field) {

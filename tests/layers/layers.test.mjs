@@ -9,8 +9,8 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 
 /** The folders of core/, lowest first. Each may include itself and those before it. */
 const LAYERS =
-  `base fft kernels interpreter work graph emit ops record analysis autodiff batch lower optimise plan
-  runtime cpu io driver binding api`.split(/\s+/);
+  `base fft kernels interpreter code work graph emit ops record analysis autodiff batch lower optimise generate
+  plan link runtime cpu io driver binding api`.split(/\s+/);
 
 /** Each quoted include of the C++ files under a folder. */
 function includesUnder(folder) {

@@ -2,43 +2,46 @@
 
 #include <string_view>
 
+#include "base/error.hpp"
+
 namespace gyre::core::jit {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr char kIntegerType = 0x7f, kVectorType = 0x7b, kNoResult = 0x40, kSimdPrefix = '\xfd';
+constexpr char kIntegerType = 0x7f, kVectorType = 0x7b, kNoResult = 0x40, kSaturatingPrefix = '\xfc', kSimdPrefix = '\xfd';
+constexpr char kFunctionSection = 3, kExportSection = 7, kCodeSection = 10;
 
-/// Everything before the code: the magic number and version, then each section's number, size and entries.
+/// The magic number and version, then each section's number, size and entries.
 constexpr std::string_view kPreamble =
     "\0asm\1\0\0\0"
-    "\1\11\1\x60\4\x7f\x7f\x7f\x7f\1\x7f"               // type 0
-    "\2\40\2\4gyre\6memory\2\0\0\4gyre\10slowPath\0\0"  // a memory of any size, and function 0
-    "\3\2\1\0"                                          // function 1
-    "\7\7\1\3run\0\1"sv;                                // its export
-constexpr char kCodeSection = 10;
+    "\1\21\2\x60\5\x7f\x7f\x7f\x7f\x7f\1\x7f\x60\3\x7f\x7f\x7f\1\x7f"  // the types of `serve` and of a routine
+    "\2\35\2\4gyre\6memory\2\0\0\4gyre\5serve\0\0"sv;                 // a memory of any size, and function 0
 
 /// LEB128.
-void appendNumber(std::string& bytes, size_t value) {
+std::string numberOf(size_t value) {
+  std::string bytes;
   for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
-  bytes += static_cast<char>(value);
+  return bytes + static_cast<char>(value);
 }
 
-std::string withSize(const std::string& content) {
-  std::string bytes;
-  appendNumber(bytes, content.size());
-  return bytes + content;
-}
+std::string withSize(const std::string& content) { return numberOf(content.size()) + content; }
 
 }  // namespace
 
+Local Assembler::newLocal(bool isVector) {
+  isVector_.push_back(isVector);
+  return static_cast<Local>(isVector_.size() - 1);
+}
+
 Assembler& Assembler::number(uint32_t value) {
-  appendNumber(code_, value);
+  for (; value >= 0x80; value >>= 7) code_ += static_cast<char>(value | 0x80);
+  code_ += static_cast<char>(value);
   return *this;
 }
 
-Assembler& Assembler::op(Control control) {
-  code_ += static_cast<char>(control);
+Assembler& Assembler::op(Plain plain) {
+  code_ += static_cast<char>(plain);
   return *this;
 }
 
@@ -47,49 +50,50 @@ Assembler& Assembler::op(Simd simd) {
   return number(static_cast<uint32_t>(simd));
 }
 
-Local Assembler::keep() {
-  const Local local = newVector();
-  set(local);
-  return local;
-}
-
 Assembler& Assembler::integer(int32_t value) {
-  op(Control::constant);
+  op(Plain::constant);
   for (; value < -0x40 || value >= 0x40; value >>= 7) code_ += static_cast<char>(value | 0x80);
   code_ += static_cast<char>(value & 0x7f);
   return *this;
 }
 
-Assembler& Assembler::vector(uint64_t bits) {
-  op(Simd::constant);
-  for (int byte = 0; byte < 16; ++byte) code_ += static_cast<char>(bits >> (byte % 8 * 8));
+Assembler& Assembler::vector(const Words& words) {
+  op(Simd::constant).code_.append(reinterpret_cast<const char*>(words.data()), sizeof words);
   return *this;
 }
 
-Assembler& Assembler::shuffle(std::array<uint8_t, 4> elements) {
+Assembler& Assembler::shuffle(const Words& words) {
   op(Simd::shuffle);
-  for (size_t byte = 0; byte < 16; ++byte)
-    code_ += static_cast<char>(elements[byte / 4] * size_t{4} + byte % 4);
+  for (size_t byte = 0; byte < 16; ++byte) code_ += static_cast<char>(words[byte / 4] * 4 + byte % 4);
   return *this;
 }
 
-Assembler& Assembler::access(Simd simd, uint32_t offset) {
-  op(simd).number(0).number(offset);
-  return simd >= Simd::store8Lane && simd <= Simd::store64Lane ? number(0) : *this;
+Assembler& Assembler::open(Plain plain) {
+  op(plain).code_ += kNoResult;
+  return *this;
 }
 
-Assembler& Assembler::open(Control control) {
-  op(control).code_ += kNoResult;
-  return *this;
+Assembler& Assembler::truncate(bool fromDouble, bool toUnsigned) {
+  code_ += kSaturatingPrefix;
+  return number(2 * fromDouble + toUnsigned);
 }
 
 std::string Assembler::finish() const {
-  std::string function = "\2";
-  appendNumber(function, integers_);
-  function += kIntegerType;
-  appendNumber(function, vectors_);
-  function += kVectorType + code_ + static_cast<char>(Control::end);
-  return std::string(kPreamble) + kCodeSection + withSize('\1' + withSize(function));
+  constexpr size_t kParameters = 3;
+  std::string locals = numberOf(isVector_.size() - kParameters);
+  for (size_t local = kParameters; local < isVector_.size(); ++local) locals += {1, isVector_[local] ? kVectorType : kIntegerType};
+  return locals + code_ + static_cast<char>(Plain::end);
+}
+
+std::string moduleOf(const std::vector<std::string>& functions) {
+  const std::string count = numberOf(functions.size());
+  std::string exports = count, bodies = count;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    exports += withSize(text(index)) + '\0' + numberOf(index + 1);
+    bodies += withSize(functions[index]);
+  }
+  return std::string(kPreamble) + kFunctionSection + withSize(count + std::string(functions.size(), 1)) + kExportSection +
+         withSize(exports) + kCodeSection + withSize(bodies);
 }
 
 }  // namespace gyre::core::jit

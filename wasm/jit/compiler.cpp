@@ -1,131 +1,136 @@
 #include "jit/compiler.hpp"
 
-#include <algorithm>
-#include <utility>
+#include <emscripten/em_js.h>
+#include <emscripten/em_macros.h>
 
-#include "interpreter/block_code.hpp"
-#include "jit/installed.hpp"
-#include "jit/slow_path.hpp"
-#include "kernels/basic_opcodes.hpp"
-#include "kernels/opcodes.hpp"
+#include <map>
 
-namespace gyre::core {
+#include "jit/assembler.hpp"
+#include "jit/printer.hpp"
+
+// clang-format off
+EM_JS_DEPS(gyreJit, "$wasmTable");
+
+// Puts each export in the slot that `slots` names, or else in a new one that it then names. `serve` is imported on
+// its own because an engine keeps a copy of the table for each instance that imports the table.
+EM_JS(bool, gyreInstall, (const char* bytes, size_t size, uintptr_t serve, uintptr_t* slots, size_t count), {
+  try {
+    const start = bytes >>> 0;
+    const module = new WebAssembly.Module(HEAPU8.slice(start, start + size));
+    const imports = {'gyre': {'memory': wasmMemory, 'serve': wasmTable.get(serve)}};
+    const routines = new WebAssembly.Instance(module, imports).exports;
+    for (let index = 0; index < count; index++) {
+      const place = (slots >>> 2) + index;
+      wasmTable.set(HEAPU32[place] ||= wasmTable.grow(1), routines[index]);
+    }
+    return true;
+  } catch (refusal) {
+    return false;
+  }
+});
+
+EM_JS(void, gyreClearSlot, (uintptr_t slot), { wasmTable.set(slot, null); });
+
+EM_JS(bool, gyreIsValid, (const char* bytes, size_t size), {
+  return WebAssembly.validate(HEAPU8.slice(bytes >>> 0, (bytes >>> 0) + size));
+});
+// clang-format on
+
+namespace gyre::core::jit {
 namespace {
 
-using Installed = std::shared_ptr<const jit::InstalledFunction>;
-
-/// Engines allow a function 50,000 locals, and are slow to optimise one that has nearly so many.
-constexpr size_t kMostInstructions = 6000;
+/// Each holds pages of code.
+constexpr size_t kMostModules = 2048;
 /// V8 puts optimised code in place only between calls.
-constexpr int64_t kTripsPerCall = 2048;
+constexpr int32_t kLongestCall = 50'000;
 
-class GeneratedBlocks final : public BlockCode {
+code::Status serve(code::Frame* frame, code::Service service, int32_t number, int32_t a, int32_t b) {
+  return frame->serve(frame, service, number, a, b);
+}
+
+/// Routines in the module's own table, where C++ calls them like any other function.
+class Installed final : public code::Module {
  public:
-  GeneratedBlocks(const Kernel& kernel, Installed code)
-      : code_(std::move(code)),
-        function_(code_->function()),
-        inputs_(kernel.inputs.size()),
-        scratchOffset_(alignScratch((inputs_ + kernel.outputs.size()) * sizeof(std::byte*))) {}
+  struct Registry {
+    std::map<std::string, std::weak_ptr<const Installed>> modules;
+    /// It has room for every slot that there is, so that releasing one cannot fail.
+    std::vector<uintptr_t> freeSlots;
+    size_t slots = 0;
+  };
+  static Registry& registry() {
+    // Never destroyed, as plans with static lifetimes may release their routines later.
+    static auto& registry = *new Registry();
+    return registry;
+  }
 
-  size_t frameBytes() const override { return scratchOffset_ + jit::kScratchBytes; }
-  void begin(std::byte* /*frame*/) const override {}
-  void run(std::byte* frame, size_t elements) const override {
-    auto* const* operands = reinterpret_cast<std::byte**>(frame);
-    function_(operands, operands + inputs_, frame + scratchOffset_, static_cast<int32_t>(elements));
+  static std::shared_ptr<const Installed> of(std::string bytes, size_t routines) {
+    auto& modules = registry().modules;
+    if (const auto known = modules.find(bytes); known != modules.end()) return known->second.lock();
+    if (modules.size() >= kMostModules) throw code::Refusal("too many functions are compiled already");
+    auto module = std::make_shared<Installed>(routines);
+    if (!gyreInstall(bytes.data(), bytes.size(), reinterpret_cast<uintptr_t>(&serve), module->slots_.data(), routines))
+      throw code::Refusal("the engine refused to compile it");
+    module->entry_ = modules.emplace(std::move(bytes), module).first;
+    return module;
+  }
+
+  explicit Installed(size_t routines) : slots_(routines), entry_(registry().modules.end()) {
+    std::vector<uintptr_t>& spare = registry().freeSlots;
+    spare.reserve(registry().slots += routines - std::min(routines, spare.size()));
+    for (size_t index = 0; index < routines && !spare.empty(); ++index, spare.pop_back()) slots_[index] = spare.back();
+  }
+  Installed(const Installed&) = delete;
+  Installed& operator=(const Installed&) = delete;
+
+  ~Installed() override {
+    for (const uintptr_t slot : slots_) {
+      if (slot != 0) gyreClearSlot(registry().freeSlots.emplace_back(slot));
+    }
+    if (entry_ != registry().modules.end()) registry().modules.erase(entry_);
+  }
+
+  int32_t run(size_t routine, code::Frame& frame, ptrdiff_t first, ptrdiff_t last) const override {
+    return reinterpret_cast<code::Entry>(slots_[routine])(&frame, first, last);
   }
 
  private:
-  Installed code_;
-  jit::KernelFunction function_;
-  size_t inputs_, scratchOffset_;
+  std::vector<uintptr_t> slots_;
+  decltype(Registry::modules)::iterator entry_;
 };
 
-class GeneratedScalar final : public KernelRunner {
+bool hasRelaxedSimd() {
+  Assembler probe;
+  probe.vector({}).vector({}).vector({}).op(Simd::f32RelaxedMulAdd).op(Simd::anyTrue);
+  const std::string bytes = moduleOf({probe.finish()});
+  return gyreIsValid(bytes.data(), bytes.size());
+}
+
+class EngineCompiler final : public code::Compiler {
  public:
-  GeneratedScalar(const Kernel& kernel, Installed code)
-      : code_(std::move(code)), function_(code_->function()), isLoop_(kernel.isLoop) {}
+  explicit EngineCompiler(const code::Target& target) : target_(target) {}
 
-  size_t scratchBytes(size_t /*workers*/) const override { return jit::kScratchBytes; }
+  code::Target target() const override { return target_; }
+  int32_t longestCall() const override { return kLongestCall; }
 
-  bool run(const KernelCall& call) const override {
-    if (call.leading == 0) return true;
-    if (!isLoop_) {
-      function_(call.inputs, call.outputs, call.scratch, 1);
-      return true;
-    }
-    while (*call.outputs[0] != std::byte{0}) {
-      const auto trips = static_cast<int32_t>(std::clamp<int64_t>(call.budget, 1, kTripsPerCall));
-      call.budget -= function_(call.inputs, call.outputs, call.scratch, trips);
-      if (call.budget <= 0) break;
-    }
-    return *call.outputs[0] == std::byte{0};
+  std::shared_ptr<const code::Module> compile(const std::vector<code::Routine>& routines) const override {
+    // It is a fact about the engine, so every product that is generated is rounded alike.
+    static const bool fuses = hasRelaxedSimd();
+    std::vector<std::string> functions;
+    for (const code::Routine& routine : routines) functions.push_back(printFunction(routine, fuses));
+    return Installed::of(moduleOf(functions), routines.size());
   }
 
  private:
-  Installed code_;
-  jit::KernelFunction function_;
-  bool isLoop_;
+  code::Target target_;
 };
-
-Installed install(const Kernel& kernel) {
-  const auto isTooLong = [](const Kernel& code) {
-    return code.code.size() + code.inputs.size() + code.outputs.size() > kMostInstructions;
-  };
-  if (isTooLong(kernel)) return nullptr;
-  const Kernel basic = toBasicOpcodes(kernel);
-  if (isTooLong(basic)) return nullptr;
-  return jit::InstalledFunction::of(hasOneElement(kernel) ? jit::emitScalarFunction(basic)
-                                                          : jit::emitBlockFunction(kernel, basic));
-}
-
-/// Roughly how often the interpreter would go over a block, where generated code goes once.
-int64_t interpretedPasses(const Kernel& kernel) {
-  constexpr int64_t kScalarFunctionPasses = 8;
-  const std::vector<bool> shared = sharedRegisters(kernel);
-  int64_t passes = 0;
-  for (size_t index = 0; index < kernel.code.size(); ++index) {
-    const Instruction& instruction = kernel.code[index];
-    if (instruction.opcode == Opcode::load || instruction.opcode == Opcode::constant) continue;
-    if (hasOneElement(kernel) || !shared[index])
-      passes += isFunction(instruction.opcode) && hasOneElement(kernel) ? kScalarFunctionPasses : 1;
-  }
-  const auto isPacked = [](const auto& operand) {
-    return isComplex(operand.dtype) || operand.dtype == DType::boolean;
-  };
-  if (passes > 0) passes += std::count_if(kernel.inputs.begin(), kernel.inputs.end(), isPacked);
-  return passes;
-}
-
-/// Compiling takes about as long as interpreting a million operations, and a function is often called again.
-bool pays(const Kernel& kernel, bool inLoop) {
-  constexpr double kFewestOperations = 4096, kFewestOperationsInLoop = 8;
-  if (kernel.isLoop) return true;
-  const int64_t passes = interpretedPasses(kernel);
-  double operations = static_cast<double>(passes);
-  for (const int64_t size : kernel.shape) operations *= static_cast<double>(size);
-  return passes >= 2 && operations >= (inLoop ? kFewestOperationsInLoop : kFewestOperations);
-}
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> generateKernel(const Kernel& kernel) {
-  if (hasOneElement(kernel)) {
-    Installed code = install(kernel);
-    return code ? std::make_unique<GeneratedScalar>(kernel, std::move(code)) : nullptr;
-  }
-  bool generated = false;
-  auto runner =
-      runInBlocks(kernel, [&](const Kernel& block, size_t capacity) -> std::unique_ptr<const BlockCode> {
-        Installed code = install(block);
-        generated = code != nullptr;
-        if (!generated) return interpretBlocks(block, capacity);
-        return std::make_unique<GeneratedBlocks>(block, std::move(code));
-      });
-  return generated ? std::move(runner) : nullptr;
-}
+// V8 keeps two of x86's sixteen vector registers for itself.
+code::Target engineTarget() { return {.vectorBytes = 16, .vectorRegisters = 14, .startCost = 2e6, .nodeCost = 5e4}; }
 
-std::unique_ptr<const KernelRunner> compileKernelToWasm(const Kernel& kernel, bool inLoop) {
-  return pays(kernel, inLoop) ? generateKernel(kernel) : nullptr;
-}
+std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target) { return std::make_shared<EngineCompiler>(target); }
 
-}  // namespace gyre::core
+size_t moduleCount() { return Installed::registry().modules.size(); }
+
+}  // namespace gyre::core::jit

@@ -1,14 +1,14 @@
-// Turns kernels into WebAssembly SIMD at run time. The code gives the same bits as the interpreter.
+// Turns routines into WebAssembly at run time, and has the engine compile that.
 #pragma once
 
-#include "interpreter/runner.hpp"
+#include "code/compiler.hpp"
 
-namespace gyre::core {
+namespace gyre::core::jit {
 
-/// A KernelCompiler. It gives null where generated code would not pay, or the host refuses to compile it.
-std::unique_ptr<const KernelRunner> compileKernelToWasm(const Kernel& kernel, bool inLoop);
+code::Target engineTarget();
+std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target);
 
-/// Whether it pays or not. Null for a kernel that needs no code or too much, or if the host refuses.
-std::unique_ptr<const KernelRunner> generateKernel(const Kernel& kernel);
+/// The modules that plans hold now. Plans with the same code share one.
+size_t moduleCount();
 
-}  // namespace gyre::core
+}  // namespace gyre::core::jit

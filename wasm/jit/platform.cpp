@@ -6,7 +6,7 @@ namespace gyre::core {
 
 CpuOptions platformCpuOptions(std::optional<size_t> /*threads*/) {
   CpuOptions options;
-  options.compileKernel = compileKernelToWasm;
+  options.compiler = jit::makeCompiler(jit::engineTarget());
   return options;
 }
 

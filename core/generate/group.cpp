@@ -1,0 +1,149 @@
+#include "generate/group.hpp"
+
+#include <algorithm>
+
+#include "generate/group_body.hpp"
+
+namespace gyre::core::code {
+
+GroupWriter::GroupWriter(const Graph& graph, Group group, const Target& target)
+    : graph_(graph), group_(std::move(group)), target_(target) {
+  arrange(group_.unrolling);
+  // Where all members treat their short axes alike, those may merge with the long ones and need no shuffling.
+  if (canRunFlat()) {
+    arrange(Unrolling(1));
+    const auto isShort = [&](const Loop& loop) { return group_.unrolling.unrolls(loop.pieces.size); };
+    if (std::any_of(tiling_.loops.begin(), tiling_.loops.end(), isShort)) arrange(group_.unrolling);
+  }
+  chooseShares();
+}
+
+bool GroupWriter::canRunFlat() const {
+  const Job& first = jobs_[0];
+  const auto isAlike = [&](const Job& job) {
+    const Traversal& own = job.traversal;
+    const auto reducesAlike = [&](const Job& other) {
+      return !other.isTotal || (other.traversal.reduced.begin == own.reduced.begin && other.traversal.reduced.end == own.reduced.end);
+    };
+    return own.domain == first.traversal.domain && own.kind != Traversal::Kind::assembly &&
+           (!own.reduces() || (job.isTotal && std::all_of(jobs_.begin(), jobs_.end(), reducesAlike)));
+  };
+  return axisCount_ > 0 && Unrolling(1).loopsOf(first.traversal.domain).size() > axisCount_ &&
+         std::all_of(jobs_.begin(), jobs_.end(), isAlike);
+}
+
+void GroupWriter::arrange(const Unrolling& unrolling) {
+  jobs_.clear();
+  for (const Node* node : group_.members) jobs_.push_back({node->outputs[0], node, traversalOf(graph_, *node).value()});
+  if (jobs_.empty()) jobs_.push_back({group_.outputs[0].first, nullptr, {.domain = group_.outputs[0].second.type.shape}});
+
+  std::vector<Loop> loops;
+  for (Job& job : jobs_) {
+    for (size_t output = 0; output < group_.outputs.size(); ++output) {
+      if (group_.outputs[output].first == job.value) job.output = output;
+    }
+    const Traversal& traversal = job.traversal;
+    job.loopAxes = unrolling.loopsOf(traversal.domain);
+    loops.resize(axisCount_ = job.loopAxes.size());
+    for (int axis = 0, loop = 0; axis < traversal.domain.rank(); ++axis) {
+      if (std::find(job.loopAxes.begin(), job.loopAxes.end(), axis) == job.loopAxes.end()) {
+        (traversal.isReduced(axis) ? job.reducedAxes : job.keptAxes).push_back(axis);
+        continue;
+      }
+      loops[loop] = {static_cast<size_t>(loop), loops[loop].isReduced || traversal.isReduced(axis), {traversal.domain[axis].value()}};
+      job.isTotal |= traversal.isReduced(axis);
+      ++loop;
+    }
+  }
+  tiling_ = {};
+  // With no loops, all loads come before all stores. The cost then comes from the routine itself.
+  if (loops.empty()) return;
+
+  Writer writer(target_, group_.sizes);
+  Sketch sketch{writer.code};
+  Indices point;
+  for (const Loop& loop : loops) {
+    sketch.unknowns.push_back(writer.code.get(writer.code.newLocal(Kind::address)));
+    point.push_back({0, 0, {{sketch.unknowns.back(), 1, 0, loop.pieces.size - 1}}});
+  }
+  Body body(*this, writer, &sketch.survey);
+  stores_ = sketch.stores = body.sketch(point);
+  loads_ = sketch.survey.loads;
+  sketch.totals = body.totalCount();
+  sketch.isProduct = jobs_[0].isTotal && jobs_[0].traversal.kind == Traversal::Kind::product;
+  const Effort effort = effortOf(Builder(writer.code).finish());
+  sketch.operations = effort.operations;
+  sketch.elementBytes = effort.elementBytes;
+  tiling_ = chooseTiling(mergeLoops(std::move(loops), sketch), sketch, target_);
+}
+
+void GroupWriter::chooseShares() {
+  constexpr int64_t kEnoughShares = 16, kFewestShares = 4, kMostParts = 64;
+  if (tiling_.time < kSmallestSharedTime) return;
+  const auto countOf = [&](std::optional<size_t> loop) { return loop ? tiling_.loops[*loop].pieces.count() : 1; };
+  std::optional<size_t> kept, reduced;
+  for (size_t loop = 0; loop < tiling_.loops.size(); ++loop) {
+    std::optional<size_t>& best = tiling_.loops[loop].isReduced ? reduced : kept;
+    if (countOf(best) < kEnoughShares && countOf(loop) > countOf(best)) best = loop;
+  }
+  sharedLoop_ = kept;
+
+  const auto findsPlace = [](const Job& job) { return job.isTotal && job.traversal.kind == Traversal::Kind::argExtreme; };
+  if (countOf(kept) >= kFewestShares || group_.lanes || std::any_of(jobs_.begin(), jobs_.end(), findsPlace)) return;
+  const int64_t most = std::min({kMostParts, countOf(reduced), static_cast<int64_t>(2 * tiling_.time / kSmallestSharedTime)});
+  if (most <= countOf(kept)) return;
+  const int64_t length = (countOf(reduced) + most - 1) / most;
+  parts_ = (countOf(reduced) + length - 1) / length;
+  sharedLoop_ = reduced;
+}
+
+bool GroupWriter::isTotal(size_t output) const {
+  return std::any_of(jobs_.begin(), jobs_.end(), [&](const Job& job) { return job.output == output && job.isTotal; });
+}
+
+int64_t GroupWriter::elements() const {
+  int64_t most = 0;
+  for (const Job& job : jobs_) {
+    const Shape& domain = job.traversal.domain;
+    const bool isProduct = job.traversal.kind == Traversal::Kind::product;
+    most = std::max(most, (isProduct ? domain.without(job.traversal.reduced.begin) : domain).elements().value());
+  }
+  return most;
+}
+
+bool GroupWriter::canOverwrite(size_t output, int32_t memory) const {
+  const Stored& target = group_.outputs[output].second;
+  const auto isOwnElement = [&](const Access& load) {
+    const auto isThere = [&](const Access& store) { return store.memory == target.memory && store.index == load.index; };
+    return load.memory != memory || (!isTotal(output) && byteSize(load.dtype) == byteSize(target.type.dtype) &&
+                                     std::any_of(stores_.begin(), stores_.end(), isThere));
+  };
+  return std::all_of(loads_.begin(), loads_.end(), isOwnElement);
+}
+
+RoutineWork GroupWriter::write() const {
+  std::vector<uint64_t> sizes = group_.sizes;
+  for (size_t output = 0; output < group_.outputs.size(); ++output) {
+    if (isTotal(output)) sizes[static_cast<size_t>(group_.outputs[output].second.memory)] *= static_cast<uint64_t>(parts_);
+  }
+  Writer writer(target_, std::move(sizes));
+  Body(*this, writer).write();
+  RoutineWork work = writer.finish();
+
+  const Shape& domain = jobs_[0].traversal.domain;
+  work.leading = domain.empty() ? std::nullopt : std::optional(domain[0].value());
+  const double time = tiling_.loops.empty() ? effortOf(*work.routine).operations * kOperationCost : tiling_.time;
+  work.cost = time / static_cast<double>(elements());
+  if (sharedLoop_) work.shares = parts_ > 1 ? parts_ : tiling_.loops[*sharedLoop_].pieces.count();
+
+  work.summary = tiling_.loops.empty() ? "routine on scalars" : "routine over";
+  for (size_t loop = 0; loop < tiling_.loops.size(); ++loop) {
+    const Pieces& pieces = tiling_.loops[loop].pieces;
+    work.summary += text(loop == 0 ? " " : " by ", pieces.size, tiling_.loops[loop].isReduced ? " reduced" : "",
+                         loop == tiling_.vector ? text(" in vectors of ", pieces.width) : "",
+                         loop == tiling_.rows ? text(" in rows of ", pieces.width) : "");
+  }
+  return work;
+}
+
+}  // namespace gyre::core::code

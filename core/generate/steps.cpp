@@ -1,0 +1,136 @@
+#include "generate/steps.hpp"
+
+#include "base/lists.hpp"
+
+namespace gyre::core::code {
+namespace {
+
+constexpr int64_t kMostCopies = 16;
+/// A longer row takes far longer to move than a call does.
+constexpr int64_t kLongestTapeRow = 1024;
+constexpr int64_t kLargestUnrolledMatrix = 6, kMostUnrolledColumns = 8;
+
+void write(const CheckWork& work, StepWriter& step) {
+  const int64_t each = perLane(work.elements, work.leading);
+  const int64_t site = step.writer.addSite({step.operands.op, work});
+  Builder& code = step.code;
+  const int32_t width = work.elements <= 4 ? 1 : step.writer.target.widthFor(4);
+  step.forEach(work.elements, width, each, [&](const Index& index, int32_t count) {
+    Id ok = step.read(0, index, count).re;
+    if (step.lanes != kNoId) {
+      const Id live = code.op(Opcode::mul, step.lanes, code.like(step.lanes, static_cast<double>(each)));
+      ok = code.op(Opcode::bitOr, ok, code.op(Opcode::lessEqual, live, step.writer.valueOf(index, count, Kind::int32)));
+    }
+    code.check(code.splat(ok, count), work.shown ? step.read(1, index, count).re : kNoId, site, Memory::changing);
+  });
+}
+
+void write(const ScatterWork& work, StepWriter& step) {
+  const int64_t run = work.window * work.inner;
+  const auto writeWindow = [&](const Index& to, const Index& from) {
+    step.alongRow(run, work.dtype, [&](const Index& along, int32_t width) {
+      const Access target{step.operands.outputs[0].memory, work.dtype, to + along};
+      Element value = step.read(2, from + along, width);
+      if (work.add) value = step.sum(step.writer.load(target, width, Memory::changing), value);
+      step.writer.store(target, width, value);
+    });
+  };
+  const auto positionsPerLane = work.batch.shape.empty() ? std::optional(perLane(work.positions, work.leading)) : std::nullopt;
+  step.forEachEntry(work.batch, 1, [&](const Indices& entries, int32_t) {
+    step.forEach(work.positions, 1, positionsPerLane, [&](const Index& position, int32_t) {
+      const Id index = step.read(1, entries[1] * work.positions + position).re;
+      const Index start = step.writer.checkedIndex(index, work, step.operands.op, kNoId, Memory::changing);
+      step.forEach(work.outer, 1, {}, [&](const Index& line, int32_t) {
+        writeWindow(((entries.back() * work.outer + line) * work.length + start) * work.inner,
+                    ((entries[2] * work.outer + line) * work.positions + position) * run);
+      });
+    });
+  });
+}
+
+bool suits(const CheckWork& work) { return !work.shown || !isComplex(*work.shown); }
+bool suits(const ScatterWork& /*work*/) { return true; }
+bool suits(const TapeAccess& work) { return work.rowElements <= kLongestTapeRow; }
+bool suits(const CholeskyWork& work) { return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix; }
+bool suits(const SolveWork& work) {
+  return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix && work.columns <= kMostUnrolledColumns;
+}
+
+}  // namespace
+
+void StepWriter::withLanes(int64_t capacity, FunctionRef<void()> body) {
+  if (!operands.lanes) return body();
+  lanes = writer.loadLanes(*operands.lanes, capacity);
+  code.when(code.op(Opcode::less, code.like(lanes, 0), lanes), body);
+}
+
+void StepWriter::forEach(int64_t size, int32_t width, std::optional<int64_t> perLane,
+                         FunctionRef<void(const Index&, int32_t)> visit) {
+  Pieces pieces{size, width};
+  if (perLane && lanes != kNoId) pieces.last = writer.piecesFor(lanes, *perLane, width);
+  pieces.unrolled = pieces.last == kNoId && copies_ * pieces.count() <= kMostCopies;
+  const int64_t before = std::exchange(copies_, copies_ * (pieces.unrolled ? pieces.count() : 1));
+  writer.forEachPiece(pieces, [&](Index start, int32_t count) {
+    start.slope = count > 1;
+    visit(start, count);
+  });
+  copies_ = before;
+}
+
+void StepWriter::alongRow(int64_t size, DType dtype, FunctionRef<void(const Index&, int32_t)> visit) {
+  // A tiny tensor lies in registers as scalars.
+  const int32_t width = Unrolling().unrolls(size) ? 1 : 2 * writer.target.widthFor(static_cast<int64_t>(byteSize(dtype)));
+  forEach(size, std::min(width, kMostWidth), {}, visit);
+}
+
+void StepWriter::forEachEntry(const Batch& batch, int32_t width, FunctionRef<void(const Indices&, int32_t)> visit) {
+  const std::vector<std::vector<int64_t>> shapes = joined(batch.operands, {batch.shape});
+  size_t last = batch.shape.size();
+  while (last > 1 && batch.shape[last - 1] == 1) --last;
+  // Vectors take copies of a long body.
+  if (width > 1) copies_ = kMostCopies;
+  const auto along = [&](const auto& self, size_t axis, const Indices& entries, int32_t count) -> void {
+    if (axis == last) return visit(entries, count);
+    forEach(batch.shape[axis], axis + 1 == last ? width : 1, axis == 0 ? std::optional<int64_t>(1) : std::nullopt,
+            [&](const Index& index, int32_t elements) {
+              Indices inner = entries;
+              for (size_t operand = 0; operand < shapes.size(); ++operand) {
+                if (shapes[operand][axis] != 1) inner[operand] = entries[operand] * shapes[operand][axis] + index;
+              }
+              self(self, axis + 1, inner, elements);
+            });
+  };
+  along(along, 0, Indices(shapes.size()), 1);
+}
+
+Element StepWriter::read(size_t input, const Index& index, int32_t width) {
+  const Stored& stored = operands.inputs[input];
+  if (stored.number) return writer.constant(stored.type.dtype, *stored.number);
+  return writer.load({stored.memory, stored.type.dtype, index}, width);
+}
+
+Element StepWriter::sum(Element a, Element b) {
+  const Opcode opcode = code[a.re].kind == Kind::boolean ? Opcode::bitOr : Opcode::add;
+  return {code.op(opcode, a.re, b.re), a.isComplex() ? code.op(opcode, a.im, b.im) : kNoId};
+}
+
+std::optional<RoutineWork> routineFor(const Work& work, const StepOperands& operands, const Target& target) {
+  if (std::count(operands.sizes.begin(), operands.sizes.end(), 0) != 0) return {};
+  StepWriter step(operands, target);
+  const auto tryToWrite = [&]<class W>(const W& each) {
+    if constexpr (requires { write(each, step); }) {
+      if (!suits(each)) return false;
+      step.withLanes(laneCapacityOf(work), [&] { write(each, step); });
+      return true;
+    }
+    return false;
+  };
+  if (!std::visit(tryToWrite, work)) return {};
+  RoutineWork routine = step.writer.finish();
+  routine.summary = descriptionOf(work) + " routine";
+  routine.leading = leadingSizeOf(work);
+  routine.cost = elementCostOf(work);
+  return routine;
+}
+
+}  // namespace gyre::core::code

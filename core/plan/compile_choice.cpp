@@ -1,0 +1,99 @@
+#include "plan/compile_choice.hpp"
+
+#include <algorithm>
+
+#include "analysis/traversal.hpp"
+
+namespace gyre::core {
+namespace {
+
+// Times are rough nanoseconds.
+constexpr double kGainPerStep = 15, kGainPerElement = 0.25;
+constexpr double kAssumedTrips = 1000;
+/// A function is taken to be called many times, but to compile for longer than this it must pay almost at once.
+constexpr double kAssumedCalls = 1000, kFewestCalls = 4, kLongestCompiling = 3e8;
+
+struct Estimate {
+  double gain = 0;  ///< of one call
+  double nodes = 0;
+};
+
+Estimate estimateOf(const Graph& graph, const Liveness& live, RegionId region);
+
+Estimate estimateOf(const Graph& graph, const Liveness& live, const Node& node) {
+  if (node.kind() == OpKind::primitive) {
+    if (isPureView(node)) return {};
+    const std::optional<Traversal> traversal = traversalOf(graph, node);
+    const double elements = traversal ? static_cast<double>(traversal->domain.elements().value()) : 0;
+    return {kGainPerStep + kGainPerElement * elements, 1};
+  }
+  Estimate all{kGainPerStep, 1};
+  for (const RegionId region : node.regions) {
+    const Estimate inner = estimateOf(graph, live, region);
+    all = {all.gain + inner.gain, all.nodes + inner.nodes};
+  }
+  if (node.kind() == OpKind::loop || node.kind() == OpKind::elementLoop) {
+    const LoopView loop(graph, node);
+    const Tensor* limit = loop.isBounded() && node.kind() == OpKind::loop ? graph.constant(loop.limit()) : nullptr;
+    all.gain *= limit != nullptr ? std::max(limit->view().at(0).real(), 0.0) : kAssumedTrips;
+  }
+  return all;
+}
+
+Estimate estimateOf(const Graph& graph, const Liveness& live, RegionId region) {
+  Estimate all;
+  for (const NodeId id : graph.regions[region].nodes) {
+    const Estimate own = live.needs(id) ? estimateOf(graph, live, graph.nodes[id]) : Estimate{};
+    all = {all.gain + own.gain, all.nodes + own.nodes};
+  }
+  return all;
+}
+
+/// The interpreter is as quick at one op that only maps or moves elements.
+bool isOneSimpleStep(const Graph& graph, const Liveness& live, const Estimate& root) {
+  const std::vector<NodeId>& nodes = graph.root().nodes;
+  return root.nodes <= 1 && std::none_of(nodes.begin(), nodes.end(), [&](NodeId id) {
+           const std::optional<Traversal> traversal = live.needs(id) ? traversalOf(graph, graph.nodes[id]) : std::nullopt;
+           return traversal && traversal->kind >= Traversal::Kind::gather;
+         });
+}
+
+}  // namespace
+
+std::unordered_set<RegionId> chooseCompiledRegions(const Graph& graph, const Liveness& live, const code::Target& target) {
+  if (target.startCost == 0) return {kRoot};
+  double spent = 0;
+  const auto pays = [&](const Estimate& estimate) {
+    const double cost = target.startCost + target.nodeCost * estimate.nodes;
+    const bool isWorthIt = estimate.gain * (spent + cost <= kLongestCompiling ? kAssumedCalls : kFewestCalls) >= cost;
+    if (isWorthIt) spent += target.nodeCost * estimate.nodes;
+    return isWorthIt;
+  };
+
+  std::vector<std::pair<Estimate, RegionId>> loops;
+  Estimate outside;
+  for (const NodeId id : graph.root().nodes) {
+    const Node& node = graph.nodes[id];
+    if (!live.needs(id)) continue;
+    const Estimate own = estimateOf(graph, live, node);
+    if (node.kind() == OpKind::loop) loops.emplace_back(own, node.regions[0]);
+    outside = {outside.gain + own.gain, outside.nodes + own.nodes};
+  }
+  const Estimate whole = outside;
+  for (const auto& [estimate, body] : loops) outside = {outside.gain - estimate.gain, outside.nodes - estimate.nodes};
+  // Work outside the loops pays for itself, or is not compiled.
+  if (!isOneSimpleStep(graph, live, outside) && outside.gain * kAssumedCalls >= target.startCost + target.nodeCost * outside.nodes &&
+      pays(whole)) {
+    return {kRoot};
+  }
+
+  std::stable_sort(loops.begin(), loops.end(),
+                   [](const auto& a, const auto& b) { return a.first.gain * b.first.nodes > b.first.gain * a.first.nodes; });
+  std::unordered_set<RegionId> chosen;
+  for (const auto& [estimate, body] : loops) {
+    if (pays(estimate)) chosen.insert(body);
+  }
+  return chosen;
+}
+
+}  // namespace gyre::core

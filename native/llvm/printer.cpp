@@ -1,0 +1,379 @@
+#include "llvm/printer.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <set>
+
+#include "base/error.hpp"
+#include "code/frame.hpp"
+
+namespace gyre::core::llvm {
+namespace {
+
+using code::Action;
+using code::Id;
+using code::Kind;
+using code::kNoId;
+using code::Statement;
+
+/// A value, and its type.
+struct Operand {
+  std::string type, name;
+};
+std::string describe(const Operand& operand) { return operand.type + ' ' + operand.name; }
+
+std::string vectorOf(const std::string& element, int32_t width) {
+  return width == 1 ? element : text("<", width, " x ", element, ">");
+}
+
+const char* nameOf(Kind kind) {
+  constexpr const char* kNames[]{"i1", "i32", "i32", "float", "double", "i64"};
+  return kNames[static_cast<size_t>(kind)];
+}
+const char* nameInMemory(Kind kind) { return kind == Kind::boolean ? "i8" : nameOf(kind); }
+const char* nameOfBits(Kind kind) { return kind == Kind::float64 ? "i64" : "i32"; }
+bool isSigned(Kind kind) { return kind == Kind::int32 || kind == Kind::address; }
+
+std::string literalOf(Kind kind, double value) {
+  if (!isFloat(kind)) return std::to_string(static_cast<int64_t>(value));
+  char digits[20];
+  std::snprintf(digits, sizeof digits, "0x%016" PRIX64, std::bit_cast<uint64_t>(value));
+  return digits;
+}
+
+/// A vector constant, or a scalar.
+Operand listOf(const std::string& element, const std::vector<std::string>& values) {
+  if (values.size() == 1) return {element, values[0]};
+  std::string list;
+  for (const std::string& value : values) list.append(list.empty() ? "<" : ", ").append(element).append(" ").append(value);
+  return {vectorOf(element, static_cast<int32_t>(values.size())), list + ">"};
+}
+
+Operand splatOf(const std::string& element, const std::string& value, int32_t width) {
+  return listOf(element, std::vector(static_cast<size_t>(width), value));
+}
+
+class FunctionPrinter {
+ public:
+  FunctionPrinter(const code::Routine& routine, std::string& text, std::set<std::string>& declarations)
+      : routine_(routine), text_(text), declarations_(declarations), values_(routine.statements.size()) {}
+
+  void print(const std::string& name) {
+    text_ += text("define i32 @", name, "(ptr %frame, i64 %first, i64 %last) #0 {\n");
+    for (size_t local = 0; local < routine_.locals.size(); ++local) {
+      const std::string type = vectorOf(nameOf(routine_.locals[local].kind), routine_.locals[local].width);
+      line("%l", local, " = alloca ", type);
+      line("store ", type, " zeroinitializer, ptr %l", local);
+    }
+    for (Id id = 0; id < routine_.size(); ++id) values_[static_cast<size_t>(id)] = print(id);
+    text_ += "ret i32 0\n}\n";
+  }
+
+ private:
+  template <class... Pieces>
+  void line(const Pieces&... pieces) {
+    text_.append(text(pieces...)).push_back('\n');
+  }
+  template <class... Pieces>
+  Operand make(std::string type, const Pieces&... pieces) {
+    Operand result{std::move(type), "%v" + std::to_string(names_++)};
+    line(result.name, " = ", pieces...);
+    return result;
+  }
+  Operand convert(const char* instruction, const Operand& a, const std::string& type) {
+    return a.type == type ? a : make(type, instruction, " ", a, " to ", type);
+  }
+  Operand select(const Operand& condition, const Operand& a, const Operand& b) {
+    return make(a.type, "select ", condition, ", ", a, ", ", b, ", !unpredictable !1");
+  }
+  Operand compare(const std::string& predicate, const Operand& a, const Operand& b, int32_t width) {
+    return make(vectorOf("i1", width), predicate, " ", a, ", ", b.name);
+  }
+  Operand callIntrinsic(const std::string& name, const std::string& type, const std::vector<Operand>& arguments) {
+    std::string types, list;
+    for (const Operand& argument : arguments) {
+      types += (types.empty() ? "" : ", ") + argument.type;
+      list += (list.empty() ? "" : ", ") + describe(argument);
+    }
+    declarations_.insert(text("declare ", type, " @llvm.", name, "(", types, ")\n"));
+    return make(type, "call ", type, " @llvm.", name, "(", list, ")");
+  }
+  /// How an intrinsic's name spells a type.
+  static std::string suffixOf(Kind kind, int32_t width, const char* integer) {
+    return (width == 1 ? "." : text(".v", width)) + (isFloat(kind) ? (kind == Kind::float32 ? "f32" : "f64") : integer);
+  }
+  const Operand& operator[](Id id) const { return values_[static_cast<size_t>(id)]; }
+
+  Operand print(Id id) {
+    const Statement& statement = routine_[id];
+    const auto [a, b, c] = statement.args;
+    const std::string type = vectorOf(nameOf(statement.kind), statement.width);
+    switch (statement.action) {
+      case Action::constant:
+        return {type, literalOf(statement.kind, statement.value())};
+      case Action::parameter:
+        if (statement.subject == 0) return convert("ptrtoint", {"ptr", "%frame"}, type);
+        return {type, statement.subject == 1 ? "%first" : "%last"};
+      case Action::compute:
+        return compute(statement, type);
+      case Action::mulAdd:
+        return callIntrinsic("fmuladd" + suffixOf(statement.kind, statement.width, ""), type, {(*this)[a], (*this)[b], (*this)[c]});
+      case Action::assemble:
+        return assemble(statement, type);
+      case Action::any:
+        return compare("icmp ne", convert("bitcast", (*this)[a], text("i", routine_[a].width)), {"", "0"}, 1);
+      case Action::load:
+      case Action::gather: {
+        const Operand raw = statement.action == Action::load ? load(statement) : gather(statement);
+        return statement.kind == Kind::boolean ? compare("icmp ne", raw, {"", "zeroinitializer"}, statement.width) : raw;
+      }
+      case Action::store:
+        return store(statement), Operand{};
+      case Action::get:
+        return make(type, "load ", type, ", ptr %l", statement.subject);
+      case Action::set:
+        return line("store ", (*this)[a], ", ptr %l", statement.subject), Operand{};
+      case Action::call: {
+        static_assert(offsetof(code::Frame, serve) == 0);
+        const Operand serve = make("ptr", "load ptr, ptr %frame");
+        return make(type, "call i32 ", serve.name, "(ptr %frame, i32 ", statement.subject, ", i32 ", statement.number, ", ", (*this)[a], ", ", (*this)[b], ")");
+      }
+      case Action::leave:
+        return line("ret i32 ", statement.number, "\nb", id, ":"), Operand{};
+      case Action::loop:
+      case Action::when:
+      case Action::otherwise:
+      case Action::end:
+        return printBlock(id), Operand{};
+      case Action::base:
+      case Action::check:
+        break;
+    }
+    failInternally("a routine was not linked and expanded");
+  }
+
+  /// The code after each of these statements has the statement's label.
+  void printBlock(Id id) {
+    const Statement& statement = routine_[id];
+    if (statement.action == Action::when) {
+      line("br ", (*this)[statement.args[0]], ", label %b", id, ", label %b", statement.subject, isRare(id) ? ", !prof !0" : "");
+    } else if (statement.action == Action::end && statement.args[0] != kNoId) {
+      line("br ", (*this)[statement.args[0]], ", label %b", loops_.back(), ", label %b", id);
+      loops_.pop_back();
+    } else {
+      line("br label %b", statement.action == Action::otherwise ? statement.subject : id);
+    }
+    if (statement.action == Action::loop) loops_.push_back(id);
+    line("b", id, ":");
+  }
+
+  /// Whether the side leaves, or asks the host for help.
+  bool isRare(Id when) const {
+    for (Id id = when + 1; id < routine_[when].subject; id = routine_[id].action >= Action::loop && routine_[id].action != Action::end ? routine_[id].subject : id + 1) {
+      const Statement& inner = routine_[id];
+      if (inner.action == Action::leave || (inner.action == Action::call && inner.subject != static_cast<int32_t>(code::Service::runStep))) return true;
+    }
+    return false;
+  }
+
+  Operand compute(const Statement& statement, const std::string& type) {
+    const Kind kind = routine_[statement.args[0]].kind;
+    const int32_t width = statement.width;
+    const Operand& a = (*this)[statement.args[0]];
+    const Operand& b = (*this)[statement.args[statement.args[1] == kNoId ? 0 : 1]];
+    const auto binary = [&](const char* onIntegers, const char* onFloats) {
+      return make(type, isFloat(kind) ? onFloats : onIntegers, " ", a, ", ", b.name);
+    };
+    const auto intrinsic = [&](const std::string& name, const std::vector<Operand>& arguments) {
+      return callIntrinsic(name + suffixOf(kind, width, nameOf(kind)), type, arguments);
+    };
+    const auto order = [&](const char* relation) {
+      return compare(text(isFloat(kind) ? "fcmp o" : (isSigned(kind) ? "icmp s" : "icmp u"), relation), a, b, width);
+    };
+    const auto extreme = [&](const char* name, const char* relation) {
+      if (!isFloat(kind)) return intrinsic(text(isSigned(kind) ? "s" : "u", name), {a, b});
+      const Operand ordered = select(order(relation), a, b);
+      return select(compare("fcmp uno", a, a, width), a, ordered);
+    };
+
+    switch (statement.opcode) {
+      case Opcode::cast:
+        return cast(a, kind, statement.kind, width);
+      case Opcode::bitcast:
+        return convert("bitcast", a, type);
+      case Opcode::select:
+        return select(a, b, (*this)[statement.args[2]]);
+      case Opcode::add:
+        return binary("add", "fadd");
+      case Opcode::sub:
+        return binary("sub", "fsub");
+      case Opcode::mul:
+        return binary("mul", "fmul");
+      case Opcode::div:
+      case Opcode::floorDiv:
+        return binary("udiv", "fdiv");
+      case Opcode::neg:
+        return isFloat(kind) ? make(type, "fneg ", a) : make(type, "sub ", type, " zeroinitializer, ", a.name);
+      case Opcode::abs:
+        return isFloat(kind) ? intrinsic("fabs", {a}) : (isSigned(kind) ? intrinsic("abs", {a, {"i1", "false"}}) : a);
+      case Opcode::minimum:
+        return extreme("min", "lt");
+      case Opcode::maximum:
+        return extreme("max", "gt");
+      case Opcode::sqrt:
+        return intrinsic("sqrt", {a});
+      case Opcode::floor:
+        return intrinsic("floor", {a});
+      case Opcode::ceil:
+        return intrinsic("ceil", {a});
+      case Opcode::round:
+        return intrinsic("roundeven", {a});
+      case Opcode::equal:
+        return compare(isFloat(kind) ? "fcmp oeq" : "icmp eq", a, b, width);
+      case Opcode::notEqual:
+        return compare(isFloat(kind) ? "fcmp une" : "icmp ne", a, b, width);
+      case Opcode::less:
+        return order("lt");
+      case Opcode::lessEqual:
+        return order("le");
+      default:
+        return bitwise(statement, a, b);
+    }
+  }
+
+  Operand bitwise(const Statement& statement, const Operand& a, const Operand& b) {
+    const char* element = statement.kind == Kind::boolean ? "i1" : nameOfBits(statement.kind);
+    const std::string type = vectorOf(element, statement.width);
+    const Operand bits = convert("bitcast", a, type);
+    const auto apply = [&](const char* instruction, const Operand& other) {
+      return convert("bitcast", make(type, instruction, " ", bits, ", ", other.name), a.type);
+    };
+    if (statement.opcode == Opcode::bitNot) return apply("xor", splatOf(element, "-1", statement.width));
+    if (statement.opcode == Opcode::bitAnd) return apply("and", convert("bitcast", b, type));
+    if (statement.opcode == Opcode::bitOr) return apply("or", convert("bitcast", b, type));
+    if (statement.opcode == Opcode::bitXor) return apply("xor", convert("bitcast", b, type));
+    if (!isShift(statement.opcode)) failInternally("a routine was not expanded");
+
+    const int64_t mask = statement.kind == Kind::float64 ? 63 : 31;
+    const Statement* known = routine_.constantOf(statement.args[1]);
+    const Operand count = known != nullptr ? splatOf(element, std::to_string(known->number & mask), statement.width)
+                                           : make(type, "and ", b, ", ", splatOf(element, "31", statement.width).name);
+    return apply(statement.opcode == Opcode::shiftLeft ? "shl" : (statement.kind == Kind::int32 ? "ashr" : "lshr"), count);
+  }
+
+  Operand cast(const Operand& a, Kind from, Kind to, int32_t width) {
+    const std::string type = vectorOf(nameOf(to), width);
+    if (isFloat(from) && isFloat(to)) return convert(to == Kind::float64 ? "fpext" : "fptrunc", a, type);
+    if (isFloat(to)) return convert(isSigned(from) ? "sitofp" : "uitofp", a, type);
+    if (!isFloat(from)) return convert(from == Kind::address ? "trunc" : (isSigned(from) ? "sext" : "zext"), a, type);
+
+    // LLVM's own saturating cast is not vectorised.
+    const auto bound = [&](double value) { return splatOf(nameOf(from), literalOf(from, value), width); };
+    const auto integer = [&](double value) { return splatOf("i32", literalOf(to, value), width); };
+    const double lowest = to == Kind::int32 ? -0x1p31 : 0, past = lowest + 0x1p32;
+    Operand result = convert(to == Kind::int32 ? "fptosi" : "fptoui", a, type);
+    result = select(compare("fcmp oge", a, bound(past), width), integer(past - 1), result);
+    result = select(compare("fcmp ole", a, bound(lowest), width), integer(lowest), result);
+    return select(compare("fcmp uno", a, a, width), integer(0), result);
+  }
+
+  Operand assemble(const Statement& statement, const std::string& type) {
+    const std::vector<code::Pick>& picks = statement.picks;
+    if (statement.width == 1) return make(type, "extractelement ", (*this)[picks[0].source], ", i32 ", picks[0].element);
+    const auto shuffle = [&](const Operand& a, const Operand& b, const auto& choose) {
+      std::vector<std::string> mask;
+      for (size_t place = 0; place < picks.size(); ++place) {
+        const int64_t chosen = choose(place);
+        mask.push_back(chosen < 0 ? "poison" : std::to_string(chosen));
+      }
+      return make(type, "shufflevector ", a, ", ", b, ", ", listOf("i32", mask));
+    };
+
+    // It starts from the constants, and takes in one source after another.
+    std::vector<std::string> constants;
+    std::vector<Id> sources;
+    for (const code::Pick& pick : picks) {
+      const bool isConstant = routine_[pick.source].action == Action::constant;
+      constants.push_back(isConstant ? (*this)[pick.source].name : "poison");
+      if (!isConstant && std::find(sources.begin(), sources.end(), pick.source) == sources.end()) sources.push_back(pick.source);
+    }
+    Operand result = listOf(nameOf(statement.kind), constants);
+    bool isEmpty = std::count(constants.begin(), constants.end(), "poison") == statement.width;
+    for (const Id id : sources) {
+      const auto isOwn = [&](const code::Pick& pick) { return pick.source == id; };
+      Operand source = (*this)[id];
+      if (routine_[id].width == 1 && std::count_if(picks.begin(), picks.end(), isOwn) == 1) {
+        result = make(type, "insertelement ", result, ", ", source, ", i32 ", std::find_if(picks.begin(), picks.end(), isOwn) - picks.begin());
+      } else {
+        if (routine_[id].width == 1) source = make(type, "insertelement ", type, " poison, ", source, ", i32 0");
+        source = shuffle(source, {source.type, "poison"}, [&](size_t place) { return isOwn(picks[place]) ? picks[place].element : -1; });
+        result = isEmpty ? source : shuffle(result, source, [&](size_t place) { return static_cast<int64_t>(place + (isOwn(picks[place]) ? picks.size() : 0)); });
+      }
+      isEmpty = false;
+    }
+    return result;
+  }
+
+  Operand pointerOf(const Statement& access, int32_t element) {
+    const Operand base = convert("inttoptr", (*this)[access.args[0]], "ptr");
+    const int64_t offset = access.number + int64_t{element} * access.stride;
+    return offset == 0 ? base : make("ptr", "getelementptr i8, ", base, ", i64 ", std::to_string(offset));
+  }
+
+  Operand load(const Statement& access) {
+    const std::string element = nameInMemory(access.kind), type = vectorOf(element, access.width);
+    const int32_t bytes = bytesOf(access.kind);
+    if (access.stride == bytes) return make(type, "load ", type, ", ", pointerOf(access, 0), ", align ", bytes);
+    Operand result{type, "poison"};
+    for (int32_t place = 0; place < access.width; ++place) {
+      const Operand value = make(element, "load ", element, ", ", pointerOf(access, place));
+      result = make(type, "insertelement ", result, ", ", value, ", i32 ", place);
+    }
+    return result;
+  }
+
+  Operand gather(const Statement& access) {
+    const int32_t width = access.width;
+    const Operand pointers = make(vectorOf("ptr", width), "getelementptr [", access.stride, " x i8], ", pointerOf(access, 0), ", ", (*this)[access.args[1]]);
+    const std::string type = vectorOf(nameInMemory(access.kind), width);
+    if (width == 1) return make(type, "load ", type, ", ", pointers);
+    return callIntrinsic(text("masked.gather", suffixOf(access.kind, width, nameInMemory(access.kind)), ".v", width, "p0"), type,
+                         {pointers, {"i32", text(bytesOf(access.kind))}, splatOf("i1", "true", width), {type, "poison"}});
+  }
+
+  void store(const Statement& access) {
+    const std::string element = nameInMemory(access.kind);
+    const Operand value = convert("zext", (*this)[access.args[1]], vectorOf(element, access.width));
+    const int32_t bytes = bytesOf(access.kind);
+    if (access.stride == bytes) return line("store ", value, ", ", pointerOf(access, 0), ", align ", bytes);
+    for (int32_t place = 0; place < access.width; ++place) {
+      const Operand one = make(element, "extractelement ", value, ", i32 ", place);
+      line("store ", one, ", ", pointerOf(access, place));
+    }
+  }
+
+  const code::Routine& routine_;
+  std::string& text_;
+  std::set<std::string>& declarations_;
+  std::vector<Operand> values_;
+  std::vector<Id> loops_;
+  size_t names_ = 0;
+};
+
+}  // namespace
+
+std::string entryName(size_t routine) { return text("routine", routine); }
+
+std::string printModule(const std::vector<code::Routine>& routines) {
+  std::string module;
+  std::set<std::string> declarations;
+  for (size_t index = 0; index < routines.size(); ++index) FunctionPrinter(routines[index], module, declarations).print(entryName(index));
+  for (const std::string& declaration : declarations) module += declaration;
+  return module + R"(attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" "probe-stack"="inline-asm" }
+!0 = !{!"branch_weights", i32 1, i32 100000}
+!1 = !{}
+)";
+}
+
+}  // namespace gyre::core::llvm
