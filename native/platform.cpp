@@ -13,7 +13,8 @@ CpuOptions platformCpuOptions(std::optional<size_t> threads) {
   options.plan.tileBytes = 2 << 20;
   const size_t count = threads ? *threads : availableCores();
   if (count > 1) options.workers = makeThreadPool(count);
-  options.compiler = llvm::makeCompiler(llvm::hostTarget(), llvm::ObjectCache(llvm::ObjectCache::usualFolder()));
+  options.compiler =
+      llvm::makeCompiler(llvm::hostTarget(), llvm::ObjectCache(llvm::ObjectCache::usualFolder()));
   return options;
 }
 

@@ -17,7 +17,8 @@ bool isScalar(const Graph& graph, Value value) {
 
 class TinyLoopTest {
  public:
-  TinyLoopTest(const Graph& graph, const Liveness& live, const LoopView& loop) : graph_(graph), live_(live), loop_(loop) {}
+  TinyLoopTest(const Graph& graph, const Liveness& live, const LoopView& loop)
+      : graph_(graph), live_(live), loop_(loop) {}
 
   bool passes() {
     const std::vector<size_t> entries = live_.neededState(loop_);
@@ -25,7 +26,8 @@ class TinyLoopTest {
       const Value current = loop_.current()[entry];
       return graph_.type(current).dtype != DType::tape && (isTiny(current) || isFixed(current));
     };
-    return std::all_of(entries.begin(), entries.end(), entryFits) && fits(loop_.bodyId()) && operations_ <= kMostTinyOperations;
+    return std::all_of(entries.begin(), entries.end(), entryFits) && fits(loop_.bodyId()) &&
+           operations_ <= kMostTinyOperations;
   }
 
  private:
@@ -44,7 +46,8 @@ class TinyLoopTest {
 
   bool fits(RegionId region) {
     const std::vector<NodeId>& nodes = graph_.regions[region].nodes;
-    return std::all_of(nodes.begin(), nodes.end(), [&](NodeId id) { return !live_.needs(id) || fits(graph_.nodes[id]); });
+    return std::all_of(nodes.begin(), nodes.end(),
+                       [&](NodeId id) { return !live_.needs(id) || fits(graph_.nodes[id]); });
   }
 
   bool fits(const Node& node) {
@@ -60,7 +63,8 @@ class TinyLoopTest {
     if (const std::optional<Traversal> traversal = traversalOf(graph_, node)) {
       if (traversal->kind == Traversal::Kind::view) return isFixed(node.outputs[0]) || areTiny(node.outputs);
       operations_ += traversal->domain.elements().value();
-      return areTiny(node.outputs) && (traversal->kind != Traversal::Kind::gather || isFixed(node.operands[0]));
+      return areTiny(node.outputs) &&
+             (traversal->kind != Traversal::Kind::gather || isFixed(node.operands[0]));
     }
     if (primitiveOf(node).step == nullptr || !areTiny(node.operands)) return false;
     const Work work = primitiveOf(node).step(signatureOf(graph_, node));
@@ -83,7 +87,8 @@ bool isScalarLoop(const Graph& graph, const Liveness& live, const LoopView& loop
                                isScalar(graph, node.outputs[0]));
   };
   const std::vector<size_t> entries = live.neededState(loop);
-  return std::all_of(entries.begin(), entries.end(), [&](size_t entry) { return isScalar(graph, loop.current()[entry]); }) &&
+  return std::all_of(entries.begin(), entries.end(),
+                     [&](size_t entry) { return isScalar(graph, loop.current()[entry]); }) &&
          std::all_of(loop.body.nodes.begin(), loop.body.nodes.end(), isScalarWork);
 }
 

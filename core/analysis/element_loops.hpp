@@ -8,8 +8,8 @@ namespace gyre::core {
 /// Whether a loop's state is scalars and its body elementwise work on scalars. It can be one kernel.
 bool isScalarLoop(const Graph& graph, const Liveness& live, const LoopView& loop);
 
-/// Whether its state and its body's tensors are tiny, so that generated code can run a vector of lanes at once.
-/// The body may also branch, make checks, and index tensors of any size that do not change.
+/// Whether its state and its body's tensors are tiny, so that generated code can run a vector of lanes at
+/// once. The body may also branch, make checks, and index tensors of any size that do not change.
 bool isTinyLoop(const Graph& graph, const Liveness& live, const LoopView& loop);
 
 }  // namespace gyre::core

@@ -55,7 +55,8 @@ std::optional<Traversal> traversalOf(const Graph& graph, const Node& node) {
   return {};
 }
 
-std::vector<int> domainAxesOf(const Graph& graph, const Node& node, const Traversal& traversal, size_t operand) {
+std::vector<int> domainAxesOf(const Graph& graph, const Node& node, const Traversal& traversal,
+                              size_t operand) {
   const int rank = graph.type(node.operands[operand]).rank(), all = traversal.domain.rank();
   if (traversal.kind == Traversal::Kind::gather) {
     const int batch = node.attrs.integer("batch"), axis = node.attrs.integer("axis");

@@ -22,8 +22,9 @@ struct Traversal {
 /// Nothing for any other node, or if the node has no elements to run over.
 std::optional<Traversal> traversalOf(const Graph& graph, const Node& node);
 
-/// For each axis of an operand of an elementwise primitive, a reduction or a product, or of a gather's indices:
-/// the axis of the domain that it runs along. An axis of size 1 does not run, whatever this says.
-std::vector<int> domainAxesOf(const Graph& graph, const Node& node, const Traversal& traversal, size_t operand);
+/// For each axis of an operand of an elementwise primitive, a reduction or a product, or of a gather's
+/// indices: the axis of the domain that it runs along. An axis of size 1 does not run, whatever this says.
+std::vector<int> domainAxesOf(const Graph& graph, const Node& node, const Traversal& traversal,
+                              size_t operand);
 
 }  // namespace gyre::core

@@ -85,7 +85,8 @@ class Verifier {
       case LoweredKind::elementLoop: {
         const LoopView loop(graph_, node);
         checkLoop(loop, graph_.type(loop.limit()).shape);
-        return require(isScalarLoop(graph_, live_, loop) || isTinyLoop(graph_, live_, loop), &node, "holds more than tiny tensors");
+        return require(isScalarLoop(graph_, live_, loop) || isTinyLoop(graph_, live_, loop), &node,
+                       "holds more than tiny tensors");
       }
       case LoweredKind::cond:
         checkScalarOperands(node, DType::boolean);

@@ -15,8 +15,6 @@
 namespace gyre::core {
 namespace {
 
-
-
 /// Adds entries to the state of a loop that has been emitted. The Emitter cannot write into closed regions,
 /// so it makes models of the nodes, which stay behind as dead code.
 class ExtraState {
@@ -96,6 +94,10 @@ Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals) {
 Term tripsOf(Emitter& emitter, NodeId loop) {
   const LoopView view = viewOf(emitter.graph(), loop);
   const Term trips = emitter.term(view.tripsMade());
+  const bool onlyCounts = emitter.uniformValue(emitter.term(view.goesOn())).value_or(0) != 0.0;
+  // A count that is known now lets the backward loop's indices be proved in range.
+  const Term limit = emitter.term(view.limit());
+  if (view.isBounded() && onlyCounts && emitter.uniformValue(limit).value_or(0).real() > 0) return limit;
   if (view.isBounded()) return trips;
   ExtraState state(emitter, loop);
   const Term index = emitter.placeholder({DType::int32, {}});
@@ -111,7 +113,7 @@ void reverseWithTapes(Emitter& emitter, NodeId id, const BackwardLoop& backward)
   const Values residuals = chooseResiduals(loop, backward.body);
   const std::unordered_set<Value> stored(residuals.begin(), residuals.end());
   const Liveness live = backward.body.needs([&](Value value) { return stored.contains(value); });
-  
+
   const Terms stores = addStores(emitter, id, residuals);
   const Term trips = tripsOf(emitter, id);
   repeat(trips, backward.cotangents, [&](Term done) {

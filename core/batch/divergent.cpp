@@ -182,8 +182,8 @@ class Batcher::LaneLoop {
 
 void Batcher::runLoopOnLiveLanes(const LoopView& loop) { LaneLoop(*this, loop).emit(); }
 
-// For a loop that keeps each lane's state in registers. The body stays that of one lane. Captures that differ by
-// lane become state that never changes.
+// For a loop that keeps each lane's state in registers. The body stays that of one lane. Captures that differ
+// by lane become state that never changes.
 void Batcher::runLoopPerElement(const LoopView& loop) {
   const std::vector<size_t> entries = live_.neededState(loop);
   Values captured = batchedCapturesOf(loop.node);

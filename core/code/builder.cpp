@@ -21,7 +21,12 @@ size_t hashOf(const Statement& statement) {
 
 Statement access(Action action, const Place& place, Kind kind, int32_t width, Id second = kNoId) {
   const bool isPacked = place.stride == 0 || (width == 1 && action != Action::gather);
-  return {action,       kind, width, {place.pointer, second, kNoId}, place.memory, place.offset,
+  return {action,
+          kind,
+          width,
+          {place.pointer, second, kNoId},
+          place.memory,
+          place.offset,
           isPacked ? bytesOf(kind) : place.stride};
 }
 
@@ -32,17 +37,22 @@ Builder::Builder() { blocks_.push_back({serials_++, false, 0}); }
 Id Builder::constant(Kind kind, double value) {
   if (kind == Kind::float32) value = static_cast<float>(value);
   if (kind == Kind::boolean) value = value != 0;
-  return add({.kind = kind, .number = isFloat(kind) ? std::bit_cast<int64_t>(value) : static_cast<int64_t>(value)});
+  return add(
+      {.kind = kind, .number = isFloat(kind) ? std::bit_cast<int64_t>(value) : static_cast<int64_t>(value)});
 }
 
 Id Builder::parameter(Parameter parameter) {
-  return add({.action = Action::parameter, .kind = Kind::address, .subject = static_cast<int32_t>(parameter)});
+  return add(
+      {.action = Action::parameter, .kind = Kind::address, .subject = static_cast<int32_t>(parameter)});
 }
 
-Id Builder::base(int32_t memory) { return add({.action = Action::base, .kind = Kind::address, .subject = memory}); }
+Id Builder::base(int32_t memory) {
+  return add({.action = Action::base, .kind = Kind::address, .subject = memory});
+}
 
 Id Builder::arithmetic(Statement statement) {
-  statement.forEachUse([&](Id argument) { statement.width = std::max(statement.width, draft_[argument].width); });
+  statement.forEachUse(
+      [&](Id argument) { statement.width = std::max(statement.width, draft_[argument].width); });
   for (Id& argument : statement.args) {
     if (argument != kNoId) argument = splat(argument, statement.width);
   }
@@ -56,7 +66,8 @@ Id Builder::op(Opcode opcode, Id a, Id b, Id c) {
 
 Id Builder::cast(Id a, Kind kind) {
   if (draft_[a].kind == kind) return a;
-  return arithmetic({.action = Action::compute, .kind = kind, .args = {a, kNoId, kNoId}, .opcode = Opcode::cast});
+  return arithmetic(
+      {.action = Action::compute, .kind = kind, .args = {a, kNoId, kNoId}, .opcode = Opcode::cast});
 }
 
 Id Builder::bitcast(Id a, Kind kind) {
@@ -135,14 +146,23 @@ void Builder::set(int32_t local, Id value) {
 
 void Builder::check(Id ok, Id shown, int64_t site, Memory memory) {
   const int32_t width = draft_[ok].width;
-  add({Action::check, Kind::boolean, width, {ok, shown == kNoId ? kNoId : splat(shown, width), kNoId}, 0, site},
+  add({Action::check,
+       Kind::boolean,
+       width,
+       {ok, shown == kNoId ? kNoId : splat(shown, width), kNoId},
+       0,
+       site},
       memory);
 }
 
 Id Builder::call(Service service, int64_t number, Id a, Id b) {
   const Id zero = constant(Kind::int32, 0);
-  return add({Action::call, Kind::int32, 1, {a == kNoId ? zero : a, b == kNoId ? zero : b, kNoId},
-              static_cast<int32_t>(service), number});
+  return add({Action::call,
+              Kind::int32,
+              1,
+              {a == kNoId ? zero : a, b == kNoId ? zero : b, kNoId},
+              static_cast<int32_t>(service),
+              number});
 }
 
 void Builder::leave(Status status) { add({.action = Action::leave, .number = static_cast<int64_t>(status)}); }
@@ -236,7 +256,8 @@ Id Builder::append(Statement statement, size_t depth, Range range) {
 Routine Builder::finish() {
   std::vector<Id>& order = blocks_[0].statements;
   std::sort(overwritten_.begin(), overwritten_.end());
-  std::erase_if(order, [&](Id id) { return std::binary_search(overwritten_.begin(), overwritten_.end(), id); });
+  std::erase_if(order,
+                [&](Id id) { return std::binary_search(overwritten_.begin(), overwritten_.end(), id); });
   return pruned(std::move(draft_), order);
 }
 

@@ -22,7 +22,8 @@ struct Place {
   int32_t stride = 0;  ///< zero if they are packed
 };
 
-/// Whether memory may change between two loads. A load of steady memory is merged and hoisted as arithmetic is.
+/// Whether memory may change between two loads. A load of steady memory is merged and hoisted as arithmetic
+/// is.
 enum class Memory : uint8_t { changing, steady };
 
 class Builder {
@@ -118,7 +119,8 @@ class Builder {
   void open(Statement opening);
   void end(Id again = kNoId);
 
-  /// Its statements are in the order in which they were made, and the blocks have the order in which they run.
+  /// Its statements are in the order in which they were made, and the blocks have the order in which they
+  /// run.
   Routine draft_;
   std::vector<Facts> facts_;
   std::vector<Block> blocks_;

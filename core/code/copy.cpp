@@ -62,7 +62,9 @@ void copyRoutine(const Routine& routine, Builder& builder, FunctionRef<Id(Statem
 std::vector<Element> copyKernel(const Kernel& kernel, const std::vector<Element>& inputs, Builder& builder,
                                 FunctionRef<Id(Opcode, Id, Id, Id)> op) {
   std::vector<Id> names;
-  const auto name = [&](Register value) { return value == kNoRegister ? kNoId : names[static_cast<size_t>(value)]; };
+  const auto name = [&](Register value) {
+    return value == kNoRegister ? kNoId : names[static_cast<size_t>(value)];
+  };
   const auto write = [&](const Instruction& instruction) {
     const auto [a, b, c] = instruction.args;
     const Kind kind = kindOf(instruction.type);
@@ -82,7 +84,8 @@ std::vector<Element> copyKernel(const Kernel& kernel, const std::vector<Element>
   for (const Instruction& instruction : kernel.code) names.push_back(write(instruction));
 
   std::vector<Element> outputs;
-  for (const KernelOutput& output : kernel.outputs) outputs.push_back({name(output.value.re), name(output.value.im)});
+  for (const KernelOutput& output : kernel.outputs)
+    outputs.push_back({name(output.value.re), name(output.value.im)});
   return outputs;
 }
 

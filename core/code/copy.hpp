@@ -4,8 +4,8 @@
 
 namespace gyre::core::code {
 
-/// Writes a routine's blocks where the builder stands. `write` stands in for each other statement, which it is
-/// given with its new arguments, and gives its value.
+/// Writes a routine's blocks where the builder stands. `write` stands in for each other statement, which it
+/// is given with its new arguments, and gives its value.
 void copyRoutine(const Routine& routine, Builder& builder, FunctionRef<Id(Statement)> write);
 
 /// Writes a kernel's instructions, and gives the value of each of its outputs.

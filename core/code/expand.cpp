@@ -60,8 +60,9 @@ class Expander {
   const Kernel& formulaOf(const Statement& statement) {
     const auto [a, b, c] = statement.args;
     const Statement* second = b == kNoId ? nullptr : code_.draft().constantOf(b);
-    const auto [place, isNew] = formulas_.try_emplace(
-        {statement.opcode, statement.kind, code_[a].kind, second ? std::optional(second->number) : std::nullopt});
+    const auto [place, isNew] =
+        formulas_.try_emplace({statement.opcode, statement.kind, code_[a].kind,
+                               second ? std::optional(second->number) : std::nullopt});
     if (!isNew) return place->second;
 
     Kernel kernel;
@@ -71,7 +72,9 @@ class Expander {
     Register y = b == kNoId ? kNoRegister : builder.input(dtype, {}).re;
     if (second != nullptr) y = builder.constant(dtype, second->value());
     kernel.outputs.push_back(
-        {dtype, {}, {statement.opcode == cast ? builder.cast(x, dtype) : builder.op(statement.opcode, x, y)}});
+        {dtype,
+         {},
+         {statement.opcode == cast ? builder.cast(x, dtype) : builder.op(statement.opcode, x, y)}});
     return place->second = toBasicOpcodes(kernel);
   }
 
@@ -110,7 +113,8 @@ class Expander {
     const int32_t bits = code_.localOf(code_.cast(exponent, Kind::uint32));
     code_.loop([&] {
       const Id rest = code_.get(bits), factor = code_.get(square);
-      code_.set(result, op(mul, code_.get(result), op(select, op(equal, op(bitAnd, rest, 1.0), 0.0), one, factor)));
+      code_.set(result,
+                op(mul, code_.get(result), op(select, op(equal, op(bitAnd, rest, 1.0), 0.0), one, factor)));
       code_.set(square, op(mul, factor, factor));
       code_.set(bits, op(shiftRight, rest, 1.0));
       return code_.any(op(notEqual, code_.get(bits), 0.0));
@@ -121,7 +125,8 @@ class Expander {
 
   Id shiftEach(Opcode opcode, Id value, Id counts) {
     for (double bit = 1; bit < 32; bit *= 2)
-      value = op(select, op(equal, op(bitAnd, counts, bit), 0.0), value, op(opcode, value, code_.like(counts, bit)));
+      value = op(select, op(equal, op(bitAnd, counts, bit), 0.0), value,
+                 op(opcode, value, code_.like(counts, bit)));
     return value;
   }
 

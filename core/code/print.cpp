@@ -13,11 +13,14 @@ std::string_view wordAt(std::string_view words, size_t place) {
 // Each is in the order of its enumerators.
 constexpr std::string_view kKindWords = "bool i32 u32 f32 f64 address";
 constexpr std::string_view kActionWords =
-    "constant parameter base compute mulAdd assemble any load gather store get set check call leave loop when "
+    "constant parameter base compute mulAdd assemble any load gather store get set check call leave loop "
+    "when "
     "otherwise end";
 constexpr std::string_view kOpcodeWords =
-    "load constant cast bitcast select add sub mul neg abs minimum maximum floorDiv mod pow div sqrt floor ceil "
-    "round copySign hypot exp expm1 log log1p log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh equal "
+    "load constant cast bitcast select add sub mul neg abs minimum maximum floorDiv mod pow div sqrt floor "
+    "ceil "
+    "round copySign hypot exp expm1 log log1p log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh "
+    "equal "
     "notEqual less lessEqual and or xor not shiftLeft shiftRight";
 
 /// Evenly spaced elements of one source are written as `v3[0:4:1]`: the first, their number and the step.
@@ -39,9 +42,12 @@ std::string describeDetails(const Statement& statement) {
     return text(" + ", statement.number, isPacked ? "" : text(", stride ", statement.stride));
   }
   if (statement.action == Action::constant) return text(" ", statement.value());
-  if (statement.action == Action::call) return text(", service ", statement.subject, " for ", statement.number);
-  if (statement.action == Action::check || statement.action == Action::leave) return text(" #", statement.number);
-  if (statement.action == Action::get || statement.action == Action::set) return text(" l", statement.subject);
+  if (statement.action == Action::call)
+    return text(", service ", statement.subject, " for ", statement.number);
+  if (statement.action == Action::check || statement.action == Action::leave)
+    return text(" #", statement.number);
+  if (statement.action == Action::get || statement.action == Action::set)
+    return text(" l", statement.subject);
   if (statement.action <= Action::base) return text(" ", statement.subject);
   return describePicks(statement.picks);
 }

@@ -21,7 +21,8 @@ std::vector<bool> neededAmong(const Routine& draft, const std::vector<Id>& order
       open.pop_back();
     }
     if (action == Action::set) sets[static_cast<size_t>(draft[id].subject)].push_back(id);
-    if (action == Action::store || (action >= Action::check && action <= Action::leave)) pending.push_back(id);
+    if (action == Action::store || (action >= Action::check && action <= Action::leave))
+      pending.push_back(id);
   }
 
   std::vector<bool> needed(draft.statements.size());
@@ -33,7 +34,8 @@ std::vector<bool> neededAmong(const Routine& draft, const std::vector<Id>& order
     draft[id].forEachUse([&](Id use) { pending.push_back(use); });
     for (const Id mark : around[static_cast<size_t>(id)]) pending.push_back(mark);
     if (draft[id].action != Action::get) continue;
-    for (const Id set : std::exchange(sets[static_cast<size_t>(draft[id].subject)], {})) pending.push_back(set);
+    for (const Id set : std::exchange(sets[static_cast<size_t>(draft[id].subject)], {}))
+      pending.push_back(set);
   }
   return needed;
 }
@@ -47,7 +49,8 @@ Routine pruned(Routine draft, const std::vector<Id>& order) {
   for (const Id id : order) {
     if (!needed[static_cast<size_t>(id)]) continue;
     const Id place = renamed[static_cast<size_t>(id)] = routine.size();
-    Statement& statement = routine.statements.emplace_back(std::move(draft.statements[static_cast<size_t>(id)]));
+    Statement& statement =
+        routine.statements.emplace_back(std::move(draft.statements[static_cast<size_t>(id)]));
     statement.renameUses(renamed);
 
     const Action action = statement.action;

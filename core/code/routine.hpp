@@ -1,5 +1,5 @@
-// The language of generated code. A routine is a small structured program on vectors of any width, with loops,
-// branches, and loads and stores at computed addresses. Back ends only print it.
+// The language of generated code. A routine is a small structured program on vectors of any width, with
+// loops, branches, and loads and stores at computed addresses. Back ends only print it.
 #pragma once
 
 #include <array>
@@ -86,7 +86,9 @@ struct Statement {
   /// Of a constant.
   double value() const { return isFloat(kind) ? std::bit_cast<double>(number) : static_cast<double>(number); }
   bool accessesMemory() const { return action >= Action::load && action <= Action::store; }
-  bool givesValue() const { return action <= Action::gather || action == Action::get || action == Action::call; }
+  bool givesValue() const {
+    return action <= Action::gather || action == Action::get || action == Action::call;
+  }
 
   template <class Visit>
   void forEachUse(const Visit& visit) const {
@@ -121,14 +123,16 @@ struct Routine {
 struct Target {
   int32_t vectorBytes = 16;
   int32_t vectorRegisters = 16;
-  /// Rough nanoseconds to compile anything at all, and then for each node of a graph. If it takes no time, all
-  /// is compiled.
+  /// Rough nanoseconds to compile anything at all, and then for each node of a graph. If it takes no time,
+  /// all is compiled.
   double startCost = 0, nodeCost = 0;
   /// A product of matrices whose second has more elements than this is left to the library.
   int64_t largestFactor = int64_t{1} << 20;
 
   /// The elements of this size in one of the target's vectors.
-  int32_t widthFor(int64_t bytes) const { return vectorBytes > bytes ? vectorBytes / static_cast<int32_t>(bytes) : 1; }
+  int32_t widthFor(int64_t bytes) const {
+    return vectorBytes > bytes ? vectorBytes / static_cast<int32_t>(bytes) : 1;
+  }
 };
 
 /// One statement to a line, each after `indent`.

@@ -77,9 +77,10 @@ Id Builder::simplify(Statement& statement, Range& range) {
     if (isExactly(rangeOf(a), 0)) return c;
   }
   // A constant goes second.
-  const bool commutes = opcode == Opcode::add || opcode == Opcode::mul || opcode == Opcode::bitAnd ||
-                        opcode == Opcode::bitOr;
-  if (commutes && std::pair(draft_.constantOf(b) != nullptr, b) < std::pair(draft_.constantOf(a) != nullptr, a))
+  const bool commutes =
+      opcode == Opcode::add || opcode == Opcode::mul || opcode == Opcode::bitAnd || opcode == Opcode::bitOr;
+  if (commutes &&
+      std::pair(draft_.constantOf(b) != nullptr, b) < std::pair(draft_.constantOf(a) != nullptr, a))
     std::swap(a, b);
 
   if (isFloat(statement.kind)) return simplifyFloats(statement);
@@ -132,7 +133,9 @@ Id Builder::simplifyFloats(const Statement& statement) {
     const Statement* known = draft_.constantOf(id);
     return known != nullptr && known->number == std::bit_cast<int64_t>(value);
   };
-  const auto addsZero = [&](Id id) { return draft_[id].opcode == Opcode::add && isNumber(draft_[id].args[1], 0); };
+  const auto addsZero = [&](Id id) {
+    return draft_[id].opcode == Opcode::add && isNumber(draft_[id].args[1], 0);
+  };
 
   if (statement.opcode == Opcode::mul) return isNumber(b, 1) ? a : kNoId;
   if (statement.opcode != Opcode::add) return kNoId;

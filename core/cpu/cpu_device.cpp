@@ -37,9 +37,10 @@ CpuExecutable::CpuExecutable(const Plan& plan, const CpuOptions& options)
     if (const auto* swap = std::get_if<Swap>(&step.action)) {
       swappedSlots.push_back(swap->first);
       swappedSlots.push_back(swap->second);
-    } else if (const auto* task = std::get_if<Task>(&step.action); task != nullptr && !std::holds_alternative<RoutineWork>(task->work)) {
+    } else if (const auto* task = std::get_if<Task>(&step.action);
+               task != nullptr && !std::holds_alternative<RoutineWork>(task->work)) {
       try {
-        tasks[index] = load(*task,  options);
+        tasks[index] = load(*task, options);
       } catch (const Error& error) {
         failIn(step, error);
       }
@@ -47,7 +48,7 @@ CpuExecutable::CpuExecutable(const Plan& plan, const CpuOptions& options)
   }
 }
 
-LoadedTask CpuExecutable::load(const Task& task,  const CpuOptions& options) {
+LoadedTask CpuExecutable::load(const Task& task, const CpuOptions& options) {
   LoadedTask loaded;
   for (const Address& address : task.inputs) loaded.operands.push_back(operandAt(address));
   for (const Address& address : task.outputs) loaded.operands.push_back(operandAt(address));
@@ -63,7 +64,7 @@ LoadedTask CpuExecutable::load(const Task& task,  const CpuOptions& options) {
   }
 
   if (const auto* kernel = std::get_if<Kernel>(&task.work)) {
-     loaded.kernel = interpret(*kernel);
+    loaded.kernel = interpret(*kernel);
   } else {
     loaded.step = stepFor(task.work, options.fftEngine, tapeGroups);
     loaded.runsWithoutLanes = loaded.step->runsWithoutLanes();

@@ -61,12 +61,15 @@ Status RoutineHost::answer(code::Frame* frame, code::Service service, int32_t nu
   try {
     switch (service) {
       case code::Service::exactFunction:
-        (static_cast<code::Kind>(a) == code::Kind::float32 ? exactFunction<float> : exactFunction<double>)(caller, static_cast<Opcode>(number), b);
+        (static_cast<code::Kind>(a) == code::Kind::float32
+             ? exactFunction<float>
+             : exactFunction<double>)(caller, static_cast<Opcode>(number), b);
         break;
       case code::Service::runStep:
         return caller.host->runStep(caller, static_cast<size_t>(number), a != 0);
       case code::Service::openRow:
-        caller.host->openRow(caller.host->executable_.plan.units[caller.unit].sites[static_cast<size_t>(number)], a, b);
+        caller.host->openRow(
+            caller.host->executable_.plan.units[caller.unit].sites[static_cast<size_t>(number)], a, b);
         break;
     }
     return Status::done;
@@ -104,15 +107,20 @@ bool RoutineHost::call(Caller& caller, size_t unit, int64_t first, int64_t last)
       executable_.module->run(unit, caller, static_cast<ptrdiff_t>(first), static_cast<ptrdiff_t>(last)));
   if (status == Status::serviceFailed) std::rethrow_exception(std::exchange(caller.error, nullptr));
   if (status < Status::firstSite) return status == Status::done;
-  failAt(executable_.plan.units[unit].sites.at(static_cast<size_t>(status) - static_cast<size_t>(Status::firstSite)), caller);
+  failAt(executable_.plan.units[unit].sites.at(static_cast<size_t>(status) -
+                                               static_cast<size_t>(Status::firstSite)),
+         caller);
 }
 
-bool RoutineHost::share(int64_t first, int64_t last, int64_t ranges, FunctionRef<bool(Caller&, int64_t, int64_t)> run) {
+bool RoutineHost::share(int64_t first, int64_t last, int64_t ranges,
+                        FunctionRef<bool(Caller&, int64_t, int64_t)> run) {
   ranges = std::clamp<int64_t>(ranges, 1, last - first);
   if (ranges == 1) return run(callers_[0], first, last);
   executable_.workers.run(static_cast<size_t>(ranges), [&](size_t range, size_t worker) {
     Caller& caller = callers_[worker];
-    const auto border = [&](size_t index) { return first + (last - first) * static_cast<int64_t>(index) / ranges; };
+    const auto border = [&](size_t index) {
+      return first + (last - first) * static_cast<int64_t>(index) / ranges;
+    };
     try {
       if (range < caller.failedRange) caller.hasPaused |= !run(caller, border(range), border(range + 1));
     } catch (const Error&) {
@@ -127,7 +135,8 @@ bool RoutineHost::share(int64_t first, int64_t last, int64_t ranges, FunctionRef
   std::exception_ptr error;
   for (Caller& caller : callers_) {
     isDone &= !std::exchange(caller.hasPaused, false);
-    if (caller.failedRange < failedRange) std::tie(failedRange, error) = std::pair(caller.failedRange, caller.firstError);
+    if (caller.failedRange < failedRange)
+      std::tie(failedRange, error) = std::pair(caller.failedRange, caller.firstError);
     caller.failedRange = SIZE_MAX;
     caller.firstError = nullptr;
   }
@@ -153,8 +162,9 @@ bool RoutineHost::runTask(size_t index, int64_t& budget) {
   if (!work.pauses) {
     const auto time = static_cast<int64_t>(workCostOf(step));
     const int64_t forWorkers = workers == 1 ? 1 : std::min(kRangesPerWorker * workers, time / kShortestRange);
-    return share(0, work.shares, std::max(forWorkers, time / executable_.longestCall),
-                 [&](Caller& caller, int64_t first, int64_t last) { return call(caller, unit, first, last); });
+    return share(
+        0, work.shares, std::max(forWorkers, time / executable_.longestCall),
+        [&](Caller& caller, int64_t first, int64_t last) { return call(caller, unit, first, last); });
   }
 
   int64_t alone = workers == 1 ? budget : std::min(budget, kLoopsAlone);

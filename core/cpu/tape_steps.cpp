@@ -25,13 +25,11 @@ class TapeStep : public CpuStep {
     int32_t handle, index;
   };
 
-  explicit TapeStep(const TapeAccess& work)
-      : work_(work),
-        batch_(work.batch),
-        rowBytes_(work.rowBytes()) {}
+  explicit TapeStep(const TapeAccess& work) : work_(work), batch_(work.batch), rowBytes_(work.rowBytes()) {}
 
   Place placeOf(const StepCall& call, int64_t entry) const {
-    return {call.input<int32_t>(0)[batch_.entryOf(0, entry)], call.input<int32_t>(1)[batch_.entryOf(1, entry)]};
+    return {call.input<int32_t>(0)[batch_.entryOf(0, entry)],
+            call.input<int32_t>(1)[batch_.entryOf(1, entry)]};
   }
 
   TapeAccess work_;
@@ -58,8 +56,6 @@ class AddToTapeStep final : public TapeStep {
   }
 
  private:
-  
-
   AddElements add_;
 };
 

@@ -1,8 +1,8 @@
 #include "driver/compile.hpp"
 
+#include "code/compiler.hpp"
 #include "cpu/cpu_device.hpp"
 #include "emit/rewriter.hpp"
-#include "code/compiler.hpp"
 #include "link/link.hpp"
 #include "lower/lower.hpp"
 #include "optimise/optimise.hpp"

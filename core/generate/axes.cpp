@@ -65,7 +65,8 @@ Layout layoutOfView(const Graph& graph, const Node& view) {
 std::optional<int> axisAlong(const Shape& shape, int64_t stride, int64_t count) {
   const std::vector<int64_t> strides = shape.strides();
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (stride % strides[axis] == 0 && std::abs(stride) / strides[axis] * (count - 1) < shape[axis].value()) return axis;
+    if (stride % strides[axis] == 0 && std::abs(stride) / strides[axis] * (count - 1) < shape[axis].value())
+      return axis;
   }
   return {};
 }

@@ -8,15 +8,16 @@
 
 namespace gyre::core::code {
 
-/// Says which axes of a shape are loops. The others are *unrolled*: each entry along them has code of its own,
-/// and a register. So a tiny tensor is a few scalars, and positions of shape [n, 3] are three vectors.
+/// Says which axes of a shape are loops. The others are *unrolled*: each entry along them has code of its
+/// own, and a register. So a tiny tensor is a few scalars, and positions of shape [n, 3] are three vectors.
 class Unrolling {
  public:
   /// The most entries that the unrolled axes of one shape may have together.
   static constexpr int64_t kMostEntries = 64;
 
   /// Axes of this size or less are unrolled.
-  explicit Unrolling(int64_t longest = 4) : sizes_(longest >= kMostEntries ? ~uint64_t{0} : (uint64_t{1} << longest) - 1) {}
+  explicit Unrolling(int64_t longest = 4)
+      : sizes_(longest >= kMostEntries ? ~uint64_t{0} : (uint64_t{1} << longest) - 1) {}
 
   void unrollAlso(int64_t size) { sizes_ |= uint64_t{1} << (size - 1); }
   bool unrolls(int64_t size) const { return size <= kMostEntries && (sizes_ >> (size - 1) & 1) != 0; }
@@ -43,7 +44,8 @@ std::vector<Segment> segmentsOf(const Graph& graph, const Node& assembly, size_t
 
 /// How a view would read its operand, were that packed.
 Layout layoutOfView(const Graph& graph, const Node& view);
-/// The axis of a packed `shape` along which `count` entries lie that are `stride` apart, if they lie along one.
+/// The axis of a packed `shape` along which `count` entries lie that are `stride` apart, if they lie along
+/// one.
 std::optional<int> axisAlong(const Shape& shape, int64_t stride, int64_t count);
 
 /// An elementwise node's formula, with an input for each operand.

@@ -18,7 +18,8 @@ const Evaluator::Facts& Evaluator::factsOf(const Node& node) {
   if (traversal->kind == Traversal::Kind::assembly || traversal->kind == Traversal::Kind::view) return facts;
   for (size_t operand = 0; operand < node.operands.size(); ++operand) {
     const bool isSource = traversal->kind == Traversal::Kind::gather && operand == 0;
-    facts.operandAxes.push_back(isSource ? std::vector<int>{} : domainAxesOf(graph_, node, *traversal, operand));
+    facts.operandAxes.push_back(isSource ? std::vector<int>{}
+                                         : domainAxesOf(graph_, node, *traversal, operand));
   }
   return facts;
 }
@@ -35,7 +36,8 @@ std::optional<Stored> Evaluator::storedForm(Value value) const {
   std::optional<Stored> stored = storedForm(node->operands[0]);
   Layout layout;
   if (!stored || !primitiveOf(*node).view(signatureOf(graph_, *node), {stored->strides}, layout)) return {};
-  return Stored{graph_.type(value), stored->memory, layout.strides, stored->origin + layout.offset, stored->number};
+  return Stored{graph_.type(value), stored->memory, layout.strides, stored->origin + layout.offset,
+                stored->number};
 }
 
 Evaluator::Key Evaluator::keyOf(Value value, const Indices& indices, int32_t width) {
@@ -56,7 +58,8 @@ Element Evaluator::at(Value value, const Indices& indices, int32_t width) {
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   Element element;
   if (const std::optional<Stored> stored = storedForm(value)) {
-    element = stored->number ? writer_.constant(stored->type.dtype, *stored->number) : load(stored->at(indices), width);
+    element = stored->number ? writer_.constant(stored->type.dtype, *stored->number)
+                             : load(stored->at(indices), width);
   } else {
     element = compute(*graph_.producer(value), indices, width);
   }
@@ -120,7 +123,8 @@ Element Evaluator::accumulate(const Node& node, const Indices& indices, const st
   std::vector<Element> terms;
   forEachEntry(own.domain, axes, indices, [&](const Indices& entry) {
     Element term = operandAt(node, 0, entry, width);
-    if (own.kind == Traversal::Kind::argExtreme) term.im = confinedValue(entry[own.reduced.begin], width, Kind::int32);
+    if (own.kind == Traversal::Kind::argExtreme)
+      term.im = confinedValue(entry[own.reduced.begin], width, Kind::int32);
     if (own.kind == Traversal::Kind::product) {
       total = totals.addProduct(total, term, operandAt(node, 1, entry, width));
     } else {
@@ -141,13 +145,15 @@ Element Evaluator::gather(const Node& node, const Indices& indices, int32_t widt
   if (lanes != kNoId && node.lanes && !indices.empty())
     isLive = code_.op(Opcode::less, confinedValue(indices[0], width, Kind::int32), lanes);
   const auto work = std::get<GatherWork>(primitiveOf(node).step(signatureOf(graph_, node)));
-  Index start = writer_.checkedIndex(operandAt(node, 1, indices, width).re, work, node.origin, isLive, Memory::steady);
+  Index start =
+      writer_.checkedIndex(operandAt(node, 1, indices, width).re, work, node.origin, isLive, Memory::steady);
 
   const Shape& shape = typeOf(node.operands[0]).shape;
   const int axis = node.attrs.integer("axis");
   const size_t firstInner = indices.size() - static_cast<size_t>(shape.rank() - axis - 1);
   if (node.attrs.has("window")) start = start + indices[firstInner - 1];
-  Indices source = joined(joined(part(indices, 0, static_cast<size_t>(axis)), {start}), part(indices, firstInner));
+  Indices source =
+      joined(joined(part(indices, 0, static_cast<size_t>(axis)), {start}), part(indices, firstInner));
   for (size_t place = 0; place < source.size(); ++place) {
     if (shape[place] == 1) source[place] = {};
   }

@@ -45,8 +45,8 @@ class Evaluator {
 
   /// `width` elements of a tensor, or a scalar if they are all the same.
   Element at(Value value, const Indices& indices, int32_t width);
-  /// Adds a reduction's terms at an index of its domain, and at all entries of the reduced `axes`, to `total`,
-  /// which may be empty.
+  /// Adds a reduction's terms at an index of its domain, and at all entries of the reduced `axes`, to
+  /// `total`, which may be empty.
   Element accumulate(const Node& node, const Indices& indices, const std::vector<int>& axes, int32_t width,
                      Element total);
   Totals totalsOf(const Node& node) { return {code_, traversal(node), typeOf(node.operands[0]).dtype}; }

@@ -56,10 +56,12 @@ Indices Evaluator::throughView(const Node& view, const Indices& indices, int32_t
   }
   if (isAffine) return own;
 
-  const Id flat = code_.cast(confinedValue(flatten(indices, layout.strides) + layout.offset, width, Kind::int32), Kind::uint32);
+  const Id flat = code_.cast(
+      confinedValue(flatten(indices, layout.strides) + layout.offset, width, Kind::int32), Kind::uint32);
   const auto number = [&](int64_t value) { return code_.constant(Kind::uint32, static_cast<double>(value)); };
   for (size_t axis = 0; axis < own.size(); ++axis) {
-    const Id entry = code_.op(Opcode::mod, code_.op(Opcode::floorDiv, flat, number(strides[axis])), number(shape[axis].value()));
+    const Id entry = code_.op(Opcode::mod, code_.op(Opcode::floorDiv, flat, number(strides[axis])),
+                              number(shape[axis].value()));
     own[axis] = writer_.indexOf(entry, 0, shape[axis].value() - 1);
   }
   return own;
@@ -78,7 +80,8 @@ std::vector<Segment> Evaluator::segmentsAt(const Node& node, const Indices& indi
 
 Element Evaluator::fromSegment(const Node& node, const Segment& segment, Indices indices, int32_t width) {
   if (!segment.operand) return writer_.constant(typeOf(node.outputs[0]).dtype, 0);
-  return at(node.operands[*segment.operand], inOperand(std::move(indices), node.attrs.integer("axis"), segment), width);
+  return at(node.operands[*segment.operand],
+            inOperand(std::move(indices), node.attrs.integer("axis"), segment), width);
 }
 
 Element Evaluator::join(const Node& node, const Indices& indices, int32_t width) {
@@ -93,7 +96,9 @@ Element Evaluator::join(const Node& node, const Indices& indices, int32_t width)
     std::vector<Run> runs;
     int32_t first = 0;
     for (const Segment& segment : segments) {
-      const auto isInside = [&](int64_t entry) { return entry >= segment.start && entry < segment.start + segment.count; };
+      const auto isInside = [&](int64_t entry) {
+        return entry >= segment.start && entry < segment.start + segment.count;
+      };
       int32_t count = 0;
       while (first + count < width && isInside(index.constant + index.slope * (first + count))) ++count;
       if (count == 0) continue;
@@ -106,15 +111,18 @@ Element Evaluator::join(const Node& node, const Indices& indices, int32_t width)
   }
 
   if (survey_ == nullptr) {
-    if (const std::optional<Access> access = locate(node.outputs[0], indices, width)) return load(*access, width);
+    if (const std::optional<Access> access = locate(node.outputs[0], indices, width))
+      return load(*access, width);
   }
   // Every side is read at the nearest index that it has, and the right one is selected.
-  const Id position = writer_.valueOf(index, width, writer_.isUniform(index, width) ? Kind::address : Kind::int32);
+  const Id position =
+      writer_.valueOf(index, width, writer_.isUniform(index, width) ? Kind::address : Kind::int32);
   const auto number = [&](int64_t value) { return code_.like(position, static_cast<double>(value)); };
   Element result;
   for (const Segment& segment : segments) {
     const int64_t last = segment.start + segment.count - 1;
-    const Id nearest = code_.op(Opcode::minimum, code_.op(Opcode::maximum, position, number(segment.start)), number(last));
+    const Id nearest =
+        code_.op(Opcode::minimum, code_.op(Opcode::maximum, position, number(segment.start)), number(last));
     Indices own = indices;
     own[axis] = writer_.indexOf(nearest, segment.start, last);
     if (survey_ != nullptr) {
@@ -122,7 +130,9 @@ Element Evaluator::join(const Node& node, const Indices& indices, int32_t width)
       own[axis] = narrowed(index, segment).value_or(own[axis]);
     }
     const Element side = fromSegment(node, segment, std::move(own), width);
-    result = result.re == kNoId ? side : writer_.select(code_.op(Opcode::less, position, number(segment.start)), result, side);
+    result = result.re == kNoId
+                 ? side
+                 : writer_.select(code_.op(Opcode::less, position, number(segment.start)), result, side);
   }
   return result;
 }
@@ -145,9 +155,11 @@ std::optional<Access> Evaluator::locate(Value value, const Indices& indices, int
     const std::optional<Index> within = segments.size() == 1 ? index : narrowed(index, segment);
     if (!within || !segment.operand) return {};
     own[axis] = *within;
-    std::optional<Access> side = locate(node->operands[*segment.operand], inOperand(std::move(own), axis, segment), width);
+    std::optional<Access> side =
+        locate(node->operands[*segment.operand], inOperand(std::move(own), axis, segment), width);
     if (side && result) {
-      const Id isBefore = code_.op(Opcode::less, writer_.valueOf(index, 1, Kind::address), code_.address(segment.start));
+      const Id isBefore =
+          code_.op(Opcode::less, writer_.valueOf(index, 1, Kind::address), code_.address(segment.start));
       side = choose(isBefore, *result, *side, width);
     }
     if (!side) return {};

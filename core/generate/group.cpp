@@ -23,7 +23,8 @@ bool GroupWriter::canRunFlat() const {
   const auto isAlike = [&](const Job& job) {
     const Traversal& own = job.traversal;
     const auto reducesAlike = [&](const Job& other) {
-      return !other.isTotal || (other.traversal.reduced.begin == own.reduced.begin && other.traversal.reduced.end == own.reduced.end);
+      return !other.isTotal || (other.traversal.reduced.begin == own.reduced.begin &&
+                                other.traversal.reduced.end == own.reduced.end);
     };
     return own.domain == first.traversal.domain && own.kind != Traversal::Kind::assembly &&
            (!own.reduces() || (job.isTotal && std::all_of(jobs_.begin(), jobs_.end(), reducesAlike)));
@@ -34,8 +35,10 @@ bool GroupWriter::canRunFlat() const {
 
 void GroupWriter::arrange(const Unrolling& unrolling) {
   jobs_.clear();
-  for (const Node* node : group_.members) jobs_.push_back({node->outputs[0], node, traversalOf(graph_, *node).value()});
-  if (jobs_.empty()) jobs_.push_back({group_.outputs[0].first, nullptr, {.domain = group_.outputs[0].second.type.shape}});
+  for (const Node* node : group_.members)
+    jobs_.push_back({node->outputs[0], node, traversalOf(graph_, *node).value()});
+  if (jobs_.empty())
+    jobs_.push_back({group_.outputs[0].first, nullptr, {.domain = group_.outputs[0].second.type.shape}});
 
   std::vector<Loop> loops;
   for (Job& job : jobs_) {
@@ -50,7 +53,9 @@ void GroupWriter::arrange(const Unrolling& unrolling) {
         (traversal.isReduced(axis) ? job.reducedAxes : job.keptAxes).push_back(axis);
         continue;
       }
-      loops[loop] = {static_cast<size_t>(loop), loops[loop].isReduced || traversal.isReduced(axis), {traversal.domain[axis].value()}};
+      loops[loop] = {static_cast<size_t>(loop),
+                     loops[loop].isReduced || traversal.isReduced(axis),
+                     {traversal.domain[axis].value()}};
       job.isTotal |= traversal.isReduced(axis);
       ++loop;
     }
@@ -80,7 +85,9 @@ void GroupWriter::arrange(const Unrolling& unrolling) {
 void GroupWriter::chooseShares() {
   constexpr int64_t kEnoughShares = 16, kFewestShares = 4, kMostParts = 64;
   if (tiling_.time < kSmallestSharedTime) return;
-  const auto countOf = [&](std::optional<size_t> loop) { return loop ? tiling_.loops[*loop].pieces.count() : 1; };
+  const auto countOf = [&](std::optional<size_t> loop) {
+    return loop ? tiling_.loops[*loop].pieces.count() : 1;
+  };
   std::optional<size_t> kept, reduced;
   for (size_t loop = 0; loop < tiling_.loops.size(); ++loop) {
     std::optional<size_t>& best = tiling_.loops[loop].isReduced ? reduced : kept;
@@ -88,9 +95,13 @@ void GroupWriter::chooseShares() {
   }
   sharedLoop_ = kept;
 
-  const auto findsPlace = [](const Job& job) { return job.isTotal && job.traversal.kind == Traversal::Kind::argExtreme; };
-  if (countOf(kept) >= kFewestShares || group_.lanes || std::any_of(jobs_.begin(), jobs_.end(), findsPlace)) return;
-  const int64_t most = std::min({kMostParts, countOf(reduced), static_cast<int64_t>(2 * tiling_.time / kSmallestSharedTime)});
+  const auto findsPlace = [](const Job& job) {
+    return job.isTotal && job.traversal.kind == Traversal::Kind::argExtreme;
+  };
+  if (countOf(kept) >= kFewestShares || group_.lanes || std::any_of(jobs_.begin(), jobs_.end(), findsPlace))
+    return;
+  const int64_t most =
+      std::min({kMostParts, countOf(reduced), static_cast<int64_t>(2 * tiling_.time / kSmallestSharedTime)});
   if (most <= countOf(kept)) return;
   const int64_t length = (countOf(reduced) + most - 1) / most;
   parts_ = (countOf(reduced) + length - 1) / length;
@@ -98,7 +109,8 @@ void GroupWriter::chooseShares() {
 }
 
 bool GroupWriter::isTotal(size_t output) const {
-  return std::any_of(jobs_.begin(), jobs_.end(), [&](const Job& job) { return job.output == output && job.isTotal; });
+  return std::any_of(jobs_.begin(), jobs_.end(),
+                     [&](const Job& job) { return job.output == output && job.isTotal; });
 }
 
 int64_t GroupWriter::elements() const {
@@ -106,7 +118,8 @@ int64_t GroupWriter::elements() const {
   for (const Job& job : jobs_) {
     const Shape& domain = job.traversal.domain;
     const bool isProduct = job.traversal.kind == Traversal::Kind::product;
-    most = std::max(most, (isProduct ? domain.without(job.traversal.reduced.begin) : domain).elements().value());
+    most =
+        std::max(most, (isProduct ? domain.without(job.traversal.reduced.begin) : domain).elements().value());
   }
   return most;
 }
@@ -114,9 +127,12 @@ int64_t GroupWriter::elements() const {
 bool GroupWriter::canOverwrite(size_t output, int32_t memory) const {
   const Stored& target = group_.outputs[output].second;
   const auto isOwnElement = [&](const Access& load) {
-    const auto isThere = [&](const Access& store) { return store.memory == target.memory && store.index == load.index; };
-    return load.memory != memory || (!isTotal(output) && byteSize(load.dtype) == byteSize(target.type.dtype) &&
-                                     std::any_of(stores_.begin(), stores_.end(), isThere));
+    const auto isThere = [&](const Access& store) {
+      return store.memory == target.memory && store.index == load.index;
+    };
+    return load.memory != memory ||
+           (!isTotal(output) && byteSize(load.dtype) == byteSize(target.type.dtype) &&
+            std::any_of(stores_.begin(), stores_.end(), isThere));
   };
   return std::all_of(loads_.begin(), loads_.end(), isOwnElement);
 }
@@ -124,7 +140,8 @@ bool GroupWriter::canOverwrite(size_t output, int32_t memory) const {
 RoutineWork GroupWriter::write() const {
   std::vector<uint64_t> sizes = group_.sizes;
   for (size_t output = 0; output < group_.outputs.size(); ++output) {
-    if (isTotal(output)) sizes[static_cast<size_t>(group_.outputs[output].second.memory)] *= static_cast<uint64_t>(parts_);
+    if (isTotal(output))
+      sizes[static_cast<size_t>(group_.outputs[output].second.memory)] *= static_cast<uint64_t>(parts_);
   }
   Writer writer(target_, std::move(sizes));
   Body(*this, writer).write();
@@ -132,16 +149,18 @@ RoutineWork GroupWriter::write() const {
 
   const Shape& domain = jobs_[0].traversal.domain;
   work.leading = domain.empty() ? std::nullopt : std::optional(domain[0].value());
-  const double time = tiling_.loops.empty() ? effortOf(*work.routine).operations * kOperationCost : tiling_.time;
+  const double time =
+      tiling_.loops.empty() ? effortOf(*work.routine).operations * kOperationCost : tiling_.time;
   work.cost = time / static_cast<double>(elements());
   if (sharedLoop_) work.shares = parts_ > 1 ? parts_ : tiling_.loops[*sharedLoop_].pieces.count();
 
   work.summary = tiling_.loops.empty() ? "routine on scalars" : "routine over";
   for (size_t loop = 0; loop < tiling_.loops.size(); ++loop) {
     const Pieces& pieces = tiling_.loops[loop].pieces;
-    work.summary += text(loop == 0 ? " " : " by ", pieces.size, tiling_.loops[loop].isReduced ? " reduced" : "",
-                         loop == tiling_.vector ? text(" in vectors of ", pieces.width) : "",
-                         loop == tiling_.rows ? text(" in rows of ", pieces.width) : "");
+    work.summary +=
+        text(loop == 0 ? " " : " by ", pieces.size, tiling_.loops[loop].isReduced ? " reduced" : "",
+             loop == tiling_.vector ? text(" in vectors of ", pieces.width) : "",
+             loop == tiling_.rows ? text(" in rows of ", pieces.width) : "");
   }
   return work;
 }

@@ -28,8 +28,8 @@ class GroupWriter {
 
   /// Whether an output may be the very memory of an input of its size.
   bool canOverwrite(size_t output, int32_t memory) const;
-  /// If it is more than 1, threads share the reduced loops. Each output that `isTotal` then has that many parts,
-  /// one after another, and the caller reduces them.
+  /// If it is more than 1, threads share the reduced loops. Each output that `isTotal` then has that many
+  /// parts, one after another, and the caller reduces them.
   int64_t parts() const { return parts_; }
   bool isTotal(size_t output) const;
   /// Of its largest domain.

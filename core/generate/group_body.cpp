@@ -50,8 +50,9 @@ void GroupWriter::Body::write() {
     });
   }
   if (!owner_.group_.lanes) return writeLoops(0);
-  const Id lanes = evaluator_.lanes =
-      writer_.loadLanes(*owner_.group_.lanes, owner_.jobs_[0].traversal.domain.empty() ? 1 : owner_.jobs_[0].traversal.domain[0].value());
+  const Id lanes = evaluator_.lanes = writer_.loadLanes(
+      *owner_.group_.lanes,
+      owner_.jobs_[0].traversal.domain.empty() ? 1 : owner_.jobs_[0].traversal.domain[0].value());
   code_.when(code_.op(Opcode::less, code_.like(lanes, 0), lanes), [&] { writeLoops(0); });
 }
 
@@ -64,9 +65,11 @@ void GroupWriter::Body::writePieces(size_t depth, const Nesting* nesting, Functi
   // Dead lanes are left out if they are whole pieces, and are otherwise computed to no purpose and no harm.
   const bool isLeading =
       std::none_of(loops.begin(), loops.end(), [&](const Loop& other) { return other.axis < loop.axis; }) &&
-      std::all_of(owner_.jobs_.begin(), owner_.jobs_.end(), [](const Job& job) { return job.loopAxes[0] == 0; });
+      std::all_of(owner_.jobs_.begin(), owner_.jobs_.end(),
+                  [](const Job& job) { return job.loopAxes[0] == 0; });
   if (evaluator_.lanes != kNoId && isLeading && !loop.isReduced) {
-    const Id live = writer_.piecesFor(evaluator_.lanes, pieces.size / owner_.jobs_[0].traversal.domain[0].value(), pieces.width);
+    const Id live = writer_.piecesFor(
+        evaluator_.lanes, pieces.size / owner_.jobs_[0].traversal.domain[0].value(), pieces.width);
     pieces.last = pieces.last == kNoId ? live : code_.op(Opcode::minimum, pieces.last, live);
   }
 
@@ -91,8 +94,9 @@ void GroupWriter::Body::writeLoops(size_t depth) {
 
 void GroupWriter::Body::writeReducedLoops(size_t depth) {
   const auto around = [&](FunctionRef<void()> inner) { withSubtotals(inner); };
-  const bool rounds = std::any_of(totals_.begin(), totals_.end(),
-                                  [&](const Total& total) { return evaluator_.totalsOf(*total.job->node).rounds(); });
+  const bool rounds = std::any_of(totals_.begin(), totals_.end(), [&](const Total& total) {
+    return evaluator_.totalsOf(*total.job->node).rounds();
+  });
   const bool isProduct = totals_[0].job->traversal.kind == Traversal::Kind::product;
   const Nesting nesting{isProduct ? kLongestSumOfProducts : kLongestSum, around};
   writePieces(depth, rounds ? &nesting : nullptr, [&] {
@@ -107,15 +111,17 @@ void GroupWriter::Body::writePass() {
     for (const Job& job : owner_.jobs_) {
       if (job.isTotal || (!job.output && job.traversal.kind != Traversal::Kind::gather)) continue;
       // Every index of a gather is checked, though only some of its entries may be used.
-      writeOutput(job, indicesOf(job, row), width_, [&](const Indices& indices) { return evaluator_.at(job.value, indices, width_); });
+      writeOutput(job, indicesOf(job, row), width_,
+                  [&](const Indices& indices) { return evaluator_.at(job.value, indices, width_); });
     }
   }
   for (const Total& total : totals_) {
     // The last piece of a reduced axis may fill only the first elements of the totals.
     const Element before = valueOf(total);
     const int32_t rest = code_[before.re].width - width_;
-    const Element after = evaluator_.accumulate(*total.job->node, indicesOf(*total.job, total.row, total.entry),
-                                                total.job->reducedAxes, width_, concatenate(code_, {{before, 0, width_}}));
+    const Element after =
+        evaluator_.accumulate(*total.job->node, indicesOf(*total.job, total.row, total.entry),
+                              total.job->reducedAxes, width_, concatenate(code_, {{before, 0, width_}}));
     update(total, concatenate(code_, {{after, 0, width_}, {before, width_, rest}}));
   }
   // An output may be an input's memory, so stores come last.
@@ -127,7 +133,8 @@ void GroupWriter::Body::writeOutput(const Job& job, const Indices& start, int32_
                                     FunctionRef<Element(const Indices&)> valueAt) {
   Store store{{}, width};
   forEachEntry(job.traversal.domain, job.keptAxes, start, [&](Indices inResult) {
-    inResult.erase(inResult.begin() + job.traversal.reduced.begin, inResult.begin() + job.traversal.reduced.end);
+    inResult.erase(inResult.begin() + job.traversal.reduced.begin,
+                   inResult.begin() + job.traversal.reduced.end);
     const Element value = valueAt(inResult);
     if (!job.output) return;
     const Stored& target = owner_.group_.outputs[*job.output].second;
@@ -141,7 +148,8 @@ void GroupWriter::Body::writeOutput(const Job& job, const Indices& start, int32_
 }
 
 void GroupWriter::Body::flushStores() {
-  for (const Store& store : std::exchange(pending_, {})) writer_.store(store.access, store.width, store.values);
+  for (const Store& store : std::exchange(pending_, {}))
+    writer_.store(store.access, store.width, store.values);
 }
 
 void GroupWriter::Body::startTotals() {
@@ -150,9 +158,12 @@ void GroupWriter::Body::startTotals() {
     for (const Job& job : owner_.jobs_) {
       if (!job.isTotal) continue;
       const Element identity = evaluator_.totalsOf(*job.node).identity();
-      forEachEntry(job.traversal.domain, job.keptAxes, Indices(job.traversal.domain.size()), [&](const Indices& entry) {
-        totals_.push_back({&job, entry, row, mapParts(identity, [&](Id part) { return code_.localOf(code_.splat(part, width_)); })});
-      });
+      forEachEntry(job.traversal.domain, job.keptAxes, Indices(job.traversal.domain.size()),
+                   [&](const Indices& entry) {
+                     totals_.push_back({&job, entry, row, mapParts(identity, [&](Id part) {
+                                          return code_.localOf(code_.splat(part, width_));
+                                        })});
+                   });
     }
   }
 }
@@ -164,7 +175,8 @@ void GroupWriter::Body::update(const Total& total, Element value) {
 
 void GroupWriter::Body::withSubtotals(FunctionRef<void()> inner) {
   const std::vector<Total> outer = totals_;
-  const int32_t width = std::exchange(width_, code_.draft().locals[static_cast<size_t>(outer[0].locals.re)].width);
+  const int32_t width =
+      std::exchange(width_, code_.draft().locals[static_cast<size_t>(outer[0].locals.re)].width);
   startTotals();
   width_ = width;
   inner();
@@ -188,7 +200,8 @@ void GroupWriter::Body::storeTotals() {
       writeOutput(job, start, foldsVectors() ? rows_ : width_, [&](const Indices& /*entry*/) {
         if (!foldsVectors()) return totals.resultOf(valueOf(totals_[next++]));
         std::vector<Element> ofRows;
-        for (size_t place = next++; place < totals_.size(); place += perRow) ofRows.push_back(valueOf(totals_[place]));
+        for (size_t place = next++; place < totals_.size(); place += perRow)
+          ofRows.push_back(valueOf(totals_[place]));
         return totals.resultOf(totals.fold(ofRows, code_[ofRows[0].re].width));
       });
     }

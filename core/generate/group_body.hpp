@@ -8,7 +8,10 @@ namespace gyre::core::code {
 class GroupWriter::Body {
  public:
   Body(const GroupWriter& owner, Writer& writer, Survey* survey = nullptr)
-      : owner_(owner), writer_(writer), code_(writer.code), evaluator_(owner.graph_, writer, owner.group_.stored, survey),
+      : owner_(owner),
+        writer_(writer),
+        code_(writer.code),
+        evaluator_(owner.graph_, writer, owner.group_.stored, survey),
         point_(owner.axisCount_) {}
 
   /// One pass at these indices, with no loops. Gives the stores.
@@ -32,19 +35,23 @@ class GroupWriter::Body {
   void writeReducedLoops(size_t depth);
   void writePass();
   /// `start` is an index of the job's domain, and `valueAt` is given each index of its result there.
-  void writeOutput(const Job& job, const Indices& start, int32_t width, FunctionRef<Element(const Indices&)> valueAt);
+  void writeOutput(const Job& job, const Indices& start, int32_t width,
+                   FunctionRef<Element(const Indices&)> valueAt);
   void flushStores();
 
   void startTotals();
   /// Runs `inner` on totals of its own, and adds them to the present ones. Sums then lose little to rounding.
   void withSubtotals(FunctionRef<void()> inner);
   void storeTotals();
-  Element valueOf(const Total& total) { return mapParts(total.locals, [&](int32_t local) { return code_.get(local); }); }
+  Element valueOf(const Total& total) {
+    return mapParts(total.locals, [&](int32_t local) { return code_.get(local); });
+  }
   void update(const Total& total, Element value);
   bool foldsVectors() const { return tiling().vector && tiling().loops[*tiling().vector].isReduced; }
 
   const Tiling& tiling() const { return owner_.tiling_; }
-  /// An index of the job's domain at the present point, moved on by so many rows. Unrolled axes are as in `entry`.
+  /// An index of the job's domain at the present point, moved on by so many rows. Unrolled axes are as in
+  /// `entry`.
   Indices indicesOf(const Job& job, int32_t row, Indices entry = {}) const;
 
   const GroupWriter& owner_;

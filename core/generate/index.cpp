@@ -13,7 +13,8 @@ int64_t Index::factorOf(Id id) const {
 
 int64_t Index::low(int32_t width) const {
   int64_t sum = constant + std::min<int64_t>(0, slope * (width - 1));
-  for (const Summand& summand : summands) sum += summand.factor * (summand.factor < 0 ? summand.high : summand.low);
+  for (const Summand& summand : summands)
+    sum += summand.factor * (summand.factor < 0 ? summand.high : summand.low);
   return sum;
 }
 
@@ -27,8 +28,8 @@ Index Index::operator*(int64_t factor) const {
 Index Index::operator+(const Index& other) const {
   Index sum{constant + other.constant, slope + other.slope, summands};
   for (const Summand& summand : other.summands) {
-    const auto place =
-        std::find_if(sum.summands.begin(), sum.summands.end(), [&](const Summand& own) { return own.id >= summand.id; });
+    const auto place = std::find_if(sum.summands.begin(), sum.summands.end(),
+                                    [&](const Summand& own) { return own.id >= summand.id; });
     if (place == sum.summands.end() || place->id != summand.id) {
       sum.summands.insert(place, summand);
     } else if ((place->factor += summand.factor) == 0) {

@@ -24,15 +24,23 @@ Stored atLanes(Stored whole, const Index& lanes) {
 /// The trips of one vector of lanes.
 class VectorOfLanes {
  public:
-  VectorOfLanes(const Graph& graph, const Liveness& live, const LoopView& view, const LaneLoop& loop, Writer& writer,
-                const Index& lanes, int32_t width)
-      : graph_(graph), live_(live), view_(view), loop_(loop), writer_(writer), code_(writer.code), lanes_(lanes),
-        width_(width), stored_(loop.shared), evaluator_(graph, writer, stored_) {
+  VectorOfLanes(const Graph& graph, const Liveness& live, const LoopView& view, const LaneLoop& loop,
+                Writer& writer, const Index& lanes, int32_t width)
+      : graph_(graph),
+        live_(live),
+        view_(view),
+        loop_(loop),
+        writer_(writer),
+        code_(writer.code),
+        lanes_(lanes),
+        width_(width),
+        stored_(loop.shared),
+        evaluator_(graph, writer, stored_) {
     for (const auto& [value, whole] : loop.unchanging) stored_[value] = atLanes(whole, lanes);
   }
 
-  /// Only lanes where `isLive` is true make trips. `spend` takes a trip from the budget, and says if any is left.
-  /// Gives whether some lane has yet to finish.
+  /// Only lanes where `isLive` is true make trips. `spend` takes a trip from the budget, and says if any is
+  /// left. Gives whether some lane has yet to finish.
   Id write(Id isLive, FunctionRef<Id()> spend, bool keepsAll) {
     const Id entering = code_.op(Opcode::bitAnd, load(loop_.goesOn, {}).re, isLive);
     const int32_t active = code_.localOf(entering);
@@ -55,13 +63,17 @@ class VectorOfLanes {
  private:
   Element load(const Stored& whole, const Indices& indices) {
     if (whole.number) return writer_.constant(whole.type.dtype, *whole.number);
-    return mapParts(writer_.load(atLanes(whole, lanes_).at(indices), width_), [&](Id part) { return code_.splat(part, width_); });
+    return mapParts(writer_.load(atLanes(whole, lanes_).at(indices), width_),
+                    [&](Id part) { return code_.splat(part, width_); });
   }
-  Element valueOf(Element locals) { return mapParts(locals, [&](int32_t local) { return code_.get(local); }); }
+  Element valueOf(Element locals) {
+    return mapParts(locals, [&](int32_t local) { return code_.get(local); });
+  }
 
   void forEachState(FunctionRef<void(Value, const Stored&, const Indices&)> visit) {
     for (const auto& entry : loop_.state)
-      forEachIndex(graph_.type(entry.first).shape, [&](const Indices& indices) { visit(entry.first, entry.second, indices); });
+      forEachIndex(graph_.type(entry.first).shape,
+                   [&](const Indices& indices) { visit(entry.first, entry.second, indices); });
   }
 
   void makeTrip(int32_t active, int32_t trips, bool keepsAll) {
@@ -78,7 +90,8 @@ class VectorOfLanes {
       const size_t entry = view_.entryOf(current).value();
       Element next = evaluator_.at(view_.next()[entry], indices, width_);
       // What nothing reads after the loop may run on in a lane that has finished.
-      if (keepsAll || live_.needs(view_.last()[entry])) next = writer_.select(isActive, next, evaluator_.at(current, indices, width_));
+      if (keepsAll || live_.needs(view_.last()[entry]))
+        next = writer_.select(isActive, next, evaluator_.at(current, indices, width_));
       const Element locals = locals_[place++];
       code_.set(locals.re, next.re);
       if (next.isComplex()) code_.set(locals.im, next.im);
@@ -86,7 +99,8 @@ class VectorOfLanes {
 
     const Id made = code_.op(Opcode::add, index, code_.like(index, 1));
     Id goesOn = code_.op(Opcode::bitAnd, isActive, evaluator_.at(view_.goesOn(), {}, width_).re);
-    if (view_.isBounded()) goesOn = code_.op(Opcode::bitAnd, goesOn, code_.op(Opcode::less, made, load(loop_.limit, {}).re));
+    if (view_.isBounded())
+      goesOn = code_.op(Opcode::bitAnd, goesOn, code_.op(Opcode::less, made, load(loop_.limit, {}).re));
     code_.set(trips, live_.needs(view_.tripsMade()) ? code_.op(Opcode::select, isActive, made, index) : made);
     code_.set(active, goesOn);
   }
@@ -101,7 +115,8 @@ class VectorOfLanes {
       } else if (!traversalOf(graph_, node)) {
         check(node);
       } else if (!isPureView(node)) {
-        forEachIndex(graph_.type(node.outputs[0]).shape, [&](const Indices& indices) { evaluator_.at(node.outputs[0], indices, width_); });
+        forEachIndex(graph_.type(node.outputs[0]).shape,
+                     [&](const Indices& indices) { evaluator_.at(node.outputs[0], indices, width_); });
       }
     }
   }
@@ -109,13 +124,16 @@ class VectorOfLanes {
   void runBothSides(const Node& cond) {
     const Id outer = evaluator_.live, isTrue = evaluator_.at(cond.operands[0], {}, width_).re;
     for (size_t side = 0; side < 2; ++side) {
-      evaluator_.live = code_.op(Opcode::bitAnd, outer, side == 0 ? isTrue : code_.op(Opcode::bitNot, isTrue));
+      evaluator_.live =
+          code_.op(Opcode::bitAnd, outer, side == 0 ? isTrue : code_.op(Opcode::bitNot, isTrue));
       run(cond.regions[side]);
     }
     evaluator_.live = outer;
     for (const size_t entry : live_.neededOutputs(cond)) {
       forEachIndex(graph_.type(cond.outputs[entry]).shape, [&](const Indices& indices) {
-        const auto side = [&](size_t which) { return evaluator_.at(graph_.regions[cond.regions[which]].results[entry], indices, width_); };
+        const auto side = [&](size_t which) {
+          return evaluator_.at(graph_.regions[cond.regions[which]].results[entry], indices, width_);
+        };
         evaluator_.define(cond.outputs[entry], indices, width_, writer_.select(isTrue, side(0), side(1)));
       });
     }
@@ -127,8 +145,10 @@ class VectorOfLanes {
     const int64_t site = writer_.addSite({node.origin, work});
     const size_t ok = node.outputs.size();
     forEachIndex(graph_.type(node.operands[ok]).shape, [&](const Indices& indices) {
-      const Id holds = code_.op(Opcode::bitOr, evaluator_.at(node.operands[ok], indices, width_).re, code_.op(Opcode::bitNot, evaluator_.live));
-      code_.check(holds, work.shown ? evaluator_.at(node.operands[ok + 1], indices, width_).re : kNoId, site, Memory::changing);
+      const Id holds = code_.op(Opcode::bitOr, evaluator_.at(node.operands[ok], indices, width_).re,
+                                code_.op(Opcode::bitNot, evaluator_.live));
+      code_.check(holds, work.shown ? evaluator_.at(node.operands[ok + 1], indices, width_).re : kNoId, site,
+                  Memory::changing);
     });
     for (const Value output : node.outputs) {
       forEachIndex(graph_.type(output).shape, [&](const Indices& indices) {
@@ -142,7 +162,8 @@ class VectorOfLanes {
     for (const auto& entry : loop_.state) {
       const Stored own = atLanes(entry.second, lanes_);
       std::vector<std::pair<int64_t, Element>> values;
-      forEachIndex(own.type.shape, [&](const Indices&) { values.emplace_back(values.size(), valueOf(locals_[place++])); });
+      forEachIndex(own.type.shape,
+                   [&](const Indices&) { values.emplace_back(values.size(), valueOf(locals_[place++])); });
       writer_.store(own.at(Indices(own.strides.size())), width_, values);
     }
   }
@@ -162,11 +183,13 @@ class VectorOfLanes {
 
 }  // namespace
 
-RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopView& view, const LaneLoop& loop,
-                          const Target& target) {
+RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopView& view,
+                          const LaneLoop& loop, const Target& target) {
   Writer sketch(target, loop.sizes);
   const Id always = sketch.code.constant(Kind::boolean, 1);
-  VectorOfLanes(graph, live, view, loop, sketch, {}, 1).write(always, [&] { return always; }, true);
+  VectorOfLanes(graph, live, view, loop, sketch, {}, 1)
+      .write(
+          always, [&] { return always; }, true);
   const Routine sketched = sketch.code.finish();
   const Effort effort = effortOf(sketched);
   // Numbers that have run on may be slow to take the sine of.
@@ -177,9 +200,14 @@ RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopVi
   const int32_t together = std::min(interleavingFor(effort.operations, target), 2);
   Writer writer(target, loop.sizes);
   Builder& code = writer.code;
-  Pieces pieces{capacity, together * target.widthFor(effort.elementBytes), {}, code.parameter(Parameter::first), code.parameter(Parameter::last)};
+  Pieces pieces{capacity,
+                together * target.widthFor(effort.elementBytes),
+                {},
+                code.parameter(Parameter::first),
+                code.parameter(Parameter::last)};
   const Id lanes = loop.lanes ? writer.loadLanes(*loop.lanes, capacity) : kNoId;
-  if (loop.lanes) pieces.last = code.op(Opcode::minimum, pieces.last, writer.piecesFor(lanes, 1, pieces.width));
+  if (loop.lanes)
+    pieces.last = code.op(Opcode::minimum, pieces.last, writer.piecesFor(lanes, 1, pieces.width));
 
   const Place budgetPlace = code.inFrame(offsetof(Frame, budget));
   const int32_t budget = code.localOf(code.load(budgetPlace, Kind::int32, 1, Memory::changing));
@@ -190,8 +218,10 @@ RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopVi
   };
   writer.forEachPiece(pieces, [&](Index first, int32_t width) {
     first.slope = width > 1;
-    const Id isLive = loop.lanes ? code.op(Opcode::less, writer.valueOf(first, width, Kind::int32), lanes) : code.constant(Kind::boolean, 1);
-    const Id isUnfinished = VectorOfLanes(graph, live, view, loop, writer, first, width).write(isLive, spend, keepsAll);
+    const Id isLive = loop.lanes ? code.op(Opcode::less, writer.valueOf(first, width, Kind::int32), lanes)
+                                 : code.constant(Kind::boolean, 1);
+    const Id isUnfinished =
+        VectorOfLanes(graph, live, view, loop, writer, first, width).write(isLive, spend, keepsAll);
     code.store(budgetPlace, code.get(budget));
     code.when(isUnfinished, [&] {
       code.store(code.inFrame(offsetof(Frame, pausedShare)),
@@ -201,7 +231,8 @@ RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopVi
   });
 
   RoutineWork work = writer.finish();
-  work.summary = text("loop routine over ", capacity, " lanes in vectors of ", std::min<int64_t>(pieces.width, capacity));
+  work.summary = text("loop routine over ", capacity, " lanes in vectors of ",
+                      std::min<int64_t>(pieces.width, capacity));
   work.leading = capacity;
   work.shares = pieces.count();
   work.pauses = true;

@@ -1,5 +1,5 @@
-// The routine of an `elementLoop`. A vector of lanes keeps its state in registers, and makes trips until all of
-// them have finished.
+// The routine of an `elementLoop`. A vector of lanes keeps its state in registers, and makes trips until all
+// of them have finished.
 #pragma once
 
 #include "generate/evaluator.hpp"
@@ -20,7 +20,7 @@ struct LaneLoop {
   std::optional<int32_t> lanes;
 };
 
-RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopView& view, const LaneLoop& loop,
-                          const Target& target);
+RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopView& view,
+                          const LaneLoop& loop, const Target& target);
 
 }  // namespace gyre::core::code

@@ -19,9 +19,11 @@ void write(const CheckWork& work, StepWriter& step) {
     Id ok = step.read(0, index, count).re;
     if (step.lanes != kNoId) {
       const Id live = code.op(Opcode::mul, step.lanes, code.like(step.lanes, static_cast<double>(each)));
-      ok = code.op(Opcode::bitOr, ok, code.op(Opcode::lessEqual, live, step.writer.valueOf(index, count, Kind::int32)));
+      ok = code.op(Opcode::bitOr, ok,
+                   code.op(Opcode::lessEqual, live, step.writer.valueOf(index, count, Kind::int32)));
     }
-    code.check(code.splat(ok, count), work.shown ? step.read(1, index, count).re : kNoId, site, Memory::changing);
+    code.check(code.splat(ok, count), work.shown ? step.read(1, index, count).re : kNoId, site,
+               Memory::changing);
   });
 }
 
@@ -35,7 +37,8 @@ void write(const ScatterWork& work, StepWriter& step) {
       step.writer.store(target, width, value);
     });
   };
-  const auto positionsPerLane = work.batch.shape.empty() ? std::optional(perLane(work.positions, work.leading)) : std::nullopt;
+  const auto positionsPerLane =
+      work.batch.shape.empty() ? std::optional(perLane(work.positions, work.leading)) : std::nullopt;
   step.forEachEntry(work.batch, 1, [&](const Indices& entries, int32_t) {
     step.forEach(work.positions, 1, positionsPerLane, [&](const Index& position, int32_t) {
       const Id index = step.read(1, entries[1] * work.positions + position).re;
@@ -51,9 +54,12 @@ void write(const ScatterWork& work, StepWriter& step) {
 bool suits(const CheckWork& work) { return !work.shown || !isComplex(*work.shown); }
 bool suits(const ScatterWork& /*work*/) { return true; }
 bool suits(const TapeAccess& work) { return work.rowElements <= kLongestTapeRow; }
-bool suits(const CholeskyWork& work) { return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix; }
+bool suits(const CholeskyWork& work) {
+  return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix;
+}
 bool suits(const SolveWork& work) {
-  return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix && work.columns <= kMostUnrolledColumns;
+  return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix &&
+         work.columns <= kMostUnrolledColumns;
 }
 
 }  // namespace
@@ -79,11 +85,13 @@ void StepWriter::forEach(int64_t size, int32_t width, std::optional<int64_t> per
 
 void StepWriter::alongRow(int64_t size, DType dtype, FunctionRef<void(const Index&, int32_t)> visit) {
   // A tiny tensor lies in registers as scalars.
-  const int32_t width = Unrolling().unrolls(size) ? 1 : 2 * writer.target.widthFor(static_cast<int64_t>(byteSize(dtype)));
+  const int32_t width =
+      Unrolling().unrolls(size) ? 1 : 2 * writer.target.widthFor(static_cast<int64_t>(byteSize(dtype)));
   forEach(size, std::min(width, kMostWidth), {}, visit);
 }
 
-void StepWriter::forEachEntry(const Batch& batch, int32_t width, FunctionRef<void(const Indices&, int32_t)> visit) {
+void StepWriter::forEachEntry(const Batch& batch, int32_t width,
+                              FunctionRef<void(const Indices&, int32_t)> visit) {
   const std::vector<std::vector<int64_t>> shapes = joined(batch.operands, {batch.shape});
   size_t last = batch.shape.size();
   while (last > 1 && batch.shape[last - 1] == 1) --last;
@@ -91,11 +99,12 @@ void StepWriter::forEachEntry(const Batch& batch, int32_t width, FunctionRef<voi
   if (width > 1) copies_ = kMostCopies;
   const auto along = [&](const auto& self, size_t axis, const Indices& entries, int32_t count) -> void {
     if (axis == last) return visit(entries, count);
-    forEach(batch.shape[axis], axis + 1 == last ? width : 1, axis == 0 ? std::optional<int64_t>(1) : std::nullopt,
-            [&](const Index& index, int32_t elements) {
+    forEach(batch.shape[axis], axis + 1 == last ? width : 1,
+            axis == 0 ? std::optional<int64_t>(1) : std::nullopt, [&](const Index& index, int32_t elements) {
               Indices inner = entries;
               for (size_t operand = 0; operand < shapes.size(); ++operand) {
-                if (shapes[operand][axis] != 1) inner[operand] = entries[operand] * shapes[operand][axis] + index;
+                if (shapes[operand][axis] != 1)
+                  inner[operand] = entries[operand] * shapes[operand][axis] + index;
               }
               self(self, axis + 1, inner, elements);
             });

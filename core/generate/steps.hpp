@@ -25,11 +25,13 @@ class StepWriter {
 
   /// Runs `body` if there are lanes to work on.
   void withLanes(int64_t capacity, FunctionRef<void()> body);
-  /// `visit` is given, for each operand of the batch and then for the result, the entry that it has. Entries go
-  /// `width` at a time along the last axis that is longer than 1.
-  void forEachEntry(const Batch& batch, int32_t width, FunctionRef<void(const Indices&, int32_t width)> visit);
+  /// `visit` is given, for each operand of the batch and then for the result, the entry that it has. Entries
+  /// go `width` at a time along the last axis that is longer than 1.
+  void forEachEntry(const Batch& batch, int32_t width,
+                    FunctionRef<void(const Indices&, int32_t width)> visit);
   /// `size` entries of the leading axis, `perLane` to a lane, or else of another.
-  void forEach(int64_t size, int32_t width, std::optional<int64_t> perLane, FunctionRef<void(const Index&, int32_t)> visit);
+  void forEach(int64_t size, int32_t width, std::optional<int64_t> perLane,
+               FunctionRef<void(const Index&, int32_t)> visit);
   /// In vectors that suit the type.
   void alongRow(int64_t size, DType dtype, FunctionRef<void(const Index&, int32_t)> visit);
 

@@ -20,9 +20,11 @@ class TapeRow {
     };
     // A wrong handle reads the window of tape 0, which is always empty, so the host gets to see it.
     const Id bits = code_.cast(handle_, Kind::uint32);
-    const Id safe = code_.op(select, code_.op(less, bits, inFrame(offsetof(Frame, tapeCount), Kind::uint32)), bits, code_.like(bits, 0));
-    window_ = code_.op(add, inFrame(offsetof(Frame, tapes), Kind::address),
-                       code_.op(mul, code_.cast(safe, Kind::address), inFrame(offsetof(Frame, tapeBytes), Kind::address)));
+    const Id safe = code_.op(select, code_.op(less, bits, inFrame(offsetof(Frame, tapeCount), Kind::uint32)),
+                             bits, code_.like(bits, 0));
+    window_ = code_.op(
+        add, inFrame(offsetof(Frame, tapes), Kind::address),
+        code_.op(mul, code_.cast(safe, Kind::address), inFrame(offsetof(Frame, tapeBytes), Kind::address)));
   }
 
   Id length() { return field(offsetof(TapeWindow, length), Kind::uint32); }
@@ -30,9 +32,11 @@ class TapeRow {
 
   /// The row as a memory, with the tape's length no less than its index.
   int32_t open() {
-    const Id isInWindow = code_.op(bitAnd, code_.op(less, placeInWindow(), field(offsetof(TapeWindow, count), Kind::uint32)),
-                                   code_.op(equal, field(offsetof(TapeWindow, rowBytes), Kind::address), code_.address(bytes_)));
-    code_.when(code_.op(bitNot, code_.op(bitAnd, isInWindow, code_.op(lessEqual, index, length()))), [&] { callHost(); });
+    const Id isInWindow = code_.op(
+        bitAnd, code_.op(less, placeInWindow(), field(offsetof(TapeWindow, count), Kind::uint32)),
+        code_.op(equal, field(offsetof(TapeWindow, rowBytes), Kind::address), code_.address(bytes_)));
+    code_.when(code_.op(bitNot, code_.op(bitAnd, isInWindow, code_.op(lessEqual, index, length()))),
+               [&] { callHost(); });
     const Id offset = code_.op(mul, code_.cast(placeInWindow(), Kind::address), code_.address(bytes_));
     return step_.writer.addMemory(code_.op(add, field(offsetof(TapeWindow, rows), Kind::address), offset),
                                   static_cast<uint64_t>(bytes_));
@@ -40,7 +44,8 @@ class TapeRow {
 
   void callHost() {
     const Id status = code_.call(Service::openRow, site_, handle_, code_.cast(index, Kind::int32));
-    code_.when(code_.op(notEqual, status, code_.like(status, 0)), [&] { code_.leave(Status::serviceFailed); });
+    code_.when(code_.op(notEqual, status, code_.like(status, 0)),
+               [&] { code_.leave(Status::serviceFailed); });
   }
 
  private:
@@ -70,7 +75,8 @@ void write(const AddToTapeWork& work, StepWriter& step) {
       step.alongRow(work.rowElements, work.dtype, [&](const Index& along, int32_t width) {
         const Access target{memory, work.dtype, along};
         const Element value = step.read(2, entries[2] * work.rowElements + along, width);
-        step.writer.store(target, width, adds ? step.sum(step.writer.load(target, width, Memory::changing), value) : value);
+        step.writer.store(target, width,
+                          adds ? step.sum(step.writer.load(target, width, Memory::changing), value) : value);
       });
     };
     const auto append = [&] {
@@ -88,9 +94,10 @@ void write(const ReadTapeWork& work, StepWriter& step) {
     TapeRow row(work, step, entries, site);
     const auto fill = [&](std::optional<int32_t> memory) {
       step.alongRow(work.rowElements, work.dtype, [&](const Index& along, int32_t width) {
-        step.writer.store({step.operands.outputs[0].memory, work.dtype, entries.back() * work.rowElements + along}, width,
-                          memory ? step.writer.load({*memory, work.dtype, along}, width, Memory::changing)
-                                 : step.writer.constant(work.dtype, 0));
+        step.writer.store(
+            {step.operands.outputs[0].memory, work.dtype, entries.back() * work.rowElements + along}, width,
+            memory ? step.writer.load({*memory, work.dtype, along}, width, Memory::changing)
+                   : step.writer.constant(work.dtype, 0));
       });
     };
     const auto pastTheEnd = [&] {

@@ -38,11 +38,13 @@ class Chooser {
 
     double operations = sketch_.operations;
     for (size_t loop = 0; loop < loops().size(); ++loop)
-      operations *= std::ceil(static_cast<double>(loops()[loop].pieces.size) / (loop == tiling_.vector ? width_ : 1));
+      operations *=
+          std::ceil(static_cast<double>(loops()[loop].pieces.size) / (loop == tiling_.vector ? width_ : 1));
     for (Loop& loop : loops()) loop.pieces.unrolled = operations <= kMostUnrolledOperations;
 
     // A product keeps a strip of columns in the cache, and passes all the rows by it.
-    if (sketch_.isProduct && tiling_.rows && !loops()[*tiling_.vector].isReduced && *tiling_.rows < *tiling_.vector) {
+    if (sketch_.isProduct && tiling_.rows && !loops()[*tiling_.vector].isReduced &&
+        *tiling_.rows < *tiling_.vector) {
       std::swap(loops()[*tiling_.rows], loops()[*tiling_.vector]);
       std::swap(tiling_.rows, tiling_.vector);
     }
@@ -55,7 +57,8 @@ class Chooser {
 
   void findDependences() {
     dependences_.resize(sketch_.code.draft().statements.size());
-    for (size_t loop = 0; loop < loops().size(); ++loop) dependences_[static_cast<size_t>(unknownOf(loop))] = 1U << loop;
+    for (size_t loop = 0; loop < loops().size(); ++loop)
+      dependences_[static_cast<size_t>(unknownOf(loop))] = 1U << loop;
     for (Id id = 0; id < sketch_.code.draft().size(); ++id) {
       sketch_.code[id].forEachUse(
           [&](Id use) { dependences_[static_cast<size_t>(id)] |= dependences_[static_cast<size_t>(use)]; });
@@ -80,9 +83,11 @@ class Chooser {
   double penaltyOf(const Access& access, size_t loop, double filled) {
     const std::optional<int64_t> spacing = spacingOf(access, loop);
     if (spacing && *spacing <= 1) return 0;
-    double penalty = spacing && *spacing <= std::min(width_, 8) ? static_cast<double>(*spacing) : 1.5 * filled;
+    double penalty =
+        spacing && *spacing <= std::min(width_, 8) ? static_cast<double>(*spacing) : 1.5 * filled;
     // It leaves the loops that it does not vary with.
-    for (auto inner = static_cast<size_t>(std::bit_width(loopsOf(access.index))); inner < loops().size(); ++inner)
+    for (auto inner = static_cast<size_t>(std::bit_width(loopsOf(access.index))); inner < loops().size();
+         ++inner)
       penalty /= static_cast<double>(loops()[inner].pieces.size);
     return penalty;
   }
@@ -92,7 +97,8 @@ class Chooser {
     const auto size = static_cast<double>(loops()[loop].pieces.size);
     const double filled = size / std::ceil(size / width_);
     double cost = sketch_.operations;
-    for (const Access& access : joined(sketch_.survey.loads, sketch_.stores)) cost += penaltyOf(access, loop, filled);
+    for (const Access& access : joined(sketch_.survey.loads, sketch_.stores))
+      cost += penaltyOf(access, loop, filled);
     cost /= filled;
     if (!loops()[loop].isReduced) return cost;
     double folding = 2 * std::log2(width_) * static_cast<double>(sketch_.totals);
@@ -102,9 +108,9 @@ class Chooser {
 
   void choosePieces(Loop& loop) {
     const int64_t size = loop.pieces.size, vectors = (size + width_ - 1) / width_;
-    const bool isScattered = std::any_of(sketch_.survey.loads.begin(), sketch_.survey.loads.end(), [&](const Access& access) {
-      return penaltyOf(access, *tiling_.vector, width_) > width_ / 2.0;
-    });
+    const bool isScattered = std::any_of(
+        sketch_.survey.loads.begin(), sketch_.survey.loads.end(),
+        [&](const Access& access) { return penaltyOf(access, *tiling_.vector, width_) > width_ / 2.0; });
     int32_t together = isScattered ? 1 : interleavingFor(sketch_.operations, target_);
     const bool isShort = sketch_.operations <= kShortBody && !isScattered;
     if (sketch_.totals > 0 && isShort) together = sketch_.totals <= 2 ? 4 : 2;
@@ -147,7 +153,8 @@ class Chooser {
     for (const auto& [index, border] : sketch_.survey.crossings) {
       const int64_t factor = index.factorOf(unknownOf(*tiling_.vector));
       if (factor == 0 || index.summands.size() != 1) continue;
-      const int64_t cut = factor > 0 ? (border - index.constant + factor - 1) / factor : (index.constant - border) / -factor + 1;
+      const int64_t cut = factor > 0 ? (border - index.constant + factor - 1) / factor
+                                     : (index.constant - border) / -factor + 1;
       if (cut <= 0 || cut >= loop.pieces.size) continue;
       if (std::find(cutPieces.begin(), cutPieces.end(), cut / loop.pieces.width) == cutPieces.end()) {
         if (cutPieces.size() == kMostCutPieces) continue;
@@ -182,8 +189,11 @@ std::vector<Loop> mergeLoops(std::vector<Loop> loops, const Sketch& sketch) {
     const auto continues = [&](const Index& index) {
       return index.factorOf(first) == index.factorOf(second) * loops[inner].pieces.size;
     };
-    const auto usesEither = [&](const Index& index) { return index.factorOf(first) != 0 || index.factorOf(second) != 0; };
-    if (loops[inner - 1].isReduced != loops[inner].isReduced || !std::all_of(free.begin(), free.end(), continues) ||
+    const auto usesEither = [&](const Index& index) {
+      return index.factorOf(first) != 0 || index.factorOf(second) != 0;
+    };
+    if (loops[inner - 1].isReduced != loops[inner].isReduced ||
+        !std::all_of(free.begin(), free.end(), continues) ||
         std::any_of(confined.begin(), confined.end(), usesEither)) {
       continue;
     }

@@ -9,7 +9,8 @@ namespace gyre::core::code {
 Element concatenate(Builder& code, const std::vector<Run>& runs) {
   const auto part = [&](Id Element::*which) {
     std::vector<Pick> picks;
-    for (const Run& run : runs) picks = joined(std::move(picks), code.picksOf(run.source.*which, run.first, run.count));
+    for (const Run& run : runs)
+      picks = joined(std::move(picks), code.picksOf(run.source.*which, run.first, run.count));
     return code.assemble(std::move(picks));
   };
   return {part(&Element::re), runs[0].source.isComplex() ? part(&Element::im) : kNoId};
@@ -25,7 +26,8 @@ Element Totals::identity() const {
   if (reduction_ == Reduction::maximum) value = all.low;
 
   // If no term is better than this, all are equal to it, and the first is the answer.
-  if (kind_ == Traversal::Kind::argExtreme) return {code_.constant(kind, value), code_.constant(Kind::int32, 0)};
+  if (kind_ == Traversal::Kind::argExtreme)
+    return {code_.constant(kind, value), code_.constant(Kind::int32, 0)};
   return {code_.constant(kind, value),
           isComplex(dtype_) ? code_.constant(kind, reduction_ == Reduction::sum ? zero : 0) : kNoId};
 }
@@ -34,7 +36,8 @@ Element Totals::better(Element a, Element b, bool isInOrder) const {
   using enum Opcode;
   // A NaN is better than any number.
   const auto beats = [&](Id x, Id y) {
-    const Id isNoBetter = reduction_ == Reduction::maximum ? code_.op(lessEqual, x, y) : code_.op(lessEqual, y, x);
+    const Id isNoBetter =
+        reduction_ == Reduction::maximum ? code_.op(lessEqual, x, y) : code_.op(lessEqual, y, x);
     const Id isBetter = code_.op(bitNot, isNoBetter);
     return isInexact(dtype_) ? code_.op(bitAnd, isBetter, code_.op(equal, y, y)) : isBetter;
   };
@@ -55,7 +58,8 @@ Element Totals::merge(Element a, Element b) const {
     return {code_.op(sub, code_.op(mul, a.re, b.re), code_.op(mul, a.im, b.im)),
             code_.op(add, code_.op(mul, a.re, b.im), code_.op(mul, a.im, b.re))};
   }
-  const Opcode opcode = reduction_ == Reduction::sum ? add : (isProduct ? mul : (isLeast ? minimum : maximum));
+  const Opcode opcode =
+      reduction_ == Reduction::sum ? add : (isProduct ? mul : (isLeast ? minimum : maximum));
   return {code_.op(opcode, a.re, b.re), a.isComplex() ? code_.op(opcode, a.im, b.im) : kNoId};
 }
 
@@ -70,7 +74,8 @@ Element Totals::addProduct(Element total, Element a, Element b) const {
     return sum == kNoId ? product : code_.op(Opcode::add, sum, product);
   };
   if (!a.isComplex()) return {add(total.re, a.re, b.re)};
-  return {add(add(total.re, a.re, b.re), code_.op(Opcode::neg, a.im), b.im), add(add(total.im, a.re, b.im), a.im, b.re)};
+  return {add(add(total.re, a.re, b.re), code_.op(Opcode::neg, a.im), b.im),
+          add(add(total.im, a.re, b.im), a.im, b.re)};
 }
 
 Element Totals::fold(const std::vector<Element>& totals, int32_t width) const {
@@ -87,7 +92,8 @@ Element Totals::fold(const std::vector<Element>& totals, int32_t width) const {
     }
     const Element merged = merge(concatenate(code_, lower), concatenate(code_, upper));
     width = kept;
-    for (size_t row = 0; row < rows.size(); ++row) rows[row] = {merged, static_cast<int32_t>(row) * width, width};
+    for (size_t row = 0; row < rows.size(); ++row)
+      rows[row] = {merged, static_cast<int32_t>(row) * width, width};
   }
   return concatenate(code_, rows);
 }

@@ -5,8 +5,8 @@
 
 namespace gyre::core::code {
 
-/// The arithmetic of one reduction. A *total* is an Element: a number, or an extreme with its int32 place where
-/// the imaginary part would be.
+/// The arithmetic of one reduction. A *total* is an Element: a number, or an extreme with its int32 place
+/// where the imaginary part would be.
 class Totals {
  public:
   /// `dtype` is that of the terms.
@@ -19,9 +19,12 @@ class Totals {
   Element extend(Element total, Element later) const;
   /// `a * b`, and `total` too if it is there.
   Element addProduct(Element total, Element a, Element b) const;
-  /// Merges the elements of each total, which all have this width, and gives a vector with an element for each.
+  /// Merges the elements of each total, which all have this width, and gives a vector with an element for
+  /// each.
   Element fold(const std::vector<Element>& totals, int32_t width) const;
-  Element resultOf(Element total) const { return kind_ == Traversal::Kind::argExtreme ? Element{total.im} : total; }
+  Element resultOf(Element total) const {
+    return kind_ == Traversal::Kind::argExtreme ? Element{total.im} : total;
+  }
 
   /// Whether the order of its terms changes a result.
   bool rounds() const { return isInexact(dtype_) && reduction_ == Reduction::sum; }

@@ -13,7 +13,9 @@ constexpr int64_t kMostInterleaved = 8;
 double operationsOf(const Statement& statement) {
   constexpr double kFunction = 30, kDivision = 4;
   const Action action = statement.action;
-  if (action <= Action::base || action == Action::get || action == Action::set || statement.kind == Kind::address) return 0;
+  if (action <= Action::base || action == Action::get || action == Action::set ||
+      statement.kind == Kind::address)
+    return 0;
   if (isFunction(statement.opcode)) return isFloat(statement.kind) ? kFunction : 2 * kDivision;
   return statement.opcode == Opcode::div || statement.opcode == Opcode::sqrt ? kDivision : 1;
 }
@@ -37,20 +39,24 @@ int32_t Writer::addMemory(Id base, uint64_t bytes) {
 Id Writer::valueOf(const Index& index, int32_t width, Kind kind) {
   // An int32 wraps, and so does the sum that it is part of.
   const auto number = [&](int64_t value) {
-    return code.constant(kind, static_cast<double>(kind == Kind::address ? value : static_cast<int32_t>(value)));
+    return code.constant(kind,
+                         static_cast<double>(kind == Kind::address ? value : static_cast<int32_t>(value)));
   };
   Id sum = number(index.constant);
   if (index.slope != 0) {
     std::vector<Pick> ramp;
-    for (int32_t element = 0; element < width; ++element) ramp.push_back({number(index.constant + index.slope * element)});
+    for (int32_t element = 0; element < width; ++element)
+      ramp.push_back({number(index.constant + index.slope * element)});
     sum = code.assemble(std::move(ramp));
   }
   // What changes least is added first, so that it can leave the inner loops.
   std::vector<Summand> summands = index.summands;
-  std::stable_sort(summands.begin(), summands.end(),
-                   [&](const Summand& a, const Summand& b) { return code.depthOf(a.id) < code.depthOf(b.id); });
+  std::stable_sort(summands.begin(), summands.end(), [&](const Summand& a, const Summand& b) {
+    return code.depthOf(a.id) < code.depthOf(b.id);
+  });
   for (const Summand& summand : summands)
-    sum = code.op(Opcode::add, sum, code.op(Opcode::mul, code.cast(summand.id, kind), number(summand.factor)));
+    sum =
+        code.op(Opcode::add, sum, code.op(Opcode::mul, code.cast(summand.id, kind), number(summand.factor)));
   return sum;
 }
 
@@ -99,16 +105,18 @@ bool Writer::isInRange(const PartAccess& access, int32_t width) const {
 
 Place Writer::placeOf(const PartAccess& access, int32_t width) {
   if (!isInRange(access, width)) failInternally("generated code would reach outside a buffer");
-  // The part that varies starts from zero. Neighbouring accesses then share a pointer, and no offset is negative.
+  // The part that varies starts from zero. Neighbouring accesses then share a pointer, and no offset is
+  // negative.
   const int32_t bytes = bytesOf(access.kind);
   const Index varying{0, 0, access.index.summands};
   const int64_t least = varying.low(1);
   const auto added = addedBases_.find(access.memory);
   const bool isOperand = added == addedBases_.end();
-  const Index pointer = (varying + -least) * bytes + Index{0, 0, {{isOperand ? code.base(access.memory) : added->second}}};
+  const Index pointer =
+      (varying + -least) * bytes + Index{0, 0, {{isOperand ? code.base(access.memory) : added->second}}};
   const int64_t stride = width == 1 ? 0 : access.index.slope * bytes;
-  return {isOperand ? access.memory : kOtherMemory, valueOf(pointer, 1, Kind::address), (access.index.constant + least) * bytes,
-          static_cast<int32_t>(stride)};
+  return {isOperand ? access.memory : kOtherMemory, valueOf(pointer, 1, Kind::address),
+          (access.index.constant + least) * bytes, static_cast<int32_t>(stride)};
 }
 
 Id Writer::reversed(Id vector) {
@@ -161,7 +169,8 @@ Id Writer::loadPart(PartAccess access, int32_t width, Memory memory) {
   }
   const Id all = code.load(placeOf(access, length), access.kind, length, memory);
   std::vector<Pick> picks;
-  for (int32_t element = phase; element < length; element += static_cast<int32_t>(spacing)) picks.push_back({all, element});
+  for (int32_t element = phase; element < length; element += static_cast<int32_t>(spacing))
+    picks.push_back({all, element});
   return code.assemble(std::move(picks));
 }
 
@@ -170,7 +179,8 @@ Element Writer::load(const Access& access, int32_t width, Memory memory) {
           isComplex(access.dtype) ? loadPart(partOf(access, 1), width, memory) : kNoId};
 }
 
-void Writer::store(const Access& access, int32_t width, const std::vector<std::pair<int64_t, Element>>& values) {
+void Writer::store(const Access& access, int32_t width,
+                   const std::vector<std::pair<int64_t, Element>>& values) {
   PartAccess whole = partOf(access, 0);
   Index& index = whole.index;
   if (!isUniform({0, 0, index.summands}, width)) failInternally("a vector would be scattered");
@@ -183,7 +193,8 @@ void Writer::store(const Access& access, int32_t width, const std::vector<std::p
   const auto count = static_cast<int64_t>(parts.size());
   bool interleaves = width > 1 && count > 1 && count <= kMostInterleaved && index.slope == count &&
                      whole.kind != Kind::boolean;
-  for (int64_t place = 0; place < count; ++place) interleaves &= parts[static_cast<size_t>(place)].first == place;
+  for (int64_t place = 0; place < count; ++place)
+    interleaves &= parts[static_cast<size_t>(place)].first == place;
   if (interleaves) {
     std::vector<Pick> picks;
     for (int32_t element = 0; element < width; ++element) {
@@ -213,7 +224,8 @@ Index Writer::checkedIndex(Id index, const Indexing& work, const char* op, Id li
   const int64_t last = work.length - work.window;
   const auto number = [&](int64_t value) { return code.constant(Kind::uint32, static_cast<double>(value)); };
   const Id bits = code.cast(index, Kind::uint32);
-  Id start = code.op(Opcode::select, code.op(less, index, code.like(index, 0)), code.op(add, bits, number(work.length)), bits);
+  Id start = code.op(Opcode::select, code.op(less, index, code.like(index, 0)),
+                     code.op(add, bits, number(work.length)), bits);
   if (live != kNoId) start = code.op(Opcode::select, live, start, number(0));
 
   // Equal checks share a site, so that they merge.
@@ -229,13 +241,15 @@ Index Writer::checkedIndex(Id index, const Indexing& work, const char* op, Id li
 
 Id Writer::loadLanes(int32_t memory, int64_t capacity) {
   const Id lanes = load({memory, DType::int32}, 1).re;
-  return code.op(Opcode::minimum, lanes, code.like(lanes, static_cast<double>(std::min<int64_t>(capacity, INT32_MAX))));
+  return code.op(Opcode::minimum, lanes,
+                 code.like(lanes, static_cast<double>(std::min<int64_t>(capacity, INT32_MAX))));
 }
 
 Id Writer::piecesFor(Id lanes, int64_t perLane, int32_t width) {
   const auto number = [&](int64_t value) { return code.constant(Kind::uint32, static_cast<double>(value)); };
   const Id entries = code.op(Opcode::mul, code.cast(lanes, Kind::uint32), number(perLane));
-  return code.cast(code.op(Opcode::floorDiv, code.op(Opcode::add, entries, number(width - 1)), number(width)), Kind::address);
+  return code.cast(code.op(Opcode::floorDiv, code.op(Opcode::add, entries, number(width - 1)), number(width)),
+                   Kind::address);
 }
 
 void Writer::count(Id first, Id last, int64_t step, FunctionRef<void(Id)> visit) {
@@ -249,7 +263,8 @@ void Writer::count(Id first, Id last, int64_t step, FunctionRef<void(Id)> visit)
   });
 }
 
-void Writer::countInLevels(Id first, Id last, int64_t most, const Nesting* nesting, FunctionRef<void(Id)> visit) {
+void Writer::countInLevels(Id first, Id last, int64_t most, const Nesting* nesting,
+                           FunctionRef<void(Id)> visit) {
   int64_t step = 1;
   // A level of only two or three trips would gain nothing.
   while (nesting != nullptr && step * nesting->trips * (step == 1 ? 2 : 1) < most) step *= nesting->trips;
@@ -264,7 +279,8 @@ void Writer::forEachPiece(const Pieces& pieces, FunctionRef<void(const Index&, i
                           const Nesting* nesting) {
   const int64_t width = pieces.width;
   std::vector<int64_t> borders{0, pieces.size / width, pieces.count()};
-  for (const int64_t cut : pieces.cuts) borders = joined(std::move(borders), {cut / width, (cut + width - 1) / width});
+  for (const int64_t cut : pieces.cuts)
+    borders = joined(std::move(borders), {cut / width, (cut + width - 1) / width});
   for (int64_t piece = 1; pieces.unrolled && piece < pieces.count(); ++piece) borders.push_back(piece);
   std::sort(borders.begin(), borders.end());
   borders.erase(std::unique(borders.begin(), borders.end()), borders.end());
@@ -275,9 +291,11 @@ void Writer::forEachPiece(const Pieces& pieces, FunctionRef<void(const Index&, i
     if (pieces.first != kNoId) first = code.op(Opcode::maximum, first, pieces.first);
     if (pieces.last != kNoId) last = code.op(Opcode::minimum, last, pieces.last);
     code.when(code.op(Opcode::less, first, last), [&] {
-      if (end - begin == 1) return visit({begin * width}, static_cast<int32_t>(std::min(width, pieces.size - begin * width)));
-      countInLevels(first, last, end - begin, nesting,
-                    [&](Id piece) { visit({0, 0, {{piece, width, begin, end - 1}}}, pieces.width); });
+      if (end - begin == 1)
+        return visit({begin * width}, static_cast<int32_t>(std::min(width, pieces.size - begin * width)));
+      countInLevels(first, last, end - begin, nesting, [&](Id piece) {
+        visit({0, 0, {{piece, width, begin, end - 1}}}, pieces.width);
+      });
     });
   }
 }

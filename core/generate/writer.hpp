@@ -73,7 +73,8 @@ class Writer {
   /// `visit` is given the piece's first entry, and its width.
   void forEachPiece(const Pieces& pieces, FunctionRef<void(const Index&, int32_t)> visit,
                     const Nesting* nesting = nullptr);
-  /// How many pieces hold the first `lanes` entries of a leading axis, each of which is `perLane` of their own.
+  /// How many pieces hold the first `lanes` entries of a leading axis, each of which is `perLane` of their
+  /// own.
   Id piecesFor(Id lanes, int64_t perLane, int32_t width);
   /// The lane count that lies in a memory.
   Id loadLanes(int32_t memory, int64_t capacity);

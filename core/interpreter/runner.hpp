@@ -34,6 +34,4 @@ class KernelRunner {
 /// The SIMD block interpreter. Generated code gives its bits, but for the order of sums.
 std::unique_ptr<const KernelRunner> interpret(const Kernel& kernel);
 
-
-
 }  // namespace gyre::core

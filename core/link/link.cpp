@@ -31,7 +31,8 @@ void addUnit(Plan& plan, size_t step, Unit unit, const code::Routine& routine) {
 void link(Plan& plan) {
   std::vector<bool> swapped(plan.slots.size());
   for (const Step& step : plan.steps) {
-    if (const auto* swap = std::get_if<Swap>(&step.action)) swapped[swap->first] = swapped[swap->second] = true;
+    if (const auto* swap = std::get_if<Swap>(&step.action))
+      swapped[swap->first] = swapped[swap->second] = true;
   }
 
   size_t nestEnd = 0;

@@ -43,7 +43,8 @@ NestWriter::Part NestWriter::readPart(size_t step) {
   Part part{step, step + 1};
   if (const auto* task = std::get_if<Task>(&action)) {
     isInlinable(*task) ? slots_.noteInlined(*task) : slots_.noteCalled(*task);
-    part.cost = isInlinable(*task) ? workCostOf(plan_.steps[step]) : static_cast<double>(costOf(plan_.steps[step]));
+    part.cost =
+        isInlinable(*task) ? workCostOf(plan_.steps[step]) : static_cast<double>(costOf(plan_.steps[step]));
     part.pauses = !isInlinable(*task) && (part.cost > kLongestUnbroken || canPause(task->work));
     if (part.pauses) part.cost = 0;
     return part;
@@ -122,8 +123,9 @@ void NestWriter::writeParts(const Parts& parts, size_t runs) {
     // By the end of the last part that can pause, the routine has resumed.
     if (pausing == parts.end()) return writePlain();
     if (next != pausing) code_.when(isRunning(), writePlain);
-    const Id isDue = hasOnePause ? code_.constant(Kind::boolean, 1)
-                                 : code_.op(Opcode::bitOr, isRunning(), resumesIn(pausing->first, pausing->end));
+    const Id isDue = hasOnePause
+                         ? code_.constant(Kind::boolean, 1)
+                         : code_.op(Opcode::bitOr, isRunning(), resumesIn(pausing->first, pausing->end));
     code_.when(isDue, [&] { writePart(*pausing, runs); });
     next = pausing + 1;
   }
@@ -138,9 +140,12 @@ void NestWriter::writePart(const Part& part, size_t runs) {
   const int32_t isTaken = code_.newLocal(Kind::boolean);
   const auto decide = [&] {
     const auto* jump = std::get_if<Jump>(&action);
-    code_.set(isTaken, jump != nullptr ? slots_.read(*jump->unless, Kind::boolean) : keysDiffer(std::get<SkipIfSame>(action)));
+    code_.set(isTaken, jump != nullptr ? slots_.read(*jump->unless, Kind::boolean)
+                                       : keysDiffer(std::get<SkipIfSame>(action)));
   };
-  const auto recall = [&] { code_.set(isTaken, resumesIn(part.first, part.otherwise.empty() ? part.end : part.otherwise[0].first)); };
+  const auto recall = [&] {
+    code_.set(isTaken, resumesIn(part.first, part.otherwise.empty() ? part.end : part.otherwise[0].first));
+  };
   code_.when(part.pauses ? isRunning() : code_.constant(Kind::boolean, 1), decide, recall);
   writeBranch(part, code_.get(isTaken));
 }
@@ -182,7 +187,9 @@ void NestWriter::writeTask(const Part& part, size_t runs) {
 Id NestWriter::callStep(size_t step, bool takesBudget) {
   if (takesBudget) code_.store(budgetPlace(), code_.get(budget_));
   const Id status = code_.call(Service::runStep, static_cast<int64_t>(step), number(takesBudget));
-  const auto is = [&](Status other) { return code_.op(Opcode::equal, status, number(static_cast<int64_t>(other))); };
+  const auto is = [&](Status other) {
+    return code_.op(Opcode::equal, status, number(static_cast<int64_t>(other)));
+  };
   code_.when(is(Status::serviceFailed), [&] { code_.leave(Status::serviceFailed); });
   if (takesBudget) code_.set(budget_, code_.load(budgetPlace(), Kind::int32, 1, Memory::changing));
   return is(Status::paused);
@@ -190,7 +197,8 @@ Id NestWriter::callStep(size_t step, bool takesBudget) {
 
 void NestWriter::repeatOrPause(const Part& part, FunctionRef<Id()> trip) {
   const Id place = number(static_cast<int64_t>(part.first + 1));
-  const Id stillSkips = code_.op(Opcode::select, code_.op(Opcode::equal, code_.get(resume_), place), number(0), code_.get(resume_));
+  const Id stillSkips = code_.op(Opcode::select, code_.op(Opcode::equal, code_.get(resume_), place),
+                                 number(0), code_.get(resume_));
   code_.set(resume_, part.pausesInside ? stillSkips : number(0));
 
   const int32_t again = code_.newLocal(Kind::boolean);
@@ -201,7 +209,8 @@ void NestWriter::repeatOrPause(const Part& part, FunctionRef<Id()> trip) {
   code_.when(code_.get(again), [&] {
     slots_.leave(part.first + 1);
     for (const auto& [step, counter] : counters_) {
-      if (step <= part.first && part.first < counter.end) code_.store(word(counter.word), code_.get(counter.local));
+      if (step <= part.first && part.first < counter.end)
+        code_.store(word(counter.word), code_.get(counter.local));
     }
     code_.store(word(Unit::kResumeWord), place);
     code_.store(budgetPlace(), code_.get(budget_));
@@ -228,12 +237,15 @@ void NestWriter::writeLoop(const Part& part) {
     code_.set(trips, code_.op(Opcode::add, index, number(1)));
     double cost = 1;
     for (const Part& inner : part.inside) cost += inner.cost;
-    if (part.pauses) code_.set(budget_, code_.op(Opcode::sub, code_.get(budget_), number(std::lround(std::min(cost, 1e9)))));
+    if (part.pauses)
+      code_.set(budget_, code_.op(Opcode::sub, code_.get(budget_), number(std::lround(std::min(cost, 1e9)))));
     const Id goesOn = loop.go ? slots_.read(*loop.go, Kind::boolean) : code_.constant(Kind::boolean, 1);
-    return loop.bounded ? code_.op(Opcode::bitAnd, goesOn, code_.op(Opcode::less, code_.get(trips), limit())) : goesOn;
+    return loop.bounded ? code_.op(Opcode::bitAnd, goesOn, code_.op(Opcode::less, code_.get(trips), limit()))
+                        : goesOn;
   };
-  code_.when(code_.op(Opcode::bitOr, code_.op(Opcode::bitNot, isFresh), code_.op(Opcode::less, number(0), limit())),
-             [&] { part.pauses ? repeatOrPause(part, trip) : code_.loop(trip); });
+  code_.when(
+      code_.op(Opcode::bitOr, code_.op(Opcode::bitNot, isFresh), code_.op(Opcode::less, number(0), limit())),
+      [&] { part.pauses ? repeatOrPause(part, trip) : code_.loop(trip); });
   if (loop.counter) slots_.write(*loop.counter, code_.get(trips));
   addToWord(runs, code_.get(trips));
 }

@@ -9,9 +9,10 @@ bool isInlinable(const Task& task);
 
 /// Writes a loop of a plan, and all its steps, as one routine.
 ///
-/// A loop that may be long takes from the frame's budget, and when that is spent the routine puts its registers
-/// back and leaves. So does a call that may be long. The next entry skips to that place, whose number it finds
-/// in Unit::kResumeWord. Inner loops thus stay tight, and yet a run can stop within a millisecond.
+/// A loop that may be long takes from the frame's budget, and when that is spent the routine puts its
+/// registers back and leaves. So does a call that may be long. The next entry skips to that place, whose
+/// number it finds in Unit::kResumeWord. Inner loops thus stay tight, and yet a run can stop within a
+/// millisecond.
 class NestWriter {
  public:
   NestWriter(const Plan& plan, const std::vector<bool>& swapped, size_t begin);
@@ -50,7 +51,9 @@ class NestWriter {
   Id resumesIn(size_t first, size_t end);
   Place word(size_t index);
   Id readWord(size_t index) { return code_.load(word(index), Kind::int32, 1, Memory::changing); }
-  void addToWord(size_t index, Id amount) { code_.store(word(index), code_.op(Opcode::add, readWord(index), amount)); }
+  void addToWord(size_t index, Id amount) {
+    code_.store(word(index), code_.op(Opcode::add, readWord(index), amount));
+  }
   Place budgetPlace() { return code_.inFrame(offsetof(Frame, budget)); }
 
   /// A loop that can pause keeps its count of trips in a word meanwhile.

@@ -10,7 +10,9 @@ bool isAtConstantAddress(const Routine& routine, const Statement& access) {
   return access.action != Action::gather && routine[access.args[0]].action == Action::base;
 }
 
-Statement scalarAccess(Action action, Kind kind) { return {.action = action, .kind = kind, .stride = bytesOf(kind)}; }
+Statement scalarAccess(Action action, Kind kind) {
+  return {.action = action, .kind = kind, .stride = bytesOf(kind)};
+}
 
 }  // namespace
 
@@ -25,11 +27,15 @@ void Slots::note(Address address, const Statement& access, bool isConstant) {
   use.needsMemory |= !isConstant || use.kind.value_or(access.kind) != access.kind;
   use.kind = access.kind;
   use.isWritten |= access.action == Action::store;
-  if (access.action != Action::store || use.needsMemory || plan_.slots[address.slot].bytes > kLargestInRegisters) return;
+  if (access.action != Action::store || use.needsMemory ||
+      plan_.slots[address.slot].bytes > kLargestInRegisters)
+    return;
 
-  const int32_t bytes = bytesOf(access.kind), step = access.stride / bytes, run = step == 1 ? access.width : 1;
+  const int32_t bytes = bytesOf(access.kind), step = access.stride / bytes,
+                run = step == 1 ? access.width : 1;
   const auto first = static_cast<int32_t>(static_cast<int64_t>(address.offset) + access.number) / bytes;
-  for (int32_t element = 0; element < access.width; element += run) use.borders.insert({first + element * step, first + element * step + run});
+  for (int32_t element = 0; element < access.width; element += run)
+    use.borders.insert({first + element * step, first + element * step + run});
 }
 
 void Slots::noteInlined(const Task& task) {
@@ -37,7 +43,8 @@ void Slots::noteInlined(const Task& task) {
   const std::vector<Address> memories = memoriesOf(task);
   for (const Statement& statement : routine.statements) {
     if (statement.accessesMemory() && statement.subject >= 0)
-      note(memories[static_cast<size_t>(statement.subject)], statement, isAtConstantAddress(routine, statement));
+      note(memories[static_cast<size_t>(statement.subject)], statement,
+           isAtConstantAddress(routine, statement));
   }
 }
 
@@ -51,7 +58,8 @@ void Slots::noteScalar(Address address, Kind kind, bool writes) {
 }
 
 void Slots::noteSwap(const Swap& swap) {
-  for (const uint32_t slot : {swap.first, swap.second}) uses_[slot].needsMemory = uses_[slot].isWritten = true;
+  for (const uint32_t slot : {swap.first, swap.second})
+    uses_[slot].needsMemory = uses_[slot].isWritten = true;
 }
 
 void Slots::enter() {
@@ -62,7 +70,8 @@ void Slots::enter() {
     int32_t first = 0;
     for (const int32_t border : use.borders) {
       if (border == 0) continue;
-      use.locals[first] = code_.localOf(code_.load(placeOf(slot, int64_t{first} * bytes), *use.kind, border - first, Memory::changing));
+      use.locals[first] = code_.localOf(
+          code_.load(placeOf(slot, int64_t{first} * bytes), *use.kind, border - first, Memory::changing));
       first = border;
     }
   }
@@ -71,7 +80,8 @@ void Slots::enter() {
 void Slots::leave(size_t time) {
   for (const auto& [slot, use] : uses_) {
     if (time < plan_.slots[slot].firstTime || time > plan_.slots[slot].lastTime) continue;
-    for (const auto& [first, local] : use.locals) code_.store(placeOf(slot, int64_t{first} * bytesOf(*use.kind)), code_.get(local));
+    for (const auto& [first, local] : use.locals)
+      code_.store(placeOf(slot, int64_t{first} * bytesOf(*use.kind)), code_.get(local));
   }
 }
 
@@ -82,12 +92,15 @@ Place Slots::entryInTable(uint32_t slot) {
 
 // All slots of the arena share one pointer, and differ in their offsets.
 Id Slots::baseOf(uint32_t slot) {
-  if (isInArena(slot)) return code_.load(code_.inFrame(offsetof(Frame, arena)), Kind::address, 1, Memory::steady);
-  return code_.load(entryInTable(slot), Kind::address, 1, swapped_[slot] && !uses_.empty() ? Memory::changing : Memory::steady);
+  if (isInArena(slot))
+    return code_.load(code_.inFrame(offsetof(Frame, arena)), Kind::address, 1, Memory::steady);
+  return code_.load(entryInTable(slot), Kind::address, 1,
+                    swapped_[slot] && !uses_.empty() ? Memory::changing : Memory::steady);
 }
 
 Place Slots::placeOf(uint32_t slot, int64_t offset) {
-  return {kOtherMemory, baseOf(slot), offset + static_cast<int64_t>(isInArena(slot) ? plan_.slots[slot].offset : 0)};
+  return {kOtherMemory, baseOf(slot),
+          offset + static_cast<int64_t>(isInArena(slot) ? plan_.slots[slot].offset : 0)};
 }
 
 Id Slots::access(Address address, Statement statement, bool isConstant) {
@@ -97,7 +110,8 @@ Id Slots::access(Address address, Statement statement, bool isConstant) {
   const auto use = uses_.find(address.slot);
   if (statement.action == Action::load && isConstant && statement.width == 1) {
     if (const auto known = known_.find(address.slot); known != known_.end()) return known->second;
-    if (slot.data && slot.bytes == static_cast<uint64_t>(bytesOf(statement.kind)) && kindOf(slot.data->type().dtype) == statement.kind)
+    if (slot.data && slot.bytes == static_cast<uint64_t>(bytesOf(statement.kind)) &&
+        kindOf(slot.data->type().dtype) == statement.kind)
       return code_.constant(statement.kind, slot.data->view().at(0).real());
   }
   if (use != uses_.end() && !use->second.locals.empty()) return accessRegisters(use->second, statement);
@@ -111,12 +125,14 @@ Id Slots::access(Address address, Statement statement, bool isConstant) {
 Id Slots::accessRegisters(const Use& use, const Statement& statement) {
   std::vector<Pick> picks;
   for (int32_t element = 0; element < statement.width; ++element) {
-    const auto place = static_cast<int32_t>(statement.number + int64_t{element} * statement.stride) / bytesOf(statement.kind);
+    const auto place = static_cast<int32_t>(statement.number + int64_t{element} * statement.stride) /
+                       bytesOf(statement.kind);
     const auto [first, local] = *std::prev(use.locals.upper_bound(place));
     if (statement.action == Action::load) {
       picks.push_back({code_.get(local), place - first});
     } else if (place == first) {
-      code_.set(local, code_.slice(statement.args[1], element, code_.draft().locals[static_cast<size_t>(local)].width));
+      code_.set(local, code_.slice(statement.args[1], element,
+                                   code_.draft().locals[static_cast<size_t>(local)].width));
     }
   }
   return picks.empty() ? kNoId : code_.assemble(std::move(picks));
@@ -137,7 +153,8 @@ void Slots::copy(const Task& task, std::vector<FailureSite>& sites) {
     const auto memory = static_cast<size_t>(statement.subject);
     if (statement.action == Action::base) return bases[memory];
     if (statement.action == Action::check || statement.action == Action::call) statement.number += firstSite;
-    if (!statement.accessesMemory() || statement.subject == kOtherMemory) return code_.add(std::move(statement));
+    if (!statement.accessesMemory() || statement.subject == kOtherMemory)
+      return code_.add(std::move(statement));
     if (statement.subject == kFrameMemory) {
       const bool isSteady = statement.number < static_cast<int64_t>(offsetof(Frame, pausedShare));
       return code_.add(std::move(statement), isSteady ? Memory::steady : Memory::changing);

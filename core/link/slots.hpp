@@ -1,5 +1,5 @@
-// How linked code reaches a plan's slots. One that is small, and only ever accessed at constant addresses, is kept
-// in registers, and goes back to memory when the routine leaves.
+// How linked code reaches a plan's slots. One that is small, and only ever accessed at constant addresses, is
+// kept in registers, and goes back to memory when the routine leaves.
 #pragma once
 
 #include <map>
@@ -16,7 +16,8 @@ std::vector<Address> memoriesOf(const Task& task);
 class Slots {
  public:
   /// `swapped` says for each slot whether any step of the plan swaps it.
-  Slots(const Plan& plan, const std::vector<bool>& swapped, Builder& code) : plan_(plan), swapped_(swapped), code_(code) {}
+  Slots(const Plan& plan, const std::vector<bool>& swapped, Builder& code)
+      : plan_(plan), swapped_(swapped), code_(code) {}
 
   // A nest first notes all that its steps do, and then calls `enter`.
   void noteInlined(const Task& task);
@@ -52,7 +53,9 @@ class Slots {
   Id access(Address address, Statement statement, bool isConstant);
   Id accessRegisters(const Use& use, const Statement& statement);
   Place placeOf(uint32_t slot, int64_t offset);
-  bool isInArena(uint32_t slot) const { return plan_.slots[slot].kind == Slot::Kind::arena && !swapped_[slot]; }
+  bool isInArena(uint32_t slot) const {
+    return plan_.slots[slot].kind == Slot::Kind::arena && !swapped_[slot];
+  }
 
   const Plan& plan_;
   const std::vector<bool>& swapped_;

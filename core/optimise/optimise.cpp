@@ -10,7 +10,6 @@
 #include "ops/terms.hpp"
 #include "optimise/memoiser.hpp"
 
-
 namespace gyre::core {
 namespace {
 
@@ -31,7 +30,8 @@ class Simplifier : public Rewriter {
       if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
     }
     if (node.kind() == OpKind::loop && options_.target) {
-      if (const std::optional<int> trips = unrolledTrips({source_, node})) return unroll({source_, node}, *trips);
+      if (const std::optional<int> trips = unrolledTrips({source_, node}))
+        return unroll({source_, node}, *trips);
     }
     Rewriter::rewrite(node);
   }
@@ -76,8 +76,8 @@ class Simplifier : public Rewriter {
     }
   }
 
-  /// An inner loop of a few short trips indexes with constants once it is unrolled, so its tensors can stay in
-  /// registers.
+  /// An inner loop of a few short trips indexes with constants once it is unrolled, so its tensors can stay
+  /// in registers.
   std::optional<int> unrolledTrips(const LoopView& loop) {
     const double trips = emitter_.uniformValue(get(loop.limit())).value_or(0).real();
     const Tensor* goesOn = source_.constant(loop.goesOn());
@@ -87,7 +87,9 @@ class Simplifier : public Rewriter {
     for (const NodeId id : loop.body.nodes) {
       const Node& node = source_.nodes[id];
       if (!live_.needs(id) || isPureView(node)) continue;
-      const auto isLarge = [&](Value output) { return source_.type(output).elements() > kLargestUnrolledTensor; };
+      const auto isLarge = [&](Value output) {
+        return source_.type(output).elements() > kLargestUnrolledTensor;
+      };
       if (!node.regions.empty() || std::any_of(node.outputs.begin(), node.outputs.end(), isLarge)) return {};
       ++nodes;
     }

@@ -10,7 +10,8 @@ namespace {
 // Times are rough nanoseconds.
 constexpr double kGainPerStep = 15, kGainPerElement = 0.25;
 constexpr double kAssumedTrips = 1000;
-/// A function is taken to be called many times, but to compile for longer than this it must pay almost at once.
+/// A function is taken to be called many times, but to compile for longer than this it must pay almost at
+/// once.
 constexpr double kAssumedCalls = 1000, kFewestCalls = 4, kLongestCompiling = 3e8;
 
 struct Estimate {
@@ -34,7 +35,8 @@ Estimate estimateOf(const Graph& graph, const Liveness& live, const Node& node) 
   }
   if (node.kind() == OpKind::loop || node.kind() == OpKind::elementLoop) {
     const LoopView loop(graph, node);
-    const Tensor* limit = loop.isBounded() && node.kind() == OpKind::loop ? graph.constant(loop.limit()) : nullptr;
+    const Tensor* limit =
+        loop.isBounded() && node.kind() == OpKind::loop ? graph.constant(loop.limit()) : nullptr;
     all.gain *= limit != nullptr ? std::max(limit->view().at(0).real(), 0.0) : kAssumedTrips;
   }
   return all;
@@ -53,19 +55,22 @@ Estimate estimateOf(const Graph& graph, const Liveness& live, RegionId region) {
 bool isOneSimpleStep(const Graph& graph, const Liveness& live, const Estimate& root) {
   const std::vector<NodeId>& nodes = graph.root().nodes;
   return root.nodes <= 1 && std::none_of(nodes.begin(), nodes.end(), [&](NodeId id) {
-           const std::optional<Traversal> traversal = live.needs(id) ? traversalOf(graph, graph.nodes[id]) : std::nullopt;
+           const std::optional<Traversal> traversal =
+               live.needs(id) ? traversalOf(graph, graph.nodes[id]) : std::nullopt;
            return traversal && traversal->kind >= Traversal::Kind::gather;
          });
 }
 
 }  // namespace
 
-std::unordered_set<RegionId> chooseCompiledRegions(const Graph& graph, const Liveness& live, const code::Target& target) {
+std::unordered_set<RegionId> chooseCompiledRegions(const Graph& graph, const Liveness& live,
+                                                   const code::Target& target) {
   if (target.startCost == 0) return {kRoot};
   double spent = 0;
   const auto pays = [&](const Estimate& estimate) {
     const double cost = target.startCost + target.nodeCost * estimate.nodes;
-    const bool isWorthIt = estimate.gain * (spent + cost <= kLongestCompiling ? kAssumedCalls : kFewestCalls) >= cost;
+    const bool isWorthIt =
+        estimate.gain * (spent + cost <= kLongestCompiling ? kAssumedCalls : kFewestCalls) >= cost;
     if (isWorthIt) spent += target.nodeCost * estimate.nodes;
     return isWorthIt;
   };
@@ -80,15 +85,17 @@ std::unordered_set<RegionId> chooseCompiledRegions(const Graph& graph, const Liv
     outside = {outside.gain + own.gain, outside.nodes + own.nodes};
   }
   const Estimate whole = outside;
-  for (const auto& [estimate, body] : loops) outside = {outside.gain - estimate.gain, outside.nodes - estimate.nodes};
+  for (const auto& [estimate, body] : loops)
+    outside = {outside.gain - estimate.gain, outside.nodes - estimate.nodes};
   // Work outside the loops pays for itself, or is not compiled.
-  if (!isOneSimpleStep(graph, live, outside) && outside.gain * kAssumedCalls >= target.startCost + target.nodeCost * outside.nodes &&
-      pays(whole)) {
+  if (!isOneSimpleStep(graph, live, outside) &&
+      outside.gain * kAssumedCalls >= target.startCost + target.nodeCost * outside.nodes && pays(whole)) {
     return {kRoot};
   }
 
-  std::stable_sort(loops.begin(), loops.end(),
-                   [](const auto& a, const auto& b) { return a.first.gain * b.first.nodes > b.first.gain * a.first.nodes; });
+  std::stable_sort(loops.begin(), loops.end(), [](const auto& a, const auto& b) {
+    return a.first.gain * b.first.nodes > b.first.gain * a.first.nodes;
+  });
   std::unordered_set<RegionId> chosen;
   for (const auto& [estimate, body] : loops) {
     if (pays(estimate)) chosen.insert(body);

@@ -58,7 +58,8 @@ std::string remarkOn(const Plan& plan, size_t index, size_t nestEnd) {
   const auto* task = std::get_if<Task>(&step.action);
   if (task == nullptr || step.isInlined) return "";
   if (const auto* routine = std::get_if<RoutineWork>(&task->work))
-    return routine->shares > 1 ? "compiled by itself, for threads to share" : (index < nestEnd ? "compiled by itself, as it can pause" : "");
+    return routine->shares > 1 ? "compiled by itself, for threads to share"
+                               : (index < nestEnd ? "compiled by itself, as it can pause" : "");
   if (const auto* kernel = std::get_if<Kernel>(&task->work); kernel != nullptr && kernel->isLoop)
     return plan.whyNotCompiled.empty() ? "" : "not compiled: " + plan.whyNotCompiled;
   return index < nestEnd ? "called, as the library has a step for it" : "";
@@ -83,8 +84,10 @@ std::string explain(const Plan& plan, const std::vector<std::string>& notes) {
   for (size_t index = 0; index < plan.steps.size(); ++index) {
     const Step& step = plan.steps[index];
     const std::string number = text(index);
-    const std::string note = index < notes.size() && !notes[index].empty() ? notes[index] : remarkOn(plan, index, nestEnd);
-    if (const auto* loop = std::get_if<LoopBegin>(&step.action); loop != nullptr && step.unit) nestEnd = loop->end;
+    const std::string note =
+        index < notes.size() && !notes[index].empty() ? notes[index] : remarkOn(plan, index, nestEnd);
+    if (const auto* loop = std::get_if<LoopBegin>(&step.action); loop != nullptr && step.unit)
+      nestEnd = loop->end;
     result += text(std::string(width - number.size(), ' '), number,
                    std::string(2 + 2 * static_cast<size_t>(step.loopDepth), ' '), describeStep(step),
                    note.empty() ? "" : text("  [", note, "]"), "\n");

@@ -23,7 +23,8 @@ constexpr double kMostCheapInstructions = 2;
 double instructionsOf(const Kernel& formula) {
   double count = 0;
   for (const Instruction& instruction : formula.code) {
-    if (instruction.opcode > Opcode::constant) count += isFunction(instruction.opcode) ? kFunctionInstructions : 1;
+    if (instruction.opcode > Opcode::constant)
+      count += isFunction(instruction.opcode) ? kFunctionInstructions : 1;
   }
   return count;
 }
@@ -46,7 +47,8 @@ Role KernelFusion::roleOf(const Node& node) const {
   return role;
 }
 
-RoutineFusion::RoutineFusion(const Graph& graph, const Liveness& live, RegionId region, const code::Target& target)
+RoutineFusion::RoutineFusion(const Graph& graph, const Liveness& live, RegionId region,
+                             const code::Target& target)
     : graph_(graph), target_(target) {
   std::vector<const Node*> nodes;
   for (const NodeId id : graph.regions[region].nodes) {
@@ -74,23 +76,29 @@ void RoutineFusion::unrollTakenApart(const Node& node) {
   const int axis = node.attrs.integer("axis");
   const Size size = graph_.type(node.outputs[0]).shape[axis];
   const auto isShort = [&](Value part) { return graph_.type(part).shape[axis] <= 4; };
-  if (size > 0 && size <= kLongestTakenApart && std::all_of(node.operands.begin(), node.operands.end(), isShort))
+  if (size > 0 && size <= kLongestTakenApart &&
+      std::all_of(node.operands.begin(), node.operands.end(), isShort))
     unrolling_.unrollAlso(size.value());
 }
 
-RoutineFusion::Facts RoutineFusion::decide(const Node& node, const Traversal& traversal, const Demand& demand) const {
+RoutineFusion::Facts RoutineFusion::decide(const Node& node, const Traversal& traversal,
+                                           const Demand& demand) const {
   using enum Role::Kind;
-  const bool mayBeLazy = !demand.isStored && demand.depth < kDeepestLazy && !unrolling_.loopsOf(traversal.domain).empty();
+  const bool mayBeLazy =
+      !demand.isStored && demand.depth < kDeepestLazy && !unrolling_.loopsOf(traversal.domain).empty();
   switch (traversal.kind) {
     case Traversal::Kind::view:
-      return {traversal, demand.depth < kDeepestLazy && (keepsLoops(node) || readsAxesApart(node)) ? lazy : alone, 0};
+      return {traversal,
+              demand.depth < kDeepestLazy && (keepsLoops(node) || readsAxesApart(node)) ? lazy : alone, 0};
     case Traversal::Kind::iota:
       return {traversal, demand.isStored ? member : lazy, 1};
     case Traversal::Kind::assembly:
       return {traversal, decideJoin(node, demand), 1};
     case Traversal::Kind::element: {
       const double weight = instructionsOf(code::formulaOf(graph_, node));
-      const auto isBroadcast = [&](Value operand) { return 4 * graph_.type(operand).elements() <= traversal.domain.elements(); };
+      const auto isBroadcast = [&](Value operand) {
+        return 4 * graph_.type(operand).elements() <= traversal.domain.elements();
+      };
       const bool isCheap = weight <= kMostCheapInstructions && demand.readings <= kMostCheapReadings &&
                            std::all_of(node.operands.begin(), node.operands.end(), isBroadcast);
       const bool isReadOnce = demand.fillsJoin && demand.readings == 1;
@@ -117,8 +125,8 @@ Role::Kind RoutineFusion::decideJoin(const Node& node, const Demand& demand) con
   if (std::find(loops.begin(), loops.end(), axis) == loops.end()) return Role::Kind::member;
   if (code::segmentsOf(graph_, node, axis == loops.back() ? kMostSegmentsAlong : kMostSegmentsAcross).empty())
     return Role::Kind::alone;
-  const bool isLazy = !demand.isStored && demand.readings <= kMostJoinReadings && demand.joins < kMostNestedJoins &&
-                      demand.depth < kDeepestLazy;
+  const bool isLazy = !demand.isStored && demand.readings <= kMostJoinReadings &&
+                      demand.joins < kMostNestedJoins && demand.depth < kDeepestLazy;
   return isLazy ? Role::Kind::lazy : Role::Kind::member;
 }
 
@@ -135,7 +143,8 @@ void RoutineFusion::passOn(const Node& node, const Demand& demand) {
     own.isStored |= (isLazy && demand.isStored) || traversal.kind == Traversal::Kind::product ||
                     (traversal.kind == Traversal::Kind::gather && place == 0);
     const bool isMost = 4 * type.elements() >= 3 * traversal.domain.elements().value();
-    own.fillsJoin = isMost && (isJoin ? !isAligned(node, place) : isLazy && demand.fillsJoin && isAligned(node, place));
+    own.fillsJoin =
+        isMost && (isJoin ? !isAligned(node, place) : isLazy && demand.fillsJoin && isAligned(node, place));
   }
   if (node.lanes) demands_[node.lanes].isStored = true;
 }
@@ -144,8 +153,9 @@ bool RoutineFusion::keepsLoops(const Node& view) const {
   const Shape &operand = graph_.type(view.operands[0]).shape, &result = graph_.type(view.outputs[0]).shape;
   const std::vector<int> before = unrolling_.loopsOf(operand), after = unrolling_.loopsOf(result);
   const std::vector<int64_t> packed = operand.strides(), strides = code::layoutOfView(graph_, view).strides;
-  return std::equal(before.begin(), before.end(), after.begin(), after.end(),
-                    [&](int from, int to) { return operand[from] == result[to] && packed[from] == strides[to]; });
+  return std::equal(before.begin(), before.end(), after.begin(), after.end(), [&](int from, int to) {
+    return operand[from] == result[to] && packed[from] == strides[to];
+  });
 }
 
 // If not, it merges axes, or two of its loops run along one axis. It is then read from memory by its strides.
@@ -188,8 +198,9 @@ bool RoutineFusion::isAligned(const Node& node, size_t operand) const {
   const Shape& shape = graph_.type(node.operands[operand]).shape;
   const std::vector<int> own = unrolling_.loopsOf(shape), loops = unrolling_.loopsOf(traversal.domain);
   const std::vector<int> axes = domainAxesOf(graph_, node, traversal, operand);
-  return std::equal(own.begin(), own.end(), loops.begin(), loops.end(),
-                    [&](int from, int to) { return axes[from] == to && shape[from] == traversal.domain[to]; });
+  return std::equal(own.begin(), own.end(), loops.begin(), loops.end(), [&](int from, int to) {
+    return axes[from] == to && shape[from] == traversal.domain[to];
+  });
 }
 
 }  // namespace gyre::core

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "emit/fold.hpp"
 #include "plan/planner.hpp"
 
@@ -34,8 +33,6 @@ class Planner::KernelPlanner {
     task_.inputs.push_back(location.address());
     return builder_.input(location.type.dtype, location.stridesIn(domain_.rank()));
   }
-
-  
 
   void define(Value value, Element element) { elements_[value] = element; }
 
@@ -108,8 +105,6 @@ class Planner::KernelPlanner {
  private:
   /// Smaller values get slots of their own, which leaves a loop's scalars free to be written where they live.
   static constexpr uint64_t kSmallestReused = 64;
-
-  
 
   Planner& planner_;
   Shape domain_;

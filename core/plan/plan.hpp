@@ -140,8 +140,8 @@ struct Plan {
   std::vector<VariableUse> variables;
 };
 
-/// For a branch, which is a Jump with a condition: where its second side ends, if it has one. The last step of the
-/// first side then jumps there.
+/// For a branch, which is a Jump with a condition: where its second side ends, if it has one. The last step
+/// of the first side then jumps there.
 inline std::optional<size_t> endOfSecondSide(const std::vector<Step>& steps, const Jump& branch) {
   const auto* exit = std::get_if<Jump>(&steps[branch.target - 1].action);
   return exit != nullptr && !exit->unless ? std::optional(exit->target) : std::nullopt;

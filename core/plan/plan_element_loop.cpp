@@ -25,7 +25,7 @@ class Planner::ElementLoopPlanner {
     startState();
     computeBody();
     storeState();
-    
+
     trips_.kernel().isLoop = true;
     if (limit_.type.rank() == 0) {
       trips_.task().trips = carried_[kTripCounter].address();
@@ -62,13 +62,10 @@ class Planner::ElementLoopPlanner {
     first_.finish();
     // The kernel's first inputs must be its state, so these come afterwards.
     for (const size_t entry : others) {
-      
-        trips_.define(loop_.current()[entry], trips_.get(loop_.initial()[entry]));
-        storage_.place(loop_.last()[entry], storage_.locate(loop_.initial()[entry]));
+      trips_.define(loop_.current()[entry], trips_.get(loop_.initial()[entry]));
+      storage_.place(loop_.last()[entry], storage_.locate(loop_.initial()[entry]));
     }
   }
-
-  
 
   void computeBody() {
     for (const NodeId id : loop_.body.nodes) {
@@ -105,7 +102,6 @@ class Planner::ElementLoopPlanner {
   KernelPlanner trips_;
   std::vector<Location> carried_;  ///< of the flag, the counter, then the entries that change
   std::vector<size_t> changing_;
-  
 };
 
 void Planner::planElementLoop(const Item& item) {

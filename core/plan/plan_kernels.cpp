@@ -13,7 +13,7 @@ void Planner::planKernel(const Item& item) {
   Values outputs = item.isGroup ? item.outputs : item.nodes[0]->outputs;
 
   // Outputs that can have their preferred slots choose first.
-  
+
   std::stable_partition(outputs.begin(), outputs.end(),
                         [&](Value value) { return storage_.preferredSlot(value).has_value(); });
   for (const Value output : outputs) {

@@ -21,7 +21,8 @@ void Planner::moveAll(std::vector<Move> moves) {
   });
   const auto canSwap = [&](uint32_t slot) {
     return options_.swapBuffers && storage_.slot(slot).kind == Slot::Kind::arena &&
-           !storage_.slot(slot).lasting && storage_.slot(slot).bytes >= (compiles_ ? kLargestInRegisters + 1 : kSmallestSwapped);
+           !storage_.slot(slot).lasting &&
+           storage_.slot(slot).bytes >= (compiles_ ? kLargestInRegisters + 1 : kSmallestSwapped);
   };
 
   std::vector<Move> swaps;

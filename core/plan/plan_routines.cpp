@@ -25,7 +25,8 @@ class Planner::Memories {
 
   /// Inputs in one slot share a memory.
   code::Stored addInput(const Location& location) {
-    if (const auto number = storage_.uniformValue(location)) return {location.type, 0, location.layout.strides, {}, number};
+    if (const auto number = storage_.uniformValue(location))
+      return {location.type, 0, location.layout.strides, {}, number};
     const auto isSlot = [&](const Address& address) { return address.slot == location.slot; };
     const auto known = std::find_if(task.inputs.begin(), task.inputs.end(), isSlot);
     const auto memory = static_cast<int32_t>(known - task.inputs.begin());
@@ -42,7 +43,10 @@ class Planner::Memories {
 
   code::Stored addOutput(const Location& location) {
     add(task.outputs, location.slot);
-    return {location.type, static_cast<int32_t>(sizes.size() - 1), location.layout.strides, {location.layout.offset}};
+    return {location.type,
+            static_cast<int32_t>(sizes.size() - 1),
+            location.layout.strides,
+            {location.layout.offset}};
   }
 
   Address wholeSlot(uint32_t slot) const { return {slot, 0, storage_.slot(slot).bytes}; }
@@ -51,7 +55,9 @@ class Planner::Memories {
   std::vector<uint64_t> sizes;
 
  private:
-  void add(std::vector<Address>& addresses, uint32_t slot) { sizes.push_back(addresses.emplace_back(wholeSlot(slot)).bytes); }
+  void add(std::vector<Address>& addresses, uint32_t slot) {
+    sizes.push_back(addresses.emplace_back(wholeSlot(slot)).bytes);
+  }
 
   const Storage& storage_;
 };
@@ -65,10 +71,12 @@ void Planner::planRoutine(const Item& item) {
   // Outputs that can have their preferred slots choose first.
   storage_.release(item.uses);
   Values outputs = item.outputs;
-  std::stable_partition(outputs.begin(), outputs.end(), [&](Value value) { return storage_.preferredSlot(value).has_value(); });
+  std::stable_partition(outputs.begin(), outputs.end(),
+                        [&](Value value) { return storage_.preferredSlot(value).has_value(); });
   for (const Value output : outputs) {
     const Type& type = graph_.type(output);
-    group.outputs.emplace_back(output, code::Stored{type, static_cast<int32_t>(group.sizes.size()), type.shape.strides()});
+    group.outputs.emplace_back(
+        output, code::Stored{type, static_cast<int32_t>(group.sizes.size()), type.shape.strides()});
     group.sizes.push_back(type.bytes());
   }
   const code::GroupWriter writer(graph_, std::move(group), *options_.target);
@@ -78,7 +86,8 @@ void Planner::planRoutine(const Item& item) {
   for (size_t index = 0; index < outputs.size(); ++index) {
     const Type& type = graph_.type(outputs[index]);
     if (writer.isTotal(index) && writer.parts() > 1) {
-      parts.emplace_back(storage_.allocate({type.dtype, type.shape.inserting(0, writer.parts())}), outputs[index]);
+      parts.emplace_back(storage_.allocate({type.dtype, type.shape.inserting(0, writer.parts())}),
+                         outputs[index]);
       memories.addOutput(parts.back().first);
       continue;
     }
@@ -97,12 +106,14 @@ void Planner::planRoutine(const Item& item) {
   for (const auto& [location, output] : parts) reduceParts(location, output);
 }
 
-Location Planner::chooseOutputLocation(Value output, const Task& task, FunctionRef<bool(int32_t)> canOverwrite) {
+Location Planner::chooseOutputLocation(Value output, const Task& task,
+                                       FunctionRef<bool(int32_t)> canOverwrite) {
   const Type& type = graph_.type(output);
   const auto canWrite = [&](uint32_t slot) {
     const auto isIn = [&](const Address& address) { return address.slot == slot; };
     const auto input = std::find_if(task.inputs.begin(), task.inputs.end(), isIn);
-    return storage_.isFree(slot) && storage_.slot(slot).bytes == type.bytes() && !(task.lanes && isIn(*task.lanes)) &&
+    return storage_.isFree(slot) && storage_.slot(slot).bytes == type.bytes() &&
+           !(task.lanes && isIn(*task.lanes)) &&
            std::none_of(task.outputs.begin(), task.outputs.end(), isIn) &&
            (input == task.inputs.end() || canOverwrite(static_cast<int32_t>(input - task.inputs.begin())));
   };
@@ -124,12 +135,16 @@ void Planner::reduceParts(const Location& parts, Value total) {
   storage_.place(total, target);
 }
 
-bool Planner::copyByRoutine(const Location& source, const Location& target, std::optional<Address> lanes, const char* op) {
+bool Planner::copyByRoutine(const Location& source, const Location& target, std::optional<Address> lanes,
+                            const char* op) {
   const Type& type = source.type;
   const auto runsAlongRows = [](const Location& location) {
-    return location.type.rank() < 2 || std::abs(location.layout.strides.back()) <= 1 || location.type.shape.back() <= 4;
+    return location.type.rank() < 2 || std::abs(location.layout.strides.back()) <= 1 ||
+           location.type.shape.back() <= 4;
   };
-  if (type.bytes() >= kSmallestBulkCopy && ((source.isPacked() && target.isPacked()) || !runsAlongRows(source))) return false;
+  if (type.bytes() >= kSmallestBulkCopy &&
+      ((source.isPacked() && target.isPacked()) || !runsAlongRows(source)))
+    return false;
 
   Memories memories(storage_);
   const Value copied{static_cast<uint32_t>(graph_.values.size())};
@@ -143,7 +158,8 @@ bool Planner::copyByRoutine(const Location& source, const Location& target, std:
   return true;
 }
 
-void Planner::replaceByRoutine(Task& task, const std::vector<Location>& inputs, const std::vector<Type>& results, const char* op) {
+void Planner::replaceByRoutine(Task& task, const std::vector<Location>& inputs,
+                               const std::vector<Type>& results, const char* op) {
   if (!task.outputs.empty()) {
     const Slot& slot = storage_.slot(task.outputs[0].slot);
     if (slot.kind == Slot::Kind::variable && slot.bytes > kLargestUntrackedVariable) return;
@@ -153,10 +169,12 @@ void Planner::replaceByRoutine(Task& task, const std::vector<Location>& inputs, 
     operands.sizes.push_back(type.bytes());
     return code::Stored{type, static_cast<int32_t>(operands.sizes.size() - 1), {}, {}, number};
   };
-  for (const Location& input : inputs) operands.inputs.push_back(add(input.type, storage_.uniformValue(input)));
+  for (const Location& input : inputs)
+    operands.inputs.push_back(add(input.type, storage_.uniformValue(input)));
   if (task.lanes) operands.lanes = add({DType::int32}, {}).memory;
   for (const Type& result : results) operands.outputs.push_back(add(result, {}));
-  if (std::optional<RoutineWork> routine = code::routineFor(task.work, operands, *options_.target)) task.work = std::move(*routine);
+  if (std::optional<RoutineWork> routine = code::routineFor(task.work, operands, *options_.target))
+    task.work = std::move(*routine);
 }
 
 void Planner::planLaneRoutine(const Item& item) {
@@ -164,7 +182,8 @@ void Planner::planLaneRoutine(const Item& item) {
   const LoopView view(graph_, node);
   const std::optional<Address> lanes = lanesOf(node);
   const Location limit = storage_.locate(view.limit());
-  const Location goesOn = storage_.allocate({DType::boolean, limit.type.shape}), trips = storage_.allocate(limit.type);
+  const Location goesOn = storage_.allocate({DType::boolean, limit.type.shape}),
+                 trips = storage_.allocate(limit.type);
   KernelPlanner first(*this, limit.type.shape, lanes);
   first.name(node.origin);
   const Register zero = first.builder().constant(DType::int32, 0);
@@ -176,7 +195,8 @@ void Planner::planLaneRoutine(const Item& item) {
   Memories memories(storage_);
   code::LaneLoop loop{.limit = memories.addInput(limit)};
   const auto share = [&](Value value) {
-    if (live_.reaches(value) && !isMadeIn(graph_, value, view.bodyId())) loop.shared[value] = memories.addInput(storage_.locate(value));
+    if (live_.reaches(value) && !isMadeIn(graph_, value, view.bodyId()))
+      loop.shared[value] = memories.addInput(storage_.locate(value));
   };
   // Constants are not among a node's captures.
   for (const Value result : view.body.results) share(result);
@@ -202,7 +222,8 @@ void Planner::planLaneRoutine(const Item& item) {
   loop.lanes = memories.addLanes(lanes);
   loop.goesOn = memories.addOutput(goesOn);
   loop.trips = memories.addOutput(trips);
-  for (const auto& [current, location] : state) loop.state.emplace_back(current, memories.addOutput(location));
+  for (const auto& [current, location] : state)
+    loop.state.emplace_back(current, memories.addOutput(location));
   loop.sizes = memories.sizes;
   memories.task.work = code::writeLaneLoop(graph_, live_, view, loop, *options_.target);
   addStep(std::move(memories.task), {node.origin}, limit.type.elements());

@@ -6,9 +6,9 @@
 #include "analysis/element_loops.hpp"
 #include "analysis/traversal.hpp"
 #include "analysis/verify.hpp"
-#include "plan/compile_choice.hpp"
 #include "base/lists.hpp"
 #include "emit/primitive.hpp"
+#include "plan/compile_choice.hpp"
 
 namespace gyre::core {
 namespace {
@@ -68,7 +68,7 @@ Planner::Planner(const Graph& graph, const PlanOptions& options)
     : graph_(graph),
       options_(options),
       live_(Liveness::ofRegion(graph, kRoot)),
-      
+
       storage_(graph, plan_.slots) {
   verify(graph, live_, Stage::finished);
   if (options.target) compiledRegions_ = chooseCompiledRegions(graph, live_, *options.target);
@@ -77,7 +77,8 @@ Planner::Planner(const Graph& graph, const PlanOptions& options)
     const Node& node = graph.nodes[id];
     if (node.kind() != OpKind::primitive || primitiveOf(node).step == nullptr) continue;
     if (isCompiled(node.parent) && traversalOf(graph, node)) continue;
-    for (const Value operand : part(node.operands, firstPackedOperand(primitiveOf(node)))) wantedPacked_.insert(operand);
+    for (const Value operand : part(node.operands, firstPackedOperand(primitiveOf(node))))
+      wantedPacked_.insert(operand);
   }
 }
 
@@ -298,7 +299,8 @@ void Planner::planTask(const Item& item) {
   std::vector<const char*> ops = opsOf(node, task.work);
   std::vector<Type> results;
   for (const Value output : node.outputs) results.push_back(graph_.type(output));
-  if (inlinesSteps() || (compiles_ && std::holds_alternative<ScatterWork>(task.work))) replaceByRoutine(task, operands, results, node.origin);
+  if (inlinesSteps() || (compiles_ && std::holds_alternative<ScatterWork>(task.work)))
+    replaceByRoutine(task, operands, results, node.origin);
   addStep(std::move(task), std::move(ops), elements);
 }
 

@@ -64,9 +64,11 @@ class Planner {
   Location chooseOutputLocation(Value output, const Task& task, FunctionRef<bool(int32_t)> canOverwrite);
   void reduceParts(const Location& parts, Value total);
   /// False if the copy is better left to a step.
-  bool copyByRoutine(const Location& source, const Location& target, std::optional<Address> lanes, const char* op);
+  bool copyByRoutine(const Location& source, const Location& target, std::optional<Address> lanes,
+                     const char* op);
   /// Leaves a task as it is if no routine would do better.
-  void replaceByRoutine(Task& task, const std::vector<Location>& inputs, const std::vector<Type>& results, const char* op);
+  void replaceByRoutine(Task& task, const std::vector<Location>& inputs, const std::vector<Type>& results,
+                        const char* op);
   void planLaneRoutine(const Item& item);
 
   // In plan_element_loop.cpp.

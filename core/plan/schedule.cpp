@@ -12,13 +12,13 @@ constexpr size_t kMostPending = 32;
 
 /// Takes nodes in program order, and makes items of them.
 ///
-/// Two kinds of item are held back, until a node that cannot join them needs their results. A group is held so
-/// that later nodes with its loops can join it. A write in place is held so that later reads of the old value
-/// come before it, which saves a copy. Any other node that is not lazy becomes an item at once.
+/// Two kinds of item are held back, until a node that cannot join them needs their results. A group is held
+/// so that later nodes with its loops can join it. A write in place is held so that later reads of the old
+/// value come before it, which saves a copy. Any other node that is not lazy becomes an item at once.
 ///
-/// The order is sound because of two invariants. A pending group uses only results of its own and of items that
-/// have been flushed. A pending write may also use results of pending groups, so all of those are flushed
-/// before any write is.
+/// The order is sound because of two invariants. A pending group uses only results of its own and of items
+/// that have been flushed. A pending write may also use results of pending groups, so all of those are
+/// flushed before any write is.
 class Queue {
  public:
   explicit Queue(const Fusion& fusion) : fusion_(fusion) {}
@@ -34,7 +34,8 @@ class Queue {
     const bool isPrimitive = node.kind() == OpKind::primitive;
     if (!isPrimitive || node.hasEffect) flushAll();
     if (!isPrimitive || primitiveOf(node).inPlace != InPlace::must) return addAlone(node);
-    for (const Value use : node.uses()) flushMakers(use, true, [](const Pending& maker, bool) { return !maker.item.isGroup; });
+    for (const Value use : node.uses())
+      flushMakers(use, true, [](const Pending& maker, bool) { return !maker.item.isGroup; });
     join(holdBack({}, {}), node);
   }
 
@@ -56,8 +57,8 @@ class Queue {
 
   void fuse(const Node& node, Role role) {
     const auto matches = [&](const Pending& pending) {
-      return pending.item.isGroup && !pending.role.staysApart && !role.staysApart && pending.role.loops == role.loops &&
-             pending.item.nodes[0]->lanes == node.lanes;
+      return pending.item.isGroup && !pending.role.staysApart && !role.staysApart &&
+             pending.role.loops == role.loops && pending.item.nodes[0]->lanes == node.lanes;
     };
     // An operand can stay in registers only if it is made for the same elements.
     for (size_t operand = 0; operand < node.operands.size(); ++operand) {
@@ -67,8 +68,9 @@ class Queue {
     if (node.lanes) store(node.lanes);
 
     Place place = std::find_if(pending_.begin(), pending_.end(), matches);
-    if (place != pending_.end() && (place->role.share + role.share > 1 ||
-                                    (role.reduced && place->role.reduced && role.reduced != place->role.reduced))) {
+    if (place != pending_.end() &&
+        (place->role.share + role.share > 1 ||
+         (role.reduced && place->role.reduced && role.reduced != place->role.reduced))) {
       flush(std::exchange(place, pending_.end()));
     }
     if (place == pending_.end()) place = holdBack({{}, true}, {role.kind, role.loops, {}, role.staysApart});
@@ -87,7 +89,8 @@ class Queue {
       for (size_t operand = 0; operand < node.operands.size(); ++operand)
         flushMakers(node.operands[operand], isAligned && fusion_.isAligned(node, operand), mustFlush);
     } else if (const auto maker = makers_.find(value); maker != makers_.end()) {
-      if (mustFlush(*maker->second, isAligned && !maker->second->totals.contains(value))) flush(maker->second);
+      if (mustFlush(*maker->second, isAligned && !maker->second->totals.contains(value)))
+        flush(maker->second);
     }
   }
 

@@ -3,8 +3,8 @@
 
 #include <functional>
 #include <memory>
-#include <span>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,9 +42,11 @@ class Session {
   /// make between one and `most` trips by itself, keeping the counter and ending where the loop would, and
   /// say how many.
   virtual std::optional<int64_t> runTrips(size_t /*step*/, int64_t /*done*/, int64_t /*most*/) { return {}; }
-  /// Runs the nest that begins at `step`, from its start or else from where it paused. False if it paused. A device
-  /// that asks for no generated code has no nests.
-  virtual bool runNest(size_t /*step*/, bool /*resumes*/, int64_t& /*budget*/, StepLauncher /*launch*/) { return true; }
+  /// Runs the nest that begins at `step`, from its start or else from where it paused. False if it paused. A
+  /// device that asks for no generated code has no nests.
+  virtual bool runNest(size_t /*step*/, bool /*resumes*/, int64_t& /*budget*/, StepLauncher /*launch*/) {
+    return true;
+  }
   /// The words of the latest nest: see Unit.
   virtual std::span<const uint32_t> nestWords() { return {}; }
 

@@ -114,10 +114,12 @@ void Executor::takeTallies(const Unit& unit, double seconds) {
   const auto elementsOf = [&](const Unit::Tally& tally) {
     const Step& step = steps_[tally.step];
     const int64_t capacity = laneCapacityOf(std::get<Task>(step.action).work);
-    return tally.lanes ? perLane(step.elements, capacity) * words[*tally.lanes] : step.elements * words[tally.runs];
+    return tally.lanes ? perLane(step.elements, capacity) * words[*tally.lanes]
+                       : step.elements * words[tally.runs];
   };
   const auto costOf = [&](const Unit::Tally& tally) {
-    return elementCostOf(std::get<Task>(steps_[tally.step].action).work) * static_cast<double>(elementsOf(tally));
+    return elementCostOf(std::get<Task>(steps_[tally.step].action).work) *
+           static_cast<double>(elementsOf(tally));
   };
   double cost = 0;
   for (const Unit::Tally& tally : unit.tallies) cost += costOf(tally);

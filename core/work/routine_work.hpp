@@ -25,7 +25,8 @@ struct RoutineWork {
   double cost = 0;  ///< for each element of the step
   /// The parts that threads may do at once. Their number follows from the work alone, and so do its bits.
   int64_t shares = 1;
-  /// It holds a loop. It leaves with Status::paused when the budget is spent, and goes on when it is run again.
+  /// It holds a loop. It leaves with Status::paused when the budget is spent, and goes on when it is run
+  /// again.
   bool pauses = false;
 
   std::optional<int64_t> leadingSize() const { return leading; }

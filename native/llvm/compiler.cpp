@@ -18,16 +18,33 @@ std::string objectOf(const Library& llvm, const std::string& source) {
   const Owned context(llvm.ContextCreate(), llvm.ContextDispose);
   Ref module = nullptr;
   char* message = nullptr;
-  llvm.check(llvm.ParseIRInContext(context.get(), llvm.CreateMemoryBufferWithMemoryRangeCopy(source.data(), source.size(), "gyre"), &module, &message), message);
+  llvm.check(
+      llvm.ParseIRInContext(context.get(),
+                            llvm.CreateMemoryBufferWithMemoryRangeCopy(source.data(), source.size(), "gyre"),
+                            &module, &message),
+      message);
 
-  const Owned machine(llvm.CreateTargetMachine(llvm.target, llvm.triple.c_str(), getenv("XCPU") ? getenv("XCPU") : llvm.cpu.c_str(), llvm.features.c_str(), getenv("XOPT") ? atoi(getenv("XOPT")) : kLessOptimised, kPositionIndependent, kSmallCodeModel),
-                      llvm.DisposeTargetMachine);
+  const Owned machine(
+      llvm.CreateTargetMachine(llvm.target, llvm.triple.c_str(),
+                               getenv("XCPU") ? getenv("XCPU") : llvm.cpu.c_str(), llvm.features.c_str(),
+                               getenv("XOPT") ? atoi(getenv("XOPT")) : kLessOptimised, kPositionIndependent,
+                               kSmallCodeModel),
+      llvm.DisposeTargetMachine);
   const Owned options(llvm.CreatePassBuilderOptions(), llvm.DisposePassBuilderOptions);
-  llvm.check(llvm.RunPasses(module, getenv("XPASS") ? getenv("XPASS") : kPasses, machine.get(), options.get()));
+  llvm.check(
+      llvm.RunPasses(module, getenv("XPASS") ? getenv("XPASS") : kPasses, machine.get(), options.get()));
   Ref buffer = nullptr;
-  llvm.check(llvm.TargetMachineEmitToMemoryBuffer(machine.get(), module, kObjectFile, &message, &buffer), message);
+  llvm.check(llvm.TargetMachineEmitToMemoryBuffer(machine.get(), module, kObjectFile, &message, &buffer),
+             message);
   const Owned object(buffer, llvm.DisposeMemoryBuffer);
-  if (getenv("XDUMP")) { FILE* f = fopen("/tmp/x.o", "w"); fwrite(llvm.GetBufferStart(buffer), 1, llvm.GetBufferSize(buffer), f); fclose(f); f = fopen("/tmp/x.ll", "w"); fputs(source.c_str(), f); fclose(f); }
+  if (getenv("XDUMP")) {
+    FILE* f = fopen("/tmp/x.o", "w");
+    fwrite(llvm.GetBufferStart(buffer), 1, llvm.GetBufferSize(buffer), f);
+    fclose(f);
+    f = fopen("/tmp/x.ll", "w");
+    fputs(source.c_str(), f);
+    fclose(f);
+  }
   return {llvm.GetBufferStart(buffer), llvm.GetBufferSize(buffer)};
 }
 
@@ -38,7 +55,9 @@ class LinkedObject final : public code::Module {
     Ref jit = nullptr;
     llvm.check(llvm.OrcCreateLLJIT(&jit, nullptr));
     jit_.reset(jit);
-    llvm.check(llvm.OrcLLJITAddObjectFile(jit, llvm.OrcLLJITGetMainJITDylib(jit), llvm.CreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "gyre")));
+    llvm.check(llvm.OrcLLJITAddObjectFile(
+        jit, llvm.OrcLLJITGetMainJITDylib(jit),
+        llvm.CreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "gyre")));
     for (size_t routine = 0; routine < routines; ++routine) {
       uint64_t address = 0;
       llvm.check(llvm.OrcLLJITLookup(jit, &address, entryName(routine).c_str()));
@@ -47,7 +66,8 @@ class LinkedObject final : public code::Module {
   }
 
   // A sanitizer would look for a signature before the function.
-  __attribute__((no_sanitize("undefined"))) int32_t run(size_t routine, code::Frame& frame, ptrdiff_t first, ptrdiff_t last) const override {
+  __attribute__((no_sanitize("undefined"))) int32_t run(size_t routine, code::Frame& frame, ptrdiff_t first,
+                                                        ptrdiff_t last) const override {
     return entries_[routine](&frame, first, last);
   }
 
@@ -69,8 +89,9 @@ class OrcCompiler final : public code::Compiler {
   std::shared_ptr<const code::Module> compile(const std::vector<code::Routine>& routines) const override {
     const Library& llvm = library();
     // The source is the key, so it says all else that the object follows from.
-    const std::string source = text("; LLVM ", llvm.version, " ", kPasses, " ", kLessOptimised, " ", llvm.cpu, " ", llvm.features,
-                                    "\ntarget triple = \"", llvm.triple, "\"\n") + printModule(routines);
+    const std::string source = text("; LLVM ", llvm.version, " ", kPasses, " ", kLessOptimised, " ", llvm.cpu,
+                                    " ", llvm.features, "\ntarget triple = \"", llvm.triple, "\"\n") +
+                               printModule(routines);
     std::optional<std::string> object = cache_.find(source);
     if (!object) cache_.keep(source, object.emplace(objectOf(llvm, source)));
     return std::make_shared<LinkedObject>(llvm, *object, routines.size());
@@ -86,7 +107,8 @@ class OrcCompiler final : public code::Compiler {
 code::Target hostTarget() {
   code::Target target{.vectorRegisters = 32, .startCost = 15e6, .nodeCost = 2e5};
 #ifdef __x86_64__
-  const bool hasAvx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  const bool hasAvx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                         __builtin_cpu_supports("avx512bw");
   target.vectorBytes = hasAvx512 ? 64 : (__builtin_cpu_supports("avx2") ? 32 : 16);
   target.vectorRegisters = hasAvx512 ? 32 : 16;
 #endif
@@ -98,7 +120,8 @@ std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target, O
 }
 
 std::string describeCompiler() {
-  return text("LLVM ", library().version, " for ", library().cpu, ", with vectors of ", hostTarget().vectorBytes, " bytes");
+  return text("LLVM ", library().version, " for ", library().cpu, ", with vectors of ",
+              hostTarget().vectorBytes, " bytes");
 }
 
 }  // namespace gyre::core::llvm

@@ -12,7 +12,8 @@ code::Target hostTarget();
 /// LLVM is opened when there is first something to compile.
 std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target, ObjectCache cache);
 
-/// Such as `LLVM 22.1.8 for znver4, with vectors of 64 bytes`. It throws a code::Refusal if LLVM cannot be used.
+/// Such as `LLVM 22.1.8 for znver4, with vectors of 64 bytes`. It throws a code::Refusal if LLVM cannot be
+/// used.
 std::string describeCompiler();
 
 }  // namespace gyre::core::llvm

@@ -22,9 +22,11 @@ constexpr unsigned kOldestVersion = 17;
 void* openFile() {
   const char* chosen = std::getenv("GYRE_LLVM");
   if (chosen != nullptr && *chosen == '\0') throw code::Refusal("GYRE_LLVM is empty, which turns LLVM off");
-  void* handle = dlopen(chosen != nullptr ? chosen : GYRE_LLVM_FOLDER "/" GYRE_LLVM_FILE, RTLD_LAZY | RTLD_LOCAL);
+  void* handle =
+      dlopen(chosen != nullptr ? chosen : GYRE_LLVM_FOLDER "/" GYRE_LLVM_FILE, RTLD_LAZY | RTLD_LOCAL);
   if (handle == nullptr && chosen == nullptr) handle = dlopen(GYRE_LLVM_FILE, RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) throw code::Refusal(text("LLVM was not found (", dlerror(), "); GYRE_LLVM can name its library"));
+  if (handle == nullptr)
+    throw code::Refusal(text("LLVM was not found (", dlerror(), "); GYRE_LLVM can name its library"));
   return handle;
 }
 
@@ -32,7 +34,9 @@ Library open() {
   void* handle = openFile();
   const auto find = [&]<class Function>(Function*& function, const std::string& name) {
     function = reinterpret_cast<Function*>(dlsym(handle, ("LLVM" + name).c_str()));
-    if (function == nullptr) throw code::Refusal(text("the library is not LLVM ", kOldestVersion, " or later: it has no LLVM", name));
+    if (function == nullptr)
+      throw code::Refusal(
+          text("the library is not LLVM ", kOldestVersion, " or later: it has no LLVM", name));
   };
 
   Library llvm;
@@ -41,12 +45,15 @@ Library open() {
   find(getVersion, "GetVersion");
   getVersion(&major, &minor, &patch);
   llvm.version = text(major, ".", minor, ".", patch);
-  if (major < kOldestVersion) throw code::Refusal(text("LLVM ", llvm.version, " is older than ", kOldestVersion));
+  if (major < kOldestVersion)
+    throw code::Refusal(text("LLVM ", llvm.version, " is older than ", kOldestVersion));
 
 #define GYRE_FIND(name) find(llvm.name, #name)
   GYRE_FIND(ContextCreate), GYRE_FIND(ContextDispose), GYRE_FIND(CreateMemoryBufferWithMemoryRangeCopy);
-  GYRE_FIND(GetBufferStart), GYRE_FIND(GetBufferSize), GYRE_FIND(DisposeMemoryBuffer), GYRE_FIND(ParseIRInContext);
-  GYRE_FIND(DisposeMessage), GYRE_FIND(GetErrorMessage), GYRE_FIND(DisposeErrorMessage), GYRE_FIND(ConsumeError);
+  GYRE_FIND(GetBufferStart), GYRE_FIND(GetBufferSize), GYRE_FIND(DisposeMemoryBuffer),
+      GYRE_FIND(ParseIRInContext);
+  GYRE_FIND(DisposeMessage), GYRE_FIND(GetErrorMessage), GYRE_FIND(DisposeErrorMessage),
+      GYRE_FIND(ConsumeError);
   GYRE_FIND(CreateTargetMachine), GYRE_FIND(DisposeTargetMachine), GYRE_FIND(TargetMachineEmitToMemoryBuffer);
   GYRE_FIND(CreatePassBuilderOptions), GYRE_FIND(DisposePassBuilderOptions), GYRE_FIND(RunPasses);
   GYRE_FIND(OrcCreateLLJIT), GYRE_FIND(OrcDisposeLLJIT), GYRE_FIND(OrcLLJITGetMainJITDylib);
@@ -58,8 +65,9 @@ Library open() {
     find(initialise, text("Initialize", kArchitecture, part));
     initialise();
   }
-  for (const auto& [field, name] : {std::pair(&llvm.triple, "GetDefaultTargetTriple"), std::pair(&llvm.cpu, "GetHostCPUName"),
-                                    std::pair(&llvm.features, "GetHostCPUFeatures")}) {
+  for (const auto& [field, name] :
+       {std::pair(&llvm.triple, "GetDefaultTargetTriple"), std::pair(&llvm.cpu, "GetHostCPUName"),
+        std::pair(&llvm.features, "GetHostCPUFeatures")}) {
     char* (*get)() = nullptr;
     find(get, name);
     char* answer = get();

@@ -36,10 +36,13 @@ fs::path ObjectCache::usualFolder() {
 
 bool ObjectCache::isPrivate() const {
   struct stat status {};
-  return stat(folder_.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  return stat(folder_.c_str(), &status) == 0 && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-fs::path ObjectCache::fileOf(const std::string& key) const { return folder_ / (std::to_string(hashOf(key)) + kExtension); }
+fs::path ObjectCache::fileOf(const std::string& key) const {
+  return folder_ / (std::to_string(hashOf(key)) + kExtension);
+}
 
 // A file is the key, the object's checksum, and the object.
 std::optional<std::string> ObjectCache::find(const std::string& key) const {
@@ -73,9 +76,11 @@ void ObjectCache::keep(const std::string& key, const std::string& object) const 
 void ObjectCache::trim() const {
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   std::error_code error;
-  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
     std::error_code gone;
-    if (entry->path().extension() == kExtension) files.emplace_back(entry->last_write_time(gone), entry->path());
+    if (entry->path().extension() == kExtension)
+      files.emplace_back(entry->last_write_time(gone), entry->path());
   }
   std::sort(files.rbegin(), files.rend());
   uint64_t bytes = 0;

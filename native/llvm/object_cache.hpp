@@ -10,7 +10,8 @@ namespace gyre::core::llvm {
 
 class ObjectCache {
  public:
-  /// An empty path turns it off. So does a folder that anyone but this user can write to, as its files are run.
+  /// An empty path turns it off. So does a folder that anyone but this user can write to, as its files are
+  /// run.
   explicit ObjectCache(std::filesystem::path folder, uint64_t mostBytes = uint64_t{256} << 20)
       : folder_(std::move(folder)), mostBytes_(mostBytes) {}
 

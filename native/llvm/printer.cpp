@@ -46,7 +46,8 @@ std::string literalOf(Kind kind, double value) {
 Operand listOf(const std::string& element, const std::vector<std::string>& values) {
   if (values.size() == 1) return {element, values[0]};
   std::string list;
-  for (const std::string& value : values) list.append(list.empty() ? "<" : ", ").append(element).append(" ").append(value);
+  for (const std::string& value : values)
+    list.append(list.empty() ? "<" : ", ").append(element).append(" ").append(value);
   return {vectorOf(element, static_cast<int32_t>(values.size())), list + ">"};
 }
 
@@ -90,7 +91,8 @@ class FunctionPrinter {
   Operand compare(const std::string& predicate, const Operand& a, const Operand& b, int32_t width) {
     return make(vectorOf("i1", width), predicate, " ", a, ", ", b.name);
   }
-  Operand callIntrinsic(const std::string& name, const std::string& type, const std::vector<Operand>& arguments) {
+  Operand callIntrinsic(const std::string& name, const std::string& type,
+                        const std::vector<Operand>& arguments) {
     std::string types, list;
     for (const Operand& argument : arguments) {
       types += (types.empty() ? "" : ", ") + argument.type;
@@ -101,7 +103,8 @@ class FunctionPrinter {
   }
   /// How an intrinsic's name spells a type.
   static std::string suffixOf(Kind kind, int32_t width, const char* integer) {
-    return (width == 1 ? "." : text(".v", width)) + (isFloat(kind) ? (kind == Kind::float32 ? "f32" : "f64") : integer);
+    return (width == 1 ? "." : text(".v", width)) +
+           (isFloat(kind) ? (kind == Kind::float32 ? "f32" : "f64") : integer);
   }
   const Operand& operator[](Id id) const { return values_[static_cast<size_t>(id)]; }
 
@@ -118,7 +121,8 @@ class FunctionPrinter {
       case Action::compute:
         return compute(statement, type);
       case Action::mulAdd:
-        return callIntrinsic("fmuladd" + suffixOf(statement.kind, statement.width, ""), type, {(*this)[a], (*this)[b], (*this)[c]});
+        return callIntrinsic("fmuladd" + suffixOf(statement.kind, statement.width, ""), type,
+                             {(*this)[a], (*this)[b], (*this)[c]});
       case Action::assemble:
         return assemble(statement, type);
       case Action::any:
@@ -126,7 +130,9 @@ class FunctionPrinter {
       case Action::load:
       case Action::gather: {
         const Operand raw = statement.action == Action::load ? load(statement) : gather(statement);
-        return statement.kind == Kind::boolean ? compare("icmp ne", raw, {"", "zeroinitializer"}, statement.width) : raw;
+        return statement.kind == Kind::boolean
+                   ? compare("icmp ne", raw, {"", "zeroinitializer"}, statement.width)
+                   : raw;
       }
       case Action::store:
         return store(statement), Operand{};
@@ -137,7 +143,8 @@ class FunctionPrinter {
       case Action::call: {
         static_assert(offsetof(code::Frame, serve) == 0);
         const Operand serve = make("ptr", "load ptr, ptr %frame");
-        return make(type, "call i32 ", serve.name, "(ptr %frame, i32 ", statement.subject, ", i32 ", statement.number, ", ", (*this)[a], ", ", (*this)[b], ")");
+        return make(type, "call i32 ", serve.name, "(ptr %frame, i32 ", statement.subject, ", i32 ",
+                    statement.number, ", ", (*this)[a], ", ", (*this)[b], ")");
       }
       case Action::leave:
         return line("ret i32 ", statement.number, "\nb", id, ":"), Operand{};
@@ -157,7 +164,8 @@ class FunctionPrinter {
   void printBlock(Id id) {
     const Statement& statement = routine_[id];
     if (statement.action == Action::when) {
-      line("br ", (*this)[statement.args[0]], ", label %b", id, ", label %b", statement.subject, isRare(id) ? ", !prof !0" : "");
+      line("br ", (*this)[statement.args[0]], ", label %b", id, ", label %b", statement.subject,
+           isRare(id) ? ", !prof !0" : "");
     } else if (statement.action == Action::end && statement.args[0] != kNoId) {
       line("br ", (*this)[statement.args[0]], ", label %b", loops_.back(), ", label %b", id);
       loops_.pop_back();
@@ -170,9 +178,13 @@ class FunctionPrinter {
 
   /// Whether the side leaves, or asks the host for help.
   bool isRare(Id when) const {
-    for (Id id = when + 1; id < routine_[when].subject; id = routine_[id].action >= Action::loop && routine_[id].action != Action::end ? routine_[id].subject : id + 1) {
+    for (Id id = when + 1; id < routine_[when].subject;
+         id = routine_[id].action >= Action::loop && routine_[id].action != Action::end ? routine_[id].subject
+                                                                                        : id + 1) {
       const Statement& inner = routine_[id];
-      if (inner.action == Action::leave || (inner.action == Action::call && inner.subject != static_cast<int32_t>(code::Service::runStep))) return true;
+      if (inner.action == Action::leave ||
+          (inner.action == Action::call && inner.subject != static_cast<int32_t>(code::Service::runStep)))
+        return true;
     }
     return false;
   }
@@ -189,7 +201,8 @@ class FunctionPrinter {
       return callIntrinsic(name + suffixOf(kind, width, nameOf(kind)), type, arguments);
     };
     const auto order = [&](const char* relation) {
-      return compare(text(isFloat(kind) ? "fcmp o" : (isSigned(kind) ? "icmp s" : "icmp u"), relation), a, b, width);
+      return compare(text(isFloat(kind) ? "fcmp o" : (isSigned(kind) ? "icmp s" : "icmp u"), relation), a, b,
+                     width);
     };
     const auto extreme = [&](const char* name, const char* relation) {
       if (!isFloat(kind)) return intrinsic(text(isSigned(kind) ? "s" : "u", name), {a, b});
@@ -214,9 +227,11 @@ class FunctionPrinter {
       case Opcode::floorDiv:
         return binary("udiv", "fdiv");
       case Opcode::neg:
-        return isFloat(kind) ? make(type, "fneg ", a) : make(type, "sub ", type, " zeroinitializer, ", a.name);
+        return isFloat(kind) ? make(type, "fneg ", a)
+                             : make(type, "sub ", type, " zeroinitializer, ", a.name);
       case Opcode::abs:
-        return isFloat(kind) ? intrinsic("fabs", {a}) : (isSigned(kind) ? intrinsic("abs", {a, {"i1", "false"}}) : a);
+        return isFloat(kind) ? intrinsic("fabs", {a})
+                             : (isSigned(kind) ? intrinsic("abs", {a, {"i1", "false"}}) : a);
       case Opcode::minimum:
         return extreme("min", "lt");
       case Opcode::maximum:
@@ -257,16 +272,20 @@ class FunctionPrinter {
 
     const int64_t mask = statement.kind == Kind::float64 ? 63 : 31;
     const Statement* known = routine_.constantOf(statement.args[1]);
-    const Operand count = known != nullptr ? splatOf(element, std::to_string(known->number & mask), statement.width)
-                                           : make(type, "and ", b, ", ", splatOf(element, "31", statement.width).name);
-    return apply(statement.opcode == Opcode::shiftLeft ? "shl" : (statement.kind == Kind::int32 ? "ashr" : "lshr"), count);
+    const Operand count = known != nullptr
+                              ? splatOf(element, std::to_string(known->number & mask), statement.width)
+                              : make(type, "and ", b, ", ", splatOf(element, "31", statement.width).name);
+    return apply(
+        statement.opcode == Opcode::shiftLeft ? "shl" : (statement.kind == Kind::int32 ? "ashr" : "lshr"),
+        count);
   }
 
   Operand cast(const Operand& a, Kind from, Kind to, int32_t width) {
     const std::string type = vectorOf(nameOf(to), width);
     if (isFloat(from) && isFloat(to)) return convert(to == Kind::float64 ? "fpext" : "fptrunc", a, type);
     if (isFloat(to)) return convert(isSigned(from) ? "sitofp" : "uitofp", a, type);
-    if (!isFloat(from)) return convert(from == Kind::address ? "trunc" : (isSigned(from) ? "sext" : "zext"), a, type);
+    if (!isFloat(from))
+      return convert(from == Kind::address ? "trunc" : (isSigned(from) ? "sext" : "zext"), a, type);
 
     // LLVM's own saturating cast is not vectorised.
     const auto bound = [&](double value) { return splatOf(nameOf(from), literalOf(from, value), width); };
@@ -280,7 +299,8 @@ class FunctionPrinter {
 
   Operand assemble(const Statement& statement, const std::string& type) {
     const std::vector<code::Pick>& picks = statement.picks;
-    if (statement.width == 1) return make(type, "extractelement ", (*this)[picks[0].source], ", i32 ", picks[0].element);
+    if (statement.width == 1)
+      return make(type, "extractelement ", (*this)[picks[0].source], ", i32 ", picks[0].element);
     const auto shuffle = [&](const Operand& a, const Operand& b, const auto& choose) {
       std::vector<std::string> mask;
       for (size_t place = 0; place < picks.size(); ++place) {
@@ -296,7 +316,8 @@ class FunctionPrinter {
     for (const code::Pick& pick : picks) {
       const bool isConstant = routine_[pick.source].action == Action::constant;
       constants.push_back(isConstant ? (*this)[pick.source].name : "poison");
-      if (!isConstant && std::find(sources.begin(), sources.end(), pick.source) == sources.end()) sources.push_back(pick.source);
+      if (!isConstant && std::find(sources.begin(), sources.end(), pick.source) == sources.end())
+        sources.push_back(pick.source);
     }
     Operand result = listOf(nameOf(statement.kind), constants);
     bool isEmpty = std::count(constants.begin(), constants.end(), "poison") == statement.width;
@@ -304,11 +325,16 @@ class FunctionPrinter {
       const auto isOwn = [&](const code::Pick& pick) { return pick.source == id; };
       Operand source = (*this)[id];
       if (routine_[id].width == 1 && std::count_if(picks.begin(), picks.end(), isOwn) == 1) {
-        result = make(type, "insertelement ", result, ", ", source, ", i32 ", std::find_if(picks.begin(), picks.end(), isOwn) - picks.begin());
+        result = make(type, "insertelement ", result, ", ", source, ", i32 ",
+                      std::find_if(picks.begin(), picks.end(), isOwn) - picks.begin());
       } else {
-        if (routine_[id].width == 1) source = make(type, "insertelement ", type, " poison, ", source, ", i32 0");
-        source = shuffle(source, {source.type, "poison"}, [&](size_t place) { return isOwn(picks[place]) ? picks[place].element : -1; });
-        result = isEmpty ? source : shuffle(result, source, [&](size_t place) { return static_cast<int64_t>(place + (isOwn(picks[place]) ? picks.size() : 0)); });
+        if (routine_[id].width == 1)
+          source = make(type, "insertelement ", type, " poison, ", source, ", i32 0");
+        source = shuffle(source, {source.type, "poison"},
+                         [&](size_t place) { return isOwn(picks[place]) ? picks[place].element : -1; });
+        result = isEmpty ? source : shuffle(result, source, [&](size_t place) {
+          return static_cast<int64_t>(place + (isOwn(picks[place]) ? picks.size() : 0));
+        });
       }
       isEmpty = false;
     }
@@ -324,7 +350,8 @@ class FunctionPrinter {
   Operand load(const Statement& access) {
     const std::string element = nameInMemory(access.kind), type = vectorOf(element, access.width);
     const int32_t bytes = bytesOf(access.kind);
-    if (access.stride == bytes) return make(type, "load ", type, ", ", pointerOf(access, 0), ", align ", bytes);
+    if (access.stride == bytes)
+      return make(type, "load ", type, ", ", pointerOf(access, 0), ", align ", bytes);
     Operand result{type, "poison"};
     for (int32_t place = 0; place < access.width; ++place) {
       const Operand value = make(element, "load ", element, ", ", pointerOf(access, place));
@@ -335,11 +362,14 @@ class FunctionPrinter {
 
   Operand gather(const Statement& access) {
     const int32_t width = access.width;
-    const Operand pointers = make(vectorOf("ptr", width), "getelementptr [", access.stride, " x i8], ", pointerOf(access, 0), ", ", (*this)[access.args[1]]);
+    const Operand pointers = make(vectorOf("ptr", width), "getelementptr [", access.stride, " x i8], ",
+                                  pointerOf(access, 0), ", ", (*this)[access.args[1]]);
     const std::string type = vectorOf(nameInMemory(access.kind), width);
     if (width == 1) return make(type, "load ", type, ", ", pointers);
-    return callIntrinsic(text("masked.gather", suffixOf(access.kind, width, nameInMemory(access.kind)), ".v", width, "p0"), type,
-                         {pointers, {"i32", text(bytesOf(access.kind))}, splatOf("i1", "true", width), {type, "poison"}});
+    return callIntrinsic(
+        text("masked.gather", suffixOf(access.kind, width, nameInMemory(access.kind)), ".v", width, "p0"),
+        type,
+        {pointers, {"i32", text(bytesOf(access.kind))}, splatOf("i1", "true", width), {type, "poison"}});
   }
 
   void store(const Statement& access) {
@@ -368,9 +398,11 @@ std::string entryName(size_t routine) { return text("routine", routine); }
 std::string printModule(const std::vector<code::Routine>& routines) {
   std::string module;
   std::set<std::string> declarations;
-  for (size_t index = 0; index < routines.size(); ++index) FunctionPrinter(routines[index], module, declarations).print(entryName(index));
+  for (size_t index = 0; index < routines.size(); ++index)
+    FunctionPrinter(routines[index], module, declarations).print(entryName(index));
   for (const std::string& declaration : declarations) module += declaration;
-  return module + R"(attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" "probe-stack"="inline-asm" }
+  return module +
+         R"(attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" "probe-stack"="inline-asm" }
 !0 = !{!"branch_weights", i32 1, i32 100000}
 !1 = !{}
 )";

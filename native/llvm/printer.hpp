@@ -7,8 +7,8 @@
 
 namespace gyre::core::llvm {
 
-/// A module of LLVM's textual IR, with a code::Entry for each expanded routine. It holds numbers, and no text of
-/// the user's.
+/// A module of LLVM's textual IR, with a code::Entry for each expanded routine. It holds numbers, and no text
+/// of the user's.
 std::string printModule(const std::vector<code::Routine>& routines);
 std::string entryName(size_t routine);
 

@@ -143,12 +143,12 @@ TEST(Averages, LogSumExpKeepsTermsFarBelowTheLargest) {
   }
 }
 
-TEST(Averages, ALoopThatTakesThemIsStillOneKernel) {
+TEST(Averages, ALoopThatTakesThemIsStillOneRoutine) {
   const Result result = run({{3e200, 4e200}}, [](const Xs& in) {
     return forLoop(3, in, [](X, const Xs& x) { return Xs{x[0] / op("norm", x) * op("mean", x)}; });
   });
   EXPECT_TRUE(isNear(result.outputs[0], {0.6 * 3.5e200 * 0.49, 0.8 * 3.5e200 * 0.49}));
-  EXPECT_TRUE(loopsAreKernels(result));
+  EXPECT_TRUE(loopsAreRoutines(result));
 }
 
 }  // namespace

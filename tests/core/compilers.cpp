@@ -29,8 +29,10 @@ class Insistent final : public code::Compiler {
 };
 
 /// Small tiles, so that small programs have several.
-std::shared_ptr<const Device> deviceWith(std::shared_ptr<const code::Compiler> compiler, std::shared_ptr<Workers> workers) {
-  return makeCpuDevice({.workers = std::move(workers), .compiler = std::move(compiler), .plan = {.tileBytes = 16 << 10}});
+std::shared_ptr<const Device> deviceWith(std::shared_ptr<const code::Compiler> compiler,
+                                         std::shared_ptr<Workers> workers) {
+  return makeCpuDevice(
+      {.workers = std::move(workers), .compiler = std::move(compiler), .plan = {.tileBytes = 16 << 10}});
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ TEST(Control, StateMayKeepTheLastValueOfAVectorThatIsBeingFilled) {
   }
 }
 
-TEST(Control, AFunctionOfStateThatNeverChangesLeavesTheLoopOneKernel) {
+TEST(Control, AFunctionOfStateThatNeverChangesLeavesTheLoopOneRoutine) {
   const Result entry = run({{1, 4}}, [](const Xs& in) {
     return forLoop(10, in, [](X, const Xs& state) {
       const X fixed = op("take", {state[0], 1});
@@ -46,7 +46,7 @@ TEST(Control, AFunctionOfStateThatNeverChangesLeavesTheLoopOneKernel) {
     });
   });
   EXPECT_EQ(entry.outputs, (Outputs{{21, 4}}));
-  EXPECT_TRUE(loopsAreKernels(entry));
+  EXPECT_TRUE(loopsAreRoutines(entry));
   const Result branch = run({{4}, {0}}, [](const Xs& in) {
     return forLoop(3, in, [](X, const Xs& state) {
       return Xs{cond(
@@ -55,7 +55,7 @@ TEST(Control, AFunctionOfStateThatNeverChangesLeavesTheLoopOneKernel) {
     });
   });
   EXPECT_EQ(branch.outputs, (Outputs{{4}, {2}}));
-  EXPECT_TRUE(loopsAreKernels(branch));
+  EXPECT_TRUE(loopsAreRoutines(branch));
 }
 
 TEST(Control, StateMaySwapOrRepeat) {
@@ -154,7 +154,7 @@ TEST(Control, ScanRunsEitherWayAndOverNothing) {
   EXPECT_EQ(run({Numbers{}}, sums(false)).outputs, (Outputs{{0}, {}}));
 }
 
-TEST(Control, ALoopOverScalarsWalksAlongVectorsInOneKernel) {
+TEST(Control, ALoopOverScalarsWalksAlongVectorsInOneRoutine) {
   const Numbers xs = ramp(5000, 1, 1);
   const Result result = run({xs}, [](const Xs& in) {
     const auto trip = [](const Xs& s) { return Xs{s[0] / 2 + s[1], s[0], s[1] < s[2]}; };
@@ -172,10 +172,10 @@ TEST(Control, ALoopOverScalarsWalksAlongVectorsInOneKernel) {
     expected[2][index] = xs[index] * (xs[index] + 1) / 2;
   }
   EXPECT_EQ(result.outputs, expected);
-  EXPECT_TRUE(loopsAreKernels(result));
+  EXPECT_TRUE(loopsAreRoutines(result));
 }
 
-TEST(Control, ALoopOverTinyTensorsIsOneKernel) {
+TEST(Control, ALoopOverTinyTensorsIsOneRoutine) {
   const Numbers forces = ramp(2000, 0, 1.0 / 64);
   const Result result = run({{1, 0}, {0.5, 0.25, -0.25, 0.5}, forces}, [](const Xs& in) {
     const X matrix = op("reshape", {in[1]}, Attrs().setShape("shape", {2, 2}));
@@ -199,7 +199,7 @@ TEST(Control, ALoopOverTinyTensorsIsOneKernel) {
   }
   EXPECT_EQ(result.outputs, (Outputs{state, sums}));
   EXPECT_EQ(result.runsOf("matmul"), 2000);
-  EXPECT_TRUE(loopsAreKernels(result));
+  EXPECT_TRUE(loopsAreRoutines(result));
 }
 
 TEST(Control, AWalkPastTheEndIsStillAnError) {

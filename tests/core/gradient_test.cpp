@@ -105,7 +105,7 @@ TEST(Gradients, ABufferThatIsWrittenByRowsIsNotStoredForEachTrip) {
   EXPECT_LT(result.elements(), 20 * kRows * 100) << result.plan;
 }
 
-TEST(Gradients, ThatOfAScanOverScalarsIsAKernelToo) {
+TEST(Gradients, ThatOfAScanOverScalarsIsARoutineToo) {
   const Numbers xs = ramp(3000, -1, 1e-3);
   const Result result = run({xs}, [](const Xs& in) {
     return Xs{grad(in[0], [](X x) {
@@ -121,7 +121,7 @@ TEST(Gradients, ThatOfAScanOverScalarsIsAKernelToo) {
   double later = 0;
   for (size_t index = xs.size(); index-- > 0;) later = expected[index] *= 1 + later;
   EXPECT_TRUE(isNear(result.outputs[0], expected, 1e-10));
-  EXPECT_TRUE(loopsAreKernels(result));
+  EXPECT_TRUE(loopsAreRoutines(result));
 }
 
 Xs gradientOfSines(const Xs& in, double trips, std::optional<double> checkpoints) {

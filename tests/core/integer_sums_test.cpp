@@ -146,13 +146,13 @@ Xs fibonacci(X trip, const Xs& state) {
       [&] { return Xs{product}; });
 }
 
-TEST(IntegerSums, ASmallLoopStaysOneKernelAndReportsItsFirstFailure) {
+TEST(IntegerSums, ASmallLoopStaysOneRoutineAndReportsItsFirstFailure) {
   const auto after = [](double trips) {
     return run({{0, 1}}, [&](const Xs& in) { return forLoop(trips, {integers(in[0])}, fibonacci); });
   };
   const Result last = after(45);
   EXPECT_EQ(last.outputs[0], (Numbers{1134903170, 1836311903}));
-  EXPECT_TRUE(loopsAreKernels(last));
+  EXPECT_TRUE(loopsAreRoutines(last));
   for (const double trips : {46, 1000})
     EXPECT_TRUE(isError(errorOf([&] { after(trips); }), "value", {"matmul: ", "2971215073"}));
 
@@ -177,7 +177,7 @@ TEST(IntegerSums, ABranchThatIsNotTakenDoesNotFailInASmallLoop) {
     });
   });
   EXPECT_EQ(summed.outputs[0], (Numbers{1, kMost}));
-  EXPECT_TRUE(loopsAreKernels(summed));
+  EXPECT_TRUE(loopsAreRoutines(summed));
 }
 
 TEST(IntegerSums, WorkOnAnInvariantSumIsNotRepeatedOnEveryTrip) {

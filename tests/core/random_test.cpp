@@ -41,9 +41,10 @@ void expectAgreement(Features features, uint32_t count) {
   const std::string failure =
       firstFailure(devices(), features, setting("GYRE_RANDOM_SEED", 1), scaled(count));
   EXPECT_TRUE(failure.empty()) << failure;
-// Compiling takes long, so fewer programs get that.
-  const std::string compiled = firstFailure({core::testing::compilingDevice(), core::testing::compilingDevice(32)}, features,
-                                            setting("GYRE_RANDOM_SEED", 1), scaled(count) / 10);
+  // Compiling takes long, so fewer programs get that.
+  const std::string compiled =
+      firstFailure({core::testing::compilingDevice(), core::testing::compilingDevice(32)}, features,
+                   setting("GYRE_RANDOM_SEED", 1), scaled(count) / 10);
   EXPECT_TRUE(compiled.empty()) << compiled;
 }
 

@@ -129,7 +129,11 @@ struct Prepared {
 class Call {
  public:
   Call(const Prepared& prepared, code::Frame& frame, ptrdiff_t first, ptrdiff_t last)
-      : prepared_(prepared), routine_(prepared.routine), frame_(frame), parameters_{bitsOf(&frame), bitsOf(first), bitsOf(last)}, cells_(prepared.size) {}
+      : prepared_(prepared),
+        routine_(prepared.routine),
+        frame_(frame),
+        parameters_{bitsOf(&frame), bitsOf(first), bitsOf(last)},
+        cells_(prepared.size) {}
 
   int32_t run() {
     for (Id id = 0; id < routine_.size(); ++id) {
@@ -155,7 +159,9 @@ class Call {
     const Bits *a = at(statement.args[0]), *b = at(statement.args[1]), *c = at(statement.args[2]);
     const Kind kind = statement.kind;
     Bits* result = at(statement.action == Action::set ? routine_.size() + statement.subject : id);
-    const auto address = [&](int64_t index) { return from<std::byte*>(*a) + statement.number + index * statement.stride; };
+    const auto address = [&](int64_t index) {
+      return from<std::byte*>(*a) + statement.number + index * statement.stride;
+    };
     const auto each = [&](const auto& value) {
       for (int32_t element = 0; element < statement.width; ++element) result[element] = value(element);
     };
@@ -173,9 +179,13 @@ class Call {
       case Action::parameter:
         return each([&](int32_t) { return parameters_[statement.subject]; });
       case Action::compute:
-        return each([&](int32_t e) { return compute(statement, routine_[statement.args[0]].kind, a[e], second(e), third(e)); });
+        return each([&](int32_t e) {
+          return compute(statement, routine_[statement.args[0]].kind, a[e], second(e), third(e));
+        });
       case Action::mulAdd:
-        return each([&](int32_t e) { return converted(kind, numberOf(kind, a[e]) * numberOf(kind, b[e]) + numberOf(kind, c[e])); });
+        return each([&](int32_t e) {
+          return converted(kind, numberOf(kind, a[e]) * numberOf(kind, b[e]) + numberOf(kind, c[e]));
+        });
       case Action::assemble:
         return each([&](int32_t e) { return at(statement.picks[e].source)[statement.picks[e].element]; });
       case Action::any:
@@ -192,7 +202,9 @@ class Call {
         return each([&](int32_t e) { return a[e]; });
       case Action::call:
         return each([&](int32_t) {
-          return bitsOf(frame_.serve(&frame_, static_cast<code::Service>(statement.subject), static_cast<int32_t>(statement.number), from<int32_t>(*a), from<int32_t>(*b)));
+          return bitsOf(frame_.serve(&frame_, static_cast<code::Service>(statement.subject),
+                                     static_cast<int32_t>(statement.number), from<int32_t>(*a),
+                                     from<int32_t>(*b)));
         });
       default:
         failInternally("a routine was not linked and expanded");
@@ -208,7 +220,8 @@ class Call {
 
 class Interpreted final : public code::Module {
  public:
-  explicit Interpreted(const std::vector<code::Routine>& routines) : routines_(routines.begin(), routines.end()) {}
+  explicit Interpreted(const std::vector<code::Routine>& routines)
+      : routines_(routines.begin(), routines.end()) {}
   int32_t run(size_t routine, code::Frame& frame, ptrdiff_t first, ptrdiff_t last) const override {
     return Call(routines_[routine], frame, first, last).run();
   }

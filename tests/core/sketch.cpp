@@ -7,8 +7,6 @@
 #include "compilers.hpp"
 #include "driver/compile.hpp"
 
-
-
 namespace gyre::sketch {
 namespace {
 

@@ -32,9 +32,11 @@ inline testing::AssertionResult isNear(const Numbers& actual, const Numbers& exp
   return testing::AssertionSuccess();
 }
 
-inline testing::AssertionResult loopsAreKernels(const Result& result) {
-  const bool fused =
-      result.plan.find("loop kernel") != std::string::npos && result.plan.find("end of") == std::string::npos;
+/// Whether the plan has a nest, and no step of a loop is left outside one.
+inline testing::AssertionResult loopsAreRoutines(const Result& result) {
+  const auto says = [&](const char* remark) { return result.plan.find(remark) != std::string::npos; };
+  const bool fused = says("[compiled as one routine]") && !says("[called") && !says("[not compiled") &&
+                     !says("by itself") && !says("one by one");
   return fused ? testing::AssertionSuccess() : testing::AssertionFailure() << result.plan;
 }
 

@@ -38,13 +38,19 @@ constexpr Direct kDirect[] = {
     {Opcode::equal, {iEqual, iEqual, f32Equal, f64Equal}, {Plain::equal, Plain::equal}},
     {Opcode::notEqual, {iNotEqual, iNotEqual, f32NotEqual, f64NotEqual}, {Plain::notEqual, Plain::notEqual}},
     {Opcode::less, {iLessSigned, iLessUnsigned, f32Less, f64Less}, {Plain::lessSigned, Plain::lessUnsigned}},
-    {Opcode::lessEqual, {iLessEqualSigned, iLessEqualUnsigned, f32LessEqual, f64LessEqual}, {Plain::lessEqualSigned, Plain::lessEqualUnsigned}},
+    {Opcode::lessEqual,
+     {iLessEqualSigned, iLessEqualUnsigned, f32LessEqual, f64LessEqual},
+     {Plain::lessEqualSigned, Plain::lessEqualUnsigned}},
     {Opcode::bitAnd, {bitAnd, bitAnd, bitAnd, bitAnd}, {Plain::bitAnd, Plain::bitAnd}},
     {Opcode::bitOr, {bitOr, bitOr, bitOr, bitOr}, {Plain::bitOr, Plain::bitOr}},
     {Opcode::bitXor, {bitXor, bitXor, bitXor, bitXor}, {Plain::bitXor, Plain::bitXor}},
     {Opcode::bitNot, {bitNot, bitNot, bitNot, bitNot}},
-    {Opcode::shiftLeft, {iShiftLeft, iShiftLeft, iShiftLeft, i64ShiftLeft}, {Plain::shiftLeft, Plain::shiftLeft}},
-    {Opcode::shiftRight, {iShiftRightSigned, iShiftRight, iShiftRight, i64ShiftRight}, {Plain::shiftRightSigned, Plain::shiftRight}},
+    {Opcode::shiftLeft,
+     {iShiftLeft, iShiftLeft, iShiftLeft, i64ShiftLeft},
+     {Plain::shiftLeft, Plain::shiftLeft}},
+    {Opcode::shiftRight,
+     {iShiftRightSigned, iShiftRight, iShiftRight, i64ShiftRight},
+     {Plain::shiftRightSigned, Plain::shiftRight}},
 };
 
 /// By argument and then result type, in the order above.
@@ -68,15 +74,24 @@ const Direct& directOf(Opcode opcode) {
 class ArithmeticPrinter {
  public:
   ArithmeticPrinter(const code::Routine& routine, Id id, Registers& registers, Assembler& code)
-      : routine_(routine), statement_(routine[id]), id_(id), a_(statement_.args[0]), b_(statement_.args[1]), c_(statement_.args[2]),
-        given_(routine[a_].kind), registers_(registers), code_(code) {}
+      : routine_(routine),
+        statement_(routine[id]),
+        id_(id),
+        a_(statement_.args[0]),
+        b_(statement_.args[1]),
+        c_(statement_.args[2]),
+        given_(routine[a_].kind),
+        registers_(registers),
+        code_(code) {}
 
   void print(bool fuses) {
     const Opcode opcode = statement_.opcode;
     if (opcode == Opcode::cast || opcode == Opcode::bitcast) return convert();
     const Form form = chooseForm();
     registers_.define(id_, form, [&](int32_t part) {
-      const auto push = [&](Id id) { registers_.pushPart(id, form == Form::splat ? Form::narrow : form, part); };
+      const auto push = [&](Id id) {
+        registers_.pushPart(id, form == Form::splat ? Form::narrow : form, part);
+      };
       if (form == Form::integer) return pushOnIntegers();
       statement_.action == code::Action::mulAdd ? pushMulAdd(push, fuses) : pushOnVectors(push);
     });
@@ -86,13 +101,15 @@ class ArithmeticPrinter {
   using Push = FunctionRef<void(Id)>;
 
   Form chooseForm() const {
-    bool areSplats = true, areMasks = given_ == Kind::boolean && statement_.kind == Kind::boolean, areWide = areMasks;
+    bool areSplats = true, areMasks = given_ == Kind::boolean && statement_.kind == Kind::boolean,
+         areWide = areMasks;
     statement_.forEachUse([&](Id id) {
       areSplats &= registers_[id].form <= Form::splat;
       areMasks &= registers_[id].form != Form::integer;
       areWide &= registers_[id].form != Form::narrow;
     });
-    if (statement_.width == 1 && !isFloat(statement_.kind) && !isFloat(given_) && !areMasks) return Form::integer;
+    if (statement_.width == 1 && !isFloat(statement_.kind) && !isFloat(given_) && !areMasks)
+      return Form::integer;
     if (areSplats) return Form::splat;
     return statement_.kind == Kind::float64 || given_ == Kind::float64 || areWide ? Form::wide : Form::narrow;
   }
@@ -137,7 +154,9 @@ class ArithmeticPrinter {
   }
 
   void pushSelection(Push push) {
-    const auto isZero = [&](Id id) { return routine_.constantOf(id) != nullptr && routine_.constantOf(id)->number == 0; };
+    const auto isZero = [&](Id id) {
+      return routine_.constantOf(id) != nullptr && routine_.constantOf(id)->number == 0;
+    };
     if (!isZero(b_)) push(b_);
     if (isZero(b_) || !isZero(c_)) push(c_);
     push(a_);
@@ -150,7 +169,10 @@ class ArithmeticPrinter {
     const std::optional<Simd> simd = directOf(opcode).simd[columnOf(given_)];
     if (isFloat(given_) && (opcode == Opcode::minimum || opcode == Opcode::maximum)) {
       // That instruction passes on a NaN in its first argument alone. All ones are a NaN too.
-      const auto mayBeNaN = [&](Id id) { return routine_.constantOf(id) == nullptr || routine_.constantOf(id)->value() != routine_.constantOf(id)->value(); };
+      const auto mayBeNaN = [&](Id id) {
+        return routine_.constantOf(id) == nullptr ||
+               routine_.constantOf(id)->value() != routine_.constantOf(id)->value();
+      };
       const bool swaps = !mayBeNaN(b_) && routine_.constantOf(b_)->value() != 0;
       push(swaps ? a_ : b_), push(swaps ? b_ : a_);
       code_.op(*simd);
@@ -167,7 +189,8 @@ class ArithmeticPrinter {
   void convert() {
     const Kind kind = statement_.kind;
     const Held& source = registers_[a_];
-    const std::optional<Simd> simd = statement_.opcode == Opcode::cast ? kCasts[columnOf(given_)][columnOf(kind)] : kNone;
+    const std::optional<Simd> simd =
+        statement_.opcode == Opcode::cast ? kCasts[columnOf(given_)][columnOf(kind)] : kNone;
     const auto push = [&](int32_t part) -> Assembler& {
       registers_.pushPart(a_, given_ == Kind::float64 ? Form::wide : Form::narrow, part);
       return code_;
@@ -176,7 +199,10 @@ class ArithmeticPrinter {
     if (statement_.width == 1 && !isFloat(kind)) {
       return registers_.define(id_, Form::integer, [&](int32_t) {
         if (!simd) return registers_.pushInteger(a_);
-        push(0).op(given_ == Kind::float64 ? f64ExtractLane : f32ExtractLane).number(0).truncate(given_ == Kind::float64, kind == Kind::uint32);
+        push(0)
+            .op(given_ == Kind::float64 ? f64ExtractLane : f32ExtractLane)
+            .number(0)
+            .truncate(given_ == Kind::float64, kind == Kind::uint32);
       });
     }
     const Form form = source.form <= Form::splat ? Form::splat : Registers::usualForm(kind, statement_.width);

@@ -9,14 +9,16 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr char kIntegerType = 0x7f, kVectorType = 0x7b, kNoResult = 0x40, kSaturatingPrefix = '\xfc', kSimdPrefix = '\xfd';
+constexpr char kIntegerType = 0x7f, kVectorType = 0x7b, kNoResult = 0x40, kSaturatingPrefix = '\xfc',
+               kSimdPrefix = '\xfd';
 constexpr char kFunctionSection = 3, kExportSection = 7, kCodeSection = 10;
 
 /// The magic number and version, then each section's number, size and entries.
 constexpr std::string_view kPreamble =
     "\0asm\1\0\0\0"
-    "\1\21\2\x60\5\x7f\x7f\x7f\x7f\x7f\1\x7f\x60\3\x7f\x7f\x7f\1\x7f"  // the types of `serve` and of a routine
-    "\2\35\2\4gyre\6memory\2\0\0\4gyre\5serve\0\0"sv;                 // a memory of any size, and function 0
+    "\1\21\2\x60\5\x7f\x7f\x7f\x7f\x7f\1\x7f\x60\3\x7f\x7f\x7f\1\x7f"  // the types of `serve` and of a
+                                                                       // routine
+    "\2\35\2\4gyre\6memory\2\0\0\4gyre\5serve\0\0"sv;                  // a memory of any size, and function 0
 
 /// LEB128.
 std::string numberOf(size_t value) {
@@ -81,7 +83,8 @@ Assembler& Assembler::truncate(bool fromDouble, bool toUnsigned) {
 std::string Assembler::finish() const {
   constexpr size_t kParameters = 3;
   std::string locals = numberOf(isVector_.size() - kParameters);
-  for (size_t local = kParameters; local < isVector_.size(); ++local) locals += {1, isVector_[local] ? kVectorType : kIntegerType};
+  for (size_t local = kParameters; local < isVector_.size(); ++local)
+    locals += {1, isVector_[local] ? kVectorType : kIntegerType};
   return locals + code_ + static_cast<char>(Plain::end);
 }
 
@@ -92,8 +95,8 @@ std::string moduleOf(const std::vector<std::string>& functions) {
     exports += withSize(text(index)) + '\0' + numberOf(index + 1);
     bodies += withSize(functions[index]);
   }
-  return std::string(kPreamble) + kFunctionSection + withSize(count + std::string(functions.size(), 1)) + kExportSection +
-         withSize(exports) + kCodeSection + withSize(bodies);
+  return std::string(kPreamble) + kFunctionSection + withSize(count + std::string(functions.size(), 1)) +
+         kExportSection + withSize(exports) + kCodeSection + withSize(bodies);
 }
 
 }  // namespace gyre::core::jit

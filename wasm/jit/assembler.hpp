@@ -80,8 +80,8 @@ class Assembler {
   std::string code_;
 };
 
-/// It imports `gyre.memory`, and as function 0 `gyre.serve`, of five integers to one. It exports each function
-/// under its place in the list.
+/// It imports `gyre.memory`, and as function 0 `gyre.serve`, of five integers to one. It exports each
+/// function under its place in the list.
 std::string moduleOf(const std::vector<std::string>& functions);
 
 }  // namespace gyre::core::jit

@@ -68,7 +68,8 @@ class Installed final : public code::Module {
     if (const auto known = modules.find(bytes); known != modules.end()) return known->second.lock();
     if (modules.size() >= kMostModules) throw code::Refusal("too many functions are compiled already");
     auto module = std::make_shared<Installed>(routines);
-    if (!gyreInstall(bytes.data(), bytes.size(), reinterpret_cast<uintptr_t>(&serve), module->slots_.data(), routines))
+    if (!gyreInstall(bytes.data(), bytes.size(), reinterpret_cast<uintptr_t>(&serve), module->slots_.data(),
+                     routines))
       throw code::Refusal("the engine refused to compile it");
     module->entry_ = modules.emplace(std::move(bytes), module).first;
     return module;
@@ -77,7 +78,8 @@ class Installed final : public code::Module {
   explicit Installed(size_t routines) : slots_(routines), entry_(registry().modules.end()) {
     std::vector<uintptr_t>& spare = registry().freeSlots;
     spare.reserve(registry().slots += routines - std::min(routines, spare.size()));
-    for (size_t index = 0; index < routines && !spare.empty(); ++index, spare.pop_back()) slots_[index] = spare.back();
+    for (size_t index = 0; index < routines && !spare.empty(); ++index, spare.pop_back())
+      slots_[index] = spare.back();
   }
   Installed(const Installed&) = delete;
   Installed& operator=(const Installed&) = delete;
@@ -127,9 +129,13 @@ class EngineCompiler final : public code::Compiler {
 }  // namespace
 
 // V8 keeps two of x86's sixteen vector registers for itself.
-code::Target engineTarget() { return {.vectorBytes = 16, .vectorRegisters = 14, .startCost = 2e6, .nodeCost = 5e4}; }
+code::Target engineTarget() {
+  return {.vectorBytes = 16, .vectorRegisters = 14, .startCost = 2e6, .nodeCost = 5e4};
+}
 
-std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target) { return std::make_shared<EngineCompiler>(target); }
+std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target) {
+  return std::make_shared<EngineCompiler>(target);
+}
 
 size_t moduleCount() { return Installed::registry().modules.size(); }
 

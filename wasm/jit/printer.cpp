@@ -14,10 +14,12 @@ using code::Statement;
 
 class Printer {
  public:
-  Printer(const code::Routine& routine, bool fuses) : routine_(routine), fuses_(fuses), registers_(routine, code_) {
+  Printer(const code::Routine& routine, bool fuses)
+      : routine_(routine), fuses_(fuses), registers_(routine, code_) {
     for (const auto& [kind, width] : routine.locals) {
       Held& held = locals_.emplace_back(Held{Registers::usualForm(kind, width)});
-      for (int32_t part = 0; part < Registers::partCount(held.form, width); ++part) held.parts.push_back(code_.newLocal(held.form != Form::integer));
+      for (int32_t part = 0; part < Registers::partCount(held.form, width); ++part)
+        held.parts.push_back(code_.newLocal(held.form != Form::integer));
     }
   }
 
@@ -48,12 +50,16 @@ class Printer {
       case Action::load:
       case Action::gather: {
         const Form form = Registers::usualForm(statement.kind, statement.width);
-        return registers_.define(id, form, [&](int32_t part) { form == Form::integer ? loadInteger(statement) : loadPart(statement, form, part); });
+        return registers_.define(id, form, [&](int32_t part) {
+          form == Form::integer ? loadInteger(statement) : loadPart(statement, form, part);
+        });
       }
       case Action::store:
         return store(statement);
       case Action::get:
-        return registers_.define(id, locals_[subject].form, [&](int32_t part) { code_.get(locals_[subject].parts[static_cast<size_t>(part)]); });
+        return registers_.define(id, locals_[subject].form, [&](int32_t part) {
+          code_.get(locals_[subject].parts[static_cast<size_t>(part)]);
+        });
       case Action::set:
         return set(locals_[subject], a);
       case Action::call:
@@ -89,7 +95,8 @@ class Printer {
 
   void set(const Held& local, Id value) {
     for (size_t part = 0; part < local.parts.size(); ++part) {
-      local.form == Form::integer ? registers_.pushInteger(value) : registers_.pushPart(value, local.form, static_cast<int32_t>(part));
+      local.form == Form::integer ? registers_.pushInteger(value)
+                                  : registers_.pushPart(value, local.form, static_cast<int32_t>(part));
       code_.set(local.parts[part]);
     }
   }
@@ -112,7 +119,11 @@ class Printer {
     registers_.pushInteger(access.args[0]);
     if (access.action != Action::gather) return access.number + int64_t{element} * access.stride;
     registers_.pushPart(access.args[1], Form::narrow, element / 4);
-    code_.op(Simd::iExtractLane).number(static_cast<uint32_t>(element % 4)).integer(access.stride).op(Plain::mul).op(Plain::add);
+    code_.op(Simd::iExtractLane)
+        .number(static_cast<uint32_t>(element % 4))
+        .integer(access.stride)
+        .op(Plain::mul)
+        .op(Plain::add);
     return access.number;
   }
 
@@ -128,7 +139,8 @@ class Printer {
   };
   static Span spanOf(const Statement& access, Form form, int32_t part) {
     const int32_t first = part * elementsIn(form);
-    return {first, std::min(elementsIn(form), access.width - first), access.action != Action::gather && access.stride == bytesOf(access.kind)};
+    return {first, std::min(elementsIn(form), access.width - first),
+            access.action != Action::gather && access.stride == bytesOf(access.kind)};
   }
 
   void loadPart(const Statement& load, Form form, int32_t part) {
@@ -141,10 +153,15 @@ class Printer {
       // A lane instruction takes its address from under its vector, so the addresses go first, in reverse.
       const int32_t inSplat = isBool ? 0 : (isPacked && count >= 2 ? 2 : 1);
       std::array<int64_t, 4> offsets{};
-      for (int32_t element = count; element-- > inSplat;) offsets[static_cast<size_t>(element)] = pushAddress(load, first + element);
-      isBool ? code_.vector({}) : code_.access(isWide || inSplat == 2 ? Simd::load64Splat : Simd::load32Splat, pushAddress(load, first));
+      for (int32_t element = count; element-- > inSplat;)
+        offsets[static_cast<size_t>(element)] = pushAddress(load, first + element);
+      isBool ? code_.vector({})
+             : code_.access(isWide || inSplat == 2 ? Simd::load64Splat : Simd::load32Splat,
+                            pushAddress(load, first));
       for (int32_t element = inSplat; element < count; ++element) {
-        code_.access(isBool ? Simd::load8Lane : (isWide ? Simd::load64Lane : Simd::load32Lane), offsets[static_cast<size_t>(element)])
+        code_
+            .access(isBool ? Simd::load8Lane : (isWide ? Simd::load64Lane : Simd::load32Lane),
+                    offsets[static_cast<size_t>(element)])
             .number(static_cast<uint32_t>(isBool ? 4 * element : element));
       }
     }
@@ -174,7 +191,9 @@ class Printer {
   /// The whole vector, or one element of it.
   void storeFromStack(Kind kind, bool isWhole, int64_t offset, uint32_t element) {
     if (kind != Kind::boolean) {
-      isWhole ? code_.access(Simd::store, offset) : code_.access(kind == Kind::float64 ? Simd::store64Lane : Simd::store32Lane, offset).number(element);
+      isWhole ? code_.access(Simd::store, offset)
+              : code_.access(kind == Kind::float64 ? Simd::store64Lane : Simd::store32Lane, offset)
+                    .number(element);
       return;
     }
     if (isWhole) code_.vector({}).op(Simd::narrow32To16).vector({}).op(Simd::narrow16To8);
@@ -190,6 +209,8 @@ class Printer {
 
 }  // namespace
 
-std::string printFunction(const code::Routine& routine, bool fuses) { return Printer(routine, fuses).print(); }
+std::string printFunction(const code::Routine& routine, bool fuses) {
+  return Printer(routine, fuses).print();
+}
 
 }  // namespace gyre::core::jit

@@ -21,7 +21,8 @@ Registers::Registers(const code::Routine& routine, Assembler& code)
     if (routine[id].action == Action::loop) loops.push_back(id);
     if (!loops.empty() && routine[loops.back()].subject == id) loops.pop_back();
   }
-  for (Id id = 0; id < routine.size(); ++id) dying_[static_cast<size_t>(lastUses[static_cast<size_t>(id)])].push_back(id);
+  for (Id id = 0; id < routine.size(); ++id)
+    dying_[static_cast<size_t>(lastUses[static_cast<size_t>(id)])].push_back(id);
 }
 
 Form Registers::usualForm(Kind kind, int32_t width) {
@@ -56,17 +57,21 @@ void Registers::release(Id id) {
 Words Registers::bitsOf(const code::Pick* picks, int32_t count, Form form) const {
   Words words{};
   for (size_t word = 0; word < 4; ++word) {
-    const code::Statement& constant = routine_[picks[(form == Form::wide ? word / 2 : word) % static_cast<size_t>(count)].source];
+    const code::Statement& constant =
+        routine_[picks[(form == Form::wide ? word / 2 : word) % static_cast<size_t>(count)].source];
     words[word] = static_cast<uint32_t>(constant.kind == Kind::boolean ? -constant.number : constant.number);
-    if (constant.kind == Kind::float32) words[word] = std::bit_cast<uint32_t>(static_cast<float>(constant.value()));
-    if (constant.kind == Kind::float64) words[word] = static_cast<uint32_t>(constant.number >> (word % 2 * 32));
+    if (constant.kind == Kind::float32)
+      words[word] = std::bit_cast<uint32_t>(static_cast<float>(constant.value()));
+    if (constant.kind == Kind::float64)
+      words[word] = static_cast<uint32_t>(constant.number >> (word % 2 * 32));
   }
   return words;
 }
 
 void Registers::defineConstant(Id id) {
   const code::Pick self{id};
-  if (isFloat(routine_[id].kind)) define(id, Form::splat, [&](int32_t) { code_.vector(bitsOf(&self, 1, Form::narrow)); });
+  if (isFloat(routine_[id].kind))
+    define(id, Form::splat, [&](int32_t) { code_.vector(bitsOf(&self, 1, Form::narrow)); });
 }
 
 void Registers::pushInteger(Id id) {
@@ -95,7 +100,8 @@ void Registers::pushPart(Id id, Form form, int32_t part) {
     code_.get(held.parts[held.form == form ? static_cast<size_t>(part) : 0]);
   } else {
     std::vector<code::Pick> picks;
-    for (int32_t element = part * elementsIn(form); element < std::min((part + 1) * elementsIn(form), routine_[id].width); ++element)
+    for (int32_t element = part * elementsIn(form);
+         element < std::min((part + 1) * elementsIn(form), routine_[id].width); ++element)
       picks.push_back({id, element});
     pushWords(wordsOf(picks.data(), static_cast<int32_t>(picks.size()), form));
   }
@@ -124,7 +130,8 @@ void Registers::pushWords(const std::vector<Word>& words) {
   // The first shuffle takes words from two locals, and each later one from another.
   std::vector<Local> sources;
   for (const Word& word : words) {
-    if (word.integer == code::kNoId && std::find(sources.begin(), sources.end(), word.local) == sources.end()) sources.push_back(word.local);
+    if (word.integer == code::kNoId && std::find(sources.begin(), sources.end(), word.local) == sources.end())
+      sources.push_back(word.local);
   }
   sources.empty() ? code_.vector({}) : code_.get(sources[0]);
   for (size_t next = sources.size() > 1 ? 1 : 0; next < sources.size(); ++next) {
@@ -151,22 +158,27 @@ void Registers::assemble(Id id) {
   const bool isWide = statement.kind == Kind::float64 || first.form == Form::wide;
   const Form form = isWide ? Form::wide : Form::narrow;
   const auto areConstants = [&](const code::Pick* begin, int32_t count) {
-    return std::all_of(begin, begin + count, [&](const code::Pick& pick) { return routine_[pick.source].action == Action::constant; });
+    return std::all_of(begin, begin + count, [&](const code::Pick& pick) {
+      return routine_[pick.source].action == Action::constant;
+    });
   };
 
   if (isSplat && first.form == Form::splat) return defineAs(id, first);
   if (isSplat && first.form == Form::integer) {
     return define(id, Form::splat, [&](int32_t) {
-      areConstants(picks.data(), 1) ? static_cast<void>(code_.vector(bitsOf(picks.data(), 1, form))) : pushPart(picks[0].source, form, 0);
+      areConstants(picks.data(), 1) ? static_cast<void>(code_.vector(bitsOf(picks.data(), 1, form)))
+                                    : pushPart(picks[0].source, form, 0);
     });
   }
   if (statement.width == 1 && !isFloat(statement.kind) && statement.kind != Kind::boolean) {
     const Word word = wordsOf(picks.data(), 1, form)[0];
-    return define(id, Form::integer, [&](int32_t) { code_.get(word.local).op(Simd::iExtractLane).number(word.place); });
+    return define(id, Form::integer,
+                  [&](int32_t) { code_.get(word.local).op(Simd::iExtractLane).number(word.place); });
   }
   if (isSplat) {
     const std::vector<code::Pick> repeated(4, picks[0]);
-    return define(id, Form::splat, [&](int32_t) { pushWords(wordsOf(repeated.data(), elementsIn(form), form)); });
+    return define(id, Form::splat,
+                  [&](int32_t) { pushWords(wordsOf(repeated.data(), elementsIn(form), form)); });
   }
 
   Held held{form};
@@ -175,7 +187,8 @@ void Registers::assemble(Id id) {
     const std::vector<Word> words = wordsOf(&picks[static_cast<size_t>(start)], count, form);
     bool isWhole = true;
     for (uint32_t place = 0; place < words.size(); ++place)
-      isWhole &= words[place].integer == code::kNoId && words[place].local == words[0].local && words[place].place == place;
+      isWhole &= words[place].integer == code::kNoId && words[place].local == words[0].local &&
+                 words[place].place == place;
     if (isWhole) {
       ++holders_[held.parts.emplace_back(words[0].local)];
       continue;

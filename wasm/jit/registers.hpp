@@ -1,4 +1,5 @@
-// Where a routine's values lie among a function's locals, and how they are brought into the form that is wanted.
+// Where a routine's values lie among a function's locals, and how they are brought into the form that is
+// wanted.
 #pragma once
 
 #include "code/routine.hpp"
@@ -11,9 +12,9 @@ using code::Id;
 /// A bool in a vector is all ones or all zeros, as wide as what was compared. As an integer it is 0 or 1.
 enum class Form : uint8_t {
   integer,  ///< a scalar, in an integer local
-  splat,    ///< one vector, with the same in every element. Scalar floats are held so, which needs no branches
-  narrow,   ///< four elements to a vector
-  wide,     ///< two
+  splat,   ///< one vector, with the same in every element. Scalar floats are held so, which needs no branches
+  narrow,  ///< four elements to a vector
+  wide,    ///< two
 };
 
 constexpr int32_t elementsIn(Form form) { return form == Form::wide ? 2 : 4; }
