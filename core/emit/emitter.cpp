@@ -201,6 +201,13 @@ const Node* Emitter::match(Term term, const Primitive& primitive) const {
   return node != nullptr && node->op == &primitive && !node->lanes ? node : nullptr;
 }
 
+void Emitter::moveBefore(Value value, const Node& other) {
+  std::vector<NodeId>& nodes = graph_.regions[other.parent].nodes;
+  const auto target = std::find(nodes.rbegin(), nodes.rend(), graph_.info(other.outputs[0]).producer);
+  const auto moved = std::find(nodes.rbegin(), target, graph_.info(value).producer);
+  if (moved != target) std::rotate(moved, moved + 1, target + 1);
+}
+
 size_t Emitter::hoistedDepthOf(const Node& node) const {
   const Values uses = node.uses();
   size_t depth = scopes_.size() - 1;
@@ -224,6 +231,8 @@ NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, Freedom f
   }
   Scope& scope = scopes_[freedom == Freedom::mergeOrHoist ? hoistedDepthOf(node) : scopes_.size() - 1];
   node.origin = origin_;
+  useCounts_.resize(graph_.values.size());
+  for (const Value use : node.uses()) ++useCounts_[use.id];
   const NodeId id = graph_.addNode(std::move(node), scope.region, outputTypes);
   graph_.regions[scope.region].nodes.push_back(id);
   if (mayMerge) scope.known.emplace(hash, id);

@@ -35,6 +35,10 @@ class Emitter {
   std::optional<std::complex<double>> uniformValue(Term term) const;
   /// The node that made a term, if it applies this primitive to all lanes.
   const Node* match(Term term, const Primitive& primitive) const;
+  /// How many times the nodes so far use a value, dead ones too.
+  uint32_t useCount(Value value) const { return value.id < useCounts_.size() ? useCounts_[value.id] : 0; }
+  /// Makes the node that gives `value` run before `other`, whose operands must include all of its own.
+  void moveBefore(Value value, const Node& other);
   Term term(Value value) { return {this, value}; }
   /// The name of the public op that is being lowered. Messages begin with it.
   const char* origin() const { return origin_; }
@@ -92,6 +96,7 @@ class Emitter {
   Graph& graph_;
   std::vector<Scope> scopes_;
   std::unordered_multimap<size_t, Value> constants_;
+  std::vector<uint32_t> useCounts_;
   const char* origin_ = "";
   bool keepsDifferentiable_ = false;
   Term lanes_;

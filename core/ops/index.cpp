@@ -3,7 +3,8 @@
 // A gather takes x [batch, outer, length, inner] and indices [batch, positions] to windows
 // [batch, outer, positions, window, inner], and a scatter does the reverse. {batch} counts the batch axes,
 // which broadcast; {axis} is that of `length`; without {window}, a window is one entry and has no axis.
-#include "ops/family.hpp"
+#include "ops/index.hpp"
+
 #include "ops/internal.hpp"
 
 namespace gyre::core {
@@ -100,8 +101,7 @@ constexpr Primitive gatherPrimitive(const char* name, bool mayFail) {
   return primitive;
 }
 
-constexpr Primitive kGather = gatherPrimitive("gather", true);
-/// The same step, but it can be hoisted.
+/// The step of `kGather`, but it can be hoisted.
 constexpr Primitive kGatherInRange = gatherPrimitive("gatherInRange", false);
 
 Term gather(Term x, Term indices, const Attrs& attrs) {
@@ -183,9 +183,6 @@ constexpr Primitive scatterPrimitive(const char* name, JvpRule jvp, TransposeRul
   primitive.mayFail = true;
   return primitive;
 }
-
-constexpr Primitive kScatterSet = scatterPrimitive<false>("scatterSet", jvpOfScatter, transposeScatterSet);
-constexpr Primitive kScatterAdd = scatterPrimitive<true>("scatterAdd", jvpOfScatterAdd, transposeScatterAdd);
 
 Term scatterSet(Term x, Term indices, Term windows, const Attrs& attrs) {
   return x.emitter->emit(kScatterSet, {x, indices, windows}, attrs);
@@ -300,6 +297,10 @@ Term expandScatterAdd(const Arguments& arguments) {
 }
 
 }  // namespace
+
+constexpr Primitive kGather = gatherPrimitive("gather", true);
+constexpr Primitive kScatterSet = scatterPrimitive<false>("scatterSet", jvpOfScatter, transposeScatterSet);
+constexpr Primitive kScatterAdd = scatterPrimitive<true>("scatterAdd", jvpOfScatterAdd, transposeScatterAdd);
 
 Term takeInRange(Term x, int axis, Term indices) { return gatherInRange(x, indices, alongAxis(axis)); }
 

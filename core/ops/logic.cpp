@@ -1,6 +1,7 @@
 // Comparisons, truth values and `where`.
 #include <limits>
 
+#include "ops/chosen_writes.hpp"
 #include "ops/elementwise.hpp"
 
 namespace gyre::core {
@@ -51,7 +52,8 @@ Term simplifySelect(const Application& use) {
     const Shape shape = checkBroadcast(use.operands);
     if (chosen.shape() == shape) return chosen;
   }
-  return simplifyBroadcasts(use);
+  if (const Term smaller = simplifyBroadcasts(use)) return smaller;
+  return chooseAmongWrites(use.operands[0], use.operands[1], use.operands[2]);
 }
 
 Term jvpOfSelect(const Application& use, Term result, const Terms& tangents) {

@@ -159,9 +159,7 @@ Name choice(Writer& writer, Name x) {
   const Name pred = valueOf(writer, {DType::boolean, writer.chance(50) ? writer.type(x).dims : Dims{}});
   const Name other = writer.type(x).dtype == DType::boolean ? valueOf(writer, writer.type(x))
                                                             : partnerOf(writer, x, isNumeric);
-  const DType dtype = commonType(writer, x, other);
-  return elementwise(writer, "where", {pred, x, other}, dtype, dtype,
-                     [](const Numbers& in) { return in[in[0].re.value() != 0 ? 1 : 2]; });
+  return choose(writer, pred, x, other);
 }
 
 Name connective(Writer& writer, Name a, Name b) {
@@ -227,6 +225,12 @@ Name realPart(Writer& writer, Name x) {
 
 Name conjugate(Writer& writer, Name x) {
   return unary(writer, "conj", x, [](const Numbers& in) { return Number{in[0].re, -in[0].im}; });
+}
+
+Name choose(Writer& writer, Name pred, Name a, Name b) {
+  const DType dtype = commonType(writer, a, b);
+  return elementwise(writer, "where", {pred, a, b}, dtype, dtype,
+                     [](const Numbers& in) { return in[in[0].re.value() != 0 ? 1 : 2]; });
 }
 
 Name blend(Writer& writer, Name a, Name b) {

@@ -274,7 +274,17 @@ Name indexBelow(Writer& writer, int64_t bound) {
 }
 
 Name writeInto(Writer& writer, Name x) {
-  return writer.type(x).dims.empty() ? x : axisStep<written>(writer, x);
+  if (writer.type(x).dims.empty()) return x;
+  if (writer.chance(75)) return axisStep<written>(writer, x);
+  Names sides{x, x};
+  for (int64_t more = writer.below(3); more >= 0; --more) {
+    Name& side = sides[static_cast<size_t>(writer.below(2))];
+    side = axisStep<written>(writer, side);
+  }
+  Type pred{DType::boolean, writer.chance(70) ? Dims{} : writer.type(x).dims};
+  for (int64_t& size : pred.dims) size = writer.chance(50) ? 1 : size;
+  const Name chooses = writer.chance(30) ? fit(writer, writer.among(sides), pred) : valueOf(writer, pred);
+  return choose(writer, chooses, sides[0], sides[1]);
 }
 
 Name restack(Writer& writer, Name x) {

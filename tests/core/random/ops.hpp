@@ -24,6 +24,7 @@ Name multiply(Writer& writer, Name a, Name b);
 Name modulo(Writer& writer, Name x, int64_t divisor);
 Name realPart(Writer& writer, Name x);
 Name conjugate(Writer& writer, Name x);
+Name choose(Writer& writer, Name pred, Name a, Name b);
 /// Of the same type as both, and rests on both.
 Name blend(Writer& writer, Name a, Name b);
 /// Of the same type, and small enough to be fed back for many trips.
@@ -39,7 +40,7 @@ Name fit(Writer& writer, Name x, const Type& type);
 Name valueOf(Writer& writer, const Type& type);
 /// A scalar from 0 up to `bound`, which is positive, and not including it.
 Name indexBelow(Writer& writer, int64_t bound);
-/// `x` with some of its entries replaced or added to.
+/// `x` with some of its entries replaced or added to, or a choice between two such.
 Name writeInto(Writer& writer, Name x);
 /// `x` taken apart along its first axis, and stacked again with some rows changed or moved.
 Name restack(Writer& writer, Name x);
