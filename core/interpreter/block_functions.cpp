@@ -35,12 +35,20 @@ void sinCos(const BlockInstruction& instruction, std::byte* const* slots, size_t
   T* sin = resultOf<T>(instruction, slots, 0);
   T* cos = resultOf<T>(instruction, slots, 1);
   size_t element = 0;
-  // Small turns of phase are common, and give the same bits in a third of the time. This is not tried again
-  // after a larger angle, so mixed angles cost no wrongly predicted branches.
+  // Small turns of phase are common, and give the same bits in a third of the time. Moderate angles of floats
+  // save a fifth. Neither is tried again after a larger angle, so mixed ones cost no wrongly predicted
+  // branches.
   for (; element < elements; element += hn::Lanes(d)) {
     const FloatVector<T> x = angle.at(d, element);
     if (!hn::AllTrue(d, (abs(x) < formulas::kSmallAngle).raw)) break;
     const auto both = formulas::sinCosOfSmall(x);
+    hn::StoreU(both.sin.raw, d, sin + element);
+    hn::StoreU(both.cos.raw, d, cos + element);
+  }
+  for (; std::is_same_v<T, float> && element < elements; element += hn::Lanes(d)) {
+    const FloatVector<T> x = angle.at(d, element);
+    if (!hn::AllTrue(d, (abs(x) < Coefficients<T>::kLargestAngle).raw)) break;
+    const auto both = formulas::sinCosOfModerate(x);
     hn::StoreU(both.sin.raw, d, sin + element);
     hn::StoreU(both.cos.raw, d, cos + element);
   }
@@ -51,7 +59,7 @@ void sinCos(const BlockInstruction& instruction, std::byte* const* slots, size_t
   }
 }
 
-/// A few seconds of a tone reach angles that floats cannot reduce. Doubles can, and still in vectors.
+/// Doubles can reduce larger angles than floats can, and still in vectors.
 void recomputeAngles(Opcode opcode, const float* angles, float* results, size_t count) {
   constexpr hn::ScalableTag<double> wide;
   constexpr hn::Rebind<float, decltype(wide)> d;

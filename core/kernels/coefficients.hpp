@@ -11,7 +11,8 @@ namespace gyre::core {
 ///   kCos      (cos(r) - 1 + r^2/2) / r^4        likewise
 ///   kAtan     (atan(t) - t) / t^3               in t^2, t^2 <= 0.1717
 /// The other arrays are sums. Their leading terms are short enough for their products to be exact, which for
-/// kHalfPiPieces holds up to kLargestAngle. Past kExpLimit, e^x is zero or infinite.
+/// kHalfPiPieces holds up to kLargestAngle, and for kTurnsPieces up to kLargestWithTurns. Past kExpLimit, e^x
+/// is zero or infinite.
 template <class T>
 struct Coefficients;
 
@@ -30,6 +31,9 @@ struct Coefficients<float> {
   static constexpr double kLog2OfE[] = {0x1.716p+0, -0x1.7135a8p-13};
   static constexpr double kLog10OfE[] = {0x1.bccp-2, -0x1.09d5b2p-15};
   static constexpr double kLargestAngle = 6400;
+  /// 1,098 turns. Of the counts just past kLargestAngle, this is nearest to its first piece.
+  static constexpr double kTurnsPieces[] = {0x1.af2fp+12, -0x1.1274p-15, 0x1.2d4p-31, 0x1.eca7f6p-46};
+  static constexpr double kLargestWithTurns = 0x1p20;
   static constexpr double kExpLimit = 105;
   static constexpr double kHypotLimit = 0x1p40;
   static constexpr double kHypotScale = 0x1p90;

@@ -300,23 +300,69 @@ HWY_INLINE SinCos<V> sinCosOfSmall(V x) {
   return {both.sin ^ (x & -0.0), both.cos};
 }
 
+/// An angle's size is `rest` and some quarter turns, whose count is in the low bits of `quadrant`.
 template <class V>
-HWY_INLINE SinCos<V> sinCos(V x) {
+struct ReducedAngle {
+  V quadrant, rest;
+};
+
+template <class V>
+HWY_INLINE V nanPast(double limit, V size) {
+  return select(size > limit, V(kNaN), size);
+}
+
+/// For a size up to kLargestAngle.
+template <class V>
+HWY_INLINE ReducedAngle<V> reduceModerate(V size) {
   using F = Format<V>;
-  const V size = select(abs(x) > F::kLargestAngle, V(kNaN), abs(x));
-  // The lowest two bits of this are the quadrant.
   const V quadrant = size * (2 / std::numbers::pi) + F::kRounder;
   const V k = quadrant - F::kRounder;
   const auto& pieces = F::kHalfPiPieces;
-  const V r = (((size - k * pieces[0]) - k * pieces[1]) - k * pieces[2]) - k * pieces[3];
-  const auto [sine, cosine] = sinCosNearZero(r);
+  return {quadrant, (((size - k * pieces[0]) - k * pieces[1]) - k * pieces[2]) - k * pieces[3]};
+}
 
-  const V odd = quadrant.template shiftLeft<F::kBits - 1>();
-  const V lowerHalf = quadrant.template shiftLeft<F::kBits - 2>();
-  const auto exchanged = (odd | 1) < 0;
-  const V sin = select(exchanged, cosine, sine) ^ ((lowerHalf ^ x) & -0.0);
-  const V cos = select(exchanged, sine, cosine) ^ ((lowerHalf ^ odd) & -0.0);
-  return {exactWhereNaN(sin, Opcode::sin, x, x), exactWhereNaN(cos, Opcode::cos, x, x)};
+/// For floats, which a few seconds of a tone take past kLargestAngle. It first takes off `m` times a large
+/// number of turns. Up to kLargestAngle `m` is zero, and the bits are those of `reduceModerate`. The pieces
+/// of both add up exactly, so nothing more is rounded.
+template <class V>
+HWY_INLINE ReducedAngle<V> reduceLarge(V size) {
+  using F = Format<V>;
+  const auto& turns = F::kTurnsPieces;
+  const auto& pieces = F::kHalfPiPieces;
+  const V m = floor(size * (1 / turns[0]));
+  const V moderate = nanPast(F::kLargestWithTurns, size) - m * turns[0];
+  const V quadrant = moderate * (2 / std::numbers::pi) + F::kRounder;
+  const V k = quadrant - F::kRounder;
+  V rest = moderate - k * pieces[0];
+  for (size_t piece = 1; piece < 4; ++piece) rest = rest - (k * pieces[piece] + m * turns[piece]);
+  return {quadrant, rest};
+}
+
+template <class V>
+HWY_INLINE SinCos<V> sinCosOfReduced(V x, ReducedAngle<V> angle) {
+  using F = Format<V>;
+  const auto [sine, cosine] = sinCosNearZero(angle.rest);
+  const auto isOdd = (angle.quadrant & (F::kWhole + 1)) > F::kWhole;
+  const V sinSign = angle.quadrant.template shiftLeft<F::kBits - 2>() ^ x;
+  const V cosSign = (angle.quadrant + 1).template shiftLeft<F::kBits - 2>();
+  return {select(isOdd, cosine, sine) ^ (sinSign & -0.0), select(isOdd, sine, cosine) ^ (cosSign & -0.0)};
+}
+
+/// The bits of `sinCos`, for an angle up to kLargestAngle.
+template <class V>
+HWY_INLINE SinCos<V> sinCosOfModerate(V x) {
+  return sinCosOfReduced(x, reduceModerate(abs(x)));
+}
+
+template <class V>
+HWY_INLINE SinCos<V> sinCos(V x) {
+  SinCos<V> both{x, x};
+  if constexpr (Format<V>::kBits == 32) {
+    both = sinCosOfReduced(x, reduceLarge(abs(x)));
+  } else {
+    both = sinCosOfReduced(x, reduceModerate(nanPast(Format<V>::kLargestAngle, abs(x))));
+  }
+  return {exactWhereNaN(both.sin, Opcode::sin, x, x), exactWhereNaN(both.cos, Opcode::cos, x, x)};
 }
 
 template <class V>

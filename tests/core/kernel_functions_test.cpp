@@ -55,6 +55,36 @@ TEST(KernelFunctions, SmallAnglesGiveTheSameBitsAloneAndAmongLargeOnes) {
   }
 }
 
+TEST(KernelFunctions, FloatAnglesAreAccurateNearEveryQuarterTurnUpToAMillion) {
+  constexpr int64_t kQuarterTurns = 700'000;
+  for (const Opcode opcode : {Opcode::sin, Opcode::cos}) {
+    // Each has its zeros at every other one.
+    KernelCase subject = functionCase(opcode, DType::float32, kQuarterTurns / 2);
+    for (int64_t index = 0; index < subject.leading; ++index) {
+      const int64_t turns = 2 * index + (opcode == Opcode::cos ? 1 : 0);
+      subject.arrays[0].set(index, 0, static_cast<double>(turns) * (std::numbers::pi / 2));
+    }
+    runCase(*interpret(subject.kernel), subject);
+    const FunctionError worst = worstError(opcode, subject);
+    EXPECT_LE(worst.ulps, 2) << std::hexfloat << worst.a;
+  }
+}
+
+TEST(KernelFunctions, ModerateAnglesGiveTheSameBitsAloneAndAmongLargeOnes) {
+  for (const Opcode opcode : {Opcode::sin, Opcode::cos}) {
+    KernelCase alone = functionCase(opcode, DType::float32, 20'000);
+    for (int64_t index = 0; index < alone.leading; ++index)
+      alone.arrays[0].set(index, 0, 6399 * std::sin(static_cast<double>(index)));
+    KernelCase mixed = alone;
+    for (int64_t index = 0; index < mixed.leading; index += 2) mixed.arrays[0].set(index, 0, 1e5);
+    runCase(*interpret(alone.kernel), alone);
+    runCase(*interpret(mixed.kernel), mixed);
+    for (int64_t index = 1; index < mixed.leading; index += 2) {
+      ASSERT_EQ(alone.output(0).get(index), mixed.output(0).get(index));
+    }
+  }
+}
+
 TEST(KernelFunctions, RemaindersAndQuotientsAreExact) {
   for (const Opcode opcode : {Opcode::mod, Opcode::floorDiv}) {
     for (const DType type : kFloats) {
