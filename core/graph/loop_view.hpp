@@ -29,6 +29,8 @@ class LoopView {
 
   RegionId bodyId() const { return node.regions[0]; }
   bool isBounded() const { return node.attrs.flag("bounded"); }
+  /// Whether the first trip only tests a whileLoop's condition, so that to the user it is no trip.
+  bool hasLeadIn() const { return node.attrs.flag("leadIn"); }
 
   // All are int32, but for the bool `goesOn`.
   Value limit() const { return node.operands[0]; }

@@ -38,15 +38,19 @@ inline bool isWrite(OpKind kind) {
   return kind == OpKind::assign || kind == OpKind::assignAdd || kind == OpKind::assignAt;
 }
 
-/// Calls `visit` on each node of a node's regions, at any depth.
+/// Calls `visit` on each node of a region, at any depth.
+template <class Visit>
+void forEachIn(const Graph& graph, RegionId region, const Visit& visit) {
+  for (const NodeId id : graph.regions[region].nodes) {
+    visit(graph.nodes[id]);
+    for (const RegionId inner : graph.nodes[id].regions) forEachIn(graph, inner, visit);
+  }
+}
+
+/// The same for all of a node's regions.
 template <class Visit>
 void forEachInner(const Graph& graph, const Node& node, const Visit& visit) {
-  for (const RegionId region : node.regions) {
-    for (const NodeId id : graph.regions[region].nodes) {
-      visit(graph.nodes[id]);
-      forEachInner(graph, graph.nodes[id], visit);
-    }
-  }
+  for (const RegionId region : node.regions) forEachIn(graph, region, visit);
 }
 
 }  // namespace gyre::core

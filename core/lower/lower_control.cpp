@@ -1,5 +1,5 @@
-// Lowering of loops and branches. All three loops become the one `loop`, which tests after each trip: a
-// whileLoop's condition is lowered before it and after its body, and a scan reads and writes rows by index.
+// Lowering of loops and branches. All three loops become the one `loop`, which tests after each trip. A
+// whileLoop must also test before the first, and a scan reads and writes rows by index.
 #include <cmath>
 
 #include "base/lists.hpp"
@@ -37,9 +37,9 @@ class Lowering::LoopLowering {
       fail(ErrorCode::limit, "scan: ", length, " trips are past the limit of ", INT32_MAX);
     checkSizes("scan", {length});
     const auto trips = static_cast<double>(length.value());
-    LoopBuilder loop = beginBounded(emitter_.scalar(DType::int32, trips));
+    LoopBuilder loop = beginBounded(integer(trips));
     Term index = loop.index();
-    if (node_.attrs.flag("reverse")) index = emitter_.scalar(DType::int32, trips - 1) - index;
+    if (node_.attrs.flag("reverse")) index = integer(trips - 1) - index;
     Terms params = state_;
     for (const Term& x : xs) params.push_back(takeRows(x, index));
     const Terms rows = runBody(params);
@@ -55,35 +55,8 @@ class Lowering::LoopLowering {
   }
 
   void lowerWhile() {
-    const Term entering = condition();
-    const Term most = maxTrips();
-    LoopBuilder loop = most ? beginBounded(where(entering, most, emitter_.scalar(DType::int32, 0)))
-                            : begin(cast(entering, DType::int32));
-    const Terms rows = runBody(state_);
-    Terms tapes(rows.size());
-    for (size_t place = 0; place < rows.size(); ++place) {
-      carryFromZeros(loop, tapes[place], {DType::tape, {}});
-      tapes[place] = emitter_.emit(kAddToTape, {tapes[place], loop.index(), rows[place]},
-                                   Attrs().setFlag("collects", true));
-      outer_.collectedRows_[node_.outputs[places_.count + place]] = rows[place].strong().type();
-    }
-    const Term holds = condition();
-
-    // A bound past the int32 index is counted to by a float64 in the state.
-    Term goesOn = holds;
-    Term tripsSoFar;
-    const std::optional<double> longBound = most ? std::nullopt : longMaxTrips();
-    if (longBound) {
-      carryFromZeros(loop, tripsSoFar, {DType::float64, {}});
-      tripsSoFar = tripsSoFar + 1;
-      goesOn = logicalAnd(holds, less(tripsSoFar, emitter_.scalar(DType::float64, *longBound)));
-    }
-    Term stillHolds;
-    if (most || longBound) {
-      loop.carryAlso(stillHolds, holds.type(), [&] { return entering; });
-      stillHolds = holds;
-    }
-    end(loop, goesOn);
+    Terms tapes(node_.outputs.size() - places_.count);
+    const Term stillHolds = conditionHasWhile() ? loopWithLeadIn(tapes) : loopWithEntryTest(tapes);
     if (stillHolds) {
       const bool isNumber = node_.attrs.values().empty();
       require(logicalNot(stillHolds), ErrorCode::limit,
@@ -95,6 +68,86 @@ class Lowering::LoopLowering {
 
  private:
   Term condition() { return outer_.lowerRegion(node_.regions[0], state_)[0]; }
+
+  bool conditionHasWhile() const {
+    bool found = false;
+    forEachIn(outer_.source_, node_.regions[0],
+              [&](const Node& inner) { found |= inner.kind() == OpKind::whileLoop; });
+    return found;
+  }
+
+  // The two forms of a whileLoop. If it has a bound, each gives whether the condition still holds after it.
+
+  /// `if (condition) do body while (condition)`
+  Term loopWithEntryTest(Terms& tapes) {
+    const Term entering = condition();
+    const Term most = maxTrips();
+    LoopBuilder loop =
+        most ? beginBounded(where(entering, most, integer(0))) : begin(cast(entering, DType::int32));
+    for (Term& tape : tapes) carryFromZeros(loop, tape, {DType::tape, {}});
+    runCollectingBody(loop.index(), tapes);
+    const Term holds = condition();
+
+    Term goesOn = holds;
+    Term tripsSoFar;
+    if (hasLongBound()) goesOn = logicalAnd(holds, countToLongBound(loop, tripsSoFar, integer(1)));
+    Term stillHolds;
+    if (most || hasLongBound()) {
+      loop.carryAlso(stillHolds, holds.type(), [&] { return entering; });
+      stillHolds = holds;
+    }
+    const Term tripsMade = end(loop, goesOn);
+    if (!stillHolds) keepIfEndless(tripsMade, loop.changedNothing(), holds);
+    return stillHolds;
+  }
+
+  /// `do { if (not the first trip) body } while (condition)`. It holds the condition once, so loops within
+  /// conditions do not double at each level. Lanes agree on whether the body runs, and the way back needs
+  /// nothing of the condition.
+  Term loopWithLeadIn(Terms& tapes) {
+    const Term most = maxTrips();
+    attrs_.setFlag("leadIn", true);
+    LoopBuilder loop = begin(integer(1));
+    for (Term& tape : tapes) carryFromZeros(loop, tape, {DType::tape, {}});
+    const Carried changing{state_, tapes, outer_.carriedBy(node_)};
+    const Values before = valuesOf(changing.get());
+    // This is state because the index may wrap. It counts a loop because invariants do not leave a branch.
+    Term bodyRuns;
+    carryFromZeros(loop, bodyRuns, {DType::int32, {}});
+    repeat(bodyRuns, changing, [&](Term) { runCollectingBody(loop.index() - 1, tapes); });
+    const Term holds = condition();
+
+    Term goesOn = most ? logicalAnd(holds, less(loop.index(), most)) : holds;
+    Term tripsSoFar;
+    if (hasLongBound()) goesOn = logicalAnd(holds, countToLongBound(loop, tripsSoFar, bodyRuns));
+    bodyRuns = integer(1);
+    Term stillHolds;
+    if (most || hasLongBound()) {
+      carryFromZeros(loop, stillHolds, holds.type());
+      stillHolds = holds;
+    }
+    const bool changesNothing = valuesOf(changing.get()) == before;
+    const Term tripsMade = end(loop, goesOn);
+    if (!stillHolds) keepIfEndless(tripsMade - 1, changesNothing, holds);
+    return stillHolds;
+  }
+
+  void runCollectingBody(Term trip, Terms& tapes) {
+    const Terms rows = runBody(state_);
+    for (size_t place = 0; place < rows.size(); ++place) {
+      tapes[place] =
+          emitter_.emit(kAddToTape, {tapes[place], trip, rows[place]}, Attrs().setFlag("collects", true));
+      outer_.collectedRows_[node_.outputs[places_.count + place]] = rows[place].strong().type();
+    }
+  }
+
+  /// A loop that cannot end is not dead code, even though nothing rests on it.
+  void keepIfEndless(Term tripsMade, bool changesNothing, Term holds) {
+    if (changesNothing || emitter_.uniformValue(holds).value_or(0) != 0.0)
+      require(less(tripsMade, integer(1)), ErrorCode::limit, "an endless loop ended");
+  }
+
+  Term integer(double value) const { return emitter_.scalar(DType::int32, value); }
 
   std::optional<Size> givenLength() const {
     const Values computed = node_.attrs.values();
@@ -108,14 +161,22 @@ class Lowering::LoopLowering {
     const Values computed = node_.attrs.values();
     if (!computed.empty()) return castExactly(outer_.get(computed[0]), DType::int32, "maxTrips");
     const double most = node_.attrs.number("maxTrips", INFINITY);
-    return most > INT32_MAX ? Term{} : emitter_.scalar(DType::int32, most);
+    return most > INT32_MAX ? Term{} : integer(most);
   }
 
-  /// Nothing if no run could reach it.
-  std::optional<double> longMaxTrips() const {
+  /// Whether the bound is past the int32 index, though a run could reach it.
+  bool hasLongBound() const {
     constexpr double kNeverReached = 0x1p53;
+    if (!node_.attrs.values().empty()) return false;
     const double most = node_.attrs.number("maxTrips", INFINITY);
-    return most < kNeverReached ? std::optional(most) : std::nullopt;
+    return most > INT32_MAX && most < kNeverReached;
+  }
+
+  /// Counts the trips in a float64 of the state, and gives whether that bound allows another.
+  Term countToLongBound(LoopBuilder& loop, Term& tripsSoFar, Term more) {
+    carryFromZeros(loop, tripsSoFar, {DType::float64, {}});
+    tripsSoFar = tripsSoFar + cast(more, DType::float64);
+    return less(tripsSoFar, emitter_.scalar(DType::float64, node_.attrs.number("maxTrips")));
   }
 
   LoopBuilder beginBounded(Term limit) {
@@ -142,13 +203,10 @@ class Lowering::LoopLowering {
     return part(results, places_.count);
   }
 
-  void end(LoopBuilder& loop, Term goesOn) {
+  /// Gives the number of trips made.
+  Term end(LoopBuilder& loop, Term goesOn) {
     outer_.loops_.pop_back();
-    const Term tripsMade = loop.end(goesOn, attrs_.setFlag("bounded", isBounded_));
-    // A loop that cannot end is not dead code, even though nothing rests on it.
-    if (!isBounded_ && (loop.changedNothing() || emitter_.uniformValue(goesOn).value_or(0) != 0.0)) {
-      require(less(tripsMade, emitter_.scalar(DType::int32, 1)), ErrorCode::limit, "an endless loop ended");
-    }
+    return loop.end(goesOn, attrs_.setFlag("bounded", isBounded_));
   }
 
   Lowering& outer_;

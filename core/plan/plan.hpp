@@ -49,6 +49,7 @@ struct LoopBegin {
   std::optional<Address> go;
   bool bounded = true;
   size_t end = 0;
+  bool hasLeadIn = false;  ///< progress does not count the first trip
 };
 
 /// Adds 1 to the counter, and jumps to the step after `begin` unless the loop ends.

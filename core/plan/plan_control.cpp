@@ -45,6 +45,7 @@ void Planner::planLoop(const Item& item) {
   }
 
   LoopBegin begin{storage_.locate(loop.limit()).address(), {}, {}, loop.isBounded()};
+  begin.hasLeadIn = loop.hasLeadIn();
   std::optional<Location> counter;
   if (live_.needs(loop.index()) || live_.needs(loop.tripsMade())) {
     counter = storage_.allocate(graph_.type(loop.index()));

@@ -145,7 +145,7 @@ Progress Executor::progress() const {
   for (size_t index = 0; index < std::min(next_, steps_.size()); ++index) {
     const auto* loop = std::get_if<LoopBegin>(&steps_[index].action);
     if (loop == nullptr || loop->end < next_) continue;
-    return {states_[index].trips,
+    return {std::max<int64_t>(states_[index].trips - (loop->hasLeadIn ? 1 : 0), 0),
             loop->bounded && !loop->go ? std::optional(states_[index].limit) : std::nullopt};
   }
   const Task* task = kernelPaused_ ? std::get_if<Task>(&steps_[next_].action) : nullptr;

@@ -57,6 +57,13 @@ TEST(RandomPrograms, ShortLoops) {
   expectAgreement({.around = {Kind::whileLoop}, .statements = 1}, 100);
 }
 TEST(RandomPrograms, LoopsAndBranches) { expectAgreement({}, 150); }
+TEST(RandomPrograms, LoopsInConditions) {
+  for (const Kind around : {Kind::forLoop, Kind::grad, Kind::jvp, Kind::vmap}) {
+    expectAgreement(
+        {.variables = true, .around = {around, Kind::whileLoop}, .statements = 2, .nestsConditions = true},
+        25);
+  }
+}
 TEST(RandomPrograms, VariablesAndRecompute) { expectAgreement({.variables = true}, 150); }
 TEST(RandomPrograms, Gradients) { expectAgreement({.derivatives = true, .around = {Kind::grad}}, 100); }
 TEST(RandomPrograms, Tangents) { expectAgreement({.variables = true, .around = {Kind::jvp}}, 50); }

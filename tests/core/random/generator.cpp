@@ -185,8 +185,7 @@ class Generator {
     made.operands = initial;
     if (made.kind == Kind::whileLoop) {
       made.count = static_cast<size_t>(trips);
-      made.blocks.push_back(block(
-          types, trips + 1, [&](const Names&, const Names& values) { return Names{predicate(values)}; }));
+      made.blocks.push_back(condition(types, trips + 1));
       made.blocks.push_back(block(types, trips, advance(0)));
       return types;
     }
@@ -207,6 +206,16 @@ class Generator {
     for (const Type& row : typesOf(part(made.blocks[0].results, types.size())))
       types.push_back({row.dtype, inserting(row.dims, 0, trips)});
     return types;
+  }
+
+  Block condition(const Types& state, int64_t repeats) {
+    const bool wasInCondition = std::exchange(inCondition_, true);
+    Block made = block(state, repeats, [&](const Names&, const Names& values) {
+      const bool nests = features_.nestsConditions && !wasInCondition;
+      return Names{predicate(nests ? statement(Kind::whileLoop) : values)};
+    });
+    inCondition_ = wasInCondition;
+    return made;
   }
 
   /// Results that are to get another axis, so none has many already.
@@ -336,6 +345,7 @@ class Generator {
   size_t wrapped_ = 0;
   int depth_ = 0;
   int maps_ = 0;
+  bool inCondition_ = false;
   int derivatives_ = 0;
 };
 

@@ -111,8 +111,9 @@ struct Features {
   bool lanes = false;
   /// Wraps the program's body in these constructs, outermost first.
   std::vector<Kind> around;
-  int statements = 6;  ///< at most, in each block, apart from those that make operands fit
-  int width = 0;       ///< the size of the long axes; zero lets the seed choose
+  int statements = 6;            ///< at most, in each block, apart from those that make operands fit
+  bool nestsConditions = false;  ///< each whileLoop that is not in a condition has one in its own
+  int width = 0;                 ///< the size of the long axes; zero lets the seed choose
 };
 
 Program generate(uint32_t seed, const Features& features);
