@@ -39,6 +39,26 @@ constexpr Primitive kArgsort = indicesAlongAxis("argsort", inferArgsort, stepArg
 
 Term argsort(Term x, int axis) { return x.emitter->emit(kArgsort, {x}, Attrs().setInteger("axis", axis)); }
 
+/// Along the last axis. It gives the bits that `argsort` and a gather would, in a tenth of the time.
+constexpr Primitive kSort = [] {
+  Primitive primitive = namedPrimitive("sort", inferSame);
+  primitive.jvp = [](const Application& use, Term, const Terms& tangents) {
+    return takeFromLines(tangents[0], argsort(use.operands[0], use.operands[0].rank() - 1));
+  };
+  primitive.batch = batchUnchanged;
+  primitive.step = [](const Signature& use) -> Work {
+    return SortWork{linesAlong(use.operands[0], use.operands[0].rank() - 1)};
+  };
+  primitive.expensive = true;
+  return primitive;
+}();
+
+Term sortLines(Term lines) {
+  if (isComplex(lines.dtype())) return takeFromLines(lines, argsort(lines, lines.rank() - 1));
+  if (lines.dtype() == DType::boolean) return cast(sortLines(cast(lines, DType::int32)), DType::boolean);
+  return lines.emitter->emit(kSort, {lines});
+}
+
 /// There is one axis, or there are all of them.
 template <bool largest>
 Term argExtremeOver(Term x, const Axes& axes) {
@@ -59,8 +79,7 @@ Term expandArgsort(const Arguments& arguments) {
 Term expandSort(const Arguments& arguments) {
   const int axis = sortedAxis(arguments);
   const int last = arguments.operands[0].rank() - 1;
-  const Term lines = moveAxis(arguments.operands[0], axis, last);
-  return moveAxis(takeFromLines(lines, argsort(lines, last)), last, axis);
+  return moveAxis(sortLines(moveAxis(arguments.operands[0], axis, last)), last, axis);
 }
 
 /// `x` with these axes merged into a last one.
@@ -87,8 +106,8 @@ Term medianOver(Term x, const Axes& axes) {
     const Type type{lines.dtype(), lines.shape().without(last), lines.weakness};
     return zeros(*x.emitter, type) * std::numeric_limits<double>::quiet_NaN();
   }
-  const Term order = argsort(lines, last);
-  const auto ranked = [&](Size position) { return takeFromLines(lines, slice(order, last, position, 1)); };
+  const Term sorted = sortLines(lines);
+  const auto ranked = [&](Size position) { return slice(sorted, last, position, 1); };
   const Term upper = ranked(length / 2);
   const Term middle = length % 2 == 0 ? midpoint(ranked(length / 2 - 1), upper) : upper;
   // NaN sorts last, and makes the median NaN.
@@ -100,7 +119,7 @@ Term medianOver(Term x, const Axes& axes) {
 
 void addOrderOps(OpTable& table) {
   table.topic = Topic::reductions;
-  table.add({&kArgExtreme, &kArgsort});
+  table.add({&kArgExtreme, &kArgsort, &kSort});
   table.addReduction("argmin",
                      "The index of the first smallest element; with no `axis`, in the flattened tensor.",
                      expandReduction<argExtremeOver<false>>, ParameterKind::integer);

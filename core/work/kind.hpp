@@ -29,6 +29,7 @@ inline constexpr double kInstructionCost = 0.25;
 inline constexpr double kMultiplicationCost = 0.125;
 inline constexpr double kEliminationCost = 0.25;
 inline constexpr double kFftElementCost = 4;
+inline constexpr double kNetworkElementCost = 4;
 inline constexpr double kSortedElementCost = 64;
 inline constexpr double kPrintedElementCost = 1000;
 

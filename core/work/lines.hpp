@@ -35,6 +35,13 @@ struct ArgsortWork : Lines {
   std::string description() const { return "argsort"; }
 };
 
+/// Each line in ascending order, as the order of `ArgsortWork` puts it. `inner` is 1; no bools or complex
+/// numbers.
+struct SortWork : Lines {
+  double elementCost() const { return kNetworkElementCost; }
+  std::string description() const { return "sort"; }
+};
+
 /// Sums frames [outer, length, inner], each `inner` long and `hop` apart, into [outer, samples], in order.
 struct OverlapAddWork : Lines {
   int64_t hop = 1, samples = 1;
