@@ -48,8 +48,8 @@ void Callable::readShapes() {
   const uint32_t* entry = shapeTable_.data();
   for (Shape& shape : shapes_) {
     const uint32_t rank = *entry++;
-    shape.assign(entry, entry + rank);
-    entry += rank;
+    shape.clear();
+    for (uint32_t axis = 0; axis < rank; ++axis) shape.push_back(*entry++);
   }
 }
 

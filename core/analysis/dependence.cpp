@@ -41,7 +41,7 @@ bool Dependence::runsPerLane(const Node& node) const {
 bool Dependence::mark(Value value, bool follows) {
   const DType dtype = graph_.type(value).dtype;
   const bool canHave = kind_ == Kind::lanes || isInexact(dtype) || dtype == DType::tape;
-  return follows && canHave && marked_.insert(value).second;
+  return follows && canHave && marked_.insert(value.id);
 }
 
 void Dependence::visit(const std::vector<NodeId>& nodes) {

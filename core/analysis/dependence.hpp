@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_set>
-
+#include "graph/id_set.hpp"
 #include "graph/loop_view.hpp"
 
 namespace gyre::core {
@@ -18,7 +17,7 @@ class Dependence {
 
   Dependence(const Graph& graph, Kind kind, const Values& seeds, const std::vector<NodeId>& nodes);
 
-  bool has(Value value) const { return marked_.contains(value); }
+  bool has(Value value) const { return marked_.contains(value.id); }
   bool hasAny(const Values& values) const;
   /// Whether lanes may take different ways through a loop or a branch.
   bool diverges(const Node& node) const;
@@ -34,7 +33,7 @@ class Dependence {
 
   const Graph& graph_;
   Kind kind_;
-  std::unordered_set<Value> marked_;
+  IdSet marked_;
 };
 
 }  // namespace gyre::core

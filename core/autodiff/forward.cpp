@@ -22,15 +22,12 @@ class Linearizer : public Rewriter {
 
   Terms tangents(const Values& values) const {
     Terms result;
-    for (const Value value : values) {
-      const auto found = tangents_.find(value);
-      result.push_back(found == tangents_.end() ? Term{} : found->second);
-    }
+    for (const Value value : values) result.push_back(tangents_.get(value));
     return result;
   }
 
   void setTangent(Value value, Term tangent) {
-    if (tangent) tangents_[value] = tangent;
+    if (tangent) tangents_.set(value, tangent);
   }
 
   void rewrite(const Node& node) override {
@@ -70,7 +67,7 @@ class Linearizer : public Rewriter {
   }
 
   const Dependence& active_;
-  std::unordered_map<Value, Term> tangents_;
+  TermTable tangents_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "autodiff/sweep.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "autodiff/autodiff.hpp"
 #include "base/error.hpp"
@@ -39,10 +40,7 @@ Values Pullback::activeAmong(const Values& values) const {
   return result;
 }
 
-Term Sweep::find(Value value) const {
-  const auto found = cotangents_.find(value);
-  return found == cotangents_.end() ? Term{} : found->second;
-}
+Term Sweep::find(Value value) const { return cotangents_.get(value); }
 
 Term Sweep::findOrZeros(Value value) const {
   const Term cotangent = find(value);
@@ -51,14 +49,14 @@ Term Sweep::findOrZeros(Value value) const {
 
 Term Sweep::take(Value value) {
   const Term cotangent = findOrZeros(value);
-  cotangents_.erase(value);
+  cotangents_.set(value, {});
   return cotangent;
 }
 
 void Sweep::add(Value value, Term cotangent) {
   if (!cotangent) return;
   const Term earlier = find(value);
-  cotangents_[value] = earlier ? (earlier + cotangent.strong()).strong() : cotangent.strong();
+  cotangents_.set(value, earlier ? (earlier + cotangent.strong()).strong() : cotangent.strong());
 }
 
 void Sweep::add(const Values& values, const Terms& cotangents) {
@@ -70,7 +68,7 @@ void Sweep::run(const std::vector<NodeId>& nodes) {
   // A copy, as a loop's gradient adds nodes to the region around that loop.
   for (const NodeId id : std::vector(nodes.rbegin(), nodes.rend())) {
     const Values outputs = pullback_.activeAmong(pullback_.graph().nodes[id].outputs);
-    const auto hasCotangent = [&](Value output) { return cotangents_.contains(output); };
+    const auto hasCotangent = [&](Value output) { return static_cast<bool>(find(output)); };
     if (std::any_of(outputs.begin(), outputs.end(), hasCotangent)) pullBackNode(id);
   }
   pullback_.emitter.setOrigin(origin);

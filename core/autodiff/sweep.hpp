@@ -11,8 +11,6 @@
 // the cotangents of those outputs are complete.
 #pragma once
 
-#include <unordered_map>
-
 #include "analysis/dependence.hpp"
 #include "emit/emitter.hpp"
 #include "emit/rewriter.hpp"
@@ -52,7 +50,7 @@ class Sweep {
   void pullBackPrimitive(const Node& node);
 
   const Pullback& pullback_;
-  std::unordered_map<Value, Term> cotangents_;
+  TermTable cotangents_;
 };
 
 /// The backward pass of the region of a loop, a branch or a map.

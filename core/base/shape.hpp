@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/small_vector.hpp"
+
 namespace gyre::core {
 
 inline constexpr int kMaxRank = 8;
@@ -43,9 +45,10 @@ class Size {
   int64_t value_;
 };
 
-/// As with sizes, `==` means certainly equal and `!=` certainly different.
-struct Shape : std::vector<Size> {
-  using std::vector<Size>::vector;
+/// As with sizes, `==` means certainly equal and `!=` certainly different. Passes copy shapes many times
+/// for each node, so the usual ranks take no allocation.
+struct Shape : SmallVector<Size, 4> {
+  using SmallVector::SmallVector;
   static Shape of(const std::vector<int64_t>& sizes) { return Shape(sizes.begin(), sizes.end()); }
 
   int rank() const { return static_cast<int>(size()); }

@@ -56,11 +56,11 @@ class Comparison {
 
 }  // namespace
 
-size_t hashOf(const Graph& graph, const Node& node) {
+size_t hashOf(const Graph& graph, const Node& node, const Values& uses) {
   Hash hash;
   hash.add(reinterpret_cast<uintptr_t>(node.op));
   hash.add(node.attrs.hash());
-  for (const Value use : node.uses()) hash.add(use.id);
+  for (const Value use : uses) hash.add(use.id);
   for (const RegionId region : node.regions) hash.add(graph.regions[region].nodes.size());
   return hash.value();
 }

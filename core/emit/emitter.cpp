@@ -28,11 +28,14 @@ bool isEmpty(const Type& type) { return !type.shape.isOpen() && type.elements() 
 
 /// Single numbers are merged by value, and larger constants by identity.
 size_t hashOfConstant(const Tensor& data) {
-  if (data.type().elements() != 1) return std::hash<const void*>{}(&data);
-  const std::complex<double> value = data.view().at(0);
   Hash hash;
-  hash.add(std::bit_cast<uint64_t>(value.real()));
-  hash.add(std::bit_cast<uint64_t>(value.imag()));
+  if (data.type().elements() == 1) {
+    const std::complex<double> value = data.view().at(0);
+    hash.add(std::bit_cast<uint64_t>(value.real()));
+    hash.add(std::bit_cast<uint64_t>(value.imag()));
+  } else {
+    hash.add(reinterpret_cast<uintptr_t>(&data));
+  }
   return hash.value();
 }
 
@@ -91,7 +94,8 @@ Terms Emitter::emitSeveral(const Primitive& primitive, const Terms& operands, At
 
 Term Emitter::emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes) {
   if (primitive.givesSeveral()) failInternally("'", primitive.name, "' was taken to have one result");
-  const Signature signature{typesOf(operands), primitive.infer(typesOf(operands), attrs), attrs};
+  Signature signature{typesOf(operands), {}, attrs};
+  signature.result = primitive.infer(signature.operands, attrs);
   const Type type{signature.result.dtype, signature.result.shape};
   checkSizes(origin_, type.shape);
   const Weakness weakness = resultWeakness(type.dtype, operands);
@@ -159,16 +163,15 @@ void Emitter::withLanes(Term lanes, Size capacity, FunctionRef<void()> work) {
 
 Term Emitter::constant(std::shared_ptr<const Tensor> data) {
   const size_t hash = hashOfConstant(*data);
-  for (auto [entry, end] = constants_.equal_range(hash); entry != end; ++entry) {
-    if (sameConstant(*graph_.constant(entry->second), *data)) return term(entry->second);
-  }
+  const auto isSame = [&](uint32_t id) { return sameConstant(*graph_.constant({id}), *data); };
+  if (const auto known = constants_.find(hash, isSame)) return term({*known});
   // Constants belong to the root but stand in no list, so they can be made at any time and used anywhere.
   const Type type{data->type().dtype, data->type().shape};
   Node node;
   node.op = &structuralOp(OpKind::constant);
   node.data = std::move(data);
   const Value value = graph_.nodes[graph_.addNode(std::move(node), kRoot, {type})].outputs[0];
-  constants_.emplace(hash, value);
+  constants_.insert(hash, value.id);
   return term(value);
 }
 
@@ -208,8 +211,7 @@ void Emitter::moveBefore(Value value, const Node& other) {
   if (moved != target) std::rotate(moved, moved + 1, target + 1);
 }
 
-size_t Emitter::hoistedDepthOf(const Node& node) const {
-  const Values uses = node.uses();
+size_t Emitter::hoistedDepthOf(const Values& uses) const {
   size_t depth = scopes_.size() - 1;
   const auto isMadeHere = [&](Value use) { return graph_.info(use).region == scopes_[depth].region; };
   while (scopes_[depth].letsInvariantsOut && std::none_of(uses.begin(), uses.end(), isMadeHere)) --depth;
@@ -218,24 +220,24 @@ size_t Emitter::hoistedDepthOf(const Node& node) const {
 
 NodeId Emitter::place(Node node, const std::vector<Type>& outputTypes, Freedom freedom) {
   const bool mayMerge = freedom != Freedom::none;
-  const size_t hash = mayMerge ? hashOf(graph_, node) : 0;
+  const Values uses = node.uses();
+  const size_t hash = mayMerge ? hashOf(graph_, node, uses) : 0;
+  const auto isSame = [&](NodeId id) { return computeTheSame(graph_, graph_.nodes[id], node); };
   for (size_t depth = scopes_.size(); mayMerge && depth-- > 0;) {
-    for (auto [entry, end] = scopes_[depth].known.equal_range(hash); entry != end; ++entry) {
-      if (computeTheSame(graph_, graph_.nodes[entry->second], node)) return entry->second;
-    }
+    if (const auto known = scopes_[depth].known.find(hash, isSame)) return *known;
     if (keepsDifferentiable_ && !scopes_[depth].letsInvariantsOut) break;
   }
   if (graph_.nodes.size() >= kMaxLoweredNodes) {
     fail(ErrorCode::limit, origin_, ": the graph expands past the limit of ", kMaxLoweredNodes,
          " primitive nodes");
   }
-  Scope& scope = scopes_[freedom == Freedom::mergeOrHoist ? hoistedDepthOf(node) : scopes_.size() - 1];
+  Scope& scope = scopes_[freedom == Freedom::mergeOrHoist ? hoistedDepthOf(uses) : scopes_.size() - 1];
   node.origin = origin_;
   useCounts_.resize(graph_.values.size());
-  for (const Value use : node.uses()) ++useCounts_[use.id];
+  for (const Value use : uses) ++useCounts_[use.id];
   const NodeId id = graph_.addNode(std::move(node), scope.region, outputTypes);
   graph_.regions[scope.region].nodes.push_back(id);
-  if (mayMerge) scope.known.emplace(hash, id);
+  if (mayMerge) scope.known.insert(hash, id);
   return id;
 }
 

@@ -5,9 +5,9 @@
 #include <complex>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "base/function_ref.hpp"
+#include "base/hash_index.hpp"
 #include "emit/term.hpp"
 #include "graph/graph.hpp"
 
@@ -74,7 +74,7 @@ class Emitter {
   struct Scope {
     RegionId region;
     bool letsInvariantsOut;
-    std::unordered_multimap<size_t, NodeId> known;  ///< by hash, the nodes that later ones may merge with
+    HashIndex known;  ///< the nodes that later ones may merge with
   };
   /// What may become of a new node.
   enum class Freedom : uint8_t {
@@ -87,15 +87,15 @@ class Emitter {
   Term lanesFor(const Primitive& primitive, const Terms& operands, const Attrs& attrs) const;
   const Node& placePrimitive(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes,
                              const std::vector<Type>& resultTypes);
-  /// The outermost scope that the node can be hoisted to.
-  size_t hoistedDepthOf(const Node& node) const;
+  /// The outermost scope that a node with these uses can be hoisted to.
+  size_t hoistedDepthOf(const Values& uses) const;
   NodeId place(Node node, const std::vector<Type>& outputTypes, Freedom freedom);
   std::vector<Type> outputTypesOf(const Node& node) const;
   Value forwarded(const Node& node, size_t output) const;
 
   Graph& graph_;
   std::vector<Scope> scopes_;
-  std::unordered_multimap<size_t, Value> constants_;
+  HashIndex constants_;  ///< of their values' ids
   std::vector<uint32_t> useCounts_;
   const char* origin_ = "";
   bool keepsDifferentiable_ = false;

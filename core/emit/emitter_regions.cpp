@@ -1,5 +1,6 @@
 // The Emitter's regions, and the nodes that own them.
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/error.hpp"
 #include "emit/emitter.hpp"

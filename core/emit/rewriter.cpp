@@ -8,8 +8,7 @@ namespace gyre::core {
 
 Term Rewriter::get(Value value) {
   if (!value) return {};
-  const auto found = terms_.find(value);
-  if (found != terms_.end()) return found->second;
+  if (const Term term = terms_.get(value)) return term;
   if (&source_ == &emitter_.graph()) return emitter_.term(value);
   if (source_.constant(value) == nullptr) failInternally("a value was used before it was rewritten");
   return emitter_.constant(source_.producer(value)->data);

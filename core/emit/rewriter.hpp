@@ -1,9 +1,8 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "base/lists.hpp"
 #include "emit/emitter.hpp"
+#include "emit/term_table.hpp"
 #include "graph/liveness.hpp"
 
 namespace gyre::core {
@@ -19,7 +18,7 @@ class Rewriter {
   /// What a source value has become. Within one graph, a value that was not rewritten stands for itself.
   Term get(Value value);
   Terms get(const Values& values);
-  void set(Value value, Term term) { terms_[value] = term; }
+  void set(Value value, Term term) { terms_.set(value, term); }
   void set(const Values& values, const Terms& terms);
 
   virtual void rewrite(const Node& node);
@@ -50,7 +49,7 @@ class Rewriter {
   /// For a node whose outputs are its regions' results.
   void copyRegions(const Node& node, const Terms& operands, const std::vector<Type>& paramTypes = {});
 
-  std::unordered_map<Value, Term> terms_;
+  TermTable terms_;
 };
 
 }  // namespace gyre::core

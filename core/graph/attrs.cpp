@@ -29,13 +29,25 @@ bool sameAttr(const Attr& a, const Attr& b) {
 
 }  // namespace
 
+const std::vector<Attr>& Attrs::all() const {
+  static const std::vector<Attr> none;
+  return attrs_ ? *attrs_ : none;
+}
+
+std::vector<Attr>& Attrs::forWriting() {
+  if (attrs_.use_count() != 1) attrs_ = std::make_shared<std::vector<Attr>>(all());
+  return *attrs_;
+}
+
 Attrs& Attrs::set(Attr attr) {
+  for (const Attr::Entry& entry : attr.entries) mayHoldValues_ |= static_cast<bool>(entry.value);
+  std::vector<Attr>& attrs = forWriting();
   const auto place =
-      std::find_if(attrs_.begin(), attrs_.end(), [&](const Attr& a) { return a.name >= attr.name; });
-  if (place != attrs_.end() && place->name == attr.name) {
+      std::find_if(attrs.begin(), attrs.end(), [&](const Attr& a) { return a.name >= attr.name; });
+  if (place != attrs.end() && place->name == attr.name) {
     *place = std::move(attr);
   } else {
-    attrs_.insert(place, std::move(attr));
+    attrs.insert(place, std::move(attr));
   }
   return *this;
 }
@@ -65,7 +77,7 @@ Attrs& Attrs::setValue(std::string_view name, Value value) {
 }
 
 const Attr* Attrs::find(std::string_view name) const {
-  for (const Attr& attr : attrs_) {
+  for (const Attr& attr : all()) {
     if (attr.name == name) return &attr;
   }
   return nullptr;
@@ -112,7 +124,8 @@ DType Attrs::dtype(std::string_view name, DType fallback) const {
 
 Values Attrs::values() const {
   Values result;
-  for (const Attr& attr : attrs_) {
+  if (!mayHoldValues_) return result;
+  for (const Attr& attr : all()) {
     for (const Attr::Entry& entry : attr.entries) {
       if (entry.value) result.push_back(entry.value);
     }
@@ -121,7 +134,8 @@ Values Attrs::values() const {
 }
 
 void Attrs::replaceValues(const Value* values) {
-  for (Attr& attr : attrs_) {
+  if (!mayHoldValues_) return;
+  for (Attr& attr : forWriting()) {
     for (Attr::Entry& entry : attr.entries) {
       if (entry.value) entry.value = *values++;
     }
@@ -130,7 +144,7 @@ void Attrs::replaceValues(const Value* values) {
 
 size_t Attrs::hash() const {
   Hash hash;
-  for (const Attr& attr : attrs_) {
+  for (const Attr& attr : all()) {
     hash.add(std::hash<std::string>{}(attr.text));
     for (const Attr::Entry& entry : attr.entries) hash.add(std::bit_cast<uint64_t>(entry.number));
   }
@@ -138,7 +152,7 @@ size_t Attrs::hash() const {
 }
 
 bool Attrs::operator==(const Attrs& other) const {
-  return std::equal(attrs_.begin(), attrs_.end(), other.attrs_.begin(), other.attrs_.end(), sameAttr);
+  return std::equal(all().begin(), all().end(), other.all().begin(), other.all().end(), sameAttr);
 }
 
 }  // namespace gyre::core

@@ -1,6 +1,7 @@
 // The settings of an op: one description serves the bindings, the rules and the file.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,7 +53,7 @@ class Attrs {
   DType dtype(std::string_view name, DType fallback = DType::float64) const;
 
   /// Sorted by name.
-  const std::vector<Attr>& all() const { return attrs_; }
+  const std::vector<Attr>& all() const;
   /// The graph values among the entries, in order.
   Values values() const;
   /// Puts `values` in the places of `values()`.
@@ -63,7 +64,12 @@ class Attrs {
   bool operator==(const Attrs& other) const;
 
  private:
-  std::vector<Attr> attrs_;
+  std::vector<Attr>& forWriting();
+
+  /// Copies share it until one is changed, as every pass copies the settings of every node. Null if empty.
+  std::shared_ptr<std::vector<Attr>> attrs_;
+  /// No lowered node's settings do, and asking for its uses then need not read them.
+  bool mayHoldValues_ = false;
 };
 
 }  // namespace gyre::core

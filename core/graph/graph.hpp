@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/stable_vector.hpp"
 #include "base/tensor.hpp"
 #include "graph/attrs.hpp"
 #include "graph/op.hpp"
@@ -75,8 +76,8 @@ struct ValueInfo {
 /// The root region's parameters are the inputs and its results the outputs. Entries that cannot be reached
 /// from the root are leftovers. References stay valid as the graph grows.
 struct Graph {
-  std::deque<Node> nodes;
-  std::deque<ValueInfo> values;
+  StableVector<Node> nodes;
+  StableVector<ValueInfo> values;
   std::deque<Region> regions{1};
   std::vector<std::string> inputNames;
   std::vector<std::string> outputNames;

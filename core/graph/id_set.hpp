@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
+
+#include "graph/id_pages.hpp"
 
 namespace gyre::core {
 
-/// A set of nodes' or values' ids, which come in runs. Neighbours share a word, so a whole graph's set stays
-/// in the cache, while a small region's set costs nothing for the rest of the graph.
+/// A set of nodes' or values' ids.
 class IdSet {
  public:
   /// Whether it is new.
@@ -21,13 +21,13 @@ class IdSet {
   }
 
   bool contains(uint32_t id) const {
-    const auto found = words_.find(id / kBits);
-    return found != words_.end() && (found->second & bitOf(id)) != 0;
+    const uint64_t* word = words_.find(id / kBits);
+    return word != nullptr && (*word & bitOf(id)) != 0;
   }
 
   std::vector<uint32_t> sorted() const {
     std::vector<uint32_t> ids;
-    for (auto [index, word] : words_) {
+    for (auto [index, word] : words_.entries()) {
       for (; word != 0; word &= word - 1)
         ids.push_back(index * kBits + static_cast<uint32_t>(std::countr_zero(word)));
     }
@@ -39,7 +39,7 @@ class IdSet {
   static constexpr uint32_t kBits = 64;
   static uint64_t bitOf(uint32_t id) { return uint64_t{1} << (id % kBits); }
 
-  std::unordered_map<uint32_t, uint64_t> words_;
+  IdPages<uint64_t> words_;
 };
 
 }  // namespace gyre::core

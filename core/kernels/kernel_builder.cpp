@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "kernels/coefficients.hpp"
 #include "kernels/opcodes.hpp"
 
@@ -106,11 +107,20 @@ Register KernelBuilder::bitcast(Register a, DType type) {
 }
 
 Register KernelBuilder::append(const Instruction& instruction) {
-  const auto [place, isNew] = known_.try_emplace(
-      {instruction.opcode, instruction.type, instruction.args, std::bit_cast<uint64_t>(instruction.constant)},
-      static_cast<Register>(kernel_.code.size()));
-  if (isNew) kernel_.code.push_back(instruction);
-  return place->second;
+  const auto bits = std::bit_cast<uint64_t>(instruction.constant);
+  Hash hash;
+  hash.add(bits);
+  hash.add(static_cast<uint64_t>(instruction.opcode));
+  for (const Register argument : instruction.args) hash.add(static_cast<uint64_t>(argument));
+  const auto known = known_.find(hash.value(), [&](uint32_t place) {
+    const Instruction& other = kernel_.code[place];
+    return other.opcode == instruction.opcode && other.type == instruction.type &&
+           other.args == instruction.args && std::bit_cast<uint64_t>(other.constant) == bits;
+  });
+  if (known) return static_cast<Register>(*known);
+  known_.insert(hash.value(), static_cast<uint32_t>(kernel_.code.size()));
+  kernel_.code.push_back(instruction);
+  return static_cast<Register>(kernel_.code.size() - 1);
 }
 
 void KernelBuilder::finish() {
@@ -137,7 +147,7 @@ void KernelBuilder::finish() {
   }
   code.resize(kept);
   renameOutputs(kernel_, renamed);
-  known_.clear();
+  known_ = {};
 }
 
 Kernel rewriteKernel(const Kernel& kernel,

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <map>
-#include <tuple>
-
 #include "base/function_ref.hpp"
+#include "base/hash_index.hpp"
 #include "kernels/kernel.hpp"
 
 namespace gyre::core {
@@ -28,7 +26,7 @@ class KernelBuilder {
 
  private:
   Kernel& kernel_;
-  std::map<std::tuple<Opcode, DType, std::array<Register, 3>, uint64_t>, Register> known_;
+  HashIndex known_;  ///< the instructions that it has appended
 };
 
 /// A copy of the kernel in which `rewrite` stands in for each instruction, given with its new arguments.
