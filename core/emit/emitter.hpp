@@ -5,9 +5,9 @@
 #include <complex>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "base/function_ref.hpp"
+#include "base/hash_index.hpp"
 #include "emit/term.hpp"
 #include "graph/graph.hpp"
 
@@ -35,6 +35,10 @@ class Emitter {
   std::optional<std::complex<double>> uniformValue(Term term) const;
   /// The node that made a term, if it applies this primitive to all lanes.
   const Node* match(Term term, const Primitive& primitive) const;
+  /// How many times the nodes so far use a value, dead ones too.
+  uint32_t useCount(Value value) const { return value.id < useCounts_.size() ? useCounts_[value.id] : 0; }
+  /// Makes the node that gives `value` run before `other`, whose operands must include all of its own.
+  void moveBefore(Value value, const Node& other);
   Term term(Value value) { return {this, value}; }
   /// The name of the public op that is being lowered. Messages begin with it.
   const char* origin() const { return origin_; }
@@ -70,7 +74,7 @@ class Emitter {
   struct Scope {
     RegionId region;
     bool letsInvariantsOut;
-    std::unordered_multimap<size_t, NodeId> known;  ///< by hash, the nodes that later ones may merge with
+    HashIndex known;  ///< the nodes that later ones may merge with
   };
   /// What may become of a new node.
   enum class Freedom : uint8_t {
@@ -83,15 +87,16 @@ class Emitter {
   Term lanesFor(const Primitive& primitive, const Terms& operands, const Attrs& attrs) const;
   const Node& placePrimitive(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes,
                              const std::vector<Type>& resultTypes);
-  /// The outermost scope that the node can be hoisted to.
-  size_t hoistedDepthOf(const Node& node) const;
+  /// The outermost scope that a node with these uses can be hoisted to.
+  size_t hoistedDepthOf(const Values& uses) const;
   NodeId place(Node node, const std::vector<Type>& outputTypes, Freedom freedom);
   std::vector<Type> outputTypesOf(const Node& node) const;
   Value forwarded(const Node& node, size_t output) const;
 
   Graph& graph_;
   std::vector<Scope> scopes_;
-  std::unordered_multimap<size_t, Value> constants_;
+  HashIndex constants_;  ///< of their values' ids
+  std::vector<uint32_t> useCounts_;
   const char* origin_ = "";
   bool keepsDifferentiable_ = false;
   Term lanes_;

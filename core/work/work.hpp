@@ -23,8 +23,8 @@ namespace gyre::core {
 /// for them. Their leading axis is axis 0 of their shape.
 using Work =
     std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork, SolveWork,
-                 CholeskyWork, CumsumWork, ArgExtremeWork, ArgsortWork, OverlapAddWork, CheckWork, PrintWork,
-                 NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork, RoutineWork>;
+                 CholeskyWork, CumsumWork, ArgExtremeWork, ArgsortWork, SortWork, OverlapAddWork, CheckWork,
+                 PrintWork, NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork, RoutineWork>;
 
 std::optional<int64_t> leadingSizeOf(const Work& work);
 double elementCostOf(const Work& work);
