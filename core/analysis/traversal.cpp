@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lists.hpp"
+#include "emit/fold.hpp"
 #include "ops/formulas.hpp"
 
 namespace gyre::core {
@@ -70,6 +71,23 @@ std::vector<int> domainAxesOf(const Graph& graph, const Node& node, const Traver
   if (operand == 1) axes = joined(axisRange(0, rank - 2), {rank - 1, rank});
   if (operand == 0 ? work.transposeA : work.transposeB) std::swap(axes[rank - 2], axes[rank - 1]);
   return axes;
+}
+
+Kernel formulaOf(const Graph& graph, const Node& node) {
+  Kernel kernel;
+  KernelBuilder builder(kernel);
+  std::vector<Element> operands;
+  for (const Value operand : node.operands) {
+    const DType dtype = graph.type(operand).dtype;
+    operands.push_back(builder.input(dtype, {}));
+    const Tensor* constant = graph.constant(operand);
+    if (constant != nullptr && constant->type().elements() == 1)
+      operands.back() = constantElement(builder, dtype, constant->view().at(0));
+  }
+  const Signature use = signatureOf(graph, node);
+  kernel.outputs.push_back({use.result.dtype, {}, primitiveOf(node).element(builder, operands, use)});
+  builder.finish();
+  return kernel;
 }
 
 }  // namespace gyre::core

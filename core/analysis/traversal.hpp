@@ -27,4 +27,7 @@ std::optional<Traversal> traversalOf(const Graph& graph, const Node& node);
 std::vector<int> domainAxesOf(const Graph& graph, const Node& node, const Traversal& traversal,
                               size_t operand);
 
+/// An elementwise node's formula, with an input for each operand.
+Kernel formulaOf(const Graph& graph, const Node& node);
+
 }  // namespace gyre::core

@@ -15,6 +15,23 @@
 namespace gyre::core {
 namespace {
 
+/// The number of trips, if it is known now and the residuals are tiny. They are then kept in arrays, where a row
+/// costs one store, and not on tapes, where finding the row costs more than that.
+std::optional<int64_t> arrayLength(Emitter& emitter, const LoopView& loop, const Values& residuals) {
+  constexpr double kMostBytes = 32 << 20;
+  constexpr int64_t kLargestRow = 16;
+  const Graph& graph = emitter.graph();
+  const double trips = emitter.uniformValue(emitter.term(loop.limit())).value_or(0).real();
+  const bool mayEndEarly = emitter.uniformValue(emitter.term(loop.goesOn())).value_or(0) == 0.0;
+  if (!loop.isBounded() || mayEndEarly || trips < 2) return {};
+  double bytes = 0;
+  for (const Value residual : residuals) {
+    if (graph.type(residual).elements() > kLargestRow) return {};
+    bytes += trips * static_cast<double>(graph.type(residual).bytes());
+  }
+  return bytes <= kMostBytes ? std::optional(static_cast<int64_t>(trips)) : std::nullopt;
+}
+
 /// Adds entries to the state of a loop that has been emitted. The Emitter cannot write into closed regions,
 /// so it makes models of the nodes, which stay behind as dead code.
 class ExtraState {
@@ -75,15 +92,16 @@ class ExtraState {
 
 LoopView viewOf(const Graph& graph, NodeId loop) { return {graph, graph.nodes[loop]}; }
 
-/// Makes a loop store these values of its body on each trip, and gives where: their tapes.
-Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals) {
+/// Makes a loop store these values of its body on each trip, and gives where: on tapes, or in arrays if they
+/// have a length.
+Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals, std::optional<int64_t> length) {
   ExtraState state(emitter, loop);
   Terms stores;
   for (const Value residual : residuals) {
     const Term row = emitter.placeholder(emitter.graph().type(residual));
     const Term index = emitter.placeholder({DType::int32, {}});
-    const Term empty = newTapes(emitter, {});
-    const Term written = addToTape(empty, index, row);
+    const Term empty = length ? zeros(emitter, {row.dtype(), row.shape().inserting(0, *length)}).strong() : newTapes(emitter, {});
+    const Term written = length ? putRows(empty, index, row) : addToTape(empty, index, row);
     stores.push_back(state.add(empty, written, {viewOf(emitter.graph(), loop).index(), residual}));
   }
   state.finish();
@@ -113,15 +131,16 @@ void reverseWithTapes(Emitter& emitter, NodeId id, const BackwardLoop& backward)
   const Values residuals = chooseResiduals(loop, backward.body);
   const std::unordered_set<Value> stored(residuals.begin(), residuals.end());
   const Liveness live = backward.body.needs([&](Value value) { return stored.contains(value); });
-
-  const Terms stores = addStores(emitter, id, residuals);
+  const std::optional<int64_t> length = arrayLength(emitter, loop, residuals);
+  const Terms stores = addStores(emitter, id, residuals, length);
   const Term trips = tripsOf(emitter, id);
   repeat(trips, backward.cotangents, [&](Term done) {
     const Term index = trips - 1 - done;
     Rewriter rewriter(graph, live, emitter);
     rewriter.set(loop.index(), index);
     for (size_t place = 0; place < residuals.size(); ++place) {
-      rewriter.set(residuals[place], readTape(stores[place], index, graph.type(residuals[place])));
+      rewriter.set(residuals[place], length ? takeRows(stores[place], index)
+                                            : readTape(stores[place], index, graph.type(residuals[place])));
     }
     backward.trip(rewriter);
   });

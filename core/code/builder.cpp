@@ -98,8 +98,10 @@ Id Builder::load(const Place& place, Kind kind, int32_t width, Memory memory) {
   return add(access(Action::load, place, kind, width), memory);
 }
 
-Id Builder::gather(const Place& place, Id indices, Kind kind, Memory memory) {
-  return add(access(Action::gather, place, kind, draft_[indices].width, indices), memory);
+Id Builder::gather(const Place& place, Id indices, Kind kind, Memory memory, bool isOftenRun) {
+  Statement statement = access(Action::gather, place, kind, draft_[indices].width, indices);
+  statement.isOftenRun = isOftenRun;
+  return add(std::move(statement), memory);
 }
 
 void Builder::store(const Place& place, Id value) {

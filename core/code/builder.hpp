@@ -59,7 +59,7 @@ class Builder {
   Id splat(Id a, int32_t width) { return draft_[a].width == width ? a : slice(a, 0, width); }
 
   Id load(const Place& place, Kind kind, int32_t width, Memory memory);
-  Id gather(const Place& place, Id indices, Kind kind, Memory memory);
+  Id gather(const Place& place, Id indices, Kind kind, Memory memory, bool isOftenRun);
   void store(const Place& place, Id value);
   Place inFrame(int64_t offset) { return {kFrameMemory, parameter(Parameter::frame), offset}; }
 

@@ -43,7 +43,7 @@ enum class Action : uint8_t {
   assemble,   ///< the elements `picks`
   any,        ///< whether any of the bools is true
   load,       ///< from args[0] + `number`, with `stride` bytes from one element to the next
-  gather,     ///< from args[0] + `number` + `stride` * each int32 of args[1]
+  gather,     ///< from args[0] + `number` + `stride` * each int32 of args[1]; see `isOftenRun`
   store,      ///< args[1], to where `load` would read it
   get,        ///< the local `subject`, which is zero at first
   set,        ///< args[0] into that local
@@ -79,6 +79,8 @@ struct Statement {
   int64_t number = 0;
   int32_t stride = 0;
   Opcode opcode = Opcode::constant;
+  /// Of a gather: its elements are mostly neighbours in order, so that testing for that pays.
+  bool isOftenRun = false;
   std::vector<Pick> picks;
 
   bool operator==(const Statement&) const = default;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "emit/fold.hpp"
-
 namespace gyre::core::code {
 
 std::vector<int> Unrolling::loopsOf(const Shape& shape) const {
@@ -69,23 +67,6 @@ std::optional<int> axisAlong(const Shape& shape, int64_t stride, int64_t count) 
       return axis;
   }
   return {};
-}
-
-Kernel formulaOf(const Graph& graph, const Node& node) {
-  Kernel kernel;
-  KernelBuilder builder(kernel);
-  std::vector<Element> operands;
-  for (const Value operand : node.operands) {
-    const DType dtype = graph.type(operand).dtype;
-    operands.push_back(builder.input(dtype, {}));
-    const Tensor* constant = graph.constant(operand);
-    if (constant != nullptr && constant->type().elements() == 1)
-      operands.back() = constantElement(builder, dtype, constant->view().at(0));
-  }
-  const Signature use = signatureOf(graph, node);
-  kernel.outputs.push_back({use.result.dtype, {}, primitiveOf(node).element(builder, operands, use)});
-  builder.finish();
-  return kernel;
 }
 
 }  // namespace gyre::core::code

@@ -48,7 +48,6 @@ Layout layoutOfView(const Graph& graph, const Node& view);
 /// one.
 std::optional<int> axisAlong(const Shape& shape, int64_t stride, int64_t count);
 
-/// An elementwise node's formula, with an input for each operand.
-Kernel formulaOf(const Graph& graph, const Node& node);
+
 
 }  // namespace gyre::core::code

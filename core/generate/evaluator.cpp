@@ -1,10 +1,26 @@
 #include "generate/evaluator.hpp"
 
+#include <algorithm>
+
 #include "base/lists.hpp"
 #include "code/copy.hpp"
 #include "ops/formulas.hpp"
 
 namespace gyre::core::code {
+
+namespace {
+
+/// Whether indices are a count that has been shifted, and perhaps clamped or wrapped round.
+bool countsUp(const Graph& graph, Value indices, int depth = 6) {
+  const Node* node = graph.producer(indices);
+  if (node == nullptr || node->kind() != OpKind::primitive || depth == 0) return false;
+  const std::string_view name = node->op->name;
+  constexpr std::array kShifts{"add", "sub", "mod", "minimum", "maximum", "where", "cast", "guard", "reshape", "broadcast"};
+  return name == "iota" || (std::find(kShifts.begin(), kShifts.end(), name) != kShifts.end() &&
+                            std::any_of(node->operands.begin(), node->operands.end(), [&](Value operand) { return countsUp(graph, operand, depth - 1); }));
+}
+
+}  // namespace
 
 const Evaluator::Facts& Evaluator::factsOf(const Node& node) {
   const auto [place, isNew] = facts_.try_emplace(&node);
@@ -147,6 +163,8 @@ Element Evaluator::gather(const Node& node, const Indices& indices, int32_t widt
   const auto work = std::get<GatherWork>(primitiveOf(node).step(signatureOf(graph_, node)));
   Index start =
       writer_.checkedIndex(operandAt(node, 1, indices, width).re, work, node.origin, isLive, Memory::steady);
+
+  if (!start.summands.empty()) start.summands[0].isOftenRun = countsUp(graph_, node.operands[1]);
 
   const Shape& shape = typeOf(node.operands[0]).shape;
   const int axis = node.attrs.integer("axis");

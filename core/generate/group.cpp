@@ -76,6 +76,9 @@ void GroupWriter::arrange(const Unrolling& unrolling) {
   loads_ = sketch.survey.loads;
   sketch.totals = body.totalCount();
   sketch.isProduct = jobs_[0].isTotal && jobs_[0].traversal.kind == Traversal::Kind::product;
+  sketch.onlyReduces = std::all_of(jobs_.begin(), jobs_.end(), [](const Job& job) {
+    return job.isTotal || (!job.output && job.traversal.kind != Traversal::Kind::gather);
+  });
   const Effort effort = effortOf(Builder(writer.code).finish());
   sketch.operations = effort.operations;
   sketch.elementBytes = effort.elementBytes;

@@ -77,6 +77,7 @@ void GroupWriter::Body::writePieces(size_t depth, const Nesting* nesting, Functi
     point_[loop.axis] = start;
     if (depth == tiling().vector) point_[loop.axis].slope = (width_ = width) > 1;
     if (depth == tiling().rows) rows_ = width;
+    if (depth == tiling().terms) terms_ = width;
     inner();
   };
   writer_.forEachPiece(pieces, visit, nesting);
@@ -119,14 +120,24 @@ void GroupWriter::Body::writePass() {
     // The last piece of a reduced axis may fill only the first elements of the totals.
     const Element before = valueOf(total);
     const int32_t rest = code_[before.re].width - width_;
-    const Element after =
-        evaluator_.accumulate(*total.job->node, indicesOf(*total.job, total.row, total.entry),
-                              total.job->reducedAxes, width_, concatenate(code_, {{before, 0, width_}}));
+    const Element after = addTerms(total, concatenate(code_, {{before, 0, width_}}));
     update(total, concatenate(code_, {{after, 0, width_}, {before, width_, rest}}));
   }
   // An output may be an input's memory, so stores come last.
   flushStores();
   evaluator_.forget();
+}
+
+Element GroupWriter::Body::addTerms(const Total& total, Element before) {
+  const Job& job = *total.job;
+  Indices indices = indicesOf(job, total.row, total.entry);
+  if (terms_ == 1) return evaluator_.accumulate(*job.node, indices, job.reducedAxes, width_, before);
+  Element sum;
+  for (int32_t term = 0; term < terms_; ++term) {
+    sum = evaluator_.accumulate(*job.node, indices, job.reducedAxes, width_, sum);
+    ++indices[job.loopAxes[tiling().loops[*tiling().terms].axis]].constant;
+  }
+  return evaluator_.totalsOf(*job.node).extend(before, sum);
 }
 
 void GroupWriter::Body::writeOutput(const Job& job, const Indices& start, int32_t width,

@@ -34,6 +34,7 @@ class GroupWriter::Body {
   void writePieces(size_t depth, const Nesting* nesting, FunctionRef<void()> inner);
   void writeReducedLoops(size_t depth);
   void writePass();
+  Element addTerms(const Total& total, Element before);
   /// `start` is an index of the job's domain, and `valueAt` is given each index of its result there.
   void writeOutput(const Job& job, const Indices& start, int32_t width,
                    FunctionRef<Element(const Indices&)> valueAt);
@@ -58,9 +59,9 @@ class GroupWriter::Body {
   Writer& writer_;
   Builder& code_;
   Evaluator evaluator_;
-  /// Where the loops stand along each axis, and how many elements and rows their pieces have.
+  /// Where the loops stand along each axis, and how many elements, rows and terms their pieces have.
   Indices point_;
-  int32_t width_ = 1, rows_ = 1;
+  int32_t width_ = 1, rows_ = 1, terms_ = 1;
   Index part_;  ///< which part of the totals is being made
   Id first_ = kNoId, last_ = kNoId;
   std::vector<Total> totals_;

@@ -11,6 +11,7 @@ namespace gyre::core::code {
 struct Summand {
   Id id = kNoId;
   int64_t factor = 1, low = 0, high = 0;
+  bool isOftenRun = false;  ///< the elements of the vector mostly count up
   bool operator==(const Summand&) const = default;
 };
 

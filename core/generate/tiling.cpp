@@ -122,6 +122,13 @@ class Chooser {
                                                  ? size
                                                  : std::min<int64_t>({width, size, kMostWidth}));
     chooseCuts(loop);
+
+    constexpr int32_t kBusyTotals = 8, kMostTerms = 4;
+    const int64_t chains = (loop.pieces.width + width_ - 1) / width_ * (tiling_.rows ? loops()[*tiling_.rows].pieces.width : 1);
+    if (sketch_.onlyReduces && isShort && !loop.isReduced && 2 * chains <= kBusyTotals) {
+      tiling_.terms = loops().size() - 1;
+      loops().back().pieces.width = kMostTerms;
+    }
   }
 
   void chooseRows(int32_t& together, int64_t vectors) {

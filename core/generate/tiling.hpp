@@ -22,6 +22,7 @@ struct Sketch {
   int64_t elementBytes = 4;  ///< of most of its arithmetic
   int64_t totals = 0;        ///< the real numbers that its reductions keep
   bool isProduct = false;
+  bool onlyReduces = false;  ///< it stores nothing but totals, and checks no index
 };
 
 struct Tiling {
@@ -31,6 +32,8 @@ struct Tiling {
   std::optional<size_t> vector;
   /// The loop whose pieces are rows that are reduced side by side, to share their loads or their folding.
   std::optional<size_t> rows;
+  /// The reduced loop whose pieces are terms that are added to one another first, so that a total waits less.
+  std::optional<size_t> terms;
   double time = 0;  ///< in rough nanoseconds
 };
 

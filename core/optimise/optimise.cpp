@@ -9,6 +9,7 @@
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "optimise/memoiser.hpp"
+#include "optimise/trip_batcher.hpp"
 
 namespace gyre::core {
 namespace {
@@ -141,13 +142,13 @@ class Finisher : public Memoiser {
 };
 
 /// Checks that `source` is fit for `stage`, and rewrites it into a new graph, leaving its dead nodes behind.
-template <class Pass>
-Graph runPass(const Graph& source, Stage stage, const PlanOptions& options) {
+template <class Pass, class... Settings>
+Graph runPass(const Graph& source, Stage stage, const Settings&... settings) {
   Graph result;
   Emitter emitter(result);
   const Liveness live = Liveness::ofRegion(source, kRoot);
   verify(source, live, stage);
-  Pass pass(source, live, emitter, options);
+  Pass pass(source, live, emitter, settings...);
   for (const Value input : source.root().params) pass.set(input, emitter.addParam(source.type(input)));
   pass.rewriteRegion(kRoot);
   result.regions[kRoot].results = valuesOf(pass.get(source.root().results));
@@ -157,7 +158,9 @@ Graph runPass(const Graph& source, Stage stage, const PlanOptions& options) {
 }  // namespace
 
 Graph optimise(const Graph& lowered, const PlanOptions& options) {
-  const Graph simplified = runPass<Simplifier>(lowered, Stage::lowered, options);
+  Graph simplified = runPass<Simplifier>(lowered, Stage::lowered, options);
+  if (options.target && TripBatcher::findsWorkIn(simplified, Liveness::ofRegion(simplified, kRoot)))
+    simplified = runPass<TripBatcher>(simplified, Stage::simplified);
   return runPass<Finisher>(simplified, Stage::simplified, options);
 }
 

@@ -95,7 +95,7 @@ RoutineFusion::Facts RoutineFusion::decide(const Node& node, const Traversal& tr
     case Traversal::Kind::assembly:
       return {traversal, decideJoin(node, demand), 1};
     case Traversal::Kind::element: {
-      const double weight = instructionsOf(code::formulaOf(graph_, node));
+      const double weight = instructionsOf(formulaOf(graph_, node));
       const auto isBroadcast = [&](Value operand) {
         return 4 * graph_.type(operand).elements() <= traversal.domain.elements();
       };

@@ -26,8 +26,7 @@ std::string objectOf(const Library& llvm, const std::string& source) {
 
   const Owned machine(
       llvm.CreateTargetMachine(llvm.target, llvm.triple.c_str(),
-                               getenv("XCPU") ? getenv("XCPU") : llvm.cpu.c_str(), llvm.features.c_str(),
-                               getenv("XOPT") ? atoi(getenv("XOPT")) : kLessOptimised, kPositionIndependent,
+                               getenv("XCPU") ? getenv("XCPU") : llvm.cpu.c_str(), (llvm.features + (getenv("XFEAT") ? getenv("XFEAT") : "")).c_str(), getenv("XOPT") ? atoi(getenv("XOPT")) : kLessOptimised, kPositionIndependent,
                                kSmallCodeModel),
       llvm.DisposeTargetMachine);
   const Owned options(llvm.CreatePassBuilderOptions(), llvm.DisposePassBuilderOptions);

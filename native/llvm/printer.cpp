@@ -27,6 +27,10 @@ std::string vectorOf(const std::string& element, int32_t width) {
   return width == 1 ? element : text("<", width, " x ", element, ">");
 }
 
+/// LLVM takes a vector of any other width apart wherever it passes from one block to another. So values have spare
+/// elements, which hold anything.
+int32_t padded(int32_t width) { return static_cast<int32_t>(std::bit_ceil(static_cast<uint32_t>(width))); }
+
 const char* nameOf(Kind kind) {
   constexpr const char* kNames[]{"i1", "i32", "i32", "float", "double", "i64"};
   return kNames[static_cast<size_t>(kind)];
@@ -63,7 +67,7 @@ class FunctionPrinter {
   void print(const std::string& name) {
     text_ += text("define i32 @", name, "(ptr %frame, i64 %first, i64 %last) #0 {\n");
     for (size_t local = 0; local < routine_.locals.size(); ++local) {
-      const std::string type = vectorOf(nameOf(routine_.locals[local].kind), routine_.locals[local].width);
+      const std::string type = vectorOf(nameOf(routine_.locals[local].kind), padded(routine_.locals[local].width));
       line("%l", local, " = alloca ", type);
       line("store ", type, " zeroinitializer, ptr %l", local);
     }
@@ -108,10 +112,20 @@ class FunctionPrinter {
   }
   const Operand& operator[](Id id) const { return values_[static_cast<size_t>(id)]; }
 
+  Operand resize(const Operand& vector, const std::string& element, int32_t from, int32_t to) {
+    if (from == to) return vector;
+    std::vector<std::string> mask;
+    for (int32_t place = 0; place < to; ++place) mask.push_back(place < from ? std::to_string(place) : "poison");
+    return make(vectorOf(element, to), "shufflevector ", vector, ", ", vector.type, " poison, ", listOf("i32", mask));
+  }
+  /// Without its spare elements.
+  Operand exact(Id id) { return resize((*this)[id], nameOf(routine_[id].kind), padded(routine_[id].width), routine_[id].width); }
+
   Operand print(Id id) {
     const Statement& statement = routine_[id];
     const auto [a, b, c] = statement.args;
-    const std::string type = vectorOf(nameOf(statement.kind), statement.width);
+    const int32_t width = padded(statement.width);
+    const std::string type = vectorOf(nameOf(statement.kind), width);
     switch (statement.action) {
       case Action::constant:
         return {type, literalOf(statement.kind, statement.value())};
@@ -121,17 +135,17 @@ class FunctionPrinter {
       case Action::compute:
         return compute(statement, type);
       case Action::mulAdd:
-        return callIntrinsic("fmuladd" + suffixOf(statement.kind, statement.width, ""), type,
+        return callIntrinsic("fmuladd" + suffixOf(statement.kind, width, ""), type,
                              {(*this)[a], (*this)[b], (*this)[c]});
       case Action::assemble:
         return assemble(statement, type);
       case Action::any:
-        return compare("icmp ne", convert("bitcast", (*this)[a], text("i", routine_[a].width)), {"", "0"}, 1);
+        return compare("icmp ne", convert("bitcast", exact(a), text("i", routine_[a].width)), {"", "0"}, 1);
       case Action::load:
       case Action::gather: {
-        const Operand raw = statement.action == Action::load ? load(statement) : gather(statement);
+        const Operand raw = resize(statement.action == Action::load ? load(statement) : gather(statement), nameInMemory(statement.kind), statement.width, width);
         return statement.kind == Kind::boolean
-                   ? compare("icmp ne", raw, {"", "zeroinitializer"}, statement.width)
+                   ? compare("icmp ne", raw, {"", "zeroinitializer"}, width)
                    : raw;
       }
       case Action::store:
@@ -191,7 +205,7 @@ class FunctionPrinter {
 
   Operand compute(const Statement& statement, const std::string& type) {
     const Kind kind = routine_[statement.args[0]].kind;
-    const int32_t width = statement.width;
+    const int32_t width = padded(statement.width);
     const Operand& a = (*this)[statement.args[0]];
     const Operand& b = (*this)[statement.args[statement.args[1] == kNoId ? 0 : 1]];
     const auto binary = [&](const char* onIntegers, const char* onFloats) {
@@ -206,7 +220,7 @@ class FunctionPrinter {
     };
     const auto extreme = [&](const char* name, const char* relation) {
       if (!isFloat(kind)) return intrinsic(text(isSigned(kind) ? "s" : "u", name), {a, b});
-      const Operand ordered = select(order(relation), a, b);
+      const Operand isFirst = order(relation), ordered = select(isFirst, a, b);
       return select(compare("fcmp uno", a, a, width), a, ordered);
     };
 
@@ -259,12 +273,13 @@ class FunctionPrinter {
 
   Operand bitwise(const Statement& statement, const Operand& a, const Operand& b) {
     const char* element = statement.kind == Kind::boolean ? "i1" : nameOfBits(statement.kind);
-    const std::string type = vectorOf(element, statement.width);
+    const int32_t width = padded(statement.width);
+    const std::string type = vectorOf(element, width);
     const Operand bits = convert("bitcast", a, type);
     const auto apply = [&](const char* instruction, const Operand& other) {
       return convert("bitcast", make(type, instruction, " ", bits, ", ", other.name), a.type);
     };
-    if (statement.opcode == Opcode::bitNot) return apply("xor", splatOf(element, "-1", statement.width));
+    if (statement.opcode == Opcode::bitNot) return apply("xor", splatOf(element, "-1", width));
     if (statement.opcode == Opcode::bitAnd) return apply("and", convert("bitcast", b, type));
     if (statement.opcode == Opcode::bitOr) return apply("or", convert("bitcast", b, type));
     if (statement.opcode == Opcode::bitXor) return apply("xor", convert("bitcast", b, type));
@@ -273,8 +288,8 @@ class FunctionPrinter {
     const int64_t mask = statement.kind == Kind::float64 ? 63 : 31;
     const Statement* known = routine_.constantOf(statement.args[1]);
     const Operand count = known != nullptr
-                              ? splatOf(element, std::to_string(known->number & mask), statement.width)
-                              : make(type, "and ", b, ", ", splatOf(element, "31", statement.width).name);
+                              ? splatOf(element, std::to_string(known->number & mask), width)
+                              : make(type, "and ", b, ", ", splatOf(element, "31", width).name);
     return apply(
         statement.opcode == Opcode::shiftLeft ? "shl" : (statement.kind == Kind::int32 ? "ashr" : "lshr"),
         count);
@@ -301,12 +316,14 @@ class FunctionPrinter {
     const std::vector<code::Pick>& picks = statement.picks;
     if (statement.width == 1)
       return make(type, "extractelement ", (*this)[picks[0].source], ", i32 ", picks[0].element);
+    const auto width = static_cast<size_t>(padded(statement.width));
     const auto shuffle = [&](const Operand& a, const Operand& b, const auto& choose) {
       std::vector<std::string> mask;
       for (size_t place = 0; place < picks.size(); ++place) {
         const int64_t chosen = choose(place);
         mask.push_back(chosen < 0 ? "poison" : std::to_string(chosen));
       }
+      mask.resize(width, "poison");
       return make(type, "shufflevector ", a, ", ", b, ", ", listOf("i32", mask));
     };
 
@@ -319,8 +336,9 @@ class FunctionPrinter {
       if (!isConstant && std::find(sources.begin(), sources.end(), pick.source) == sources.end())
         sources.push_back(pick.source);
     }
-    Operand result = listOf(nameOf(statement.kind), constants);
     bool isEmpty = std::count(constants.begin(), constants.end(), "poison") == statement.width;
+    constants.resize(width, "poison");
+    Operand result = listOf(nameOf(statement.kind), constants);
     for (const Id id : sources) {
       const auto isOwn = [&](const code::Pick& pick) { return pick.source == id; };
       Operand source = (*this)[id];
@@ -333,7 +351,7 @@ class FunctionPrinter {
         source = shuffle(source, {source.type, "poison"},
                          [&](size_t place) { return isOwn(picks[place]) ? picks[place].element : -1; });
         result = isEmpty ? source : shuffle(result, source, [&](size_t place) {
-          return static_cast<int64_t>(place + (isOwn(picks[place]) ? picks.size() : 0));
+          return static_cast<int64_t>(place + (isOwn(picks[place]) ? width : 0));
         });
       }
       isEmpty = false;
@@ -363,7 +381,7 @@ class FunctionPrinter {
   Operand gather(const Statement& access) {
     const int32_t width = access.width;
     const Operand pointers = make(vectorOf("ptr", width), "getelementptr [", access.stride, " x i8], ",
-                                  pointerOf(access, 0), ", ", (*this)[access.args[1]]);
+                                  pointerOf(access, 0), ", ", exact(access.args[1]));
     const std::string type = vectorOf(nameInMemory(access.kind), width);
     if (width == 1) return make(type, "load ", type, ", ", pointers);
     return callIntrinsic(
@@ -374,7 +392,7 @@ class FunctionPrinter {
 
   void store(const Statement& access) {
     const std::string element = nameInMemory(access.kind);
-    const Operand value = convert("zext", (*this)[access.args[1]], vectorOf(element, access.width));
+    const Operand value = resize(convert("zext", (*this)[access.args[1]], vectorOf(element, padded(access.width))), element, padded(access.width), access.width);
     const int32_t bytes = bytesOf(access.kind);
     if (access.stride == bytes) return line("store ", value, ", ", pointerOf(access, 0), ", align ", bytes);
     for (int32_t place = 0; place < access.width; ++place) {
