@@ -3,9 +3,12 @@
 // so tests and pages can use them too.
 import * as algebra from './algebra.mjs';
 import * as filters from './filters.mjs';
+import * as imaging from './imaging.mjs';
 import * as indexing from './indexing.mjs';
+import * as inference from './inference.mjs';
 import * as learning from './learning.mjs';
 import * as odes from './odes.mjs';
+import * as physics from './physics.mjs';
 import * as reductions from './reductions.mjs';
 import * as samplers from './samplers.mjs';
 import * as spectra from './spectra.mjs';
@@ -23,7 +26,21 @@ import * as tables from './tables.mjs';
  *   Gyre's. Only the mean and the standard deviation of their results are compared, within this tolerance.
  */
 
-const TOPICS = [stencils, filters, tables, indexing, algebra, reductions, learning, odes, samplers, spectra];
+const TOPICS = [
+  stencils,
+  filters,
+  tables,
+  indexing,
+  algebra,
+  reductions,
+  learning,
+  odes,
+  samplers,
+  spectra,
+  physics,
+  imaging,
+  inference,
+];
 
 /** @type {Program[]} */
 export const programs = TOPICS.flatMap((topic) => Object.values(topic));

@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 import algebra
 import filters
+import imaging
 import indexing
+import inference
 import jax
 import learning
 import numpy as np
 import odes
+import physics
 import reductions
 import samplers
 import spectra
@@ -17,7 +20,21 @@ import stencils
 import tables
 from peer import Call, serve
 
-TOPICS = (stencils, filters, tables, indexing, algebra, reductions, learning, odes, samplers, spectra)
+TOPICS = (
+    stencils,
+    filters,
+    tables,
+    indexing,
+    algebra,
+    reductions,
+    learning,
+    odes,
+    samplers,
+    spectra,
+    physics,
+    imaging,
+    inference,
+)
 
 # Handing a call to another thread gains nothing on one core.
 jax.config.update("jax_cpu_enable_async_dispatch", False)
