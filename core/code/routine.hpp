@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -121,13 +122,16 @@ struct Routine {
 
 /// What code is generated for.
 struct Target {
-  int32_t vectorBytes = 16;
+  int32_t vectorBytes = 16;  ///< zero if it has no vectors
   int32_t vectorRegisters = 16;
   /// Rough nanoseconds to compile anything at all, and then for each node of a graph. If it takes no time,
   /// all is compiled.
   double startCost = 0, nodeCost = 0;
   /// A product of matrices whose second has more elements than this is left to the library.
   int64_t largestFactor = int64_t{1} << 20;
+  /// Set if a nest runs alone, as on a GPU: on one slow thread, with no service but `exactFunction`. Only
+  /// loops are then compiled, and only those whose steps make no more elements than this.
+  std::optional<int64_t> largestLoneStep;
 
   /// The elements of this size in one of the target's vectors.
   int32_t widthFor(int64_t bytes) const {

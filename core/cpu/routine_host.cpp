@@ -27,13 +27,9 @@ void exactFunction(code::Frame& frame, Opcode opcode, int32_t width) {
 [[noreturn]] void failAt(const FailureSite& site, const code::Frame& frame) {
   const std::byte* flags = frame.exchange[0];
   const auto entry = static_cast<size_t>(std::find(flags, flags + code::kMostWidth, std::byte{0}) - flags);
-  try {
-    if (const auto* check = std::get_if<CheckWork>(&site.work))
-      failCheck(*check, frame.exchange[1] + entry * byteSize(check->shown.value_or(DType::boolean)));
-    failIndex(std::get<Indexing>(site.work), reinterpret_cast<const int32_t*>(frame.exchange[1])[entry]);
-  } catch (const Error& error) {
-    failIn(site.op, error);
-  }
+  const auto* check = std::get_if<CheckWork>(&site.work);
+  const DType shown = check != nullptr ? check->shown.value_or(DType::boolean) : DType::int32;
+  core::failAt(site, frame.exchange[1] + entry * byteSize(shown));
 }
 
 }  // namespace

@@ -175,7 +175,7 @@ class Chooser {
 
 int32_t interleavingFor(double operations, const Target& target) {
   constexpr double kLongestRepeated = 300;
-  if (operations > kLongestRepeated) return 1;
+  if (operations > kLongestRepeated || target.vectorBytes == 0) return 1;
   return operations <= kShortBody && target.vectorBytes <= 16 ? 4 : 2;
 }
 

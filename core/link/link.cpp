@@ -2,23 +2,10 @@
 
 #include "code/expand.hpp"
 #include "link/nest.hpp"
+#include "plan/inlining.hpp"
 
 namespace gyre::core {
 namespace {
-
-/// Compilers take more than linear time over a longer function.
-constexpr size_t kMostStatements = 40'000, kStatementsPerFunction = 50, kStatementsPerStep = 10;
-
-bool fitsOneRoutine(const Plan& plan, size_t begin, size_t end) {
-  size_t statements = kStatementsPerStep * (end - begin);
-  for (size_t index = begin; index < end; ++index) {
-    const auto* task = std::get_if<Task>(&plan.steps[index].action);
-    if (task == nullptr || !code::isInlinable(*task)) continue;
-    for (const code::Statement& statement : std::get<RoutineWork>(task->work).routine->statements)
-      statements += isFunction(statement.opcode) ? kStatementsPerFunction : 1;
-  }
-  return statements <= kMostStatements;
-}
 
 void addUnit(Plan& plan, size_t step, Unit unit, const code::Routine& routine) {
   plan.steps[step].unit = plan.units.size();
@@ -39,7 +26,8 @@ void link(Plan& plan) {
   for (size_t index = 0; index < plan.steps.size(); ++index) {
     Step& step = plan.steps[index];
     const auto* loop = std::get_if<LoopBegin>(&step.action);
-    if (loop != nullptr && loop->isCompiled && index >= nestEnd && fitsOneRoutine(plan, index, loop->end)) {
+    if (loop != nullptr && loop->isCompiled && index >= nestEnd &&
+        fitsOneRoutine(std::span(plan.steps).subspan(index, loop->end - index))) {
       code::NestWriter nest(plan, swapped, index);
       const code::Routine routine = nest.write();
       addUnit(plan, index, std::move(nest.unit), routine);
@@ -48,7 +36,7 @@ void link(Plan& plan) {
 
     const auto* task = std::get_if<Task>(&step.action);
     if (task == nullptr || !std::holds_alternative<RoutineWork>(task->work)) continue;
-    step.isInlined = index < nestEnd && code::isInlinable(*task);
+    step.isInlined = index < nestEnd && isInlinable(*task);
     if (step.isInlined) continue;
     code::Builder builder;
     Unit unit;

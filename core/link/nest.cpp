@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "plan/cost.hpp"
+#include "plan/inlining.hpp"
 
 namespace gyre::core::code {
 namespace {
@@ -13,11 +14,6 @@ namespace {
 constexpr double kLongestUnbroken = 30'000;
 
 }  // namespace
-
-bool isInlinable(const Task& task) {
-  const auto* work = std::get_if<RoutineWork>(&task.work);
-  return work != nullptr && work->shares == 1 && !work->pauses;
-}
 
 NestWriter::NestWriter(const Plan& plan, const std::vector<bool>& swapped, size_t begin)
     : plan_(plan), begin_(begin), slots_(plan, swapped, code_) {

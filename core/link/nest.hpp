@@ -4,9 +4,6 @@
 
 namespace gyre::core::code {
 
-/// Whether a nest holds the task's code. It calls the host for any other.
-bool isInlinable(const Task& task);
-
 /// Writes a loop of a plan, and all its steps, as one routine.
 ///
 /// A loop that may be long takes from the frame's budget, and when that is spent the routine puts its

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lists.hpp"
+#include "plan/lone_nests.hpp"
 #include "plan/planner.hpp"
 
 namespace gyre::core {
@@ -82,6 +83,10 @@ void Planner::planLoop(const Item& item) {
   compiles_ = compilesOutside;
   begin.end = block_->size() - first;
   (*block_)[first].action = begin;
+  if (const std::optional<int64_t> largest = largestLoneStep();
+      largest && compilesBody && !compilesOutside &&
+      !canRunAlone(std::span(*block_).subspan(first), *largest))
+    unfitLoops_.insert(loop.bodyId());
   addStep(LoopEnd{begin.end}, {loop.node.origin});
 
   // The initial state is among the item's uses, and has been released once already.

@@ -9,6 +9,7 @@
 #include "base/lists.hpp"
 #include "emit/primitive.hpp"
 #include "plan/compile_choice.hpp"
+#include "plan/lone_nests.hpp"
 
 namespace gyre::core {
 namespace {
@@ -61,17 +62,26 @@ size_t firstPackedOperand(const Primitive& primitive) {
 }  // namespace
 
 Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options) {
-  return Planner(graph, options).run(variables);
+  // Each attempt gives up one level of the loops that cannot run alone, so there are few.
+  for (std::unordered_set<RegionId> unfitLoops;;) {
+    const size_t known = unfitLoops.size();
+    Plan plan = Planner(graph, options, unfitLoops).run(variables);
+    if (unfitLoops.size() == known) return plan;
+  }
 }
 
-Planner::Planner(const Graph& graph, const PlanOptions& options)
+Planner::Planner(const Graph& graph, const PlanOptions& options, std::unordered_set<RegionId>& unfitLoops)
     : graph_(graph),
       options_(options),
+      unfitLoops_(unfitLoops),
       live_(Liveness::ofRegion(graph, kRoot)),
-
       storage_(graph, plan_.slots) {
   verify(graph, live_, Stage::finished);
-  if (options.target) compiledRegions_ = chooseCompiledRegions(graph, live_, *options.target);
+  if (const std::optional<int64_t> largest = largestLoneStep()) {
+    compiledRegions_ = chooseLoneNests(graph, live_, *largest, unfitLoops);
+  } else if (options.target) {
+    compiledRegions_ = chooseCompiledRegions(graph, live_, *options.target);
+  }
   compiles_ = compiledRegions_.contains(kRoot);
   for (const NodeId id : live_.nodes()) {
     const Node& node = graph.nodes[id];

@@ -20,7 +20,8 @@ Plan planSteps(const Graph& graph, size_t variables, const PlanOptions& options)
 /// the planner holds every value once for each use, and it releases an item's uses as it plans that item.
 class Planner {
  public:
-  Planner(const Graph& graph, const PlanOptions& options);
+  /// It adds to `unfitLoops` the body of each loop that it compiled, but that the target cannot run alone.
+  Planner(const Graph& graph, const PlanOptions& options, std::unordered_set<RegionId>& unfitLoops);
   Plan run(size_t variables);
 
  private:
@@ -34,6 +35,9 @@ class Planner {
   class Memories;
 
   bool isCompiled(RegionId region) const;
+  std::optional<int64_t> largestLoneStep() const {
+    return options_.target ? options_.target->largestLoneStep : std::nullopt;
+  }
   /// Holds all that the region will use, `results` included.
   std::vector<Item> enter(RegionId region, const Values& results);
   void planItems(const std::vector<Item>& items);
@@ -90,6 +94,7 @@ class Planner {
 
   const Graph& graph_;
   const PlanOptions& options_;
+  std::unordered_set<RegionId>& unfitLoops_;
   Liveness live_;
   std::unordered_set<RegionId> compiledRegions_;
   /// Whether the region that is being planned is one of those, or lies in one.

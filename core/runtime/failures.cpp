@@ -15,6 +15,15 @@ void failCheck(const CheckWork& work, const std::byte* shown) {
   fail(work.code, work.message, work.message.ends_with(' ') ? "" : " ", TensorView{{*work.shown, {}}, shown});
 }
 
+void failAt(const FailureSite& site, const std::byte* shown) {
+  try {
+    if (const auto* check = std::get_if<CheckWork>(&site.work)) failCheck(*check, shown);
+    failIndex(std::get<Indexing>(site.work), *reinterpret_cast<const int32_t*>(shown));
+  } catch (const Error& error) {
+    failIn(site.op, error);
+  }
+}
+
 void failTapeGrowth(const TapeAccess& work, int64_t rows, const Error& cause) {
   fail(ErrorCode::memory, "no room for more than ", rows,
        work.collects ? " collected rows"

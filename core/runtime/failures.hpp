@@ -9,6 +9,8 @@ namespace gyre::core {
 [[noreturn]] void failIndex(const Indexing& work, int64_t index);
 /// `shown` points at the entry of the second input, if there is one.
 [[noreturn]] void failCheck(const CheckWork& work, const std::byte* shown);
+/// For a failed check of a routine. `shown` points at what it shows, which may be an index.
+[[noreturn]] void failAt(const FailureSite& site, const std::byte* shown);
 /// `cause` is the `memory` error that stopped a tape from growing past `rows` rows.
 [[noreturn]] void failTapeGrowth(const TapeAccess& work, int64_t rows, const Error& cause);
 [[noreturn]] void failTapeAccess();
