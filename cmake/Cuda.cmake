@@ -24,7 +24,7 @@ set(GYRE_WITH_CUDA ON)
 
 # The device code is compiled at run time, so its text goes into the library. The order is that of its uses.
 set(prelude "")
-foreach(name arguments arithmetic threads reductions copies indexing lines linear_algebra tapes control)
+foreach(name arguments arithmetic threads reductions copies indexing lines linear_algebra tapes control routines)
   set(path "${PROJECT_SOURCE_DIR}/native/cuda/device/${name}.cuh")
   file(READ "${path}" text)
   string(REPLACE "#pragma once\n" "" text "${text}")

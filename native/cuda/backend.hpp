@@ -16,11 +16,17 @@ void logRefusal(size_t step, const char* reason);
 /// Unless GYRE_CUDA_GRAPHS is 0.
 bool graphsAreAllowed();
 
+/// A thread has no vectors. The size from which a launch of many threads should beat one thread is a guess.
+inline constexpr code::Target kTarget{.vectorBytes = 0, .largestLoneStep = 64};
+/// A graph keeps the addresses that it was captured with, and a GPU wants all lanes at once.
+inline constexpr PlanOptions kPlanOptions{.swapBuffers = false, .tileBytes = 0, .target = kTarget};
+
 struct Options {
   const Api* api = &installedApi();
   std::filesystem::path cacheFolder = defaultCacheFolder();
   uint64_t fftPlanBytes = 256 << 20;
-  /// Off, the executor drives every loop.
+  PlanOptions plan = kPlanOptions;
+  /// Off, the executor drives every loop that is not one kernel.
   bool graphs = graphsAreAllowed();
   /// Is told why the loop that begins at a step did not become a graph after all.
   std::function<void(size_t step, const char* reason)> noteRefusal = logRefusal;
@@ -28,8 +34,6 @@ struct Options {
 
 CudaSurvey survey(const Api& api);
 std::shared_ptr<const Device> makeDevice(const Options& options);
-/// A graph keeps the addresses that it was captured with, and a GPU wants all lanes at once.
-inline constexpr PlanOptions kPlanOptions{.swapBuffers = false, .tileBytes = 0};
 
 cudaDataType libraryTypeOf(DType dtype);
 

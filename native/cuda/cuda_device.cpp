@@ -10,7 +10,7 @@ class CudaDevice final : public Device {
  public:
   CudaDevice(const Options& options, int capability) : backend_(options, capability) {}
 
-  PlanOptions planOptions() const override { return kPlanOptions; }
+  PlanOptions planOptions() const override { return backend_.options.plan; }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
     const Gpu::Turn turn(backend_.gpu);
     return std::make_unique<CudaExecutable>(backend_, plan);

@@ -9,15 +9,6 @@
 namespace gyre::core::cuda {
 namespace {
 
-std::string floatLiteral(double value) {
-  if (std::isnan(value)) return "notANumber()";
-  if (std::isinf(value)) return value < 0 ? "-infinity()" : "infinity()";
-  std::array<char, 32> digits{};
-  return {
-      digits.data(),
-      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::scientific).ptr};
-}
-
 /// Registers are declared with their type, so C's own conversion does all but saturate.
 std::string conversion(const std::string& value, DType from, DType to) {
   if (to == DType::boolean) return value + " != 0";
@@ -91,16 +82,17 @@ const char* functionFor(Opcode opcode) {
 
 std::string registerName(Register index) { return text("r", index); }
 
-std::string expressionFor(const Kernel& kernel, const Instruction& instruction) {
-  const auto& [opcode, type, args, constant] = instruction;
-  if (opcode == Opcode::constant) return conversion(floatLiteral(constant), DType::float64, type);
-  if (opcode == Opcode::load) {
-    if (!isComplex(kernel.inputs[static_cast<size_t>(args[0])].dtype)) return text("x", args[0]);
-    return text("x", args[0], args[1] == 1 ? ".im" : ".re");
-  }
-  const std::string a = registerName(args[0]);
-  const std::string b = registerName(args[1]);
-  const DType from = kernel.code[static_cast<size_t>(args[0])].type;
+std::string floatLiteral(double value) {
+  if (std::isnan(value)) return "notANumber()";
+  if (std::isinf(value)) return value < 0 ? "-infinity()" : "infinity()";
+  std::array<char, 32> digits{};
+  return {
+      digits.data(),
+      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::scientific).ptr};
+}
+
+std::string expressionFor(Opcode opcode, DType type, DType from, const ArgumentNames& arguments) {
+  const auto& [a, b, c] = arguments;
   const bool isSigned = type == DType::int32;
   // Signed overflow is undefined in C, and must wrap here.
   const auto wrapping = [&](const std::string& value) {
@@ -112,7 +104,7 @@ std::string expressionFor(const Kernel& kernel, const Instruction& instruction) 
     case Opcode::bitcast:
       return reinterpretation(a, from, type);
     case Opcode::select:
-      return text(a, " ? ", b, " : ", registerName(args[2]));
+      return text(a, " ? ", b, " : ", c);
     case Opcode::neg:
       return text(isFloat(type) ? "-" : "0U - ", wrapping(a));
     case Opcode::bitNot:
@@ -124,7 +116,19 @@ std::string expressionFor(const Kernel& kernel, const Instruction& instruction) 
       break;
   }
   if (const char* symbol = operatorFor(opcode)) return wrapping(a) + symbol + wrapping(b);
-  return text(functionFor(opcode), "(", a, args[1] == kNoRegister ? "" : ", " + b, ")");
+  return text(functionFor(opcode), "(", a, b.empty() ? "" : ", " + b, ")");
+}
+
+std::string expressionFor(const Kernel& kernel, const Instruction& instruction) {
+  const auto& [opcode, type, args, constant] = instruction;
+  if (opcode == Opcode::constant) return conversion(floatLiteral(constant), DType::float64, type);
+  if (opcode == Opcode::load) {
+    if (!isComplex(kernel.inputs[static_cast<size_t>(args[0])].dtype)) return text("x", args[0]);
+    return text("x", args[0], args[1] == 1 ? ".im" : ".re");
+  }
+  const auto nameOf = [](Register value) { return value == kNoRegister ? "" : registerName(value); };
+  return expressionFor(opcode, type, kernel.code[static_cast<size_t>(args[0])].type,
+                       {nameOf(args[0]), nameOf(args[1]), nameOf(args[2])});
 }
 
 }  // namespace gyre::core::cuda

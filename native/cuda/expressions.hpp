@@ -9,6 +9,15 @@ namespace gyre::core::cuda {
 /// The name of a register in generated code.
 std::string registerName(Register index);
 
+/// The shortest text for a double that reads back as it.
+std::string floatLiteral(double value);
+
+using ArgumentNames = std::array<std::string, 3>;  ///< empty where there is none
+
+/// CUDA C for an opcode that has arguments, of which the first has the type `from`. It is for initialising a
+/// variable of `type`.
+std::string expressionFor(Opcode opcode, DType type, DType from, const ArgumentNames& arguments);
+
 /// CUDA C for the value of an instruction of `kernel`. Input `n` has been read into the variable `xn`.
 std::string expressionFor(const Kernel& kernel, const Instruction& instruction);
 

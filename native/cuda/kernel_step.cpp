@@ -7,9 +7,6 @@
 namespace gyre::core::cuda {
 namespace {
 
-/// About as many threads as a large GPU runs at once. It shapes the work, but is not read from the device, so
-/// that a sum has the same order on all of them.
-constexpr int64_t kBusyThreads = 1 << 17;
 /// That of a compensated complex sum.
 constexpr int64_t kLargestAccumulator = 32;
 constexpr int64_t kTermsPerThread = 8;
@@ -69,8 +66,6 @@ class LoopStep final : public KernelStep {
   bool enqueue(const Call& call) const override {
     constexpr int64_t kTripCost = 8;
     constexpr int64_t kFewestTrips = 64;
-    // A GPU that drives a display is reset if a kernel runs for seconds.
-    constexpr int64_t kLongestLaunch = 1 << 26;
     const int64_t cost = kTripCost * (source_.outer / kBusyThreads + 1);
     const int64_t trips = std::max(kFewestTrips, std::min(call.budget, kLongestLaunch) / cost);
     call.backend.gpu.fill(call.status.data() + offsetof(Status, paused), 0, 2);

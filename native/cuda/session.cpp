@@ -1,5 +1,6 @@
 #include "cuda/executable.hpp"
 #include "cuda/loop_graph.hpp"
+#include "cuda/routine_host.hpp"
 #include "runtime/failures.hpp"
 
 namespace gyre::core::cuda {
@@ -32,6 +33,7 @@ class CudaSession final : public Session {
         initialAddresses_.push_back(executable.constants.data() + executable.constantOffsets[index]);
       if (slot.kind == Slot::Kind::variable) initialAddresses_.push_back(variables_[slot.variable].data());
     }
+    if (!plan_.units.empty()) routines_.emplace(executable, status_, arena_.data(), initialAddresses_);
   }
 
   std::byte* input(size_t index) override { return hostInputs_[index].data(); }
@@ -54,6 +56,7 @@ class CudaSession final : public Session {
   bool launch(size_t step, int64_t& budget) override {
     const Gpu::Turn turn(gpu_);
     return naming(step, [&] {
+      if (plan_.steps[step].unit) return routines_->runTask(step, budget);
       if (++launches_ % kLaunchesBetweenLooks == 0) status_.await();
       if (tapes_) tapes_->makeRoom(translation_.steps[step]->tapeNeed, 1);
       const std::optional<int64_t> bucket = bucketFor(step);
@@ -76,6 +79,16 @@ class CudaSession final : public Session {
       graph->launch(done, done + most);
       return static_cast<int64_t>(status_.await().trips - done);
     });
+  }
+
+  bool runNest(size_t step, bool resumes, int64_t& budget, StepLauncher /*launch*/) override {
+    const Gpu::Turn turn(gpu_);
+    return naming(step, [&] { return routines_->runNest(step, resumes, budget); });
+  }
+
+  std::span<const uint32_t> nestWords() override {
+    const Gpu::Turn turn(gpu_);
+    return routines_->words();
   }
 
   bool readFlag(Address address) override {
@@ -209,6 +222,7 @@ class CudaSession final : public Session {
   std::vector<DeviceBuffer> variables_;
   StatusRecord status_;
   std::optional<TapeMemory> tapes_;
+  std::optional<RoutineHost> routines_;
   HostOutputs outputs_;
   std::map<size_t, Loop> loops_;
   std::vector<Pointer> initialAddresses_, slots_, operands_;

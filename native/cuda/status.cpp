@@ -17,6 +17,17 @@ namespace {
   failInternally(descriptionOf(work), " recorded a failure that has no message");
 }
 
+[[noreturn]] void failAs(const Unit& unit, const Status& status) {
+  const Word bits = status.shown[1] << 32 | static_cast<uint32_t>(status.shown[0]);
+  alignas(Word) std::byte shown[sizeof bits];
+  std::memcpy(shown, &bits, sizeof bits);
+  try {
+    failAt(unit.sites.at(static_cast<uint32_t>(status.firstFailed)), shown);
+  } catch (const Error& error) {
+    throw RecordedError(error.code(), error.what());
+  }
+}
+
 }  // namespace
 
 void StatusRecord::reset(const TapeStore& store) {
@@ -37,6 +48,7 @@ void StatusRecord::raiseFailure() const {
   // Collecting the outputs counts as a step past the end.
   if (index >= plan_.steps.size()) failTapeAccess();
   const Step& step = plan_.steps[index];
+  if (step.unit) failAs(plan_.units[*step.unit], status_);
   try {
     failAs(std::get<Task>(step.action).work, status_);
   } catch (const Error& error) {

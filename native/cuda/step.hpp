@@ -11,6 +11,12 @@
 
 namespace gyre::core::cuda {
 
+/// About as many threads as a large GPU runs at once. It shapes the work, but is not read from the device, so
+/// that a sum has the same order on all of them.
+inline constexpr int64_t kBusyThreads = 1 << 17;
+/// The most budget for one launch. A GPU that drives a display is reset if a kernel runs for seconds.
+inline constexpr int64_t kLongestLaunch = 1 << 26;
+
 struct Call {
   Backend& backend;
   const Module& module;

@@ -1,6 +1,7 @@
 #include "cuda/translation.hpp"
 
 #include "cuda/host_step.hpp"
+#include "cuda/routine_source.hpp"
 #include "runtime/failures.hpp"
 #include "work/gpu_work.hpp"
 
@@ -23,7 +24,7 @@ class BodyReader {
     std::vector<BodyPart> parts;
     while (step < end && !body_.whyNoGraph) {
       const auto& action = steps_[step].action;
-      if (std::holds_alternative<Task>(action)) {
+      if (std::holds_alternative<Task>(action) && !steps_[step].unit) {
         addTask(step);
         parts.push_back({step++});
       } else if (const auto* jump = std::get_if<Jump>(&action);
@@ -39,8 +40,8 @@ class BodyReader {
         parts.push_back({step, readParts(step + 1, skip->target)});
         step = skip->target;
       } else {
-        body_.whyNoGraph = std::holds_alternative<LoopBegin>(action) ? "it holds another loop"
-                                                                     : text("step ", step, " needs the host");
+        const bool isLoop = std::holds_alternative<LoopBegin>(action) || steps_[step].unit;
+        body_.whyNoGraph = isLoop ? "it holds another loop" : text("step ", step, " needs the host");
       }
     }
     return parts;
@@ -96,12 +97,14 @@ StepPtr translate(const Task& task, Translation& translation) {
 }  // namespace
 
 Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()) {
+  for (const code::Routine& routine : plan.routines)
+    routines.push_back(source.add("RoutineArguments", printRoutine(routine)));
   bool swaps = false;
   for (size_t index = 0; index < steps.size(); ++index) {
     swaps |= std::holds_alternative<Swap>(plan.steps[index].action);
     if (std::holds_alternative<SkipIfSame>(plan.steps[index].action)) memos.emplace(index, memos.size());
     const auto* task = std::get_if<Task>(&plan.steps[index].action);
-    if (task == nullptr) continue;
+    if (task == nullptr || std::holds_alternative<RoutineWork>(task->work)) continue;
     try {
       steps[index] = translate(*task, *this);
     } catch (const Error& error) {
@@ -114,7 +117,8 @@ Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()
       std::ranges::any_of(plan.outputs, [](const Port& port) { return port.tapes.has_value(); });
   if (collects && !tapeKernels) tapeKernels.emplace(plan, source);
   for (size_t index = 0; index < steps.size(); ++index) {
-    if (!std::holds_alternative<LoopBegin>(plan.steps[index].action)) continue;
+    const auto* loop = std::get_if<LoopBegin>(&plan.steps[index].action);
+    if (loop == nullptr || loop->isCompiled) continue;
     loops[index] = swaps ? LoopBody{.whyNoGraph = "the plan swaps buffers"} : BodyReader(*this).read(index);
   }
 }
@@ -122,6 +126,12 @@ Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()
 std::vector<std::string> Translation::notes(bool graphs) const {
   std::vector<std::string> notes;
   for (const StepPtr& step : steps) notes.push_back(step ? step->note : "");
+  for (size_t step = 0; step < steps.size(); ++step) {
+    if (!plan.steps[step].unit) continue;
+    const bool isNest = std::holds_alternative<LoopBegin>(plan.steps[step].action);
+    notes[step] =
+        text("CUDA kernel that makes the trips, ", isNest ? "on one thread" : "on a thread for each lane");
+  }
   for (const auto& [step, body] : loops) {
     const std::optional<std::string> reason = graphs ? body.whyNoGraph : "graphs are turned off";
     notes[step] = reason ? "driven by the host, because " + *reason : "CUDA graph, if the driver accepts it";

@@ -29,8 +29,9 @@ struct Translation {
 
   const Plan& plan;
   ModuleSource source;
-  std::vector<StepPtr> steps;        ///< null where a step is not a Task
-  std::map<size_t, LoopBody> loops;  ///< by their LoopBegin
+  std::vector<StepPtr> steps;        ///< null where a step is not a Task, or is a routine
+  std::map<size_t, LoopBody> loops;  ///< by their LoopBegin, but for nests
+  std::vector<KernelId> routines;    ///< in the order of Plan::routines
   std::map<size_t, size_t> memos;    ///< a number for each SkipIfSame
   uint64_t scratchBytes = 0;
   int64_t tapeCount = 1;

@@ -40,7 +40,8 @@ TEST_F(CudaDevices, ArePassedOverByAutoOnlyIfThereIsNone) {
 }
 
 TEST_F(CudaDevices, TurnEveryFailingCallIntoAnErrorOrDoWithoutIt) {
-  for (const char* name : {"transforms", "linearAlgebra", "collectedRows", "sorting"}) {
+  for (const char* name :
+       {"transforms", "linearAlgebra", "collectedRows", "sorting", "nestedLoops", "scalarLanes"}) {
     const LoopProgram& program = loopProgram(name);
     machine.failingCall = -1;
     machine.counts = {};
@@ -95,20 +96,9 @@ TEST(CudaDevice, RefusesAnArenaLargerThanAnyGpu) {
   EXPECT_EQ(failureOf([&] { loopProgram("swappedState").run(device, 3); }), "no error");
 }
 
-std::string planOf(const LoopProgram& program) {
-  Builder builder;
-  Values inputs;
-  std::vector<Shape> shapes;
-  for (const conformance::Array& input : program.inputs) inputs.push_back(builder.input("", input.type));
-  inputs.push_back(builder.input("", {DType::int32, {}}));
-  for (const Value input : inputs) shapes.push_back(builder.type(input).shape);
-  return compileProgram(*builder.finish(program.record({builder}, inputs)), shapes, makeCudaPlanner())
-      ->explain();
-}
-
 TEST(CudaPlans, ShowWhatRunsOnTheCpu) {
   for (const LoopProgram& program : loopPrograms()) {
-    const std::string plan = planOf(program);
+    const std::string plan = program.plan();
     const bool sorts = program.name == std::string_view("sorting");
     EXPECT_EQ(plan.find("[on the CPU: copies 28 bytes to the host and 28 back]") != std::string::npos, sorts)
         << plan;
@@ -117,8 +107,25 @@ TEST(CudaPlans, ShowWhatRunsOnTheCpu) {
 }
 
 TEST(CudaPlans, RunAScanOfScalarsAsOneKernel) {
-  EXPECT_NE(planOf(loopProgram("scansOfScalars")).find("[CUDA kernel that makes the trips]"),
-            std::string::npos);
+  const std::string plan = loopProgram("scansOfScalars").plan();
+  EXPECT_NE(plan.find("[CUDA kernel that makes the trips, on one thread]"), std::string::npos) << plan;
+  EXPECT_EQ(plan.find("CUDA graph"), std::string::npos) << plan;
+}
+
+TEST(CudaPlans, GiveEachLaneOfATinyLoopAThread) {
+  for (const char* name : {"scalarLanes", "lanesOfShortVectors"}) {
+    const std::string plan = loopProgram(name).plan();
+    EXPECT_NE(plan.find("lanes in vectors of 1 "), std::string::npos) << plan;
+    EXPECT_NE(plan.find("[CUDA kernel that makes the trips, on a thread for each lane]"), std::string::npos)
+        << plan;
+  }
+}
+
+TEST(CudaPlans, CompileNoLoopThatIsWideOrNeedsItsHost) {
+  for (const char* name : {"wideBranches", "collectedRows", "gradient", "transforms", "sorting"}) {
+    const std::string plan = loopProgram(name).plan();
+    EXPECT_EQ(plan.find("routine"), std::string::npos) << plan;
+  }
 }
 
 class CudaKernelCache : public OnStandIn {

@@ -11,10 +11,15 @@ namespace {
 
 using conformance::Arrays;
 
-Options withoutGraphs() {
-  Options options = testOptions();
+Options withoutGraphs(Options options) {
   options.graphs = false;
   return options;
+}
+
+void withEachKindOfLoop(const std::function<void(const DevicePtr&)>& body) {
+  withDevice(body);
+  SCOPED_TRACE("without routines");
+  withDevice(body, withoutRoutines());
 }
 
 void expectTheCpusResults(const LoopProgram& program, const DevicePtr& device, int trips) {
@@ -30,15 +35,17 @@ class CudaLoop : public ::testing::TestWithParam<size_t> {
 };
 
 TEST_P(CudaLoop, MatchesTheCpu) {
-  withDevice([&](const DevicePtr& device) {
+  withEachKindOfLoop([&](const DevicePtr& device) {
     for (const int trips : {0, 1, 2, 9}) expectTheCpusResults(program, device, trips);
   });
 }
 
 TEST_P(CudaLoop, GivesTheSameBitsWhenTheHostDrivesIt) {
-  EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutGraphs()), 9),
-                                    program.run(makeDevice(testOptions()), 9), {}),
-            "");
+  for (const Options& options : {testOptions(), withoutRoutines()}) {
+    EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutGraphs(options)), 9),
+                                      program.run(makeDevice(options), 9), {}),
+              "");
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, CudaLoop, ::testing::Range<size_t>(0, loopPrograms().size()),
@@ -46,11 +53,16 @@ INSTANTIATE_TEST_SUITE_P(Each, CudaLoop, ::testing::Range<size_t>(0, loopProgram
 
 /// GYRE_RANDOM_SCALE multiplies the number of programs.
 void expectRandomProgramsToAgree(random::Features features) {
-  features.width = 20;  // loops over shorter vectors become single kernels
   const char* scale = std::getenv("GYRE_RANDOM_SCALE");
   const auto count = static_cast<uint32_t>(6 * (scale == nullptr ? 1 : std::stoul(scale)));
-  withDevice(
-      [&](const DevicePtr& device) { EXPECT_EQ(random::firstFailure({device}, features, 1, count), ""); });
+  const auto expectAgreement = [&](const DevicePtr& device) {
+    EXPECT_EQ(random::firstFailure({device}, features, 1, count), "");
+  };
+  features.width = 20;
+  withEachKindOfLoop(expectAgreement);
+  // Short axes are unrolled, and more of these loops are routines.
+  features.width = 3;
+  withDevice(expectAgreement);
 }
 
 TEST(CudaRandomPrograms, WithVariables) { expectRandomProgramsToAgree({.variables = true}); }
@@ -71,11 +83,12 @@ TEST(CudaLoops, AreAcceptedAsGraphs) {
   for (const LoopProgram& program : loopPrograms()) {
     // cuSOLVER is free to work on the host.
     if (onGpu && program.name == std::string_view("linearAlgebra")) continue;
-    Options options = testOptions();
-    options.noteRefusal = [&](size_t /*step*/, const char* reason) {
-      ADD_FAILURE() << program.name << ": " << reason;
-    };
-    program.run(makeDevice(options), 4);
+    for (Options options : {testOptions(), withoutRoutines()}) {
+      options.noteRefusal = [&](size_t /*step*/, const char* reason) {
+        ADD_FAILURE() << program.name << ": " << reason;
+      };
+      program.run(makeDevice(options), 4);
+    }
   }
 }
 
@@ -134,7 +147,7 @@ class RowSums {
 };
 
 TEST(CudaLoops, StopAtAFailureAndLeaveVariablesAsTheyWere) {
-  withDevice([](const DevicePtr& device) {
+  withEachKindOfLoop([](const DevicePtr& device) {
     const RowSums sums(device);
     const auto complete = [&](int32_t trips) {
       sums.start(trips);
@@ -153,7 +166,7 @@ TEST(CudaLoops, StopAtAFailureAndLeaveVariablesAsTheyWere) {
 }
 
 TEST(CudaLoops, PauseAfterAnyTripAndCanBeDropped) {
-  withDevice([](const DevicePtr& device) {
+  withEachKindOfLoop([](const DevicePtr& device) {
     const RowSums sums(device);
     sums.start(5);
     while (sums.run->progress().trips < 3) ASSERT_FALSE(sums.run->advance(1));
@@ -172,15 +185,17 @@ using CudaGraphs = OnStandIn;
 TEST_F(CudaGraphs, NeedNoHostRoundTripForATrip) {
   for (const LoopProgram& program : loopPrograms()) {
     if (!program.staysOnDevice) continue;
-    const auto countsAt = [&](int trips) {
-      machine.counts = {};
-      program.run(makeDevice(testOptions()), trips);
-      return machine.counts;
-    };
-    const stand_in::Counts few = countsAt(10), many = countsAt(30);
-    EXPECT_GE(many.graphLaunches, 1) << program.name;
-    EXPECT_EQ(many.waits, few.waits) << program.name;
-    EXPECT_EQ(many.calls, few.calls) << program.name;
+    for (const Options& options : {testOptions(), withoutRoutines()}) {
+      const auto countsAt = [&](int trips) {
+        machine.counts = {};
+        program.run(makeDevice(options), trips);
+        return machine.counts;
+      };
+      const stand_in::Counts few = countsAt(10), many = countsAt(30);
+      EXPECT_TRUE(options.plan.target || many.graphLaunches >= 1) << program.name;
+      EXPECT_EQ(many.waits, few.waits) << program.name;
+      EXPECT_EQ(many.calls, few.calls) << program.name;
+    }
   }
 }
 
@@ -206,13 +221,13 @@ TEST_F(CudaGraphs, ThatAreRefusedLeaveTheLoopToTheHost) {
   using enum stand_in::Refusal;
   for (const LoopProgram& program : loopPrograms()) {
     machine.refusal = none;
-    const Arrays expected = program.run(makeDevice(testOptions()), 5);
+    const Arrays expected = program.run(makeDevice(withoutRoutines()), 5);
     for (const auto refusal :
          {steeringModule, conditions, capture, fftCapture, fftAllocation, instantiation}) {
       SCOPED_TRACE(text(program.name, ", refusal ", static_cast<int>(refusal)));
       machine.refusal = refusal;
       machine.counts = {};
-      EXPECT_EQ(conformance::difference(program.run(makeDevice(testOptions()), 5), expected, {}), "");
+      EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutRoutines()), 5), expected, {}), "");
       const bool concerned =
           (refusal != fftCapture && refusal != fftAllocation) || machine.counts.fftPoints > 0;
       EXPECT_FALSE(concerned && machine.counts.graphLaunches > 0);

@@ -1,12 +1,14 @@
 #include "programs.hpp"
 
 #include "cpu_harness.hpp"
+#include "cuda/cuda_device.hpp"
+#include "driver/compile.hpp"
 #include "graph/variable.hpp"
 
 namespace gyre::core::cuda::testing {
 namespace {
 
-/// Each entry goes into the next, so a loop over more than a few cannot become one kernel.
+/// Each entry goes into the next, so a loop of this is not elementwise.
 Value stir(const Script& op, Value x) {
   return op("add", {op.scaled(x, 0.5), op.scaled(op("roll", {x}, Attrs().setNumber("shift", 1)), -0.375)});
 }
@@ -34,7 +36,7 @@ Values scanInReverse(const Script& op, const Values& in) {
   return op.b.end({op("add", {stir(op, s[0]), s[1]}), op("max", {s[0]})});
 }
 
-/// A recursive filter, forwards and then backwards. Each is one kernel that moves along its vectors.
+/// A recursive filter, forwards and then backwards.
 Values scansOfScalars(const Script& op, const Values& in) {
   Values last{in[1], in[0]};
   for (const bool reverse : {false, true}) {
@@ -170,6 +172,16 @@ conformance::Arrays LoopProgram::run(const conformance::DevicePtr& device, int t
       device, [&](Builder& builder, const Values& in) { return record({builder}, in); }, all);
 }
 
+std::string LoopProgram::plan() const {
+  Builder builder;
+  Values in;
+  std::vector<Shape> shapes;
+  for (const conformance::Array& input : inputs) in.push_back(builder.input("", input.type));
+  in.push_back(builder.input("", {DType::int32, {}}));
+  for (const Value input : in) shapes.push_back(builder.type(input).shape);
+  return compileProgram(*builder.finish(record({builder}, in)), shapes, makeCudaPlanner())->explain();
+}
+
 const std::vector<LoopProgram>& loopPrograms() {
   static const std::vector<LoopProgram> programs{
       {"swappedState", swappedState, {floats({19}), floats({19}, 2)}},
@@ -181,6 +193,7 @@ const std::vector<LoopProgram>& loopPrograms() {
        0,
        false},
       {"nestedBranches", nestedBranches, {floats({19})}},
+      {"wideBranches", nestedBranches, {floats({70})}},
       {"nestedLoops", nestedLoops, {floats({19})}, 0, false},
       {"recomputedFromVariables", recomputedFromVariables, {floats({19})}},
       {"transforms", transforms, {floats({3, 10})}, 32},

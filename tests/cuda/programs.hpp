@@ -31,10 +31,12 @@ struct LoopProgram {
   conformance::Arrays inputs;
   /// Allowed against the CPU, of the largest entry.
   double epsilons = 0;
-  /// Whether its innermost loops are all it has, and are graphs.
+  /// Whether its innermost loops are all it has, and are graphs if there are no routines.
   bool staysOnDevice = true;
 
   conformance::Arrays run(const conformance::DevicePtr& device, int trips) const;
+  /// What `inspect --plan --device cuda` shows.
+  std::string plan() const;
 };
 
 const std::vector<LoopProgram>& loopPrograms();

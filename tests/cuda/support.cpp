@@ -1,6 +1,7 @@
 #include "support.hpp"
 
 #include "cuda/translation.hpp"
+#include "routine_interpreter.hpp"
 #include "stand_in/host_compiler.hpp"
 
 namespace gyre::core::cuda::testing {
@@ -8,6 +9,10 @@ namespace {
 
 class Rehearsal final : public Device {
  public:
+  explicit Rehearsal(const PlanOptions& plan)
+      : cpu_(makeCpuDevice(
+            {.compiler = plan.target ? routineInterpreter(*plan.target) : nullptr, .plan = plan})) {}
+
   PlanOptions planOptions() const override { return cpu_->planOptions(); }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
     stand_in::noteKernels(Translation(plan).source.text());
@@ -15,7 +20,7 @@ class Rehearsal final : public Device {
   }
 
  private:
-  DevicePtr cpu_ = makeCpuDevice({.plan = kPlanOptions});
+  DevicePtr cpu_;
 };
 
 }  // namespace
@@ -25,10 +30,16 @@ Options testOptions() {
   return {.api = &stand_in::api(), .cacheFolder = {}};
 }
 
+Options withoutRoutines() {
+  Options options = testOptions();
+  options.plan.target.reset();
+  return options;
+}
+
 void withDevice(const std::function<void(const DevicePtr&)>& body, const Options& options) {
   if (!onGpu) {
     SCOPED_TRACE("in the rehearsal on the CPU");
-    body(std::make_shared<Rehearsal>());
+    body(std::make_shared<Rehearsal>(options.plan));
   }
   body(makeDevice(options));
 }

@@ -16,6 +16,8 @@ inline bool onGpu = false;
 
 /// For the stand-in, or for the GPU if this run is on one.
 Options testOptions();
+/// With these, small loops take the way of large ones: kernels, in graphs.
+Options withoutRoutines();
 
 /// Calls `body` with a device. For the stand-in it is first rehearsed on the CPU, so that all its kernels are
 /// known and can be compiled together; `body` must pass there too.

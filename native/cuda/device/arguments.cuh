@@ -48,11 +48,13 @@ struct TapeEntry {
 /// What kernels tell one another and the host. The first failure of a run stays here until the host looks.
 struct Status {
   Word failure;  ///< zero, or the launch's number in the high half and the step's, plus 1, in the low
-  /// The complement of the first entry at fault in the high half, and its index in the low.
+  /// The complement of the first entry at fault in the high half, and its index or site in the low.
   Word firstFailed;
+  /// A routine puts the high half of `firstFailed` in each word, and half of what it shows below that.
   Word shown[2];
   Long trips, lastTrip;
   Word paused;
+  Word spent;  ///< the most that a thread of a routine took from its budget
   TapeStore store;
 };
 
@@ -77,6 +79,14 @@ struct KernelHeader {
   TeamLayout team;
   Pointer status;
   Word trips;
+};
+
+/// `arena`, `slots`, `words` and `budget` are those of a code::Frame. Each share has a thread.
+struct RoutineArguments {
+  Reporter reporter;
+  Pointer arena, slots, words;
+  Long shares;
+  int budget;
 };
 
 struct CopyArguments {

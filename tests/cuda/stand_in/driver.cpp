@@ -89,6 +89,7 @@ CUresult findFunction(CUfunction* function, CUmodule module, const char* name) {
 CUresult launch(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ, unsigned threads,
                 unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream, void** parameters,
                 void** extra) {
+  ++machine().counts.kernelLaunches;
   const Operation operation =
       launchOf({function, blocks, gridY, gridZ, threads, blockY, blockZ, sharedBytes, parameters, extra});
   return statusOf(operation && machine().submit(stream, operation));

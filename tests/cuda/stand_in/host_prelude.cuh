@@ -1,6 +1,7 @@
 // As much of CUDA C as the kernels use, for the host's compiler. It follows host_kernel.hpp.
 #define __device__
 #define __global__
+#define __noinline__
 #define __shared__ static
 #define __launch_bounds__(threads)
 #define __syncthreads standInBarrier
@@ -22,6 +23,9 @@ UNARY(cosh) UNARY(tanh) BINARY(copysign) BINARY(hypot) BINARY(atan2) BINARY(pow)
 
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 // clang-format on
+inline long long __double_as_longlong(double number) { return __builtin_bit_cast(long long, number); }
+inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline unsigned __float_as_uint(float number) { return __builtin_bit_cast(unsigned, number); }
 

@@ -33,6 +33,7 @@ struct Counts {
   int64_t calls = 0;
   int64_t waits = 0;
   int64_t compilations = 0;
+  int64_t kernelLaunches = 0;  ///< by the host, captured ones included
   int64_t graphLaunches = 0;
   int64_t bytesCopied = 0;
   int64_t fftPlansMade = 0;

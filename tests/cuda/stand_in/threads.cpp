@@ -17,7 +17,8 @@ gyre::core::cuda::stand_in::Place standInPlace;
 namespace gyre::core::cuda::stand_in {
 namespace {
 
-constexpr size_t kStackBytes = 64 << 10;
+/// Kernels are not optimised, so each statement of a long routine has a place here.
+constexpr size_t kStackBytes = 1 << 20;
 /// Races are looked for among this many locations of each launch.
 constexpr size_t kMostWatched = 1 << 14;
 
