@@ -24,13 +24,13 @@ constexpr size_t kMostAxes = 64;
 
 class ArrayRunner final : public KernelRunner {
  public:
-  ArrayRunner(const Kernel& kernel, IndexSpace space, BlockCompiler compile)
+  ArrayRunner(const Kernel& kernel, IndexSpace space)
       : space_(std::move(space)),
         inputs_(kernel.inputs.size()),
         copied_(copiedInput(kernel)),
         cost_(costPerElement(kernel)) {
     chooseBlock();
-    if (!copied_) code_ = compile(kernel, capacity_);
+    if (!copied_) code_.emplace(kernel, capacity_);
     workerBytes_ = alignScratch(code_ ? code_->frameBytes() : space_.operands.size() * sizeof(std::byte*));
     stagedOffset_ = reserve(inputs_ * sizeof(Staged));
     describeOperands(kernel);
@@ -346,7 +346,7 @@ class ArrayRunner final : public KernelRunner {
   size_t inputs_;
   /// With no code, this input is copied or reduced as it is.
   std::optional<size_t> copied_;
-  std::unique_ptr<const BlockCode> code_;
+  std::optional<BlockInterpreter> code_;  ///< a plain copy needs none
   int64_t cost_;
 
   size_t split_ = 0;
@@ -365,9 +365,8 @@ class ArrayRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, IndexSpace space,
-                                                BlockCompiler compile) {
-  return std::make_unique<ArrayRunner>(kernel, std::move(space), compile);
+std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, IndexSpace space) {
+  return std::make_unique<ArrayRunner>(kernel, std::move(space));
 }
 
 }  // namespace gyre::core

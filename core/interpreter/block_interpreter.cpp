@@ -1,10 +1,12 @@
 // Turns a kernel's instructions into block operations, and gives their values places in a frame.
+#include "interpreter/block_interpreter.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "interpreter/block_ops.hpp"
-#include "interpreter/closing_product.hpp"
+#include "interpreter/complex_product.hpp"
+#include "kernels/queries.hpp"
 #include "kernels/scalar_ops.hpp"
 
 namespace gyre::core {
@@ -13,101 +15,55 @@ namespace {
 constexpr uint32_t kNoSlot = ~uint32_t{0};
 constexpr size_t kSharedBytes = kGranule * sizeof(double);
 
-/// The frame holds an address for each slot, operands first, and then the arrays of the other slots.
-class BlockInterpreter final : public BlockCode {
- public:
-  /// Fills a granule with a constant, or with a part of a shared input.
-  struct Fill {
-    uint32_t slot = 0;
-    DType type = DType::float32;
-    uint32_t input = kNoSlot;
-    uint32_t offset = 0;
-    uint64_t bits = 0;
-  };
+template <class Bits>
+void repeat(const void* source, std::byte* target) {
+  Bits bits;
+  std::memcpy(&bits, source, sizeof bits);
+  for (size_t element = 0; element < kGranule; ++element)
+    std::memcpy(target + element * sizeof bits, &bits, sizeof bits);
+}
 
-  size_t operands = 0;
-  std::vector<size_t> offsets;
-  size_t arrayBytes = 0;
-  std::vector<Fill> fills;
-  std::vector<BlockInstruction> sharedInstructions, instructions;
-
-  size_t frameBytes() const override { return tableBytes() + arrayBytes; }
-
-  void begin(std::byte* frame) const override {
-    auto** slots = reinterpret_cast<std::byte**>(frame);
-    std::byte* arrays = frame + tableBytes();
-    for (size_t index = 0; index < offsets.size(); ++index) slots[operands + index] = arrays + offsets[index];
-    for (const Fill& fill : fills) {
-      const void* source = &fill.bits;
-      if (fill.input != kNoSlot) source = slots[fill.input] + fill.offset;
-      if (fill.type == DType::float64) {
-        repeat<uint64_t>(source, slots[fill.slot]);
-      } else if (fill.type == DType::boolean) {
-        const uint32_t bits = *static_cast<const uint8_t*>(source) != 0 ? kTrueBits : 0;
-        repeat<uint32_t>(&bits, slots[fill.slot]);
-      } else {
-        repeat<uint32_t>(source, slots[fill.slot]);
-      }
-    }
-    for (const BlockInstruction& lowered : sharedInstructions) lowered.run(lowered, slots, kGranule);
-  }
-
-  void run(std::byte* frame, size_t elements) const override {
-    for (const BlockInstruction& lowered : instructions)
-      lowered.run(lowered, reinterpret_cast<std::byte**>(frame), elements);
-  }
-
- private:
-  size_t tableBytes() const { return alignScratch((operands + offsets.size()) * sizeof(std::byte*)); }
-
-  template <class Bits>
-  static void repeat(const void* source, std::byte* target) {
-    Bits bits;
-    std::memcpy(&bits, source, sizeof bits);
-    for (size_t element = 0; element < kGranule; ++element)
-      std::memcpy(target + element * sizeof bits, &bits, sizeof bits);
-  }
-};
-
-/// A block operation on values, which are the kernel's registers followed by its operands and temporaries.
-struct Operation {
-  BlockOp run = nullptr;
-  std::array<Register, 2> results{kNoRegister, kNoRegister};
-  std::array<Register, 4> args{kNoRegister, kNoRegister, kNoRegister, kNoRegister};
-};
-
-struct BlockValue {
-  size_t bytes = 4;
-  bool shared = false;
-  uint32_t slot = kNoSlot;
-  int uses = 0;
-  /// Operations, by index.
-  size_t madeBy = 0, lastRead = 0;
-  bool isMade = false;
-  /// The cosine to a sine and the other part of a complex input, and the reverse.
-  Register partner = kNoRegister;
-};
+}  // namespace
 
 class BlockLowering {
  public:
   BlockLowering(const Kernel& kernel, size_t capacity, BlockInterpreter& code)
       : kernel_(kernel), capacity_(capacity), code_(code) {
-    code.operands = kernel.inputs.size() + kernel.outputs.size();
+    code.operands_ = kernel.inputs.size() + kernel.outputs.size();
     describeValues();
-    const std::optional<ClosingProduct> product = closingProduct(kernel);
-    if (product) {
-      for (const Register part : product->absorbed) absorbed_[static_cast<size_t>(part)] = true;
+    if (const auto factors = factorsOfComplexProduct(kernel)) {
+      append(blockOp(BlockForm::complexProduct, registerType(kernel.outputs[0].dtype)),
+             operand(kernel.inputs.size()), operand(0) + (*factors)[0], operand(0) + (*factors)[1]);
+    } else {
+      for (size_t index = 0; index < kernel.code.size(); ++index) lower(static_cast<Register>(index));
+      storeOutputs();
     }
-    for (size_t index = 0; index < kernel.code.size(); ++index) lower(static_cast<Register>(index));
-    product ? storeProduct(*product) : storeOutputs();
     assignSlots();
   }
 
  private:
+  /// A block operation on values, which are the kernel's registers followed by its operands and temporaries.
+  struct Operation {
+    BlockOp run = nullptr;
+    std::array<Register, 2> results{kNoRegister, kNoRegister};
+    std::array<Register, 3> args{kNoRegister, kNoRegister, kNoRegister};
+  };
+
+  struct BlockValue {
+    size_t bytes = 4;
+    bool shared = false;
+    uint32_t slot = kNoSlot;
+    /// Operations, by index.
+    size_t madeBy = 0, lastRead = 0;
+    bool isMade = false;
+    /// The cosine to a sine and the other part of a complex input, and the reverse.
+    Register partner = kNoRegister;
+  };
+
   BlockValue& value(Register index) { return values_[static_cast<size_t>(index)]; }
   const Instruction& instruction(Register index) const { return kernel_.code[static_cast<size_t>(index)]; }
   Register operand(size_t index) const { return static_cast<Register>(kernel_.code.size() + index); }
-  bool isOperand(const BlockValue& value) const { return value.slot < code_.operands; }
+  bool isOperand(const BlockValue& value) const { return value.slot < code_.operands_; }
 
   Register newValue(size_t bytes, bool shared, uint32_t slot = kNoSlot) {
     values_.push_back({bytes, shared, slot});
@@ -121,19 +77,12 @@ class BlockLowering {
       newValue(registerBytes(kernel_.code[index].type), shared[index]);
     uint32_t slot = 0;
     for (const KernelInput& input : kernel_.inputs) newValue(byteSize(input.dtype), false, slot++);
-    for (const KernelOutput& output : kernel_.outputs) {
-      newValue(byteSize(output.dtype), false, slot++);
-      ++value(output.value.re).uses;
-      if (output.value.isComplex()) ++value(output.value.im).uses;
-    }
+    for (const KernelOutput& output : kernel_.outputs) newValue(byteSize(output.dtype), false, slot++);
 
     // The last instruction that has no partner yet, by the value that it reads.
     std::vector<Register> waiting(values_.size(), kNoRegister);
     for (Register index = 0; static_cast<size_t>(index) < registers; ++index) {
       const Instruction& current = instruction(index);
-      for (const Register argument : readsOf(current)) {
-        if (argument != kNoRegister) ++value(argument).uses;
-      }
       const bool isLoad = current.opcode == Opcode::load;
       if (!isLoad && current.opcode != Opcode::sin && current.opcode != Opcode::cos) continue;
       Register& other = waiting[static_cast<size_t>(isLoad ? operand(0) + current.args[0] : current.args[0])];
@@ -144,27 +93,12 @@ class BlockLowering {
         other = index;
       }
     }
-
-    // A product that one sum alone reads is computed there.
-    absorbed_.assign(registers, false);
-    for (size_t index = 0; index < registers; ++index) {
-      const Instruction& sum = kernel_.code[index];
-      if ((sum.opcode != Opcode::add && sum.opcode != Opcode::sub) || !isFloat(sum.type)) continue;
-      const int reads = sum.args[0] == sum.args[1] ? 2 : 1;
-      for (const Register term : {sum.args[0], sum.args[1]}) {
-        if (instruction(term).opcode == Opcode::mul && value(term).uses == reads && !value(term).shared) {
-          absorbed_[static_cast<size_t>(term)] = true;
-        }
-      }
-    }
   }
 
   bool isSecondResult(Register index) const {
     const Instruction& current = instruction(index);
     return current.opcode == Opcode::cos || (current.opcode == Opcode::load && current.args[1] == 1);
   }
-
-  bool isAbsorbed(Register index) const { return absorbed_[static_cast<size_t>(index)]; }
 
   void append(const Operation& operation) {
     for (const Register argument : operation.args) {
@@ -178,9 +112,8 @@ class BlockLowering {
     operations_.push_back(operation);
   }
 
-  void append(BlockOp run, Register result, Register a, Register b = kNoRegister, Register c = kNoRegister,
-              Register d = kNoRegister) {
-    append({run, {result, kNoRegister}, {a, b, c, d}});
+  void append(BlockOp run, Register result, Register a, Register b = kNoRegister, Register c = kNoRegister) {
+    append({run, {result, kNoRegister}, {a, b, c}});
   }
 
   /// Makes this value and its partner, or a stand-in for it.
@@ -188,11 +121,11 @@ class BlockLowering {
     Register partner = value(index).partner;
     if (partner == kNoRegister) partner = newValue(value(index).bytes, value(index).shared);
     if (isSecondResult(index)) std::swap(index, partner);
-    append({run, {index, partner}, {argument, kNoRegister, kNoRegister, kNoRegister}});
+    append({run, {index, partner}, {argument, kNoRegister, kNoRegister}});
   }
 
   void lower(Register index) {
-    if (value(index).isMade || isAbsorbed(index)) return;
+    if (value(index).isMade) return;
     const Instruction& current = instruction(index);
     const auto [a, b, c] = current.args;
     const DType type = operandType(kernel_, current);
@@ -206,10 +139,6 @@ class BlockLowering {
       case Opcode::sin:
       case Opcode::cos:
         return appendPair(blockOp(current.opcode, type), index, a);
-      case Opcode::add:
-      case Opcode::sub:
-        if (isAbsorbed(a) || isAbsorbed(b)) return lowerSumOfProducts(index);
-        [[fallthrough]];
       default:
         return append(blockOp(current.opcode, type), index, a, b, c);
     }
@@ -217,8 +146,8 @@ class BlockLowering {
 
   BlockInterpreter::Fill& newFill(Register index) {
     value(index).slot = newSlot(kSharedBytes);
-    code_.fills.push_back({value(index).slot, instruction(index).type});
-    return code_.fills.back();
+    code_.fills_.push_back({value(index).slot, instruction(index).type});
+    return code_.fills_.back();
   }
 
   void lowerLoad(Register index) {
@@ -236,30 +165,6 @@ class BlockLowering {
     } else {
       value(index).slot = input;
     }
-  }
-
-  void lowerSumOfProducts(Register index) {
-    using enum BlockForm;
-    const Instruction& sum = instruction(index);
-    const bool adds = sum.opcode == Opcode::add;
-    const Register a = sum.args[0], b = sum.args[1];
-    const auto &left = instruction(a).args, &right = instruction(b).args;
-    if (isAbsorbed(a) && isAbsorbed(b)) {
-      const BlockOp run = blockOp(adds ? productPlusProduct : productMinusProduct, sum.type);
-      append(run, index, left[0], left[1], right[0], right[1]);
-    } else if (isAbsorbed(a)) {
-      append(blockOp(adds ? productPlus : productMinus, sum.type), index, left[0], left[1], b);
-    } else {
-      append(blockOp(adds ? productPlus : minusProduct, sum.type), index, right[0], right[1], a);
-    }
-  }
-
-  void storeProduct(const ClosingProduct& product) {
-    std::array<Register, 4> args = product.args;
-    if (product.form == BlockForm::productOfPacked)
-      args = {operand(0) + args[0], operand(0) + args[1], kNoRegister, kNoRegister};
-    const BlockOp run = blockOp(product.form, registerType(kernel_.outputs[0].dtype));
-    append({run, {operand(kernel_.inputs.size()), kNoRegister}, args});
   }
 
   /// An output may be an input's memory, so none is written before the inputs of its size have been read.
@@ -298,9 +203,9 @@ class BlockLowering {
   }
 
   uint32_t newSlot(size_t bytes) {
-    code_.offsets.push_back(code_.arrayBytes);
-    code_.arrayBytes += bytes;
-    return static_cast<uint32_t>(code_.operands + code_.offsets.size() - 1);
+    code_.offsets_.push_back(code_.arrayBytes_);
+    code_.arrayBytes_ += bytes;
+    return static_cast<uint32_t>(code_.operands_ + code_.offsets_.size() - 1);
   }
 
   std::vector<uint32_t>& freeSlots(const BlockValue& value) { return freeSlots_[value.bytes / 8]; }
@@ -341,7 +246,8 @@ class BlockLowering {
         lowered.results[place] = value(operation.results[place]).slot;
       }
       releaseAfter(index, operation.results);
-      (value(operation.results[0]).shared ? code_.sharedInstructions : code_.instructions).push_back(lowered);
+      (value(operation.results[0]).shared ? code_.sharedInstructions_ : code_.instructions_)
+          .push_back(lowered);
     }
   }
 
@@ -349,17 +255,32 @@ class BlockLowering {
   size_t capacity_;
   BlockInterpreter& code_;
   std::vector<BlockValue> values_;
-  std::vector<bool> absorbed_;
   std::vector<Operation> operations_;
   std::array<std::vector<uint32_t>, 2> freeSlots_;
 };
 
-}  // namespace
+BlockInterpreter::BlockInterpreter(const Kernel& kernel, size_t capacity) {
+  const BlockLowering lowering(kernel, capacity, *this);
+}
 
-std::unique_ptr<const BlockCode> interpretBlocks(const Kernel& kernel, size_t capacity) {
-  auto code = std::make_unique<BlockInterpreter>();
-  const BlockLowering lowering(kernel, capacity, *code);
-  return code;
+void BlockInterpreter::begin(std::byte* frame) const {
+  auto** slots = reinterpret_cast<std::byte**>(frame);
+  std::byte* arrays = frame + tableBytes();
+  for (size_t index = 0; index < offsets_.size(); ++index)
+    slots[operands_ + index] = arrays + offsets_[index];
+  for (const Fill& fill : fills_) {
+    const void* source = &fill.bits;
+    if (fill.input) source = slots[*fill.input] + fill.offset;
+    if (fill.type == DType::float64) {
+      repeat<uint64_t>(source, slots[fill.slot]);
+    } else if (fill.type == DType::boolean) {
+      const uint32_t bits = *static_cast<const uint8_t*>(source) != 0 ? kTrueBits : 0;
+      repeat<uint32_t>(&bits, slots[fill.slot]);
+    } else {
+      repeat<uint32_t>(source, slots[fill.slot]);
+    }
+  }
+  for (const BlockInstruction& lowered : sharedInstructions_) lowered.run(lowered, slots, kGranule);
 }
 
 }  // namespace gyre::core

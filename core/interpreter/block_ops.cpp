@@ -133,22 +133,6 @@ struct Cast {
   }
 };
 
-template <BlockForm kForm, class T>
-struct Products {
-  static constexpr hn::ScalableTag<T> d{};
-
-  template <class... Readers>
-  static HWY_INLINE auto apply(size_t element, const Reader<T>& a, const Reader<T>& b, const Reader<T>& c,
-                               const Readers&... factor) {
-    const auto product = hn::Mul(a.load(d, element), b.load(d, element));
-    auto other = c.load(d, element);
-    ((other = hn::Mul(other, factor.load(d, element))), ...);
-    if constexpr (kForm == BlockForm::minusProduct) return hn::Sub(other, product);
-    if constexpr (kForm == BlockForm::productPlus) return hn::Add(product, other);
-    if constexpr (kForm == BlockForm::productMinus) return hn::Sub(product, other);
-  }
-};
-
 template <Opcode kOpcode, class T>
 void oneByOne(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   const Reader<T> a(instruction, slots, 0), b(instruction, slots, 1);
@@ -229,29 +213,6 @@ void packComplex(const BlockInstruction& instruction, std::byte* const* slots, s
   }
 }
 
-template <class T, bool kRealFactor>
-void packComplexProduct(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
-  constexpr hn::ScalableTag<T> d;
-  Reader<T> re(instruction, slots, 0), im(instruction, slots, 1), otherRe(instruction, slots, 2),
-      otherIm(instruction, slots, 3);
-  T* result = resultOf<T>(instruction, slots);
-  for (const T* end = result + 2 * elements; result < end; result += 2 * kGranule) {
-    for (size_t element = 0; element < kGranule; element += hn::MaxLanes(d)) {
-      const auto a = re.load(d, element), b = im.load(d, element), c = otherRe.load(d, element);
-      auto real = hn::Mul(a, c), imaginary = hn::Mul(b, c);
-      if constexpr (!kRealFactor) {
-        real = hn::Sub(real, hn::Mul(b, otherIm.load(d, element)));
-        imaginary = hn::Add(imaginary, hn::Mul(a, otherIm.load(d, element)));
-      }
-      hn::StoreInterleaved2(real, imaginary, d, result + 2 * element);
-    }
-    re.next();
-    im.next();
-    otherRe.next();
-    otherIm.next();
-  }
-}
-
 template <class T>
 void multiplyPacked(const BlockInstruction& instruction, std::byte* const* slots, size_t elements) {
   constexpr hn::ScalableTag<T> d;
@@ -312,19 +273,8 @@ BlockOp findBasic(Opcode opcode, DType type) {
 
 template <class T>
 BlockOp floatForm(BlockForm form) {
-  using enum BlockForm;
   // In the order of BlockForm.
-  static constexpr BlockOp kTable[] = {kCopy<T>,
-                                       unpackComplex<T>,
-                                       packComplex<T>,
-                                       map<Products<productPlus, T>, T, T, T, T>,
-                                       map<Products<productMinus, T>, T, T, T, T>,
-                                       map<Products<minusProduct, T>, T, T, T, T>,
-                                       map<Products<productPlus, T>, T, T, T, T, T>,
-                                       map<Products<productMinus, T>, T, T, T, T, T>,
-                                       packComplexProduct<T, true>,
-                                       packComplexProduct<T, false>,
-                                       multiplyPacked<T>};
+  static constexpr BlockOp kTable[] = {kCopy<T>, unpackComplex<T>, packComplex<T>, multiplyPacked<T>};
   return kTable[static_cast<size_t>(form)];
 }
 

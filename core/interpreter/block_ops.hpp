@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "interpreter/block_code.hpp"
 #include "kernels/opcodes.hpp"
 
 namespace gyre::core {
+
+/// Elements are computed in multiples of this.
+inline constexpr size_t kGranule = 16;
 
 struct BlockInstruction;
 
@@ -27,24 +29,15 @@ struct BlockInstruction {
 
   BlockOp run = nullptr;
   std::array<uint32_t, 2> results{};
-  std::array<Argument, 4> args{};
+  std::array<Argument, 3> args{};
 };
 
 /// Instructions that are not opcodes.
 enum class BlockForm : uint8_t {
   copy,
-  unpack,  ///< bytes to a bool, or complex numbers to two results
-  pack,    ///< the reverse
-  // Each product is rounded. One pass over memory does the work of two or three.
-  productPlus,          ///< a * b + c
-  productMinus,         ///< a * b - c
-  minusProduct,         ///< c - a * b
-  productPlusProduct,   ///< a * b + c * d
-  productMinusProduct,  ///< a * b - c * d
-  // These end a kernel, and give packed complex numbers.
-  packScaled,      ///< (a + ib) * c
-  packProduct,     ///< (a + ib) * (c + id)
-  productOfPacked  ///< a * b, both packed too
+  unpack,          ///< bytes to a bool, or complex numbers to two results
+  pack,            ///< the reverse
+  complexProduct,  ///< of two arrays of complex numbers, with no unpacking
 };
 
 /// These choose the widest vectors that the processor has. `type` is the `operandType`.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "interpreter/block_code.hpp"
 #include "interpreter/short_moves.hpp"
+#include "kernels/queries.hpp"
 
 namespace gyre::core {
 namespace {

@@ -91,11 +91,11 @@ int64_t poolSize(const Kernel& kernel) {
 
 class LoopRunner final : public KernelRunner {
  public:
-  LoopRunner(const Kernel& kernel, BlockCompiler compile) : space_(kernel), cost_(costPerElement(kernel)) {
+  explicit LoopRunner(const Kernel& kernel) : space_(kernel), cost_(costPerElement(kernel)) {
     perFirstAxis_ = space_.elements(1, space_.shape.size());
     capacity_ = roundUp(
         static_cast<size_t>(std::min<int64_t>(poolSize(kernel), space_.shape[0] * perFirstAxis_)), kGranule);
-    code_ = compile(splitIntoParts(kernel), capacity_);
+    code_.emplace(splitIntoParts(kernel), capacity_);
     reads_ = Transfers::bySorting(read_);
     writes_ = Transfers::bySorting(written_);
     poolBytes_ = arraysOffset_ = alignScratch(code_->frameBytes());
@@ -352,7 +352,7 @@ class LoopRunner final : public KernelRunner {
   int64_t cost_;
   int64_t perFirstAxis_ = 1;
   size_t capacity_ = 0;
-  std::unique_ptr<const BlockCode> code_;
+  std::optional<BlockInterpreter> code_;
   std::vector<Part> parts_;
   /// Those that a trip reads at each position, and those of the state but for its flag.
   std::vector<Part> read_, written_;
@@ -363,8 +363,8 @@ class LoopRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel, BlockCompiler compile) {
-  return std::make_unique<LoopRunner>(kernel, compile);
+std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel) {
+  return std::make_unique<LoopRunner>(kernel);
 }
 
 }  // namespace gyre::core

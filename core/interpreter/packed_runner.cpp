@@ -10,12 +10,11 @@ namespace {
 
 class PackedRunner final : public KernelRunner {
  public:
-  PackedRunner(const Kernel& kernel, const IndexSpace& space, BlockCompiler compile)
+  PackedRunner(const Kernel& kernel, const IndexSpace& space)
       : inputs_(kernel.inputs.size()),
         perLeading_(static_cast<size_t>(space.shape[0] / kernel.shape[0])),
-        code_(compile(kernel,
-                      roundUp(static_cast<size_t>(std::min(space.shape[0], kBlockElements)), kGranule))),
-        stagingOffset_(alignScratch(code_->frameBytes())) {
+        code_(kernel, roundUp(static_cast<size_t>(std::min(space.shape[0], kBlockElements)), kGranule)),
+        stagingOffset_(alignScratch(code_.frameBytes())) {
     for (const IndexSpace::Operand& operand : space.operands)
       strides_.push_back(static_cast<size_t>(operand.strides[0]));
   }
@@ -28,10 +27,10 @@ class PackedRunner final : public KernelRunner {
     const size_t count = static_cast<size_t>(call.leading) * perLeading_, rest = count % kGranule;
     if (count == 0) return true;
     pointAt(call, 0);
-    code_->begin(call.scratch);
+    code_.begin(call.scratch);
     for (size_t done = 0; done < count - rest;) {
       const size_t elements = std::min<size_t>(kBlockElements, count - rest - done);
-      code_->run(call.scratch, elements);
+      code_.run(call.scratch, elements);
       done += elements;
       if (done < count) pointAt(call, done);
     }
@@ -63,7 +62,7 @@ class PackedRunner final : public KernelRunner {
       }
       addresses[index] = staging;
     }
-    code_->run(frame, kGranule);
+    code_.run(frame, kGranule);
     for (size_t index = inputs_; index < strides_.size(); ++index) {
       moveBytes(outputs[index - inputs_] + first * strides_[index], addresses[index],
                 count * strides_[index]);
@@ -71,7 +70,7 @@ class PackedRunner final : public KernelRunner {
   }
 
   size_t inputs_, perLeading_;
-  std::unique_ptr<const BlockCode> code_;
+  BlockInterpreter code_;
   size_t stagingOffset_;
   /// In bytes, and 0 for an input that is shared or unused.
   std::vector<size_t> strides_;
@@ -79,8 +78,7 @@ class PackedRunner final : public KernelRunner {
 
 }  // namespace
 
-std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const IndexSpace& space,
-                                                 BlockCompiler compile) {
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const IndexSpace& space) {
   if (space.shape.size() != 1 || space.reduces() ||
       space.shape[0] * costPerElement(kernel) >= kSmallestSharedWork)
     return nullptr;
@@ -89,7 +87,7 @@ std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const Ind
     const bool isOneElement = index < kernel.inputs.size() && operand.strides[0] == 0;
     if (!isOneElement && operand.strides[0] != static_cast<ptrdiff_t>(operand.bytes)) return nullptr;
   }
-  return std::make_unique<PackedRunner>(kernel, space, compile);
+  return std::make_unique<PackedRunner>(kernel, space);
 }
 
 }  // namespace gyre::core

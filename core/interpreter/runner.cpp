@@ -44,23 +44,18 @@ void parallelRanges(Workers& workers, int64_t count, int64_t work,
   });
 }
 
-std::unique_ptr<const KernelRunner> runInBlocks(const Kernel& kernel, BlockCompiler compile) {
+std::unique_ptr<const KernelRunner> interpret(const Kernel& kernel) {
+  if (hasOneElement(kernel)) return scalarRunner(kernel);
   if (std::count(kernel.shape.begin(), kernel.shape.end(), 0) != 0) return emptyRunner(kernel);
-  if (kernel.isLoop) return loopRunner(kernel, compile);
+  if (kernel.isLoop) return loopRunner(kernel);
   IndexSpace space(kernel);
   if (kernel.inputs.size() == 1 && copiedInput(kernel) && !space.reduces()) {
     if (auto runner = transposeRunner(space)) return runner;
   }
   if (!copiedInput(kernel)) {
-    if (auto runner = packedRunner(kernel, space, compile)) return runner;
+    if (auto runner = packedRunner(kernel, space)) return runner;
   }
-  return arrayRunner(kernel, std::move(space), compile);
-}
-
-std::unique_ptr<const KernelRunner> interpret(const Kernel& kernel) {
-  if (hasOneElement(kernel)) return scalarRunner(kernel);
-  return runInBlocks(kernel,
-                     [](const Kernel& code, size_t capacity) { return interpretBlocks(code, capacity); });
+  return arrayRunner(kernel, std::move(space));
 }
 
 }  // namespace gyre::core

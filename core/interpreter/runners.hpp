@@ -1,10 +1,12 @@
-// The ways to visit a kernel's elements. `interpret` and `runInBlocks` choose among them.
+// The ways to visit a kernel's elements. `interpret` chooses among them.
 #pragma once
 
 #include <optional>
 
-#include "interpreter/block_code.hpp"
+#include "interpreter/block_interpreter.hpp"
 #include "interpreter/index_space.hpp"
+#include "interpreter/runner.hpp"
+#include "kernels/queries.hpp"
 
 namespace gyre::core {
 
@@ -13,13 +15,11 @@ std::unique_ptr<const KernelRunner> scalarRunner(const Kernel& kernel);
 /// For a kernel with no elements, whose reductions give their identities.
 std::unique_ptr<const KernelRunner> emptyRunner(const Kernel& kernel);
 /// For a loop of many elements.
-std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel, BlockCompiler compile);
+std::unique_ptr<const KernelRunner> loopRunner(const Kernel& kernel);
 /// Null unless the kernel is too small to share, has no reduction, and visits all its arrays in order.
-std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const IndexSpace& space,
-                                                 BlockCompiler compile);
+std::unique_ptr<const KernelRunner> packedRunner(const Kernel& kernel, const IndexSpace& space);
 /// For any other kernel.
-std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, IndexSpace space,
-                                                BlockCompiler compile);
+std::unique_ptr<const KernelRunner> arrayRunner(const Kernel& kernel, IndexSpace space);
 /// For a plain copy; null unless its input and its output run along different axes.
 std::unique_ptr<const KernelRunner> transposeRunner(const IndexSpace& space);
 

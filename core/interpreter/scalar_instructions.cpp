@@ -28,29 +28,6 @@ template <Opcode kOpcode, DType kType>
   }
 }
 
-template <ScalarTerm kTerm, class T>
-T term(T a, T b) {
-  if constexpr (kTerm == ScalarTerm::add) return a + b;
-  if constexpr (kTerm == ScalarTerm::sub) return a - b;
-  return kTerm == ScalarTerm::mul ? a * b : a;
-}
-
-template <ScalarTerm kLeft, ScalarTerm kOuter, ScalarTerm kRight, DType kType>
-[[gnu::always_inline]] inline void executeTerms(const ScalarInstruction& instruction, std::byte* cells) {
-  using T = RegisterOf<kType>;
-  const T result = term<kOuter>(term<kLeft>(cell<T>(cells, instruction.a), cell<T>(cells, instruction.b)),
-                                term<kRight>(cell<T>(cells, instruction.c), cell<T>(cells, instruction.d)));
-  std::memcpy(cells + instruction.result, &result, sizeof result);
-}
-
-[[gnu::always_inline]] inline void executeCount(const ScalarInstruction& instruction, std::byte* cells) {
-  const int32_t count =
-      arithmetic<Opcode::add>(cell<int32_t>(cells, instruction.a), cell<int32_t>(cells, instruction.b));
-  std::memcpy(cells + instruction.d, &count, sizeof count);
-  const uint32_t due = count < cell<int32_t>(cells, instruction.c) ? kTrueBits : 0;
-  std::memcpy(cells + instruction.result, &due, sizeof due);
-}
-
 [[gnu::noinline]] void executeAsBlock(const ScalarInstruction& instruction, std::byte* cells) {
   // Whole granules are filled, as a wide load cannot take its value from a narrow store.
   alignas(64) uint64_t arrays[4][kGranule];
@@ -79,18 +56,6 @@ template <ScalarTerm kLeft, ScalarTerm kOuter, ScalarTerm kRight, DType kType>
 #define GYRE_INTEGERS(opcode) GYRE_CASE(opcode, boolean) GYRE_CASE(opcode, int32) GYRE_CASE(opcode, uint32)
 #define GYRE_ALL(opcode) GYRE_FLOATS(opcode) GYRE_INTEGERS(opcode)
 
-#define GYRE_TERMS(left, outer, right, type)                                                               \
-  case keyOf(ScalarTerm::left, ScalarTerm::outer, ScalarTerm::right, DType::type):                         \
-    executeTerms<ScalarTerm::left, ScalarTerm::outer, ScalarTerm::right, DType::type>(instruction, cells); \
-    break;
-#define GYRE_RIGHTS(left, outer, type) \
-  GYRE_TERMS(left, outer, plain, type) \
-  GYRE_TERMS(left, outer, add, type) GYRE_TERMS(left, outer, sub, type) GYRE_TERMS(left, outer, mul, type)
-#define GYRE_SIDES(outer, type)   \
-  GYRE_RIGHTS(plain, outer, type) \
-  GYRE_RIGHTS(add, outer, type) GYRE_RIGHTS(sub, outer, type) GYRE_RIGHTS(mul, outer, type)
-#define GYRE_ARITHMETIC(outer) GYRE_INTEGERS(outer) GYRE_SIDES(outer, float32) GYRE_SIDES(outer, float64)
-
 }  // namespace
 
 int64_t makeTrips(const std::vector<ScalarInstruction>& instructions, std::byte* cells, int64_t most) {
@@ -102,14 +67,13 @@ int64_t makeTrips(const std::vector<ScalarInstruction>& instructions, std::byte*
       // clang-format off
       switch (instruction.key) {
         GYRE_ALL(bitcast) GYRE_ALL(cast) GYRE_ALL(select)
-        GYRE_ARITHMETIC(add) GYRE_ARITHMETIC(sub) GYRE_ARITHMETIC(mul)
+        GYRE_ALL(add) GYRE_ALL(sub) GYRE_ALL(mul)
         GYRE_ALL(neg) GYRE_ALL(abs) GYRE_ALL(minimum) GYRE_ALL(maximum)
         GYRE_ALL(equal) GYRE_ALL(notEqual) GYRE_ALL(less) GYRE_ALL(lessEqual)
         GYRE_FLOATS(div) GYRE_FLOATS(sqrt) GYRE_FLOATS(copySign)
         GYRE_INTEGERS(floorDiv) GYRE_INTEGERS(mod) GYRE_INTEGERS(pow)
         GYRE_INTEGERS(bitAnd) GYRE_INTEGERS(bitOr) GYRE_INTEGERS(bitXor) GYRE_INTEGERS(bitNot)
         GYRE_INTEGERS(shiftLeft) GYRE_INTEGERS(shiftRight)
-        case kCountKey: executeCount(instruction, cells); break;
         default: executeAsBlock(instruction, cells);
       }
       // clang-format on

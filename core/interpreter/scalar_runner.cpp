@@ -5,39 +5,13 @@
 #include "interpreter/runners.hpp"
 #include "interpreter/scalar_instructions.hpp"
 #include "kernels/scalar_ops.hpp"
-#include "kernels/streams.hpp"
 
 namespace gyre::core {
 namespace {
 
-/// The terms that are computed as part of the one instruction that reads them.
-std::vector<bool> innerTerms(const Kernel& kernel) {
-  std::vector<int> uses(kernel.code.size());
-  const auto use = [&](Register value) {
-    if (value != kNoRegister) ++uses[static_cast<size_t>(value)];
-  };
-  for (const Instruction& instruction : kernel.code) {
-    for (const Register argument : readsOf(instruction)) use(argument);
-  }
-  for (const KernelOutput& output : kernel.outputs) {
-    use(output.value.re);
-    use(output.value.im);
-  }
-  std::vector<bool> inner(kernel.code.size());
-  for (size_t index = kernel.code.size(); index-- > 0;) {
-    if (inner[index] || termOf(kernel.code[index]) == ScalarTerm::plain) continue;
-    for (size_t side = 0; side < 2; ++side) {
-      const auto term = static_cast<size_t>(kernel.code[index].args[side]);
-      inner[term] = uses[term] == 1 && termOf(kernel.code[term]) != ScalarTerm::plain;
-    }
-  }
-  return inner;
-}
-
 class ScalarRunner final : public KernelRunner {
  public:
-  explicit ScalarRunner(const Kernel& kernel)
-      : isLoop_(kernel.isLoop), isInner_(innerTerms(kernel)), cellOf_(kernel.code.size(), kNoCell) {
+  explicit ScalarRunner(const Kernel& kernel) : isLoop_(kernel.isLoop), cellOf_(kernel.code.size(), kNoCell) {
     placeConstants(kernel);
     placeInputs(kernel);
     if (isLoop_) updateStateInPlace(kernel);
@@ -52,11 +26,9 @@ class ScalarRunner final : public KernelRunner {
     std::byte* cells = call.scratch;
     for (const Constant& constant : constants_)
       std::memcpy(cells + constant.cell, &constant.bits, kCellBytes);
-    for (const Transfer& transfer : loads_) load(transfer, call, 0);
-    const bool streams = !streamedLoads_.empty() || !streamedStores_.empty();
-    const int64_t trips =
-        streams ? makeStreamedTrips(call) : makeTrips(instructions_, cells, isLoop_ ? call.budget : 1);
-    for (const Transfer& transfer : stores_) store(transfer, call, 0);
+    for (const Transfer& transfer : loads_) load(transfer, call);
+    const int64_t trips = makeTrips(instructions_, cells, isLoop_ ? call.budget : 1);
+    for (const Transfer& transfer : stores_) store(transfer, call);
     if (!isLoop_) return true;
     call.budget -= trips;
     return *call.outputs[0] == std::byte{0};
@@ -73,41 +45,21 @@ class ScalarRunner final : public KernelRunner {
   struct Transfer {
     uint32_t operand, offset, cell;
     DType type;
-    ptrdiff_t bytesPerTrip = 0;
   };
 
-  static void load(const Transfer& transfer, const KernelCall& call, ptrdiff_t trip) {
-    const std::byte* source = call.inputs[transfer.operand] + transfer.offset + trip * transfer.bytesPerTrip;
+  static void load(const Transfer& transfer, const KernelCall& call) {
+    const std::byte* source = call.inputs[transfer.operand] + transfer.offset;
     if (transfer.type != DType::boolean)
       return copyNumber(transfer.type, source, call.scratch + transfer.cell);
     const uint32_t bits = *source != std::byte{0} ? kTrueBits : 0;
     std::memcpy(call.scratch + transfer.cell, &bits, sizeof bits);
   }
 
-  static void store(const Transfer& transfer, const KernelCall& call, ptrdiff_t trip) {
-    std::byte* target = call.outputs[transfer.operand] + transfer.offset + trip * transfer.bytesPerTrip;
+  static void store(const Transfer& transfer, const KernelCall& call) {
+    std::byte* target = call.outputs[transfer.operand] + transfer.offset;
     if (transfer.type != DType::boolean)
       return copyNumber(transfer.type, call.scratch + transfer.cell, target);
     *target = call.scratch[transfer.cell] & std::byte{1};
-  }
-
-  int64_t makeStreamedTrips(const KernelCall& call) const {
-    const auto first = cell<int32_t>(call.inputs[kTripCounter], 0);
-    int64_t trips = 0;
-    do {
-      const auto trip = static_cast<ptrdiff_t>(first + trips);
-      for (const Transfer& transfer : streamedLoads_) load(transfer, call, trip);
-      makeTrips(instructions_, call.scratch, 1);
-      for (const Transfer& transfer : streamedStores_) store(transfer, call, trip);
-    } while (++trips < call.budget && cell<uint32_t>(call.scratch, 0) != 0);
-    return trips;
-  }
-
-  template <class Operand>
-  static Transfer streamed(Transfer transfer, const Operand& operand) {
-    transfer.bytesPerTrip =
-        static_cast<ptrdiff_t>(operand.strides[0] * static_cast<int64_t>(byteSize(operand.dtype)));
-    return transfer;
   }
 
   static void copyNumber(DType type, const std::byte* source, std::byte* target) {
@@ -151,18 +103,8 @@ class ScalarRunner final : public KernelRunner {
       const auto input = static_cast<size_t>(instruction.args[0]),
                  part = static_cast<size_t>(instruction.args[1]);
       cellOf_[index] = inputCell(input, part);
-      const Transfer transfer = transferOf(input, part, cellOf_[index], instruction.type);
-      const KernelInput& operand = kernel.inputs[input];
-      isStream(kernel, operand) ? streamedLoads_.push_back(streamed(transfer, operand))
-                                : loads_.push_back(transfer);
+      loads_.push_back(transferOf(input, part, cellOf_[index], instruction.type));
     }
-  }
-
-  /// The arguments of an inner term, and any other value twice.
-  std::array<size_t, 2> leavesOf(const Kernel& kernel, Register value) const {
-    const auto index = static_cast<size_t>(value);
-    if (!isInner_[index]) return {index, index};
-    return {static_cast<size_t>(kernel.code[index].args[0]), static_cast<size_t>(kernel.code[index].args[1])};
   }
 
   /// A new state goes straight to its cell if nothing reads the old one afterwards.
@@ -173,13 +115,11 @@ class ScalarRunner final : public KernelRunner {
     };
     for (size_t index = 0; index < kernel.code.size(); ++index) {
       for (const Register argument : readsOf(kernel.code[index])) {
-        if (argument == kNoRegister) continue;
-        for (const size_t read : leavesOf(kernel, argument)) noteRead(read, index);
+        if (argument != kNoRegister) noteRead(static_cast<size_t>(argument), index);
       }
     }
     forEachOutputPart(kernel, [&](size_t, size_t, size_t value) { noteRead(value, kernel.code.size()); });
     forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
-      if (isStream(kernel, kernel.outputs[output])) return;
       const uint32_t state = inputCell(output, part);
       if (cellOf_[value] == kNoCell && lastRead[state / kCellBytes] <= value) cellOf_[value] = state;
     });
@@ -188,9 +128,8 @@ class ScalarRunner final : public KernelRunner {
   void lower(const Kernel& kernel, size_t index) {
     const Instruction& instruction = kernel.code[index];
     Opcode opcode = instruction.opcode;
-    if (opcode == Opcode::load || opcode == Opcode::constant || isInner_[index]) return;
+    if (opcode == Opcode::load || opcode == Opcode::constant) return;
     if (cellOf_[index] == kNoCell) cellOf_[index] = newCell();
-    if (termOf(instruction) != ScalarTerm::plain) return lowerTerms(kernel, instruction, cellOf_[index]);
     const DType type = operandType(kernel, instruction);
     if (opcode == Opcode::cast && isInteger(type) && isInteger(instruction.type)) opcode = Opcode::bitcast;
     const auto argument = [&](size_t place) {
@@ -198,26 +137,8 @@ class ScalarRunner final : public KernelRunner {
           instruction.args[instruction.args[place] == kNoRegister ? 0 : place])];
     };
     const uint32_t third = opcode == Opcode::cast ? static_cast<uint32_t>(instruction.type) : argument(2);
-    append({keyOf(opcode, type), cellOf_[index], argument(0), argument(1), third, 0, blockOp(opcode, type)});
-  }
-
-  void lowerTerms(const Kernel& kernel, const Instruction& outer, uint32_t result) {
-    const auto termAt = [&](size_t side) {
-      const auto index = static_cast<size_t>(outer.args[side]);
-      return isInner_[index] ? termOf(kernel.code[index]) : ScalarTerm::plain;
-    };
-    const auto left = leavesOf(kernel, outer.args[0]), right = leavesOf(kernel, outer.args[1]);
-    append({keyOf(termAt(0), termOf(outer), termAt(1), outer.type), result, cellOf_[left[0]],
-            cellOf_[left[1]], cellOf_[right[0]], cellOf_[right[1]]});
-  }
-
-  void append(const ScalarInstruction& scalar) {
-    const bool counts = !instructions_.empty() && scalar.key == keyOf(Opcode::less, DType::int32) &&
-                        instructions_.back().key == keyOf(Opcode::add, DType::int32) &&
-                        scalar.a == instructions_.back().result;
-    if (!counts) return instructions_.push_back(scalar);
-    ScalarInstruction& sum = instructions_.back();
-    sum = {kCountKey, scalar.result, sum.a, sum.b, scalar.b, sum.result};
+    instructions_.push_back(
+        {keyOf(opcode, type), cellOf_[index], argument(0), argument(1), third, blockOp(opcode, type)});
   }
 
   void placeOutputs(const Kernel& kernel) {
@@ -228,14 +149,6 @@ class ScalarRunner final : public KernelRunner {
     forEachOutputPart(kernel, [&](size_t output, size_t part, size_t value) {
       const Instruction& instruction = kernel.code[value];
       uint32_t source = cellOf_[value];
-      if (isStream(kernel, kernel.outputs[output])) {
-        // It is stored after the trip, by when the state has moved on.
-        if (instruction.opcode == Opcode::load)
-          source = instructions_.emplace_back(copy(instruction.type, source, newCell())).result;
-        streamedStores_.push_back(
-            streamed(transferOf(output, part, source, instruction.type), kernel.outputs[output]));
-        return;
-      }
       const uint32_t target = isLoop_ ? inputCell(output, part) : source;
       stores_.push_back(transferOf(output, part, target, instruction.type));
       if (source == target) return;
@@ -250,11 +163,10 @@ class ScalarRunner final : public KernelRunner {
   }
 
   bool isLoop_;
-  std::vector<bool> isInner_;
   std::vector<uint32_t> cellOf_;
   uint32_t cellBytes_ = 0;
   std::vector<Constant> constants_;
-  std::vector<Transfer> loads_, stores_, streamedLoads_, streamedStores_;
+  std::vector<Transfer> loads_, stores_;
   std::vector<ScalarInstruction> instructions_;
 };
 

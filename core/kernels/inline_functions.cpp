@@ -100,19 +100,7 @@ struct FormulaRecorders {
   }
 };
 
-template <class T>
-SmallAngleFormula recordSmallAngle(Opcode opcode, Recorded<T> angle) {
-  const auto both = formulas::sinCosOfSmall(angle);
-  return {opcode == Opcode::sin ? both.sin.id : both.cos.id, (abs(angle) >= formulas::kSmallAngle).id};
-}
-
 }  // namespace
-
-SmallAngleFormula inlineForSmallAngle(KernelBuilder& builder, Opcode opcode, Register angle) {
-  recording = &builder;
-  return builder.typeOf(angle) == DType::float32 ? recordSmallAngle<float>(opcode, {std::in_place, angle})
-                                                 : recordSmallAngle<double>(opcode, {std::in_place, angle});
-}
 
 Kernel inlineFunctions(const Kernel& kernel) {
   return rewriteKernel(kernel, [&](KernelBuilder& builder, const Instruction& instruction) {

@@ -13,11 +13,4 @@ namespace gyre::core {
 ///   which is the back end's slow path.
 Kernel inlineFunctions(const Kernel& kernel);
 
-/// `sin` or `cos` written out for an angle that needs no reducing, which takes a third of the instructions.
-struct SmallAngleFormula {
-  Register value;
-  Register isTooLarge;  ///< where this is false, `value` has the bits of the full formula
-};
-SmallAngleFormula inlineForSmallAngle(KernelBuilder& builder, Opcode opcode, Register angle);
-
 }  // namespace gyre::core

@@ -83,8 +83,7 @@ struct Kernel {
   int reducedEnd = 0;
   /// A loop has no reduction. Its outputs are the memory of its first inputs, all packed, and output 0 is a
   /// bool. Each element is computed again and again, from its own outputs, for as long as that bool is true
-  /// in it; an element where it is false from the start is left alone. A loop with no axes may also have
-  /// operands that are not state but move along a vector: see kernels/streams.hpp.
+  /// in it; an element where it is false from the start is left alone.
   bool isLoop = false;
 };
 

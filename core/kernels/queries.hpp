@@ -1,7 +1,6 @@
 // What back ends ask about a kernel.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "kernels/kernel.hpp"
@@ -15,9 +14,5 @@ std::vector<bool> sharedRegisters(const Kernel& kernel);
 /// For each input, whether the code loads it.
 std::vector<bool> loadedInputs(const Kernel& kernel);
 bool hasOneElement(const Kernel& kernel);
-/// For each register of a kernel of one element, whether it is the same on every trip.
-std::vector<bool> invariantRegisters(Kernel kernel);
-/// The most instructions that must wait for one another in turn.
-size_t longestChain(const Kernel& kernel);
 
 }  // namespace gyre::core

@@ -2,7 +2,6 @@
 
 #include "cuda/expressions.hpp"
 #include "cuda/step.hpp"
-#include "kernels/streams.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -126,11 +125,8 @@ class KernelWriter {
   }
 
   /// All inputs are read before anything is written, since an output may be an input's memory.
-  void load(bool streams = false) {
-    for (size_t input = 0; input < inputs_; ++input) {
-      if (isStream(kernel_, kernel_.inputs[input]) == streams)
-        line("auto x", input, " = ", element(input), ";");
-    }
+  void load() {
+    for (size_t input = 0; input < inputs_; ++input) line("auto x", input, " = ", element(input), ";");
   }
 
   void compute() {
@@ -157,28 +153,16 @@ class KernelWriter {
     close();
   }
 
-  template <class Operand>
-  void locateStream(size_t index, const Operand& operand) {
-    if (isStream(kernel_, operand))
-      offsets_[index] = text("x", kTripCounter, " * ", number(operand.strides[0]));
-  }
-
   void writeTrips() {
     const std::vector<KernelOutput>& outputs = kernel_.outputs;
-    const size_t states = stateCount(kernel_);
-    for (size_t input = 0; input < inputs_; ++input) locateStream(input, kernel_.inputs[input]);
-    for (size_t output = states; output < outputs.size(); ++output)
-      locateStream(inputs_ + output, outputs[output]);
     line("if (!x0) continue;");
     open("for (unsigned trips = a.header.trips; x0 && trips != 0; --trips)");
-    load(/*streams=*/true);
     compute();
-    for (size_t output = states; output < outputs.size(); ++output)
-      line(element(inputs_ + output), " = ", valueOf(outputs[output]), ";");
-    for (size_t output = 0; output < states; ++output)
+    for (size_t output = 0; output < outputs.size(); ++output)
       line("x", output, " = ", valueOf(outputs[output]), ";");
     close();
-    for (size_t output = 0; output < states; ++output) line(element(inputs_ + output), " = x", output, ";");
+    for (size_t output = 0; output < outputs.size(); ++output)
+      line(element(inputs_ + output), " = x", output, ";");
     line("if (x0) atomicMax(&as<Status>(a.header.status)->paused, Word(1));");
   }
 

@@ -2,9 +2,8 @@
 
 #include <cmath>
 #include <limits>
-#include <set>
 
-#include "interpreter/closing_product.hpp"
+#include "interpreter/complex_product.hpp"
 #include "interpreter/short_moves.hpp"
 #include "kernel_support.hpp"
 
@@ -62,13 +61,11 @@ TEST(KernelInterpreter, ScalarLoopsOfNestedArithmeticMatchAPlainLoop) {
   }
 }
 
-TEST(KernelInterpreter, RandomMapsEndInEveryKindOfComplexProduct) {
-  std::set<BlockForm> forms;
-  for (uint32_t seed = 0; seed < 300; ++seed) {
-    if (const auto product = closingProduct(randomCase(seed, KernelKind::map, false).kernel))
-      forms.insert(product->form);
-  }
-  EXPECT_EQ(forms.size(), 3U);
+TEST(KernelInterpreter, RandomMapsIncludeAPlainComplexProduct) {
+  int products = 0;
+  for (uint32_t seed = 0; seed < 300; ++seed)
+    products += factorsOfComplexProduct(randomCase(seed, KernelKind::map, false).kernel).has_value();
+  EXPECT_GT(products, 0);
 }
 
 /// Reduces axis 1 of a packed [outer, reduced, inner] array.
