@@ -18,6 +18,7 @@ constexpr double kCopyPerByte = 0.1;
 constexpr double kEvenElements = 1000, kLeastSpeedUp = 0.05, kMostSpeedUp = 20;
 /// For a loop whose count is not in the plan.
 constexpr double kAssumedTrips = 100;
+constexpr double kAssumedLaneTrip = 1;
 
 double tripsOf(const Plan& plan, const std::optional<Address>& count) {
   if (!count || plan.slots[count->slot].kind != Slot::Kind::constant) return kAssumedTrips;
@@ -38,8 +39,12 @@ double savingOf(const Plan& plan, const Step& step, const Task& task) {
     const double trip = kInstructionCost * static_cast<double>(kernel->code.size()) * elements;
     onCpu += trip * tripsOf(plan, task.totalTrips);
   }
-  const double speedUp =
-      hasGpuStep(task.work) ? std::clamp(elements / kEvenElements, kLeastSpeedUp, kMostSpeedUp) : 1;
+  const auto* routine = std::get_if<RoutineWork>(&task.work);
+  if (routine != nullptr && routine->pauses) onCpu += kAssumedTrips * kAssumedLaneTrip * elements;
+  // The GPU has kernels for what the CPU has routines for.
+  const double speedUp = routine != nullptr || hasGpuStep(task.work)
+                             ? std::clamp(elements / kEvenElements, kLeastSpeedUp, kMostSpeedUp)
+                             : 1;
   return onCpu - onCpu / speedUp - kLaunch;
 }
 

@@ -12,7 +12,13 @@ GroupWriter::GroupWriter(const Graph& graph, Group group, const Target& target)
   // Where all members treat their short axes alike, those may merge with the long ones and need no shuffling.
   if (canRunFlat()) {
     arrange(Unrolling(1));
-    const auto isShort = [&](const Loop& loop) { return group_.unrolling.unrolls(loop.pieces.size); };
+    // A short batch of products is better as a loop, which leaves the registers to one product.
+    const Job& first = jobs_[0];
+    const auto isShort = [&](const Loop& loop) {
+      const bool isBatch = first.traversal.kind == Traversal::Kind::product &&
+                           first.loopAxes[loop.axis] < first.traversal.reduced.begin - 1;
+      return !isBatch && group_.unrolling.unrolls(loop.pieces.size);
+    };
     if (std::any_of(tiling_.loops.begin(), tiling_.loops.end(), isShort)) arrange(group_.unrolling);
   }
   chooseShares();

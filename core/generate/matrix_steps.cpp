@@ -1,10 +1,12 @@
-// Small solutions and factors, written out with no branches. Vectors run along the batch.
+// Small solutions and factors, written out with no branches.  Vectors mostly run along the batch.
 #include <cmath>
 
 #include "generate/steps.hpp"
 
 namespace gyre::core::code {
 namespace {
+
+constexpr int64_t kMostUnrolledColumns = 8;
 
 using Row = std::vector<Id>;
 
@@ -52,37 +54,59 @@ Id lessProduct(Builder& code, Id rest, Id a, Id b) {
   return code.op(Opcode::sub, rest, code.op(Opcode::mul, a, b));
 }
 
+/// Each row holds that of a square matrix, and then of the right-hand sides, which become the solutions.
+void eliminate(Builder& code, std::vector<Row>& rows) {
+  const size_t size = rows.size();
+  for (size_t column = 0; column < size; ++column) {
+    pivot(code, rows, column);
+    for (size_t row = column + 1; row < size; ++row) {
+      const Id factor = code.op(Opcode::div, rows[row][column], rows[column][column]);
+      for (size_t place = column + 1; place < rows[row].size(); ++place)
+        rows[row][place] = lessProduct(code, rows[row][place], factor, rows[column][place]);
+    }
+  }
+  for (size_t row = size; row-- > 0;) {
+    for (size_t place = size; place < rows[row].size(); ++place) {
+      Id rest = rows[row][place];
+      for (size_t known = size; --known > row;)
+        rest = lessProduct(code, rest, rows[row][known], rows[known][place]);
+      rows[row][place] = code.op(Opcode::div, rest, rows[row][row]);
+    }
+  }
+}
+
 }  // namespace
 
 void write(const SolveWork& work, StepWriter& step) {
-  Builder& code = step.code;
+  const int32_t width = widthAlong(work.batch, work.dtype, step.writer.target);
   const auto size = static_cast<size_t>(work.size);
-  step.forEachEntry(
-      work.batch, widthAlong(work.batch, work.dtype, step.writer.target),
-      [&](const Indices& entries, int32_t width) {
-        std::vector<Row> rows = readMatrix(step, 0, entries[0], work.size, work.size, width);
-        const std::vector<Row> sides = readMatrix(step, 1, entries[1], work.size, work.columns, width);
-        for (size_t row = 0; row < size; ++row)
-          rows[row].insert(rows[row].end(), sides[row].begin(), sides[row].end());
+  if (work.columns <= kMostUnrolledColumns) {
+    return step.forEachEntry(work.batch, width, [&](const Indices& entries, int32_t count) {
+      std::vector<Row> rows = readMatrix(step, 0, entries[0], work.size, work.size, count);
+      const std::vector<Row> sides = readMatrix(step, 1, entries[1], work.size, work.columns, count);
+      for (size_t row = 0; row < size; ++row)
+        rows[row].insert(rows[row].end(), sides[row].begin(), sides[row].end());
+      eliminate(step.code, rows);
+      writeMatrix(step, rows, size, entries.back(), count);
+    });
+  }
 
-        for (size_t column = 0; column < size; ++column) {
-          pivot(code, rows, column);
-          for (size_t row = column + 1; row < size; ++row) {
-            const Id factor = code.op(Opcode::div, rows[row][column], rows[column][column]);
-            for (size_t place = column + 1; place < rows[row].size(); ++place)
-              rows[row][place] = lessProduct(code, rows[row][place], factor, rows[column][place]);
-          }
-        }
-        for (size_t row = size; row-- > 0;) {
-          for (size_t place = size; place < rows[row].size(); ++place) {
-            Id rest = rows[row][place];
-            for (size_t known = size; --known > row;)
-              rest = lessProduct(code, rest, rows[row][known], rows[known][place]);
-            rows[row][place] = code.op(Opcode::div, rest, rows[row][row]);
-          }
-        }
-        writeMatrix(step, rows, size, entries.back(), width);
-      });
+  // Vectors run along many columns. The factoring does not depend on them, and so leaves that loop.
+  step.keepLoops();
+  step.forEachEntry(work.batch, 1, [&](const Indices& entries, int32_t) {
+    step.alongRow(work.columns, work.dtype, [&](const Index& column, int32_t count) {
+      const auto placeOf = [&](const Index& entry, size_t row) {
+        return (entry * work.size + static_cast<int64_t>(row)) * work.columns + column;
+      };
+      std::vector<Row> rows = readMatrix(step, 0, entries[0], work.size, work.size, 1);
+      for (size_t row = 0; row < size; ++row)
+        rows[row].push_back(step.read(1, placeOf(entries[1], row), count).re);
+      eliminate(step.code, rows);
+      for (size_t row = 0; row < size; ++row)
+        step.writer.store({step.operands.outputs[0].memory, work.dtype, placeOf(entries.back(), row)}, count,
+                          Element{rows[row].back()});
+    });
+  });
 }
 
 void write(const CholeskyWork& work, StepWriter& step) {

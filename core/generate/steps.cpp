@@ -8,7 +8,7 @@ namespace {
 constexpr int64_t kMostCopies = 16;
 /// A longer row takes far longer to move than a call does.
 constexpr int64_t kLongestTapeRow = 1024;
-constexpr int64_t kLargestUnrolledMatrix = 6, kMostUnrolledColumns = 8;
+constexpr int64_t kLargestUnrolledMatrix = 6;
 
 void write(const CheckWork& work, StepWriter& step) {
   const int64_t each = perLane(work.elements, work.leading);
@@ -57,10 +57,7 @@ bool suits(const TapeAccess& work) { return work.rowElements <= kLongestTapeRow;
 bool suits(const CholeskyWork& work) {
   return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix;
 }
-bool suits(const SolveWork& work) {
-  return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix &&
-         work.columns <= kMostUnrolledColumns;
-}
+bool suits(const SolveWork& work) { return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix; }
 
 }  // namespace
 
@@ -83,6 +80,8 @@ void StepWriter::forEach(int64_t size, int32_t width, std::optional<int64_t> per
   copies_ = before;
 }
 
+void StepWriter::keepLoops() { copies_ = kMostCopies; }
+
 void StepWriter::alongRow(int64_t size, DType dtype, FunctionRef<void(const Index&, int32_t)> visit) {
   // A tiny tensor lies in registers as scalars.
   const int32_t width =
@@ -95,8 +94,7 @@ void StepWriter::forEachEntry(const Batch& batch, int32_t width,
   const std::vector<std::vector<int64_t>> shapes = joined(batch.operands, {batch.shape});
   size_t last = batch.shape.size();
   while (last > 1 && batch.shape[last - 1] == 1) --last;
-  // Vectors take copies of a long body.
-  if (width > 1) copies_ = kMostCopies;
+  if (width > 1) keepLoops();
   const auto along = [&](const auto& self, size_t axis, const Indices& entries, int32_t count) -> void {
     if (axis == last) return visit(entries, count);
     forEach(batch.shape[axis], axis + 1 == last ? width : 1,

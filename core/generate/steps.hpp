@@ -35,6 +35,9 @@ class StepWriter {
   /// In vectors that suit the type.
   void alongRow(int64_t size, DType dtype, FunctionRef<void(const Index&, int32_t)> visit);
 
+  /// For a long body: no later loop is unrolled.
+  void keepLoops();
+
   Element read(size_t input, const Index& index, int32_t width = 1);
   Element sum(Element a, Element b);
 

@@ -76,7 +76,8 @@ class Chooser {
   /// How far apart its elements would lie with vectors along a loop. Nothing if they would be gathered.
   std::optional<int64_t> spacingOf(const Access& access, size_t loop) const {
     if ((loopsOf(access.index, unknownOf(loop)) >> loop & 1) != 0) return {};
-    return std::abs(access.index.factorOf(unknownOf(loop)));
+    const int64_t spacing = std::abs(access.index.factorOf(unknownOf(loop)));
+    return spacing > 1 && isComplex(access.dtype) ? 2 * spacing : spacing;
   }
 
   /// The operations that an access takes beyond one.
@@ -108,9 +109,10 @@ class Chooser {
 
   void choosePieces(Loop& loop) {
     const int64_t size = loop.pieces.size, vectors = (size + width_ - 1) / width_;
-    const bool isScattered = std::any_of(
-        sketch_.survey.loads.begin(), sketch_.survey.loads.end(),
-        [&](const Access& access) { return penaltyOf(access, *tiling_.vector, width_) > width_ / 2.0; });
+    const std::vector<Access> accesses = joined(sketch_.survey.loads, sketch_.stores);
+    const bool isScattered = std::any_of(accesses.begin(), accesses.end(), [&](const Access& access) {
+      return penaltyOf(access, *tiling_.vector, width_) > width_ / 2.0;
+    });
     int32_t together = isScattered ? 1 : interleavingFor(sketch_.operations, target_);
     const bool isShort = sketch_.operations <= kShortBody && !isScattered;
     if (sketch_.totals > 0 && isShort) together = sketch_.totals <= 2 ? 4 : 2;
@@ -124,7 +126,8 @@ class Chooser {
     chooseCuts(loop);
 
     constexpr int32_t kBusyTotals = 8, kMostTerms = 4;
-    const int64_t chains = (loop.pieces.width + width_ - 1) / width_ * (tiling_.rows ? loops()[*tiling_.rows].pieces.width : 1);
+    const int64_t chains =
+        (loop.pieces.width + width_ - 1) / width_ * (tiling_.rows ? loops()[*tiling_.rows].pieces.width : 1);
     if (sketch_.onlyReduces && isShort && !loop.isReduced && 2 * chains <= kBusyTotals) {
       tiling_.terms = loops().size() - 1;
       loops().back().pieces.width = kMostTerms;

@@ -6,6 +6,7 @@
 #include "analysis/verify.hpp"
 #include "batch/batcher.hpp"
 #include "emit/primitive.hpp"
+#include "ops/formulas.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "optimise/memoiser.hpp"
@@ -30,6 +31,7 @@ class Simplifier : public Rewriter {
       int budget = kMostSelectedNodes;
       if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
     }
+    if (options_.target && isShortRunningSum(node)) return writeOutRunningSum(node);
     if (node.kind() == OpKind::loop && options_.target) {
       if (const std::optional<int> trips = unrolledTrips({source_, node}))
         return unroll({source_, node}, *trips);
@@ -40,6 +42,7 @@ class Simplifier : public Rewriter {
  private:
   /// Past this, running both sides costs more than a jump does.
   static constexpr int kMostSelectedNodes = 32;
+  static constexpr int kLongestWrittenOutSum = 8;
   static constexpr int kMostUnrolledTrips = 16, kMostUnrolledNodes = 320, kLargestUnrolledTensor = 128;
 
   bool isCheapAndSafe(const Node& node, int& budget) const {
@@ -75,6 +78,29 @@ class Simplifier : public Rewriter {
     for (size_t place = 0; place < entries.size(); ++place) {
       set(node.outputs[entries[place]], where(get(node.operands[0]), first[place], second[place]));
     }
+  }
+
+  bool isShortRunningSum(const Node& node) const {
+    if (node.kind() != OpKind::primitive || node.parent == kRoot || primitiveOf(node).step == nullptr)
+      return false;
+    const Work work = primitiveOf(node).step(signatureOf(source_, node));
+    const auto* sums = std::get_if<CumsumWork>(&work);
+    return sums != nullptr && sums->length <= kLongestWrittenOutSum;
+  }
+
+  /// As additions it fuses with its neighbours.
+  void writeOutRunningSum(const Node& node) {
+    const Term x = get(node.operands[0]);
+    const int axis = node.attrs.integer("axis");
+    const bool reverses = node.attrs.flag("reverse");
+    const int64_t length = x.shape()[axis].value();
+    Terms sums;
+    for (int64_t done = 0; done < length; ++done) {
+      const Term term = slice(x, axis, reverses ? length - 1 - done : done, 1);
+      sums.push_back(sums.empty() ? term : sums.back() + term);
+    }
+    if (reverses) std::reverse(sums.begin(), sums.end());
+    set(node.outputs[0], concat(sums, axis));
   }
 
   /// An inner loop of a few short trips indexes with constants once it is unrolled, so its tensors can stay

@@ -132,6 +132,7 @@ void inspectGraph(const Options& options) {
   const std::shared_ptr<const core::Program> program = planFor(function, requestedShapes(*graph, options));
   printSummary(*graph);
   print(text("plan for ", chosen.describe(*program), "\n", printable(program->explain(), true)));
+  if (options.code) print(core::explainCode(program->plan));
 }
 
 }  // namespace gyre::cli

@@ -235,6 +235,7 @@ class Parser {
     CLI::Option* plan = app.add_flag("--plan", options_.plan, "Show the steps that a run would take");
     app.add_flag("--dot", options_.dot, "Draw the graph for Graphviz, with loops as nested boxes")
         ->excludes(plan);
+    app.add_flag("--code", options_.code, "With --plan, also show the code that is generated")->needs(plan);
     app.add_option("--shape", shapes_, "The shape of an input to plan for, in place of -i")
         ->option_text("NAME=SIZE,...");
     addInputs(app);

@@ -45,6 +45,7 @@ struct Options {
   std::vector<std::string> wrt;
 
   bool plan = false;
+  bool code = false;
   bool dot = false;
   std::vector<Binding> shapes;
 

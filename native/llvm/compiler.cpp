@@ -25,25 +25,16 @@ std::string objectOf(const Library& llvm, const std::string& source) {
       message);
 
   const Owned machine(
-      llvm.CreateTargetMachine(llvm.target, llvm.triple.c_str(),
-                               getenv("XCPU") ? getenv("XCPU") : llvm.cpu.c_str(), (llvm.features + (getenv("XFEAT") ? getenv("XFEAT") : "")).c_str(), getenv("XOPT") ? atoi(getenv("XOPT")) : kLessOptimised, kPositionIndependent,
-                               kSmallCodeModel),
+      llvm.CreateTargetMachine(llvm.target, llvm.triple.c_str(), llvm.cpu.c_str(), llvm.features.c_str(),
+                               kLessOptimised, kPositionIndependent, kSmallCodeModel),
       llvm.DisposeTargetMachine);
   const Owned options(llvm.CreatePassBuilderOptions(), llvm.DisposePassBuilderOptions);
-  llvm.check(
-      llvm.RunPasses(module, getenv("XPASS") ? getenv("XPASS") : kPasses, machine.get(), options.get()));
+  llvm.check(llvm.RunPasses(module, kPasses, machine.get(), options.get()));
   Ref buffer = nullptr;
   llvm.check(llvm.TargetMachineEmitToMemoryBuffer(machine.get(), module, kObjectFile, &message, &buffer),
              message);
   const Owned object(buffer, llvm.DisposeMemoryBuffer);
-  if (getenv("XDUMP")) {
-    FILE* f = fopen("/tmp/x.o", "w");
-    fwrite(llvm.GetBufferStart(buffer), 1, llvm.GetBufferSize(buffer), f);
-    fclose(f);
-    f = fopen("/tmp/x.ll", "w");
-    fputs(source.c_str(), f);
-    fclose(f);
-  }
+
   return {llvm.GetBufferStart(buffer), llvm.GetBufferSize(buffer)};
 }
 
@@ -90,7 +81,7 @@ class OrcCompiler final : public code::Compiler {
     // The source is the key, so it says all else that the object follows from.
     const std::string source = text("; LLVM ", llvm.version, " ", kPasses, " ", kLessOptimised, " ", llvm.cpu,
                                     " ", llvm.features, "\ntarget triple = \"", llvm.triple, "\"\n") +
-                               printModule(routines);
+                               printModule(routines, target_.vectorBytes);
     std::optional<std::string> object = cache_.find(source);
     if (!object) cache_.keep(source, object.emplace(objectOf(llvm, source)));
     return std::make_shared<LinkedObject>(llvm, *object, routines.size());

@@ -4,8 +4,10 @@
 #include <cinttypes>
 #include <cstdio>
 #include <set>
+#include <span>
 
 #include "base/error.hpp"
+#include "base/function_ref.hpp"
 #include "code/frame.hpp"
 
 namespace gyre::core::llvm {
@@ -27,8 +29,8 @@ std::string vectorOf(const std::string& element, int32_t width) {
   return width == 1 ? element : text("<", width, " x ", element, ">");
 }
 
-/// LLVM takes a vector of any other width apart wherever it passes from one block to another. So values have spare
-/// elements, which hold anything.
+/// LLVM takes a vector of any other width apart wherever it passes from one block to another. So values have
+/// spare elements, which hold anything.
 int32_t padded(int32_t width) { return static_cast<int32_t>(std::bit_ceil(static_cast<uint32_t>(width))); }
 
 const char* nameOf(Kind kind) {
@@ -61,13 +63,19 @@ Operand splatOf(const std::string& element, const std::string& value, int32_t wi
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(const code::Routine& routine, std::string& text, std::set<std::string>& declarations)
-      : routine_(routine), text_(text), declarations_(declarations), values_(routine.statements.size()) {}
+  FunctionPrinter(const code::Routine& routine, int32_t vectorBytes, std::string& text,
+                  std::set<std::string>& declarations)
+      : routine_(routine),
+        vectorBytes_(vectorBytes),
+        text_(text),
+        declarations_(declarations),
+        values_(routine.statements.size()) {}
 
   void print(const std::string& name) {
     text_ += text("define i32 @", name, "(ptr %frame, i64 %first, i64 %last) #0 {\n");
     for (size_t local = 0; local < routine_.locals.size(); ++local) {
-      const std::string type = vectorOf(nameOf(routine_.locals[local].kind), padded(routine_.locals[local].width));
+      const std::string type =
+          vectorOf(nameOf(routine_.locals[local].kind), padded(routine_.locals[local].width));
       line("%l", local, " = alloca ", type);
       line("store ", type, " zeroinitializer, ptr %l", local);
     }
@@ -112,14 +120,24 @@ class FunctionPrinter {
   }
   const Operand& operator[](Id id) const { return values_[static_cast<size_t>(id)]; }
 
-  Operand resize(const Operand& vector, const std::string& element, int32_t from, int32_t to) {
-    if (from == to) return vector;
+  /// `b` may be empty. A negative choice leaves that element undefined.
+  Operand shuffle(const Operand& a, const Operand& b, const std::string& element, int32_t width,
+                  FunctionRef<int32_t(int32_t)> choose) {
     std::vector<std::string> mask;
-    for (int32_t place = 0; place < to; ++place) mask.push_back(place < from ? std::to_string(place) : "poison");
-    return make(vectorOf(element, to), "shufflevector ", vector, ", ", vector.type, " poison, ", listOf("i32", mask));
+    for (int32_t place = 0; place < width; ++place)
+      mask.push_back(choose(place) < 0 ? "poison" : std::to_string(choose(place)));
+    return make(vectorOf(element, width), "shufflevector ", a, ", ", a.type, " ",
+                b.name.empty() ? "poison" : b.name, ", ", listOf("i32", mask));
+  }
+  Operand resize(const Operand& vector, const std::string& element, int32_t from, int32_t to) {
+    return from == to
+               ? vector
+               : shuffle(vector, {}, element, to, [&](int32_t place) { return place < from ? place : -1; });
   }
   /// Without its spare elements.
-  Operand exact(Id id) { return resize((*this)[id], nameOf(routine_[id].kind), padded(routine_[id].width), routine_[id].width); }
+  Operand exact(Id id) {
+    return resize((*this)[id], nameOf(routine_[id].kind), padded(routine_[id].width), routine_[id].width);
+  }
 
   Operand print(Id id) {
     const Statement& statement = routine_[id];
@@ -143,10 +161,10 @@ class FunctionPrinter {
         return compare("icmp ne", convert("bitcast", exact(a), text("i", routine_[a].width)), {"", "0"}, 1);
       case Action::load:
       case Action::gather: {
-        const Operand raw = resize(statement.action == Action::load ? load(statement) : gather(statement), nameInMemory(statement.kind), statement.width, width);
-        return statement.kind == Kind::boolean
-                   ? compare("icmp ne", raw, {"", "zeroinitializer"}, width)
-                   : raw;
+        const Operand raw = resize(statement.action == Action::load ? load(statement) : gather(statement),
+                                   nameInMemory(statement.kind), statement.width, width);
+        return statement.kind == Kind::boolean ? compare("icmp ne", raw, {"", "zeroinitializer"}, width)
+                                               : raw;
       }
       case Action::store:
         return store(statement), Operand{};
@@ -211,7 +229,7 @@ class FunctionPrinter {
     const auto binary = [&](const char* onIntegers, const char* onFloats) {
       return make(type, isFloat(kind) ? onFloats : onIntegers, " ", a, ", ", b.name);
     };
-    const auto intrinsic = [&](const std::string& name, const std::vector<Operand>& arguments) {
+    const auto intrinsic = [&](const std::string& name, std::initializer_list<Operand> arguments) {
       return callIntrinsic(name + suffixOf(kind, width, nameOf(kind)), type, arguments);
     };
     const auto order = [&](const char* relation) {
@@ -287,9 +305,8 @@ class FunctionPrinter {
 
     const int64_t mask = statement.kind == Kind::float64 ? 63 : 31;
     const Statement* known = routine_.constantOf(statement.args[1]);
-    const Operand count = known != nullptr
-                              ? splatOf(element, std::to_string(known->number & mask), width)
-                              : make(type, "and ", b, ", ", splatOf(element, "31", width).name);
+    const Operand count = known != nullptr ? splatOf(element, std::to_string(known->number & mask), width)
+                                           : make(type, "and ", b, ", ", splatOf(element, "31", width).name);
     return apply(
         statement.opcode == Opcode::shiftLeft ? "shl" : (statement.kind == Kind::int32 ? "ashr" : "lshr"),
         count);
@@ -312,46 +329,69 @@ class FunctionPrinter {
     return select(compare("fcmp uno", a, a, width), integer(0), result);
   }
 
+  /// LLVM is slow to split a shuffle that is wider than its registers, so each register's worth is made
+  /// apart.
   Operand assemble(const Statement& statement, const std::string& type) {
     const std::vector<code::Pick>& picks = statement.picks;
     if (statement.width == 1)
       return make(type, "extractelement ", (*this)[picks[0].source], ", i32 ", picks[0].element);
-    const auto width = static_cast<size_t>(padded(statement.width));
-    const auto shuffle = [&](const Operand& a, const Operand& b, const auto& choose) {
-      std::vector<std::string> mask;
-      for (size_t place = 0; place < picks.size(); ++place) {
-        const int64_t chosen = choose(place);
-        mask.push_back(chosen < 0 ? "poison" : std::to_string(chosen));
-      }
-      mask.resize(width, "poison");
-      return make(type, "shufflevector ", a, ", ", b, ", ", listOf("i32", mask));
-    };
-
-    // It starts from the constants, and takes in one source after another.
-    std::vector<std::string> constants;
-    std::vector<Id> sources;
-    for (const code::Pick& pick : picks) {
-      const bool isConstant = routine_[pick.source].action == Action::constant;
-      constants.push_back(isConstant ? (*this)[pick.source].name : "poison");
-      if (!isConstant && std::find(sources.begin(), sources.end(), pick.source) == sources.end())
-        sources.push_back(pick.source);
+    const int32_t all = padded(statement.width),
+                  most = std::max(vectorBytes_ / std::max(bytesOf(statement.kind), 4), 2);
+    const char* element = nameOf(statement.kind);
+    int32_t width = std::min(all, most);
+    std::vector<Operand> parts;
+    for (int32_t first = 0; first < all; first += width) {
+      const std::span<const code::Pick> own =
+          std::span(picks).subspan(static_cast<size_t>(std::min(first, statement.width)),
+                                   static_cast<size_t>(std::clamp(statement.width - first, 0, width)));
+      const bool repeats = first > 0 && std::equal(own.begin(), own.end(), picks.begin());
+      parts.push_back(repeats ? parts[0] : assembleRegister(own, element, width, most));
     }
-    bool isEmpty = std::count(constants.begin(), constants.end(), "poison") == statement.width;
-    constants.resize(width, "poison");
-    Operand result = listOf(nameOf(statement.kind), constants);
-    for (const Id id : sources) {
-      const auto isOwn = [&](const code::Pick& pick) { return pick.source == id; };
-      Operand source = (*this)[id];
-      if (routine_[id].width == 1 && std::count_if(picks.begin(), picks.end(), isOwn) == 1) {
-        result = make(type, "insertelement ", result, ", ", source, ", i32 ",
-                      std::find_if(picks.begin(), picks.end(), isOwn) - picks.begin());
+    for (; parts.size() > 1; parts.resize(parts.size() / 2), width *= 2) {
+      for (size_t pair = 0; 2 * pair < parts.size(); ++pair)
+        parts[pair] = shuffle(parts[2 * pair], parts[2 * pair + 1], element, 2 * width,
+                              [](int32_t place) { return place; });
+    }
+    return parts[0];
+  }
+
+  /// It starts from the constants, and takes in one register of a source after another.
+  Operand assembleRegister(std::span<const code::Pick> picks, const char* element, int32_t width,
+                           int32_t most) {
+    const auto registerOf = [&](const code::Pick& pick) {
+      return code::Pick{pick.source, pick.element / most * most};
+    };
+    std::vector<std::string> constants(static_cast<size_t>(width), "poison");
+    std::vector<code::Pick> sources;
+    bool isEmpty = true;
+    for (size_t place = 0; place < picks.size(); ++place) {
+      if (routine_[picks[place].source].action == Action::constant) {
+        constants[place] = (*this)[picks[place].source].name;
+        isEmpty = false;
+      } else if (std::find(sources.begin(), sources.end(), registerOf(picks[place])) == sources.end()) {
+        sources.push_back(registerOf(picks[place]));
+      }
+    }
+
+    Operand result = listOf(element, constants);
+    for (const code::Pick& each : sources) {
+      std::vector<int32_t> taken(static_cast<size_t>(width), -1), places;
+      for (size_t place = 0; place < picks.size(); ++place) {
+        if (registerOf(picks[place]) == each)
+          taken[places.emplace_back(static_cast<int32_t>(place))] = picks[place].element - each.element;
+      }
+      Operand source = (*this)[each.source];
+      const int32_t sourceWidth = routine_[each.source].width;
+      if (sourceWidth == 1 && places.size() == 1) {
+        result = make(result.type, "insertelement ", result, ", ", source, ", i32 ", places[0]);
       } else {
-        if (routine_[id].width == 1)
-          source = make(type, "insertelement ", type, " poison, ", source, ", i32 0");
-        source = shuffle(source, {source.type, "poison"},
-                         [&](size_t place) { return isOwn(picks[place]) ? picks[place].element : -1; });
-        result = isEmpty ? source : shuffle(result, source, [&](size_t place) {
-          return static_cast<int64_t>(place + (isOwn(picks[place]) ? width : 0));
+        if (sourceWidth == 1)
+          source = make(result.type, "insertelement ", result.type, " poison, ", source, ", i32 0");
+        if (sourceWidth > most)
+          source = shuffle(source, {}, element, most, [&](int32_t place) { return each.element + place; });
+        source = shuffle(source, {}, element, width, [&](int32_t place) { return taken[place]; });
+        result = isEmpty ? source : shuffle(result, source, element, width, [&](int32_t place) {
+          return place + (taken[place] < 0 ? 0 : width);
         });
       }
       isEmpty = false;
@@ -392,16 +432,20 @@ class FunctionPrinter {
 
   void store(const Statement& access) {
     const std::string element = nameInMemory(access.kind);
-    const Operand value = resize(convert("zext", (*this)[access.args[1]], vectorOf(element, padded(access.width))), element, padded(access.width), access.width);
+    const Operand value =
+        resize(convert("zext", (*this)[access.args[1]], vectorOf(element, padded(access.width))), element,
+               padded(access.width), access.width);
     const int32_t bytes = bytesOf(access.kind);
     if (access.stride == bytes) return line("store ", value, ", ", pointerOf(access, 0), ", align ", bytes);
     for (int32_t place = 0; place < access.width; ++place) {
       const Operand one = make(element, "extractelement ", value, ", i32 ", place);
-      line("store ", one, ", ", pointerOf(access, place));
+      // Otherwise LLVM compares every pair of them, in the hope of merging or reordering some.
+      line("store volatile ", one, ", ", pointerOf(access, place));
     }
   }
 
   const code::Routine& routine_;
+  int32_t vectorBytes_;
   std::string& text_;
   std::set<std::string>& declarations_;
   std::vector<Operand> values_;
@@ -413,11 +457,11 @@ class FunctionPrinter {
 
 std::string entryName(size_t routine) { return text("routine", routine); }
 
-std::string printModule(const std::vector<code::Routine>& routines) {
+std::string printModule(const std::vector<code::Routine>& routines, int32_t vectorBytes) {
   std::string module;
   std::set<std::string> declarations;
   for (size_t index = 0; index < routines.size(); ++index)
-    FunctionPrinter(routines[index], module, declarations).print(entryName(index));
+    FunctionPrinter(routines[index], vectorBytes, module, declarations).print(entryName(index));
   for (const std::string& declaration : declarations) module += declaration;
   return module +
          R"(attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" "probe-stack"="inline-asm" }

@@ -1,4 +1,5 @@
-// The loader past its checksum, then planning, then a bounded run: of the graph, or of a transform of it.
+// The loader past its checksum, then planning, then bounded runs step by step and as generated code: of the
+// graph, or of a transform of it.
 #include <algorithm>
 #include <cstring>
 
@@ -7,7 +8,9 @@
 #include "fuzzing.hpp"
 #include "graph_mutator.hpp"
 #include "io/graph_file.hpp"
+#include "plan/cost.hpp"
 #include "record/builder.hpp"
+#include "routine_interpreter.hpp"
 
 namespace gyre::core {
 namespace {
@@ -15,7 +18,7 @@ namespace {
 constexpr int64_t kOpenSize = 24;
 constexpr int64_t kWorkBudget = 200'000;
 /// A run stops only between steps, and a step on broadcast operands can be long without needing memory.
-constexpr int64_t kMostElements = 1 << 20;
+constexpr int64_t kMostElements = 1 << 20, kMostInterpretedElements = 1 << 14;
 constexpr uint64_t kMostArenaBytes = 4 << 20;
 
 Values inputsLike(const Graph& graph, Builder& builder, bool withLanes) {
@@ -55,17 +58,21 @@ std::shared_ptr<const Graph> transformed(std::shared_ptr<const Graph> graph) {
   return graph;
 }
 
-void runBriefly(const std::shared_ptr<const Graph>& graph) {
+void runBriefly(const std::shared_ptr<const Graph>& graph, const std::shared_ptr<const Device>& device,
+                int64_t mostElements) {
   std::vector<Shape> shapes;
   for (const Value input : graph->root().params) {
     Shape& shape = shapes.emplace_back(graph->type(input).shape);
     std::replace_if(
         shape.begin(), shape.end(), [](Size size) { return size.isOpen(); }, kOpenSize);
   }
-  static const std::shared_ptr<const Device> device = makeCpuDevice();
+
   Function function(graph, device);
   const std::shared_ptr<const Program> program = function.program(shapes);
-  const auto isLong = [](const Step& step) { return step.elements > kMostElements; };
+  const auto isLong = [&](const Step& step) {
+    const bool isRoutine = step.unit || step.isInlined;
+    return step.elements > mostElements || (isRoutine && costOf(step) > kWorkBudget);
+  };
   if (std::any_of(program->plan.steps.begin(), program->plan.steps.end(), isLong)) return;
   if (program->plan.arenaBytes > kMostArenaBytes) return;
   Run run(program);
@@ -124,7 +131,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       const Buffer saved = saveGraph(*graph);
       return loadGraph({saved.data(), saved.size()})->outputNames == graph->outputNames;
     });
-    runBriefly(transformed(graph));
+    // Interpreted, generated code shows the sanitizer every address that it computes.
+    static const std::array devices{makeCpuDevice(),
+                                    makeCpuDevice({.compiler = testing::routineInterpreter({32})})};
+    const std::shared_ptr<const Graph> subject = transformed(graph);
+    runBriefly(subject, devices[0], kMostElements);
+    runBriefly(subject, devices[1], kMostInterpretedElements);
   });
 }
 
