@@ -15,7 +15,7 @@ export interface InitOptions {
   maxMemory?: number;
   /** `'simd'`, Gyre's own engine and the default, or `'kiss'` for KissFFT. */
   fftEngine?: 'simd' | 'kiss';
-  /** Whether kernels are turned into WebAssembly at run time (the default) or interpreted. */
+  /** Whether loops and large work are compiled to WebAssembly at run time (the default), or run step by step. */
   jit?: boolean;
 }
 

@@ -7,6 +7,9 @@ for folder in tests/*/; do
   if compgen -G "$folder*.test.mjs" >/dev/null; then default_suites+=("$(basename "$folder")"); fi
 done
 
+# Tests keep their compiled code out of the user's cache.
+test_code_cache=$PWD/build/code-cache
+
 # node_tests FOLDER: runs the *.test.mjs files of tests/FOLDER.
 node_tests() {
   need_node
@@ -20,6 +23,7 @@ core_tests() {
 }
 
 run_suite() {
+  export GYRE_CODE_CACHE=$test_code_cache
   case $1 in
     native | wasm) core_tests "$1" ;;
     asan)

@@ -21,7 +21,9 @@ constexpr size_t kShortestLongFormula = 24;
 
 bool isLongFormula(const Graph& graph, const Node& node) {
   if (primitiveOf(node).form() != Form::element) return false;
-  const auto isFloatFunction = [](const Instruction& each) { return isFloat(each.type) && isFunction(each.opcode); };
+  const auto isFloatFunction = [](const Instruction& each) {
+    return isFloat(each.type) && isFunction(each.opcode);
+  };
   const std::vector<Instruction> code = formulaOf(graph, node).code;
   return code.size() >= kShortestLongFormula || std::any_of(code.begin(), code.end(), isFloatFunction);
 }
@@ -30,12 +32,14 @@ bool isLongFormula(const Graph& graph, const Node& node) {
 
 /// Which parts of a loop's body move.
 struct TripBatcher::Split {
-  Split(const Graph& graph, const Liveness& live, const LoopView& loop) : graph(graph), live(live), loop(loop) {
+  Split(const Graph& graph, const Liveness& live, const LoopView& loop)
+      : graph(graph), live(live), loop(loop) {
     const Tensor *limit = graph.constant(loop.limit()), *goesOn = graph.constant(loop.goesOn());
     if (!loop.isBounded() || limit == nullptr || goesOn == nullptr || goesOn->view().at(0) == 0.0) return;
     trips = static_cast<int64_t>(limit->view().at(0).real());
     // Under `vmap`, the lanes fill the vectors.
-    for (const Node* owner = graph.owner(loop.node.parent); owner != nullptr; owner = graph.owner(owner->parent)) {
+    for (const Node* owner = graph.owner(loop.node.parent); owner != nullptr;
+         owner = graph.owner(owner->parent)) {
       if (owner->kind() == OpKind::map) return;
     }
     if (trips < kFewestTrips) return;
@@ -52,10 +56,13 @@ struct TripBatcher::Split {
 
   /// A failure may move past another failure, but not past an effect.
   bool canMove(const Node& node) const {
-    if (node.kind() != OpKind::primitive || node.outputs.size() != 1 || node.lanes || (node.mayFail && loop.node.hasEffect)) return false;
+    if (node.kind() != OpKind::primitive || node.outputs.size() != 1 || node.lanes ||
+        (node.mayFail && loop.node.hasEffect))
+      return false;
     const Type& type = graph.type(node.outputs[0]);
     const std::optional<Traversal> traversal = traversalOf(graph, node);
-    return type.dtype != DType::tape && type.elements() <= kLargestBatched && traversal && !traversal->reduces();
+    return type.dtype != DType::tape && type.elements() <= kLargestBatched && traversal &&
+           !traversal->reduces();
   }
   bool varies(Value value) const { return isMadeIn(graph, value, loop.bodyId()); }
 
@@ -64,9 +71,12 @@ struct TripBatcher::Split {
     for (const NodeId id : loop.body.nodes) {
       const Node& node = graph.nodes[id];
       const auto isAhead = [&](Value operand) { return !varies(operand) || ahead.contains(operand); };
-      if (!live.needs(id) || !canMove(node) || !std::all_of(node.operands.begin(), node.operands.end(), isAhead)) continue;
+      if (!live.needs(id) || !canMove(node) ||
+          !std::all_of(node.operands.begin(), node.operands.end(), isAhead))
+        continue;
       const auto isCostly = [&](Value operand) { return varies(operand) && ahead.at(operand); };
-      ahead[node.outputs[0]] = isLongFormula(graph, node) || std::any_of(node.operands.begin(), node.operands.end(), isCostly);
+      ahead[node.outputs[0]] =
+          isLongFormula(graph, node) || std::any_of(node.operands.begin(), node.operands.end(), isCostly);
     }
   }
 
@@ -81,8 +91,9 @@ struct TripBatcher::Split {
     std::vector<size_t> candidates;
     for (const size_t entry : live.neededState(loop)) {
       const Node* node = graph.producer(loop.next()[entry]);
-      const bool writesRow = node != nullptr && node->kind() == OpKind::primitive && node->operands.size() == 3 &&
-                             node->operands[0] == loop.current()[entry] && uses[node->operands[0]] == 1 && uses[node->outputs[0]] == 1 &&
+      const bool writesRow = node != nullptr && node->kind() == OpKind::primitive &&
+                             node->operands.size() == 3 && node->operands[0] == loop.current()[entry] &&
+                             uses[node->operands[0]] == 1 && uses[node->outputs[0]] == 1 &&
                              !loop.node.hasEffect && writesOneRow(*node);
       writesRow ? candidates.push_back(entry) : staying.push_back(loop.next()[entry]);
     }
@@ -93,27 +104,34 @@ struct TripBatcher::Split {
     recurrence.need(staying);
     const auto isRecorded = [&](Value value) {
       const Node* node = graph.producer(value);
-      return varies(value) && !ahead.contains(value) && (node == nullptr || recurrence.needs(value) || !canMove(*node));
+      return varies(value) && !ahead.contains(value) &&
+             (node == nullptr || recurrence.needs(value) || !canMove(*node));
     };
     for (const size_t entry : candidates) {
-      Liveness row(graph, [&](Value value) { return isRecorded(value) || !varies(value) || ahead.contains(value); });
+      Liveness row(graph,
+                   [&](Value value) { return isRecorded(value) || !varies(value) || ahead.contains(value); });
       row.need(part(graph.producer(loop.next()[entry])->operands, 1));
       const std::vector<NodeId> nodes = row.nodes();
-      const auto isLarge = [&](Value leaf) { return isRecorded(leaf) && graph.type(leaf).elements() > kLargestBatched; };
-      if (std::none_of(nodes.begin(), nodes.end(), [&](NodeId id) { return isLongFormula(graph, graph.nodes[id]); }) ||
+      const auto isLarge = [&](Value leaf) {
+        return isRecorded(leaf) && graph.type(leaf).elements() > kLargestBatched;
+      };
+      if (std::none_of(nodes.begin(), nodes.end(),
+                       [&](NodeId id) { return isLongFormula(graph, graph.nodes[id]); }) ||
           std::any_of(row.leaves().begin(), row.leaves().end(), isLarge)) {
         continue;
       }
       writes.push_back(entry);
       for (const Value leaf : row.leaves()) {
-        if (isRecorded(leaf) && std::find(recorded.begin(), recorded.end(), leaf) == recorded.end()) recorded.push_back(leaf);
+        if (isRecorded(leaf) && std::find(recorded.begin(), recorded.end(), leaf) == recorded.end())
+          recorded.push_back(leaf);
       }
     }
   }
 
   bool writesOneRow(const Node& node) const {
     const Primitive& primitive = primitiveOf(node);
-    return primitive.step != nullptr && std::holds_alternative<ScatterWork>(primitive.step(signatureOf(graph, node))) &&
+    return primitive.step != nullptr &&
+           std::holds_alternative<ScatterWork>(primitive.step(signatureOf(graph, node))) &&
            graph.type(node.operands[1]).rank() == 0 && node.attrs.integer("axis") == 0 && !node.lanes &&
            graph.type(node.operands[2]).elements() <= kLargestBatched;
   }
@@ -138,7 +156,6 @@ struct TripBatcher::Split {
   int64_t trips = 0;
   /// The values that follow from the trip's index alone, and whether a long formula went into each.
   std::unordered_map<Value, bool> ahead;
-  
 
   Values tables;               ///< computed before the loop
   std::vector<size_t> writes;  ///< the entries of the state that are written after it
@@ -152,10 +169,12 @@ bool TripBatcher::findsWorkIn(const Graph& graph, const Liveness& live) {
   });
 }
 
-Terms TripBatcher::forAllTrips(const LoopView& loop, int64_t trips, const Values& wanted, const Values& inputs, const Terms& terms) {
+Terms TripBatcher::forAllTrips(const LoopView& loop, int64_t trips, const Values& wanted,
+                               const Values& inputs, const Terms& terms) {
   const Values mapped = joined({loop.index()}, inputs);
   Liveness needed(source_, [&](Value value) {
-    return !isMadeIn(source_, value, loop.bodyId()) || std::find(mapped.begin(), mapped.end(), value) != mapped.end();
+    return !isMadeIn(source_, value, loop.bodyId()) ||
+           std::find(mapped.begin(), mapped.end(), value) != mapped.end();
   });
   needed.need(wanted);
   const std::vector<NodeId> nodes = needed.nodes();
@@ -197,13 +216,18 @@ void TripBatcher::rewrite(const Node& node) {
   for (const NodeId id : loop.body.nodes) {
     const Node& inner = source_.nodes[id];
     if (!live_.needs(id)) continue;
-    emitter_.setOrigin(inner.origin);
-    const auto table = std::find(split.tables.begin(), split.tables.end(), inner.outputs.empty() ? Value{} : inner.outputs[0]);
-    table == split.tables.end() ? rewrite(inner) : set(*table, takeRows(tables[static_cast<size_t>(table - split.tables.begin())], builder.index()));
+
+    const auto table = std::find(split.tables.begin(), split.tables.end(),
+                                 inner.outputs.empty() ? Value{} : inner.outputs[0]);
+    emitter_.setOrigin(table == split.tables.end() ? inner.origin : node.origin);
+    table == split.tables.end()
+        ? rewrite(inner)
+        : set(*table, takeRows(tables[static_cast<size_t>(table - split.tables.begin())], builder.index()));
   }
   emitter_.setOrigin(node.origin);
   state = get(pick(loop.next(), entries));
-  for (size_t place = 0; place < records.size(); ++place) records[place] = putRows(records[place], builder.index(), get(split.recorded[place]));
+  for (size_t place = 0; place < records.size(); ++place)
+    records[place] = putRows(records[place], builder.index(), get(split.recorded[place]));
   set(loop.tripsMade(), builder.end(get(loop.goesOn()), node.attrs));
   set(pick(loop.last(), entries), state);
 
@@ -214,7 +238,8 @@ void TripBatcher::rewrite(const Node& node) {
     const bool replacesAll = write.operands[1] == loop.index() && rows[1].shape() == initial.shape() &&
                              !std::get<ScatterWork>(primitiveOf(write).step(signatureOf(source_, write))).add;
     emitter_.setOrigin(write.origin);
-    set(loop.last()[entry], replacesAll ? rows[1] : emitter_.emit(primitiveOf(write), joined({initial}, rows), write.attrs));
+    set(loop.last()[entry],
+        replacesAll ? rows[1] : emitter_.emit(primitiveOf(write), joined({initial}, rows), write.attrs));
   }
 }
 

@@ -122,11 +122,13 @@ RoutineFusion::Facts RoutineFusion::decide(const Node& node, const Traversal& tr
 Role::Kind RoutineFusion::decideJoin(const Node& node, const Demand& demand) const {
   const std::vector<int> loops = unrolling_.loopsOf(graph_.type(node.outputs[0]).shape);
   const int axis = node.attrs.integer("axis");
-  if (std::find(loops.begin(), loops.end(), axis) == loops.end()) return Role::Kind::member;
-  if (code::segmentsOf(graph_, node, axis == loops.back() ? kMostSegmentsAlong : kMostSegmentsAcross).empty())
-    return Role::Kind::alone;
   const bool isLazy = !demand.isStored && demand.readings <= kMostJoinReadings &&
                       demand.joins < kMostNestedJoins && demand.depth < kDeepestLazy;
+  // Along an unrolled axis it only names registers, which needs no store unless another join moves them.
+  if (std::find(loops.begin(), loops.end(), axis) == loops.end())
+    return isLazy && demand.joins > 0 && !loops.empty() ? Role::Kind::lazy : Role::Kind::member;
+  if (code::segmentsOf(graph_, node, axis == loops.back() ? kMostSegmentsAlong : kMostSegmentsAcross).empty())
+    return Role::Kind::alone;
   return isLazy ? Role::Kind::lazy : Role::Kind::member;
 }
 

@@ -17,11 +17,11 @@ export interface StepProfile {
   /** How often it ran. */
   runs: number;
   /**
-   * The elements that it computed in all its runs, counting live lanes only; a batched loop kernel counts each
-   * once.
+   * The elements that it computed in all its runs, counting live lanes only; a loop that runs its lanes by
+   * itself counts each once.
    */
   elements: number;
-  /** The time that all its runs took. */
+  /** The time that all its runs took. The steps inside a compiled loop share its time by their estimated costs. */
   seconds: number;
 }
 

@@ -43,6 +43,10 @@ TEST(Conformance, RoutinesAtEveryWidth) {
 #ifndef __EMSCRIPTEN__
 TEST(Conformance, Threads) { expectConformance({.workers = core::makeThreadPool(3)}); }
 
+TEST(Conformance, RoutinesOnThreads) {
+  expectConformanceOn(core::testing::interpretingDevice(32, core::makeThreadPool(3)));
+}
+
 TEST(Conformance, ThreadsChangeNoBit) {
   const DevicePtr alone = core::makeCpuDevice();
   const DevicePtr shared = core::makeCpuDevice({.workers = core::makeThreadPool(2)});

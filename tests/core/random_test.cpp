@@ -48,7 +48,7 @@ void expectAgreement(Features features, uint32_t count) {
   EXPECT_TRUE(compiled.empty()) << compiled;
 }
 
-// A loop with a short body is the likeliest to be taken apart into scalars, or to become one kernel.
+// A loop with a short body is the likeliest to keep its state in registers, or to become one kernel.
 TEST(RandomPrograms, ShortLoops) {
   expectAgreement({.around = {Kind::forLoop}, .statements = 1}, 1100);
   expectAgreement({.around = {Kind::scan}, .statements = 1}, 100);
@@ -98,11 +98,15 @@ std::string bitsOn(const DevicePtr& device, const Program& program) {
 
 // Only wide work is spread over threads, and the plain evaluation is too slow for it.
 TEST(RandomPrograms, ThreadsChangeNoBit) {
-  const DevicePtr threaded = core::makeCpuDevice({.workers = core::makeThreadPool(3)});
+  const std::shared_ptr<core::Workers> pool = core::makeThreadPool(3);
+  const std::pair<DevicePtr, DevicePtr> pairs[]{
+      {core::makeCpuDevice({.workers = pool}), core::makeCpuDevice()},
+      {core::testing::compilingDevice(0, pool), core::testing::compilingDevice()}};
   for (uint32_t seed = 1; seed <= scaled(12); ++seed) {
     const Program program = generate(
         seed, {.variables = true, .derivatives = true, .lanes = true, .statements = 3, .width = 150'000});
-    EXPECT_TRUE(bitsOn(threaded, program) == bitsOn(core::makeCpuDevice(), program)) << "seed " << seed;
+    for (const auto& [threaded, alone] : pairs)
+      EXPECT_TRUE(bitsOn(threaded, program) == bitsOn(alone, program)) << "seed " << seed;
   }
 }
 #endif

@@ -1,18 +1,24 @@
 // Runs: stopping and going on, progress, sharing variables, and memory.
 #include "allocation_count.hpp"
 #include "base/memory.hpp"
-#include "cpu/cpu_device.hpp"
+#include "compilers.hpp"
 #include "driver/compile.hpp"
 #include "sketch_checks.hpp"
 
 namespace gyre::sketch {
 namespace {
 
-std::shared_ptr<const core::Program> programOf(const std::function<Xs(const Xs&)>& body) {
-  return core::compileProgram(*record({}, body), std::vector<Shape>{}, core::makeCpuDevice());
-}
+/// The parameter says whether programs are compiled, or go step by step.
+class Runs : public testing::TestWithParam<bool> {
+ protected:
+  static DevicePtr device() { return GetParam() ? core::testing::compilingDevice() : core::makeCpuDevice(); }
+  static std::shared_ptr<const core::Program> programOf(const std::function<Xs(const Xs&)>& body) {
+    return core::compileProgram(*record({}, body), std::vector<Shape>{}, device());
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Compiled, Runs, testing::Bool());
 
-TEST(Run, AWarmRunAllocatesNothing) {
+TEST_P(Runs, AWarmRunAllocatesNothing) {
   const VariablePtr v = variable(tensor(ramp(100, 0, 0.01)));
   core::Run run(programOf([&](const Xs&) {
     return forLoop(20, {v}, [&](X i, const Xs& s) {
@@ -36,7 +42,7 @@ TEST(Run, AWarmRunAllocatesNothing) {
   EXPECT_EQ(core::bytesInUse(), bytes);
 }
 
-TEST(Run, AnEndlessLoopCanBeStoppedAndLeavesItsVariableAlone) {
+TEST_P(Runs, AnEndlessLoopCanBeStoppedAndLeavesItsVariableAlone) {
   for (const size_t size : {1, 50}) {
     const VariablePtr v = variable(tensor(Numbers(size, 1)));
     core::Run run(programOf([&](const Xs&) {
@@ -61,7 +67,7 @@ TEST(Run, AnEndlessLoopCanBeStoppedAndLeavesItsVariableAlone) {
   }
 }
 
-TEST(Run, AComputedRunChangesItsVariableOnlyWhenCommitted) {
+TEST_P(Runs, AComputedRunChangesItsVariableOnlyWhenCommitted) {
   const VariablePtr v = variable(tensor({1}));
   core::Run run(programOf([&](const Xs&) {
     builder().assignAdd(v, 2.0 * v);
@@ -78,7 +84,7 @@ TEST(Run, AComputedRunChangesItsVariableOnlyWhenCommitted) {
   }
 }
 
-TEST(Run, AnEndlessLoopIsKeptThoughNothingRestsOnIt) {
+TEST_P(Runs, AnEndlessLoopIsKeptThoughNothingRestsOnIt) {
   const auto ends = [](double start, const std::function<X(const Xs&)>& go, double step) {
     const VariablePtr v = variable(tensor({start}));
     core::Run run(programOf([&](const Xs&) {
@@ -95,7 +101,7 @@ TEST(Run, AnEndlessLoopIsKeptThoughNothingRestsOnIt) {
       1, [](const Xs&) { return X(1) < 2; }, 1));
 }
 
-TEST(Run, ProgressKnowsTheTripsOfACountedLoop) {
+TEST_P(Runs, ProgressKnowsTheTripsOfACountedLoop) {
   for (const Shape& shape : {Shape{}, Shape{50}}) {
     core::Run run(programOf([&](const Xs&) {
       return forLoop(200'000, {zeros(shape)}, [](X, const Xs& s) { return Xs{s[0] + 1}; });
@@ -109,11 +115,10 @@ TEST(Run, ProgressKnowsTheTripsOfACountedLoop) {
   }
 }
 
-TEST(Run, OneGraphServesAnyLengthAndChecksItAtTheCall) {
+TEST_P(Runs, OneGraphServesAnyLengthAndChecksItAtTheCall) {
   const Shape open{core::Size::open()};
   core::Function function(
-      record({open, open}, [](const Xs& in) { return Xs{op("cumsum", {in[0] * in[1]})}; }),
-      core::makeCpuDevice());
+      record({open, open}, [](const Xs& in) { return Xs{op("cumsum", {in[0] * in[1]})}; }), device());
   for (size_t length = 2; length < 30; ++length) {
     const core::Tensor ones = tensor(Numbers(length, 1));
     EXPECT_EQ(numbersOf(function.call({ones.view(), ones.view()})[0].view()), ramp(length, 1, 1));

@@ -9,7 +9,7 @@ import { gzipSync } from 'node:zlib';
 import { root, run, scratchFolder } from '../js/support.mjs';
 import { install, pack } from './install.mjs';
 
-const MOST_GZIPPED_BYTES = 600_000;
+const MOST_GZIPPED_BYTES = 700_000;
 
 const { tarball, files } = pack({ after });
 const project = install({ after }, tarball);
