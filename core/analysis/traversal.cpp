@@ -5,6 +5,7 @@
 #include "base/lists.hpp"
 #include "emit/fold.hpp"
 #include "ops/formulas.hpp"
+#include "ops/internal.hpp"
 
 namespace gyre::core {
 namespace {
@@ -30,7 +31,7 @@ std::optional<Traversal> traversalOfStep(const Signature& use, const Work& work)
 }  // namespace
 
 std::optional<Traversal> traversalOf(const Graph& graph, const Node& node) {
-  if (node.kind() != OpKind::primitive || node.outputs.size() != 1) return {};
+  if (node.kind() != OpKind::primitive || node.outputs.size() != 1 || node.op == &kVersioned) return {};
   const auto isEmpty = [&](Value value) { return graph.type(value).elements() == 0; };
   if (isEmpty(node.outputs[0]) || std::any_of(node.operands.begin(), node.operands.end(), isEmpty)) return {};
 

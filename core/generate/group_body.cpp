@@ -8,6 +8,10 @@ namespace {
 /// The most terms that are added one after another. Products are held to the standard of BLAS.
 constexpr int64_t kLongestSum = 32, kLongestSumOfProducts = 256;
 
+/// Working back from the outputs recurses once for each member, so a larger group is computed in program
+/// order.
+constexpr size_t kLongestChain = 200;
+
 }  // namespace
 
 Indices GroupWriter::Body::indicesOf(const Job& job, int32_t row, Indices entry) const {
@@ -110,8 +114,9 @@ void GroupWriter::Body::writeReducedLoops(size_t depth) {
 void GroupWriter::Body::writePass() {
   for (int32_t row = 0; row < rows_; ++row) {
     for (const Job& job : owner_.jobs_) {
-      if (job.isTotal || (!job.output && job.traversal.kind != Traversal::Kind::gather)) continue;
       // Every index of a gather is checked, though only some of its entries may be used.
+      const bool isWanted = job.output || job.traversal.kind == Traversal::Kind::gather;
+      if (job.isTotal || (!isWanted && owner_.jobs_.size() <= kLongestChain)) continue;
       writeOutput(job, indicesOf(job, row), width_,
                   [&](const Indices& indices) { return evaluator_.at(job.value, indices, width_); });
     }

@@ -188,7 +188,7 @@ Role RoutineFusion::roleOf(const Node& node) const {
   }
   // A product's loops are arranged for it alone.
   role.staysApart = role.reduced && traversal.kind == Traversal::Kind::product;
-  role.share = entries * weight / kMostInstructions;
+  role.share = entries * std::max(weight, 1.0) / kMostInstructions;
   return role;
 }
 

@@ -203,6 +203,15 @@ TEST(Nest, FormulasOutsideTheRecurrenceLeaveTheLoopWithTheSameBits) {
   EXPECT_EQ(compiled.runsOf("log"), 1) << compiled.plan;
 }
 
+TEST(Nest, ALongChainOfOpsNeedsNoDeepStack) {
+  const Result result = run({{1, 2}}, [](const Xs& in) {
+    X x = in[0];
+    for (int link = 0; link < 6000; ++link) x = op("flip", {x + 1});
+    return Xs{x};
+  });
+  EXPECT_EQ(result.outputs[0], (Numbers{6001, 6002}));
+}
+
 class Refusing final : public core::code::Compiler {
  public:
   core::code::Target target() const override { return {.startCost = 1e7, .nodeCost = 1e5}; }

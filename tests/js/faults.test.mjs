@@ -7,15 +7,15 @@ import { inNewProcess } from './support.mjs';
 /** A module whose export `run` has a kernel's signature, and is one `unreachable`. */
 const TRAPPING_MODULE = [
   [0, 97, 115, 109, 1, 0, 0, 0],
-  [1, 9, 1, 96, 4, 127, 127, 127, 127, 1, 127],
+  [1, 8, 1, 96, 3, 127, 127, 127, 1, 127],
   [3, 2, 1, 0],
-  [7, 7, 1, 3, 114, 117, 110, 0, 0],
+  [7, 5, 1, 1, 48, 0, 0],
   [10, 5, 1, 3, 0, 0, 11],
 ].flat();
 
 const TRAPPED = ['GyreError', 'internal', 'RuntimeError'];
 
-test('a trap in a generated kernel is an internal error, whichever way it was called', () => {
+test('a trap in generated code is an internal error, whichever way it was called', () => {
   const main = async (gy, bytes) => {
     const trapping = new WebAssembly.Module(Uint8Array.from(bytes));
     const { Module } = WebAssembly;
@@ -40,7 +40,7 @@ test('a trap in a generated kernel is an internal error, whichever way it was ca
 
 test('a trap in any other entry stops the runtime until init, and variables can be rescued', () => {
   const main = async (gy, bytes) => {
-    const { run: trap } = new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.from(bytes))).exports;
+    const { 0: trap } = new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.from(bytes))).exports;
     let isArmed = false;
     const armed =
       (call) =>

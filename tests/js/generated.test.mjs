@@ -40,9 +40,9 @@ test('plans share equal code, and the last of them releases it', () => {
       functions += value === null ? -1 : 1;
       set.call(this, slot, value);
     };
-    const plans = [300, 500].map((length) => {
-      const f = gy.compile((x) => gy.forLoop(9, (_, y) => y.mul(y).add(0.1).flip(), x));
-      f(new Float32Array(length));
+    const plans = [1, 2].map((start) => {
+      const f = gy.compile((x) => gy.forLoop(90, (_, y) => y.mul(y).add(0.1).flip(), x));
+      f(new Float32Array(500).fill(start));
       held.push(functions);
       return f;
     });
