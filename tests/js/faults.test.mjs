@@ -4,7 +4,7 @@ import { test } from 'node:test';
 
 import { inNewProcess } from './support.mjs';
 
-/** A module whose export `run` has a kernel's signature, and is one `unreachable`. */
+/** A module whose export `0` has a routine's signature, and is one `unreachable`. */
 const TRAPPING_MODULE = [
   [0, 97, 115, 109, 1, 0, 0, 0],
   [1, 8, 1, 96, 3, 127, 127, 127, 1, 127],
