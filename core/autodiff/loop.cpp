@@ -15,8 +15,8 @@
 namespace gyre::core {
 namespace {
 
-/// The number of trips, if it is known now and the residuals are tiny. They are then kept in arrays, where a row
-/// costs one store, and not on tapes, where finding the row costs more than that.
+/// The number of trips, if it is known now and the residuals are tiny. They are then kept in arrays, where a
+/// row costs one store, and not on tapes, where finding the row costs more than that.
 std::optional<int64_t> arrayLength(Emitter& emitter, const LoopView& loop, const Values& residuals) {
   constexpr double kMostBytes = 32 << 20;
   constexpr int64_t kLargestRow = 16;
@@ -100,7 +100,8 @@ Terms addStores(Emitter& emitter, NodeId loop, const Values& residuals, std::opt
   for (const Value residual : residuals) {
     const Term row = emitter.placeholder(emitter.graph().type(residual));
     const Term index = emitter.placeholder({DType::int32, {}});
-    const Term empty = length ? zeros(emitter, {row.dtype(), row.shape().inserting(0, *length)}).strong() : newTapes(emitter, {});
+    const Term empty = length ? zeros(emitter, {row.dtype(), row.shape().inserting(0, *length)}).strong()
+                              : newTapes(emitter, {});
     const Term written = length ? putRows(empty, index, row) : addToTape(empty, index, row);
     stores.push_back(state.add(empty, written, {viewOf(emitter.graph(), loop).index(), residual}));
   }

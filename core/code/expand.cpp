@@ -39,31 +39,39 @@ class Expander {
   Id loadIfRun(Statement gather) {
     const Id indices = gather.args[1], first = code_.slice(indices, 0, 1);
     std::vector<Pick> ramp;
-    for (int32_t element = 0; element < gather.width; ++element) ramp.push_back({code_.like(indices, element)});
+    for (int32_t element = 0; element < gather.width; ++element)
+      ramp.push_back({code_.like(indices, element)});
     const int32_t result = code_.newLocal(gather.kind, gather.width);
     const auto load = [&] {
-      const Id pointer = op(add, gather.args[0], op(mul, code_.cast(first, Kind::address), code_.address(gather.stride)));
-      code_.set(result, code_.load({gather.subject, pointer, gather.number, gather.stride}, gather.kind, gather.width, Memory::changing));
+      const Id pointer =
+          op(add, gather.args[0], op(mul, code_.cast(first, Kind::address), code_.address(gather.stride)));
+      code_.set(result, code_.load({gather.subject, pointer, gather.number, gather.stride}, gather.kind,
+                                   gather.width, Memory::changing));
     };
     gather.isOftenRun = false;
-    code_.when(code_.any(op(notEqual, indices, op(add, first, code_.assemble(ramp)))), [&] { code_.set(result, code_.add(gather)); }, load);
+    code_.when(
+        code_.any(op(notEqual, indices, op(add, first, code_.assemble(ramp)))),
+        [&] { code_.set(result, code_.add(gather)); }, load);
     return code_.get(result);
   }
 
   Id compute(const Statement& statement) {
-    return statement.opcode == mod && statement.width == 1 ? remainderOfScalar(statement) : computeInFull(statement);
+    return statement.opcode == mod && statement.width == 1 ? remainderOfScalar(statement)
+                                                           : computeInFull(statement);
   }
 
-  /// A phase or a place in a ring is mostly below its period, and the next trip waits for it. A branch that is
-  /// predicted takes the division out of that wait.
+  /// A phase or a place in a ring is mostly below its period, and the next trip waits for it. A branch that
+  /// is predicted takes the division out of that wait.
   Id remainderOfScalar(const Statement& statement) {
     constexpr int64_t kShortestRing = 32;
     const Id a = statement.args[0], b = statement.args[1];
     const Statement* period = code_.draft().constantOf(b);
-    if (!isFloat(statement.kind) && period != nullptr && (period->number < kShortestRing || std::has_single_bit(static_cast<uint64_t>(period->number))))
+    if (!isFloat(statement.kind) && period != nullptr &&
+        (period->number < kShortestRing || std::has_single_bit(static_cast<uint64_t>(period->number))))
       return computeInFull(statement);
     const int32_t result = code_.localOf(a);
-    code_.when(op(bitNot, op(bitAnd, op(less, code_.like(a, 0), a), op(less, a, b))), [&] { code_.set(result, computeInFull(statement)); });
+    code_.when(op(bitNot, op(bitAnd, op(less, code_.like(a, 0), a), op(less, a, b))),
+               [&] { code_.set(result, computeInFull(statement)); });
     return code_.get(result);
   }
 

@@ -48,6 +48,4 @@ Layout layoutOfView(const Graph& graph, const Node& view);
 /// one.
 std::optional<int> axisAlong(const Shape& shape, int64_t stride, int64_t count);
 
-
-
 }  // namespace gyre::core::code

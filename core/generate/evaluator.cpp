@@ -15,9 +15,11 @@ bool countsUp(const Graph& graph, Value indices, int depth = 6) {
   const Node* node = graph.producer(indices);
   if (node == nullptr || node->kind() != OpKind::primitive || depth == 0) return false;
   const std::string_view name = node->op->name;
-  constexpr std::array kShifts{"add", "sub", "mod", "minimum", "maximum", "where", "cast", "guard", "reshape", "broadcast"};
+  constexpr std::array kShifts{"add",   "sub",  "mod",   "minimum", "maximum",
+                               "where", "cast", "guard", "reshape", "broadcast"};
   return name == "iota" || (std::find(kShifts.begin(), kShifts.end(), name) != kShifts.end() &&
-                            std::any_of(node->operands.begin(), node->operands.end(), [&](Value operand) { return countsUp(graph, operand, depth - 1); }));
+                            std::any_of(node->operands.begin(), node->operands.end(),
+                                        [&](Value operand) { return countsUp(graph, operand, depth - 1); }));
 }
 
 }  // namespace

@@ -145,7 +145,8 @@ Id Writer::loadPart(PartAccess access, int32_t width, Memory memory) {
     varying = {varying.constant / unit, varying.slope / unit, varying.summands};
     for (Summand& summand : varying.summands) summand.factor /= unit;
 
-    const bool isOftenRun = varying.slope == 0 && varying.summands.size() == 1 && varying.summands[0].isOftenRun && varying.summands[0].factor == 1;
+    const bool isOftenRun = varying.slope == 0 && varying.summands.size() == 1 &&
+                            varying.summands[0].isOftenRun && varying.summands[0].factor == 1;
     Place place = placeOf(access, 1);
     place.stride = static_cast<int32_t>(unit) * bytesOf(access.kind);
     return code.gather(place, valueOf(varying, width, Kind::int32), access.kind, memory, isOftenRun);

@@ -24,7 +24,8 @@ class TripBatcher : public Rewriter {
   struct Split;
 
   /// The values for all trips, each with a leading axis, given the loop's `inputs` so.
-  Terms forAllTrips(const LoopView& loop, int64_t trips, const Values& wanted, const Values& inputs, const Terms& terms);
+  Terms forAllTrips(const LoopView& loop, int64_t trips, const Values& wanted, const Values& inputs,
+                    const Terms& terms);
 };
 
 }  // namespace gyre::core

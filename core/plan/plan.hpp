@@ -55,7 +55,7 @@ struct LoopBegin {
   bool bounded = true;
   size_t end = 0;
   bool isCompiled = false;  ///< its work is routines, where it can be
-  bool hasLeadIn = false;  ///< progress does not count the first trip
+  bool hasLeadIn = false;   ///< progress does not count the first trip
 };
 
 /// Adds 1 to the counter, and jumps to the step after `begin` unless the loop ends.
