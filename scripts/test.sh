@@ -27,8 +27,8 @@ run_suite() {
   case $1 in
     native | wasm) core_tests "$1" ;;
     asan)
-      # Instrumented planning is slow.
-      GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} core_tests asan
+      # Instrumented planning and interpreting are slow. RoutinesOnThreads still interprets every case, at one width.
+      GTEST_FILTER=-Conformance.RoutinesAtEveryWidth GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} core_tests asan
       build_package
       GYRE_BUILD=build/asan node_tests cli
       ;;
