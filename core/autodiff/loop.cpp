@@ -8,6 +8,7 @@
 #include "autodiff/loop.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"

@@ -2,6 +2,7 @@
 // made from, or if it is expensive. So a row read from a buffer is stored and the buffer is not, and
 // what is the same on every trip is never stored.
 #include <algorithm>
+#include <unordered_set>
 
 #include "autodiff/loop.hpp"
 #include "emit/primitive.hpp"

@@ -1,6 +1,8 @@
 // Batching of all that lanes do alike.
 #include "batch/batcher.hpp"
 
+#include <unordered_set>
+
 #include "analysis/element_loops.hpp"
 #include "emit/primitive.hpp"
 #include "ops/internal.hpp"

@@ -81,10 +81,9 @@ Id Builder::mulAdd(Id a, Id b, Id c) { return arithmetic({Action::mulAdd, draft_
 Id Builder::any(Id bools) { return add({Action::any, Kind::boolean, 1, {bools, kNoId, kNoId}}); }
 
 Id Builder::assemble(std::vector<Pick> picks) {
-  return add({.action = Action::assemble,
-              .kind = draft_[picks[0].source].kind,
-              .width = static_cast<int32_t>(picks.size()),
-              .picks = std::move(picks)});
+  const Kind kind = draft_[picks[0].source].kind;
+  const auto width = static_cast<int32_t>(picks.size());
+  return add({.action = Action::assemble, .kind = kind, .width = width, .picks = std::move(picks)});
 }
 
 std::vector<Pick> Builder::picksOf(Id a, int32_t first, int32_t count) const {
