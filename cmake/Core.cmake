@@ -13,7 +13,7 @@ add_library(gyre_core STATIC ${core_sources})
 target_include_directories(gyre_core PUBLIC core PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(gyre_core PUBLIC gyre_external)
 target_compile_options(gyre_core PRIVATE ${GYRE_OPTIMISE_COLD})
-target_precompile_headers(gyre_core PRIVATE ${GYRE_PRECOMPILED_HEADERS})
+gyre_precompile(gyre_core ${GYRE_PRECOMPILED_HEADERS})
 
 set(hot_folders "fft|interpreter|cpu")
 set(warm_folders "base|runtime|driver")

@@ -57,9 +57,22 @@ find_program(GYRE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)
 if(GYRE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER
       ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
-      CCACHE_SLOPPINESS=pch_defines,time_macros ${GYRE_CCACHE})
+      CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1 ${GYRE_CCACHE})
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
+
+# gyre_precompile(<target> <header>...). Clang's precompiled header names the folder that it was made in, so ccache
+# must not give it to another checkout: a seed that nothing uses sets each apart. The objects can still be shared, as
+# their dependency files list the headers inside it, and ccache hashes the .sum file in its place.
+function(gyre_precompile target)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    set(header "${PROJECT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx")
+    string(MD5 seed "${header}")
+    set_property(SOURCE "${header}.cxx" APPEND PROPERTY COMPILE_OPTIONS -frandom-seed=${seed})
+    file(CONFIGURE OUTPUT "${header}.pch.sum" CONTENT "${ARGN}\n")
+  endif()
+endfunction()
 
 # gyre_glob(<variable> <pattern>...): the files that match, in subfolders too, relative to the project's root.
 function(gyre_glob variable)

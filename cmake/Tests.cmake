@@ -51,7 +51,7 @@ endforeach()
 
 gyre_library(gyre_test_headers OBJECT)
 target_link_libraries(gyre_test_headers PRIVATE gyre_testing)
-target_precompile_headers(gyre_test_headers PRIVATE ${GYRE_PRECOMPILED_HEADERS} <gtest/gtest.h>)
+gyre_precompile(gyre_test_headers ${GYRE_PRECOMPILED_HEADERS} <gtest/gtest.h>)
 
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
