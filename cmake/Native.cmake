@@ -6,11 +6,14 @@ find_package(Threads REQUIRED)
 # An installed copy finds the libraries that it was linked with, wherever they are.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+add_library(gyre_cache STATIC native/cache/disk_cache.cpp)
+target_include_directories(gyre_cache PUBLIC native)
+
 gyre_glob(native_sources native/*.cpp)
-list(FILTER native_sources EXCLUDE REGEX "^native/(cli|cuda)/")
+list(FILTER native_sources EXCLUDE REGEX "^native/(cache|cli|cuda)/")
 gyre_library(gyre_native STATIC ${native_sources})
 target_include_directories(gyre_native PUBLIC native)
-target_link_libraries(gyre_native PUBLIC gyre_core Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gyre_native PUBLIC gyre_core gyre_cache Threads::Threads ${CMAKE_DL_LIBS})
 add_library(gyre_platform ALIAS gyre_native)
 
 # LLVM is opened at run time: from where it was found here, or else wherever the loader finds it.

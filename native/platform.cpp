@@ -14,7 +14,7 @@ CpuOptions platformCpuOptions(std::optional<size_t> threads) {
   const size_t count = threads ? *threads : availableCores();
   if (count > 1) options.workers = makeThreadPool(count);
   options.compiler =
-      llvm::makeCompiler(llvm::hostTarget(), llvm::ObjectCache(llvm::ObjectCache::usualFolder()));
+      llvm::makeCompiler(llvm::hostTarget(), DiskCache(DiskCache::usualFolder("GYRE_CODE_CACHE", "code")));
   return options;
 }
 

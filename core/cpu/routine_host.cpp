@@ -37,7 +37,7 @@ void exactFunction(code::Frame& frame, Opcode opcode, int32_t width) {
 RoutineHost::RoutineHost(const CpuExecutable& executable, std::byte* arena, std::byte** slots, Tapes& tapes)
     : executable_(executable), tapes_(tapes) {
   if (executable.plan.units.empty()) return;
-  for (const Unit& unit : executable.plan.units) words_.resize(std::max(words_.size(), unit.words));
+  words_.resize(executable.plan.mostWords());
   callers_.resize(executable.workers.count() + 1);
   for (Caller& caller : callers_) {
     caller.serve = answer;

@@ -17,6 +17,8 @@ constexpr double kAssumedCalls = 1000, kFewestCalls = 4, kLongestCompiling = 3e8
 struct Estimate {
   double gain = 0;  ///< of one call
   double nodes = 0;
+
+  Estimate& operator+=(const Estimate& other) { return *this = {gain + other.gain, nodes + other.nodes}; }
 };
 
 Estimate estimateOf(const Graph& graph, const Liveness& live, RegionId region);
@@ -29,10 +31,7 @@ Estimate estimateOf(const Graph& graph, const Liveness& live, const Node& node) 
     return {kGainPerStep + kGainPerElement * elements, 1};
   }
   Estimate all{kGainPerStep, 1};
-  for (const RegionId region : node.regions) {
-    const Estimate inner = estimateOf(graph, live, region);
-    all = {all.gain + inner.gain, all.nodes + inner.nodes};
-  }
+  for (const RegionId region : node.regions) all += estimateOf(graph, live, region);
   if (node.kind() == OpKind::loop || node.kind() == OpKind::elementLoop) {
     const LoopView loop(graph, node);
     const Tensor* limit =
@@ -45,8 +44,7 @@ Estimate estimateOf(const Graph& graph, const Liveness& live, const Node& node) 
 Estimate estimateOf(const Graph& graph, const Liveness& live, RegionId region) {
   Estimate all;
   for (const NodeId id : graph.regions[region].nodes) {
-    const Estimate own = live.needs(id) ? estimateOf(graph, live, graph.nodes[id]) : Estimate{};
-    all = {all.gain + own.gain, all.nodes + own.nodes};
+    if (live.needs(id)) all += estimateOf(graph, live, graph.nodes[id]);
   }
   return all;
 }
@@ -67,8 +65,11 @@ std::unordered_set<RegionId> chooseCompiledRegions(const Graph& graph, const Liv
                                                    const code::Target& target) {
   if (target.startCost == 0) return {kRoot};
   double spent = 0;
+  const auto costOf = [&](const Estimate& estimate) {
+    return target.startCost + target.nodeCost * estimate.nodes;
+  };
   const auto pays = [&](const Estimate& estimate) {
-    const double cost = target.startCost + target.nodeCost * estimate.nodes;
+    const double cost = costOf(estimate);
     const bool isWorthIt =
         estimate.gain * (spent + cost <= kLongestCompiling ? kAssumedCalls : kFewestCalls) >= cost;
     if (isWorthIt) spent += target.nodeCost * estimate.nodes;
@@ -76,20 +77,21 @@ std::unordered_set<RegionId> chooseCompiledRegions(const Graph& graph, const Liv
   };
 
   std::vector<std::pair<Estimate, RegionId>> loops;
-  Estimate outside;
+  Estimate whole, outside;
   for (const NodeId id : graph.root().nodes) {
     const Node& node = graph.nodes[id];
     if (!live.needs(id)) continue;
     const Estimate own = estimateOf(graph, live, node);
-    if (node.kind() == OpKind::loop) loops.emplace_back(own, node.regions[0]);
-    outside = {outside.gain + own.gain, outside.nodes + own.nodes};
+    whole += own;
+    if (node.kind() == OpKind::loop) {
+      loops.emplace_back(own, node.regions[0]);
+    } else {
+      outside += own;
+    }
   }
-  const Estimate whole = outside;
-  for (const auto& [estimate, body] : loops)
-    outside = {outside.gain - estimate.gain, outside.nodes - estimate.nodes};
   // Work outside the loops pays for itself, or is not compiled.
-  if (!isOneSimpleStep(graph, live, outside) &&
-      outside.gain * kAssumedCalls >= target.startCost + target.nodeCost * outside.nodes && pays(whole)) {
+  if (!isOneSimpleStep(graph, live, outside) && outside.gain * kAssumedCalls >= costOf(outside) &&
+      pays(whole)) {
     return {kRoot};
   }
 

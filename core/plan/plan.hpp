@@ -1,6 +1,7 @@
 // A plan is a flat program with jumps, over one arena, for one set of input shapes. It never changes.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -139,6 +140,13 @@ struct Plan {
   std::vector<Port> outputs;
   /// In the order of Graph::variables.
   std::vector<VariableUse> variables;
+
+  /// The most words that one of its units keeps.
+  size_t mostWords() const {
+    size_t most = 0;
+    for (const Unit& unit : units) most = std::max(most, unit.words);
+    return most;
+  }
 };
 
 /// For a branch, which is a Jump with a condition: where its second side ends, if it has one. The last step

@@ -135,9 +135,7 @@ bool Executor::launchTimed(size_t step, int64_t& budget) {
   const Task& task = *std::get_if<Task>(&steps_[step].action);
   StepProfile& profile = states_[step].profile;
   int64_t elements = steps_[step].elements;
-  if (const int64_t capacity = task.lanes ? leadingSizeOf(task.work).value_or(0) : 0; capacity > 0) {
-    elements = elements / capacity * session_.readInteger(*task.lanes);
-  }
+  if (task.lanes) elements = perLane(elements, laneCapacityOf(task.work)) * session_.readInteger(*task.lanes);
   const double start = clock_();
   const bool done = session_.launch(step, budget);
   session_.synchronise();

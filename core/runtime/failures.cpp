@@ -1,6 +1,14 @@
 #include "runtime/failures.hpp"
 
 namespace gyre::core {
+namespace {
+
+std::string messageIn(const char* op, const Error& error) {
+  const std::string prefix = text(op, ": ");
+  return std::string_view(error.what()).starts_with(prefix) ? error.what() : prefix + error.what();
+}
+
+}  // namespace
 
 void failIndex(const Indexing& work, int64_t index) {
   if (work.window == 1) {
@@ -44,12 +52,11 @@ void failRaggedTapes(int64_t length, int64_t otherLength) {
 }
 
 std::string messageIn(const Step& step, const Error& error) {
-  const std::string prefix = step.ops.empty() ? "" : text(step.ops[0], ": ");
-  return std::string_view(error.what()).starts_with(prefix) ? error.what() : prefix + error.what();
+  return step.ops.empty() ? error.what() : messageIn(step.ops[0], error);
 }
 
 void failIn(const Step& step, const Error& error) { fail(error.code(), messageIn(step, error)); }
 
-void failIn(const char* op, const Error& error) { failIn(Step{{}, {op}}, error); }
+void failIn(const char* op, const Error& error) { fail(error.code(), messageIn(op, error)); }
 
 }  // namespace gyre::core

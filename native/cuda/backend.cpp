@@ -30,7 +30,7 @@ cudaDataType libraryTypeOf(DType dtype) {
 Backend::Backend(const Options& options, int capability)
     : options(options),
       gpu(*options.api),
-      compiler(options.api->nvrtc(), capability, options.cacheFolder),
+      compiler(options.api->nvrtc(), capability, DiskCache(options.cacheFolder)),
       workArea(gpu),
       fftPlans(gpu, workArea, options.fftPlanBytes) {
   gpu.releaseCaches = [this] { fftPlans.clear(); };

@@ -23,7 +23,7 @@ inline constexpr PlanOptions kPlanOptions{.swapBuffers = false, .tileBytes = 0, 
 
 struct Options {
   const Api* api = &installedApi();
-  std::filesystem::path cacheFolder = defaultCacheFolder();
+  std::filesystem::path cacheFolder = DiskCache::usualFolder("GYRE_CUDA_CACHE", "kernels");
   uint64_t fftPlanBytes = 256 << 20;
   PlanOptions plan = kPlanOptions;
   /// Off, the executor drives every loop that is not one kernel.

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <fstream>
-#include <iterator>
-#include <random>
+#include <memory>
 #include <vector>
 
 #include "base/error.hpp"
@@ -13,63 +10,13 @@
 namespace gyre::core::cuda {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// Without contraction, arithmetic gives the CPU's bits.
 constexpr std::array kOptions{"--fmad=false", "--std=c++17"};
-constexpr const char* kExtension = ".gyre-kernels";
-constexpr size_t kDigestLength = 16;
-
-/// A file holds its whole key, the image's digest, and the image. Empty unless the first two are right.
-std::string readImage(const fs::path& path, const std::string& key) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  if (error || size <= key.size() + kDigestLength) return {};
-  std::string contents(size, '\0');
-  std::ifstream(path, std::ios::binary).read(contents.data(), static_cast<std::streamsize>(size));
-  std::string image = contents.substr(key.size() + kDigestLength);
-  if (!contents.starts_with(key + digestOf(image))) return {};
-  fs::last_write_time(path, fs::file_time_type::clock::now(), error);
-  return image;
-}
-
-void removeOldest(const fs::path& folder, uint64_t mostBytes) {
-  std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().extension() != kExtension) continue;
-    std::error_code gone;
-    const uint64_t size = entry->file_size(gone);
-    if (!gone) files.emplace_back(entry->last_write_time(gone), size, entry->path());
-  }
-  std::sort(files.rbegin(), files.rend());
-  uint64_t total = 0;
-  for (const auto& [time, size, path] : files) {
-    if ((total += size) > mostBytes) fs::remove(path, error);
-  }
-}
 
 }  // namespace
 
-fs::path defaultCacheFolder() {
-  if (const char* folder = std::getenv("GYRE_CUDA_CACHE")) return folder;
-  if (const char* folder = std::getenv("XDG_CACHE_HOME"); folder != nullptr && *folder == '/') {
-    return fs::path(folder) / "gyre/kernels";
-  }
-  const char* home = std::getenv("HOME");
-  return home == nullptr || *home == '\0' ? fs::path() : fs::path(home) / ".cache/gyre/kernels";
-}
-
-std::string digestOf(std::string_view bytes) {
-  unsigned long long hash = 0xCBF29CE484222325;  // FNV-1a
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  std::array<char, kDigestLength + 1> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016llx", hash);
-  return digits.data();
-}
-
-Compiler::Compiler(const Nvrtc& nvrtc, int capability, fs::path cacheFolder, uint64_t cacheBytes)
-    : nvrtc_(nvrtc), folder_(std::move(cacheFolder)), cacheBytes_(cacheBytes) {
+Compiler::Compiler(const Nvrtc& nvrtc, int capability, DiskCache cache)
+    : nvrtc_(nvrtc), cache_(std::move(cache)) {
   int count = 0;
   check(nvrtc, nvrtc.architectureCount(&count), "nvrtcGetNumSupportedArchs");
   std::vector<int> supported(static_cast<size_t>(count));
@@ -90,15 +37,10 @@ Compiler::Compiler(const Nvrtc& nvrtc, int capability, fs::path cacheFolder, uin
 }
 
 std::string Compiler::compile(const std::string& source) const {
-  if (folder_.empty()) return run(source);
   const std::string key = text(configuration_, " ", source.size(), "\n", source);
-  const fs::path path = folder_ / (digestOf(key) + kExtension);
-  std::string image = readImage(path, key);
-  if (image.empty()) {
-    image = run(source);
-    store(path, key + digestOf(image) + image);
-  }
-  return image;
+  std::optional<std::string> image = cache_.find(key);
+  if (!image) cache_.keep(key, image.emplace(run(source)));
+  return *image;
 }
 
 std::string Compiler::run(const std::string& source) const {
@@ -125,19 +67,6 @@ std::string Compiler::run(const std::string& source) const {
   check(nvrtc_, status, "nvrtcCompileProgram");
   return native_ ? fetch(nvrtc_.cubinSize, nvrtc_.cubin, "nvrtcGetCUBIN")
                  : fetch(nvrtc_.ptxSize, nvrtc_.ptx, "nvrtcGetPTX");
-}
-
-void Compiler::store(const fs::path& path, const std::string& contents) const {
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  // Other processes see either no file or all of it.
-  const fs::path partial = folder_ / text(path.stem().string(), "-", std::random_device()(), kExtension);
-  std::ofstream file(partial, std::ios::binary);
-  file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
-  file.close();
-  if (file) fs::rename(partial, path, error);
-  fs::remove(partial, error);
-  removeOldest(folder_, cacheBytes_);
 }
 
 }  // namespace gyre::core::cuda

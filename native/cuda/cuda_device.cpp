@@ -42,7 +42,7 @@ class PlanningDevice final : public Device {
 
 /// cuBLAS and cuSOLVER are large, and are opened only by the runs that need them.
 void checkToolkit(const Api& api, int capability) {
-  const Compiler compiler(api.nvrtc(), capability, {});
+  const Compiler compiler(api.nvrtc(), capability, DiskCache(""));
   api.cufft();
 }
 

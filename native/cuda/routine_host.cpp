@@ -3,15 +3,6 @@
 #include <cstddef>
 
 namespace gyre::core::cuda {
-namespace {
-
-size_t mostWordsOf(const Plan& plan) {
-  size_t most = 0;
-  for (const Unit& unit : plan.units) most = std::max(most, unit.words);
-  return most;
-}
-
-}  // namespace
 
 RoutineHost::RoutineHost(const CudaExecutable& executable, StatusRecord& status, Pointer arena,
                          const std::vector<Pointer>& slots)
@@ -20,7 +11,7 @@ RoutineHost::RoutineHost(const CudaExecutable& executable, StatusRecord& status,
       gpu_(executable.backend.gpu),
       status_(status),
       arena_(arena),
-      fetchedWords_(mostWordsOf(plan_)),
+      fetchedWords_(plan_.mostWords()),
       slots_(gpu_, slots.size() * sizeof(Pointer)),
       words_(gpu_, fetchedWords_.size() * sizeof(uint32_t)) {
   gpu_.upload(slots_.data(), slots.data(), slots_.size());

@@ -72,7 +72,7 @@ class LinkedObject final : public code::Module {
 
 class OrcCompiler final : public code::Compiler {
  public:
-  OrcCompiler(const code::Target& target, ObjectCache cache) : target_(target), cache_(std::move(cache)) {}
+  OrcCompiler(const code::Target& target, DiskCache cache) : target_(target), cache_(std::move(cache)) {}
 
   code::Target target() const override { return target_; }
 
@@ -89,7 +89,7 @@ class OrcCompiler final : public code::Compiler {
 
  private:
   code::Target target_;
-  ObjectCache cache_;
+  DiskCache cache_;
 };
 
 }  // namespace
@@ -105,7 +105,7 @@ code::Target hostTarget() {
   return target;
 }
 
-std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target, ObjectCache cache) {
+std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target, DiskCache cache) {
   return std::make_shared<OrcCompiler>(target, std::move(cache));
 }
 

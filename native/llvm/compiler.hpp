@@ -1,8 +1,8 @@
 // Native code for routines, from LLVM's ORC JIT.
 #pragma once
 
+#include "cache/disk_cache.hpp"
 #include "code/compiler.hpp"
-#include "llvm/object_cache.hpp"
 
 namespace gyre::core::llvm {
 
@@ -10,7 +10,7 @@ namespace gyre::core::llvm {
 code::Target hostTarget();
 
 /// LLVM is opened when there is first something to compile.
-std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target, ObjectCache cache);
+std::shared_ptr<const code::Compiler> makeCompiler(const code::Target& target, DiskCache cache);
 
 /// Such as `LLVM 22.1.8 for znver4, with vectors of 64 bytes`. It throws a code::Refusal if LLVM cannot be
 /// used.

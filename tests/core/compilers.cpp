@@ -48,7 +48,7 @@ std::shared_ptr<const code::Compiler> eagerCompiler(int32_t vectorBytes) {
 #ifdef __EMSCRIPTEN__
   return jit::makeCompiler(target);
 #else
-  return llvm::makeCompiler(target, llvm::ObjectCache({}));
+  return llvm::makeCompiler(target, DiskCache(""));
 #endif
 }
 

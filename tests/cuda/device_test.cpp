@@ -133,9 +133,9 @@ class CudaKernelCache : public OnStandIn {
   CudaKernelCache() { std::filesystem::remove_all(folder); }
 
   /// Whether NVRTC was needed.
-  bool compiles(const std::string& source, uint64_t bytes = Compiler::kCacheBytes) {
+  bool compiles(const std::string& source, uint64_t bytes = DiskCache::kUsualBytes) {
     machine.counts = {};
-    EXPECT_EQ(Compiler(stand_in::nvrtc(), 90, folder, bytes).compile(source).c_str(), source);
+    EXPECT_EQ(Compiler(stand_in::nvrtc(), 90, DiskCache(folder, bytes)).compile(source).c_str(), source);
     return machine.counts.compilations == 1;
   }
 

@@ -20,7 +20,7 @@ TEST(Nvrtc, CompilesEveryGeneratedKernelForSm90) {
   // Grouped by a digit of their names, so that a new kernel leaves the other groups in the cache.
   std::map<char, std::string> groups;
   for (const auto& [name, definition] : kernels) groups[name.back()] += definition;
-  const Compiler compiler(installedApi().nvrtc(), 90, stand_in::workFolder() / "sm_90", 32 << 20);
+  const Compiler compiler(installedApi().nvrtc(), 90, DiskCache(stand_in::workFolder() / "sm_90", 32 << 20));
   for (const auto& [digit, definitions] : groups) {
     const std::string cubin = compiler.compile(std::string(prelude()) + definitions);
     EXPECT_TRUE(cubin.starts_with("\177ELF"));
@@ -32,7 +32,7 @@ TEST(Nvrtc, CompilesEveryGeneratedKernelForSm90) {
 
 TEST(Nvrtc, GivesUncontractedPtxForAGpuThatItDoesNotKnow) {
   const std::string ptx =
-      Compiler(installedApi().nvrtc(), 990, {})
+      Compiler(installedApi().nvrtc(), 990, DiskCache(""))
           .compile(sourceWith(
               "*as<float>(a.to) = as<float>(a.from)[0] * as<float>(a.from)[1] + as<float>(a.from)[2];"));
   EXPECT_NE(ptx.find("mul.rn.f32"), std::string::npos);
@@ -40,9 +40,9 @@ TEST(Nvrtc, GivesUncontractedPtxForAGpuThatItDoesNotKnow) {
 }
 
 TEST(Nvrtc, RefusesAGpuThatIsTooOldAndShowsItsLog) {
-  EXPECT_THROW(Compiler(installedApi().nvrtc(), 30, {}), Error);
+  EXPECT_THROW(Compiler(installedApi().nvrtc(), 30, DiskCache("")), Error);
   try {
-    Compiler(installedApi().nvrtc(), 90, {}).compile(sourceWith("unheardOf();"));
+    Compiler(installedApi().nvrtc(), 90, DiskCache("")).compile(sourceWith("unheardOf();"));
     ADD_FAILURE();
   } catch (const Error& error) {
     EXPECT_NE(std::string(error.what()).find("unheardOf"), std::string::npos);

@@ -1,13 +1,13 @@
 #ifndef __EMSCRIPTEN__
 
-#include "llvm/object_cache.hpp"
+#include "cache/disk_cache.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <fstream>
 
-namespace gyre::core::llvm {
+namespace gyre::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -22,7 +22,7 @@ class CodeCache : public ::testing::Test {
 };
 
 TEST_F(CodeCache, GivesBackWhatWasKeptUnderThatKeyInAPrivateFolder) {
-  const ObjectCache cache(folder_);
+  const DiskCache cache(folder_);
   EXPECT_EQ(cache.find("one"), std::nullopt);
   cache.keep("one", "first");
   cache.keep("two", "second");
@@ -33,7 +33,7 @@ TEST_F(CodeCache, GivesBackWhatWasKeptUnderThatKeyInAPrivateFolder) {
 }
 
 TEST_F(CodeCache, IgnoresAFileWithAnyByteChangedOrMissing) {
-  const ObjectCache cache(folder_);
+  const DiskCache cache(folder_);
   cache.keep("key", "object");
   const auto size = static_cast<std::streamoff>(fs::file_size(files()[0]));
   for (std::streamoff place = 0; place < size; ++place) {
@@ -50,7 +50,7 @@ TEST_F(CodeCache, IgnoresAFileWithAnyByteChangedOrMissing) {
 }
 
 TEST_F(CodeCache, TrustsNoFolderThatOthersCanWriteTo) {
-  const ObjectCache cache(folder_);
+  const DiskCache cache(folder_);
   cache.keep("key", "object");
   fs::permissions(folder_, fs::perms::others_write, fs::perm_options::add);
   EXPECT_EQ(cache.find("key"), std::nullopt);
@@ -59,15 +59,15 @@ TEST_F(CodeCache, TrustsNoFolderThatOthersCanWriteTo) {
 }
 
 TEST_F(CodeCache, KeepsToItsSizeAndRemovesOnlyItsOwnFiles) {
-  const ObjectCache cache(folder_, 10'000);
+  const DiskCache cache(folder_, 10'000);
   cache.keep("first", "object");
   std::ofstream(folder_ / "notes.txt") << std::string(20'000, 'x');
   for (int key = 0; key < 300; ++key) cache.keep(std::to_string(key), std::string(1000, 'x'));
-  EXPECT_LT(files().size(), 100U);
+  EXPECT_LE(files().size(), 10U);
   EXPECT_TRUE(fs::exists(folder_ / "notes.txt"));
 }
 
 }  // namespace
-}  // namespace gyre::core::llvm
+}  // namespace gyre::core
 
 #endif
