@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cinttypes>
+#include <cmath>
 #include <cstdio>
-#include <set>
+#include <map>
+
 #include <span>
 
 #include "base/error.hpp"
-#include "base/function_ref.hpp"
 #include "code/frame.hpp"
+#include "llvm/instructions.hpp"
 
 namespace gyre::core::llvm {
 namespace {
@@ -18,16 +20,6 @@ using code::Id;
 using code::Kind;
 using code::kNoId;
 using code::Statement;
-
-/// A value, and its type.
-struct Operand {
-  std::string type, name;
-};
-std::string describe(const Operand& operand) { return operand.type + ' ' + operand.name; }
-
-std::string vectorOf(const std::string& element, int32_t width) {
-  return width == 1 ? element : text("<", width, " x ", element, ">");
-}
 
 /// LLVM takes a vector of any other width apart wherever it passes from one block to another. So values have
 /// spare elements, which hold anything.
@@ -42,77 +34,77 @@ const char* nameOfBits(Kind kind) { return kind == Kind::float64 ? "i64" : "i32"
 bool isSigned(Kind kind) { return kind == Kind::int32 || kind == Kind::address; }
 
 std::string literalOf(Kind kind, double value) {
-  if (!isFloat(kind)) return std::to_string(static_cast<int64_t>(value));
+  if (!isFloat(kind)) return std::to_string(static_cast<int64_t>(kind == Kind::boolean ? -value : value));
   char digits[20];
   std::snprintf(digits, sizeof digits, "0x%016" PRIX64, std::bit_cast<uint64_t>(value));
   return digits;
 }
 
-/// A vector constant, or a scalar.
-Operand listOf(const std::string& element, const std::vector<std::string>& values) {
-  if (values.size() == 1) return {element, values[0]};
-  std::string list;
-  for (const std::string& value : values)
-    list.append(list.empty() ? "<" : ", ").append(element).append(" ").append(value);
-  return {vectorOf(element, static_cast<int32_t>(values.size())), list + ">"};
+/// Whether most of what is compared in vectors is `float64`.
+bool comparesMostlyWide(const code::Routine& routine) {
+  int64_t lead = 0;
+  for (const Statement& statement : routine.statements) {
+    if (statement.width == 1 || !isComparison(statement.opcode)) continue;
+    lead += routine[statement.args[0]].kind == Kind::float64 ? 1 : -1;
+  }
+  return lead > 0;
 }
 
-Operand splatOf(const std::string& element, const std::string& value, int32_t width) {
-  return listOf(element, std::vector(static_cast<size_t>(width), value));
-}
-
-class FunctionPrinter {
+/// Without mask registers, LLVM packs a vector of `i1` into bytes and unpacks it at each use. So there a
+/// vector of bools is a *mask*: integers that are all ones or all zeros, as the processor's comparisons make
+/// them.
+class FunctionPrinter : Instructions {
  public:
   FunctionPrinter(const code::Routine& routine, int32_t vectorBytes, std::string& text,
                   std::set<std::string>& declarations)
-      : routine_(routine),
+      : Instructions(text, declarations),
+        routine_(routine),
         vectorBytes_(vectorBytes),
-        text_(text),
-        declarations_(declarations),
-        values_(routine.statements.size()) {}
+        values_(routine.statements.size()) {
+    if (!hasAvx512()) maskKind_ = comparesMostlyWide(routine) ? Kind::float64 : Kind::float32;
+  }
 
   void print(const std::string& name) {
-    text_ += text("define i32 @", name, "(ptr %frame, i64 %first, i64 %last) #0 {\n");
+    line("define i32 @", name, "(ptr %frame, i64 %first, i64 %last) #0 {");
     for (size_t local = 0; local < routine_.locals.size(); ++local) {
-      const std::string type =
-          vectorOf(nameOf(routine_.locals[local].kind), padded(routine_.locals[local].width));
+      const std::string type = typeOf(routine_.locals[local].kind, routine_.locals[local].width);
       line("%l", local, " = alloca ", type);
       line("store ", type, " zeroinitializer, ptr %l", local);
     }
     for (Id id = 0; id < routine_.size(); ++id) values_[static_cast<size_t>(id)] = print(id);
-    text_ += "ret i32 0\n}\n";
+    line("ret i32 0\n}");
   }
 
  private:
-  template <class... Pieces>
-  void line(const Pieces&... pieces) {
-    text_.append(text(pieces...)).push_back('\n');
+  bool hasAvx512() const { return vectorBytes_ >= 64; }
+  bool isMask(Kind kind, int32_t width) const { return kind == Kind::boolean && width > 1 && maskKind_; }
+  const char* elementOf(Kind kind, int32_t width) const {
+    return isMask(kind, width) ? nameOfBits(maskKind_.value()) : nameOf(kind);
   }
-  template <class... Pieces>
-  Operand make(std::string type, const Pieces&... pieces) {
-    Operand result{std::move(type), "%v" + std::to_string(names_++)};
-    line(result.name, " = ", pieces...);
-    return result;
+  std::string typeOf(Kind kind, int32_t width) const {
+    return vectorOf(elementOf(kind, width), padded(width));
   }
-  Operand convert(const char* instruction, const Operand& a, const std::string& type) {
-    return a.type == type ? a : make(type, instruction, " ", a, " to ", type);
+
+  /// The value of a statement that makes this `i1`, or a vector of them.
+  Operand fromCondition(Id id, const Operand& condition) {
+    const int32_t width = padded(routine_[id].width);
+    if (!isMask(Kind::boolean, width)) return condition;
+    conditions_[id] = condition;
+    // The fence costs nothing, and keeps LLVM from moving logic back to the `i1`s.
+    const Kind kind = maskKind_.value();
+    const std::string bits = typeOf(Kind::boolean, width), floats = typeOf(kind, width);
+    const Operand mask = convert("bitcast", convert("sext", condition, bits), floats);
+    return convert("bitcast", callIntrinsic("arithmetic.fence" + suffixOf(kind, width, ""), floats, {mask}),
+                   bits);
   }
-  Operand select(const Operand& condition, const Operand& a, const Operand& b) {
-    return make(a.type, "select ", condition, ", ", a, ", ", b, ", !unpredictable !1");
+  Operand conditionOf(Id id) {
+    const int32_t width = padded(routine_[id].width);
+    if (!isMask(Kind::boolean, width)) return (*this)[id];
+    const auto known = conditions_.find(id);
+    return known != conditions_.end() ? known->second
+                                      : compare("icmp slt", (*this)[id], {"", "zeroinitializer"}, width);
   }
-  Operand compare(const std::string& predicate, const Operand& a, const Operand& b, int32_t width) {
-    return make(vectorOf("i1", width), predicate, " ", a, ", ", b.name);
-  }
-  Operand callIntrinsic(const std::string& name, const std::string& type,
-                        const std::vector<Operand>& arguments) {
-    std::string types, list;
-    for (const Operand& argument : arguments) {
-      types += (types.empty() ? "" : ", ") + argument.type;
-      list += (list.empty() ? "" : ", ") + describe(argument);
-    }
-    declarations_.insert(text("declare ", type, " @llvm.", name, "(", types, ")\n"));
-    return make(type, "call ", type, " @llvm.", name, "(", list, ")");
-  }
+
   /// How an intrinsic's name spells a type.
   static std::string suffixOf(Kind kind, int32_t width, const char* integer) {
     return (width == 1 ? "." : text(".v", width)) +
@@ -120,30 +112,18 @@ class FunctionPrinter {
   }
   const Operand& operator[](Id id) const { return values_[static_cast<size_t>(id)]; }
 
-  /// `b` may be empty. A negative choice leaves that element undefined.
-  Operand shuffle(const Operand& a, const Operand& b, const std::string& element, int32_t width,
-                  FunctionRef<int32_t(int32_t)> choose) {
-    std::vector<std::string> mask;
-    for (int32_t place = 0; place < width; ++place)
-      mask.push_back(choose(place) < 0 ? "poison" : std::to_string(choose(place)));
-    return make(vectorOf(element, width), "shufflevector ", a, ", ", a.type, " ",
-                b.name.empty() ? "poison" : b.name, ", ", listOf("i32", mask));
-  }
-  Operand resize(const Operand& vector, const std::string& element, int32_t from, int32_t to) {
-    return from == to
-               ? vector
-               : shuffle(vector, {}, element, to, [&](int32_t place) { return place < from ? place : -1; });
-  }
-  /// Without its spare elements.
+  /// Without its spare elements, and never a mask.
   Operand exact(Id id) {
-    return resize((*this)[id], nameOf(routine_[id].kind), padded(routine_[id].width), routine_[id].width);
+    const Statement& statement = routine_[id];
+    return resize(statement.kind == Kind::boolean ? conditionOf(id) : (*this)[id], nameOf(statement.kind),
+                  padded(statement.width), statement.width);
   }
 
   Operand print(Id id) {
     const Statement& statement = routine_[id];
     const auto [a, b, c] = statement.args;
     const int32_t width = padded(statement.width);
-    const std::string type = vectorOf(nameOf(statement.kind), width);
+    const std::string type = typeOf(statement.kind, width);
     switch (statement.action) {
       case Action::constant:
         return {type, literalOf(statement.kind, statement.value())};
@@ -151,7 +131,8 @@ class FunctionPrinter {
         if (statement.subject == 0) return convert("ptrtoint", {"ptr", "%frame"}, type);
         return {type, statement.subject == 1 ? "%first" : "%last"};
       case Action::compute:
-        return compute(statement, type);
+        return isComparison(statement.opcode) ? fromCondition(id, compute(statement, type))
+                                              : compute(statement, type);
       case Action::mulAdd:
         return callIntrinsic("fmuladd" + suffixOf(statement.kind, width, ""), type,
                              {(*this)[a], (*this)[b], (*this)[c]});
@@ -163,8 +144,9 @@ class FunctionPrinter {
       case Action::gather: {
         const Operand raw = resize(statement.action == Action::load ? load(statement) : gather(statement),
                                    nameInMemory(statement.kind), statement.width, width);
-        return statement.kind == Kind::boolean ? compare("icmp ne", raw, {"", "zeroinitializer"}, width)
-                                               : raw;
+        return statement.kind == Kind::boolean
+                   ? fromCondition(id, compare("icmp ne", raw, {"", "zeroinitializer"}, width))
+                   : raw;
       }
       case Action::store:
         return store(statement), Operand{};
@@ -179,7 +161,7 @@ class FunctionPrinter {
                     statement.number, ", ", (*this)[a], ", ", (*this)[b], ")");
       }
       case Action::leave:
-        return line("ret i32 ", statement.number, "\nb", id, ":"), Operand{};
+        return line("ret i32 ", statement.number), startBlock(id), Operand{};
       case Action::loop:
       case Action::when:
       case Action::otherwise:
@@ -205,7 +187,11 @@ class FunctionPrinter {
       line("br label %b", statement.action == Action::otherwise ? statement.subject : id);
     }
     if (statement.action == Action::loop) loops_.push_back(id);
+    startBlock(id);
+  }
+  void startBlock(Id id) {
     line("b", id, ":");
+    conditions_.clear();
   }
 
   /// Whether the side leaves, or asks the host for help.
@@ -230,14 +216,19 @@ class FunctionPrinter {
       return make(type, isFloat(kind) ? onFloats : onIntegers, " ", a, ", ", b.name);
     };
     const auto intrinsic = [&](const std::string& name, std::initializer_list<Operand> arguments) {
-      return callIntrinsic(name + suffixOf(kind, width, nameOf(kind)), type, arguments);
+      return callIntrinsic(name + suffixOf(kind, width, elementOf(kind, width)), type, arguments);
     };
     const auto order = [&](const char* relation) {
       return compare(text(isFloat(kind) ? "fcmp o" : (isSigned(kind) ? "icmp s" : "icmp u"), relation), a, b,
                      width);
     };
-    const auto extreme = [&](const char* name, const char* relation) {
+    const auto extreme = [&](const char* name, const char* relation, const char* orEqual) {
       if (!isFloat(kind)) return intrinsic(text(isSigned(kind) ? "s" : "u", name), {a, b});
+      // Against a number, only the first can be NaN, and one comparison passes it on. Zeros differ though
+      // they are equal.
+      if (const Statement* known = routine_.constantOf(statement.args[1]);
+          known && !std::isnan(known->value()))
+        return select(compare(text("fcmp o", known->value() == 0 ? orEqual : relation), b, a, width), b, a);
       const Operand isFirst = order(relation), ordered = select(isFirst, a, b);
       return select(compare("fcmp uno", a, a, width), a, ordered);
     };
@@ -248,7 +239,7 @@ class FunctionPrinter {
       case Opcode::bitcast:
         return convert("bitcast", a, type);
       case Opcode::select:
-        return select(a, b, (*this)[statement.args[2]]);
+        return select(conditionOf(statement.args[0]), b, (*this)[statement.args[2]]);
       case Opcode::add:
         return binary("add", "fadd");
       case Opcode::sub:
@@ -265,9 +256,9 @@ class FunctionPrinter {
         return isFloat(kind) ? intrinsic("fabs", {a})
                              : (isSigned(kind) ? intrinsic("abs", {a, {"i1", "false"}}) : a);
       case Opcode::minimum:
-        return extreme("min", "lt");
+        return extreme("min", "lt", "le");
       case Opcode::maximum:
-        return extreme("max", "gt");
+        return extreme("max", "gt", "ge");
       case Opcode::sqrt:
         return intrinsic("sqrt", {a});
       case Opcode::floor:
@@ -290,7 +281,8 @@ class FunctionPrinter {
   }
 
   Operand bitwise(const Statement& statement, const Operand& a, const Operand& b) {
-    const char* element = statement.kind == Kind::boolean ? "i1" : nameOfBits(statement.kind);
+    const char* element = statement.kind == Kind::boolean ? elementOf(statement.kind, statement.width)
+                                                          : nameOfBits(statement.kind);
     const int32_t width = padded(statement.width);
     const std::string type = vectorOf(element, width);
     const Operand bits = convert("bitcast", a, type);
@@ -323,7 +315,15 @@ class FunctionPrinter {
     const auto bound = [&](double value) { return splatOf(nameOf(from), literalOf(from, value), width); };
     const auto integer = [&](double value) { return splatOf("i32", literalOf(to, value), width); };
     const double lowest = to == Kind::int32 ? -0x1p31 : 0, past = lowest + 0x1p32;
-    Operand result = convert(to == Kind::int32 ? "fptosi" : "fptoui", a, type);
+    const char* truncation = to == Kind::int32 ? "fptosi" : "fptoui";
+    if (from == Kind::float64) {
+      Operand held = select(compare("fcmp ord", a, a, width), a, bound(0));
+      held = select(compare("fcmp ogt", held, bound(lowest), width), held, bound(lowest));
+      return convert(truncation,
+                     select(compare("fcmp olt", held, bound(past - 1), width), held, bound(past - 1)), type);
+    }
+    // The largest integer is no float32.
+    Operand result = convert(truncation, a, type);
     result = select(compare("fcmp oge", a, bound(past), width), integer(past - 1), result);
     result = select(compare("fcmp ole", a, bound(lowest), width), integer(lowest), result);
     return select(compare("fcmp uno", a, a, width), integer(0), result);
@@ -333,11 +333,17 @@ class FunctionPrinter {
   /// apart.
   Operand assemble(const Statement& statement, const std::string& type) {
     const std::vector<code::Pick>& picks = statement.picks;
-    if (statement.width == 1)
-      return make(type, "extractelement ", (*this)[picks[0].source], ", i32 ", picks[0].element);
+    if (statement.width == 1) {
+      const Id source = picks[0].source;
+      return convert("trunc",
+                     make(elementOf(statement.kind, routine_[source].width), "extractelement ",
+                          (*this)[source], ", i32 ", picks[0].element),
+                     type);
+    }
+    const Kind stored = isMask(statement.kind, statement.width) ? maskKind_.value() : statement.kind;
     const int32_t all = padded(statement.width),
-                  most = std::max(vectorBytes_ / std::max(bytesOf(statement.kind), 4), 2);
-    const char* element = nameOf(statement.kind);
+                  most = std::max(vectorBytes_ / std::max(bytesOf(stored), 4), 2);
+    const char* element = elementOf(statement.kind, statement.width);
     int32_t width = std::min(all, most);
     std::vector<Operand> parts;
     for (int32_t first = 0; first < all; first += width) {
@@ -382,6 +388,7 @@ class FunctionPrinter {
       }
       Operand source = (*this)[each.source];
       const int32_t sourceWidth = routine_[each.source].width;
+      if (sourceWidth == 1) source = convert("sext", source, element);
       if (sourceWidth == 1 && places.size() == 1) {
         result = make(result.type, "insertelement ", result, ", ", source, ", i32 ", places[0]);
       } else {
@@ -420,6 +427,7 @@ class FunctionPrinter {
 
   Operand gather(const Statement& access) {
     const int32_t width = access.width;
+    if (width > 1 && !hasAvx512()) return gatherOneByOne(access);
     const Operand pointers = make(vectorOf("ptr", width), "getelementptr [", access.stride, " x i8], ",
                                   pointerOf(access, 0), ", ", exact(access.args[1]));
     const std::string type = vectorOf(nameInMemory(access.kind), width);
@@ -430,13 +438,38 @@ class FunctionPrinter {
         {pointers, {"i32", text(bytesOf(access.kind))}, splatOf("i1", "true", width), {type, "poison"}});
   }
 
+  /// AVX2's gathers are slow on many processors, and what LLVM writes for them there widens each index first.
+  Operand gatherOneByOne(const Statement& access) {
+    const std::string element = nameInMemory(access.kind);
+    const Operand base = pointerOf(access, 0);
+    Operand result{vectorOf(element, access.width), "poison"};
+    for (int32_t place = 0; place < access.width; ++place) {
+      const Operand index =
+          convert("zext", make("i32", "extractelement ", (*this)[access.args[1]], ", i32 ", place), "i64");
+      const Operand pointer = make("ptr", "getelementptr [", access.stride, " x i8], ", base, ", ", index);
+      result = make(result.type, "insertelement ", result, ", ",
+                    make(element, "load ", element, ", ", pointer), ", i32 ", place);
+    }
+    return result;
+  }
+
   void store(const Statement& access) {
     const std::string element = nameInMemory(access.kind);
+    const Id stored = access.args[1];
     const Operand value =
-        resize(convert("zext", (*this)[access.args[1]], vectorOf(element, padded(access.width))), element,
-               padded(access.width), access.width);
+        resize(convert("zext", access.kind == Kind::boolean ? conditionOf(stored) : (*this)[stored],
+                       vectorOf(element, padded(access.width))),
+               element, padded(access.width), access.width);
     const int32_t bytes = bytesOf(access.kind);
-    if (access.stride == bytes) return line("store ", value, ", ", pointerOf(access, 0), ", align ", bytes);
+    if (access.stride == bytes) {
+      // A choice may keep what was there. LLVM would then mask the store, which takes ten times as long on
+      // some processors.
+      const Opcode opcode = routine_[stored].opcode;
+      const bool isChoice =
+          opcode == Opcode::select || opcode == Opcode::minimum || opcode == Opcode::maximum;
+      return line(isChoice && access.width > 1 ? "store volatile " : "store ", value, ", ",
+                  pointerOf(access, 0), ", align ", bytes);
+    }
     for (int32_t place = 0; place < access.width; ++place) {
       const Operand one = make(element, "extractelement ", value, ", i32 ", place);
       // Otherwise LLVM compares every pair of them, in the hope of merging or reordering some.
@@ -446,11 +479,12 @@ class FunctionPrinter {
 
   const code::Routine& routine_;
   int32_t vectorBytes_;
-  std::string& text_;
-  std::set<std::string>& declarations_;
+  /// The float that is as wide as a mask's elements, if there are masks.
+  std::optional<Kind> maskKind_;
   std::vector<Operand> values_;
+  /// What the masks of the present block were made from.
+  std::map<Id, Operand> conditions_;
   std::vector<Id> loops_;
-  size_t names_ = 0;
 };
 
 }  // namespace

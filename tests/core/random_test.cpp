@@ -15,6 +15,12 @@
 namespace gyre::random {
 namespace {
 
+#ifdef __EMSCRIPTEN__
+constexpr int32_t kOtherVectorBytes = 16;
+#else
+constexpr int32_t kOtherVectorBytes = 64;
+#endif
+
 uint32_t setting(const char* name, uint32_t fallback) {
   const char* text = std::getenv(name);
   return text == nullptr ? fallback : static_cast<uint32_t>(std::stoul(text));
@@ -41,10 +47,11 @@ void expectAgreement(Features features, uint32_t count) {
   const std::string failure =
       firstFailure(devices(), features, setting("GYRE_RANDOM_SEED", 1), scaled(count));
   EXPECT_TRUE(failure.empty()) << failure;
-  // Compiling takes long, so fewer programs get that.
+  // Compiling takes long, so fewer programs get that. Natively, the widest vectors are printed in another
+  // way.
   const std::string compiled =
-      firstFailure({core::testing::compilingDevice(), core::testing::compilingDevice(32)}, features,
-                   setting("GYRE_RANDOM_SEED", 1), scaled(count) / 10);
+      firstFailure({core::testing::compilingDevice(kOtherVectorBytes), core::testing::compilingDevice(32)},
+                   features, setting("GYRE_RANDOM_SEED", 1), scaled(count) / 10);
   EXPECT_TRUE(compiled.empty()) << compiled;
 }
 

@@ -60,8 +60,12 @@ code::Routine routineOf(const Kernel& kernel, int32_t width) {
 
 class CompiledKernel final : public KernelRunner {
  public:
+  /// Natively, bools are held in one way for the widest vectors and in another for the rest. Each gets half
+  /// the kernels.
   CompiledKernel(const Kernel& kernel, int32_t width)
-      : kernel_(kernel), width_(width), module_(eagerCompiler()->compile({routineOf(kernel, width)})) {}
+      : kernel_(kernel),
+        width_(width),
+        module_(eagerCompiler(kernel.code.size() % 2 == 0 ? 32 : 64)->compile({routineOf(kernel, width)})) {}
 
   size_t scratchBytes(size_t /*workers*/) const override { return 0; }
 
