@@ -105,19 +105,28 @@ HWY_INLINE V powerOfTwo(V k) {
   return (k + (Format<V>::kWhole + Format<V>::kBias)).template shiftLeft<Format<V>::kFractionBits>();
 }
 
-/// In two factors, so that it overflows and underflows as it should.
+/// Adding this rounds an exponent, and leaves the sum of two biased halves of it in the low bits.
 template <class V>
-HWY_INLINE V timesPowerOfTwo(V x, V k) {
-  const V half = nearestInteger(k * 0.5);
-  return x * powerOfTwo(half) * powerOfTwo(k - half);
+inline constexpr double kExponentRounder = Format<V>::kRounder + 2 * Format<V>::kBias;
+
+/// In two factors, so that it overflows and underflows as it should. `marked` is the exponent plus that
+/// rounder.
+template <class V>
+HWY_INLINE V timesPowerOfTwo(V x, V marked) {
+  constexpr int kHalving = Format<V>::kFractionBits - 1;
+  return x * (marked.template shiftLeft<kHalving>() & kInfinity) *
+         ((marked + 1).template shiftLeft<kHalving>() & kInfinity);
 }
 
 /// e^x is (1 + rest) 2^exponent.
 template <class V>
 struct Exponential {
-  V exponent, rest;
+  V marked, exponent, rest;
 
-  HWY_INLINE explicit Exponential(V x) : exponent(nearestInteger(x * std::numbers::log2e)), rest(x) {
+  HWY_INLINE explicit Exponential(V x)
+      : marked(x * std::numbers::log2e + kExponentRounder<V>),
+        exponent(marked - kExponentRounder<V>),
+        rest(x) {
     using F = Format<V>;
     const V r = (x - exponent * F::kLn2[0]) - exponent * F::kLn2[1];
     rest = r + (r * r) * polynomial(r, F::kExp);
@@ -128,8 +137,8 @@ struct Exponential {
 template <int kShift = 0, class V>
 HWY_INLINE V exp(V x) {
   const Exponential<V> e(clamp(x, -Format<V>::kExpLimit, Format<V>::kExpLimit));
-  if constexpr (kShift == 0) return timesPowerOfTwo(e.rest + 1, e.exponent);
-  return timesPowerOfTwo(e.rest + 1, e.exponent + kShift);
+  if constexpr (kShift == 0) return timesPowerOfTwo(e.rest + 1, e.marked);
+  return timesPowerOfTwo(e.rest + 1, e.marked + kShift);
 }
 
 /// Beyond this, 1 and e^-x vanish beside each other in either precision.
@@ -254,7 +263,7 @@ HWY_INLINE V precisePower(V x, V y) {
   const Sum<V> r = exactSum(t - k * F::kLn2[0], tLow - k * F::kLn2[1]);
   const Sum<V> linear = exactSum(V(1), r.high);
   const V rest = (r.high * r.high) * polynomial(r.high, F::kExp) + (linear.low + r.low * linear.high);
-  return timesPowerOfTwo(linear.high + rest, k);
+  return timesPowerOfTwo(linear.high + rest, k + kExponentRounder<V>);
 }
 
 /// V is double in both precisions. With `kSingle` the result is only good enough to be rounded to a float.

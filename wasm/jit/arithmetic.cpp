@@ -154,6 +154,15 @@ class ArithmeticPrinter {
   }
 
   void pushSelection(Push push) {
+    // The larger or the smaller of two floats, as a formula clamps.
+    if (const code::Statement& test = routine_[a_]; test.opcode == Opcode::less && isFloat(statement_.kind)) {
+      const bool isLarger = test.args[0] == c_ && test.args[1] == b_;
+      if (isLarger || (test.args[0] == b_ && test.args[1] == c_)) {
+        push(c_), push(b_);
+        code_.op(*directOf(isLarger ? Opcode::maximum : Opcode::minimum).simd[columnOf(statement_.kind)]);
+        return;
+      }
+    }
     const auto isZero = [&](Id id) {
       return routine_.constantOf(id) != nullptr && routine_.constantOf(id)->number == 0;
     };
