@@ -49,9 +49,9 @@ for (const [name, graph] of Object.entries(graphs)) {
   });
   for (const [side, planner] of Object.entries(planners)) {
     const [small, large] = saved.map(({ bytes, nodes }) => planner(bytes, nodes));
-    // The large graph takes seconds, so it is planned once, between plannings of the small one.
-    const [before, seconds, after] = [Math.min(small(), small()), large(), small()];
-    const peerSeconds = Math.min(before, after);
+    // The large graph takes seconds, so each size has only three turns.
+    const turns = Array.from({ length: 3 }, () => [small(), large()]);
+    const [peerSeconds, seconds] = [0, 1].map((size) => Math.min(...turns.map((turn) => turn[size])));
     report.add({
       workload: `${name}, ${count(LARGE)}, ${side}`,
       seconds,
