@@ -31,7 +31,9 @@ std::optional<Traversal> traversalOfStep(const Signature& use, const Work& work)
 }  // namespace
 
 std::optional<Traversal> traversalOf(const Graph& graph, const Node& node) {
-  if (node.kind() != OpKind::primitive || node.outputs.size() != 1 || node.op == &kVersioned) return {};
+  if (node.kind() != OpKind::primitive || node.outputs.size() != 1 || node.op == &kVersioned ||
+      node.op == &kPacked)
+    return {};
   const auto isEmpty = [&](Value value) { return graph.type(value).elements() == 0; };
   if (isEmpty(node.outputs[0]) || std::any_of(node.operands.begin(), node.operands.end(), isEmpty)) return {};
 

@@ -109,7 +109,15 @@ Id Builder::simplifyIntegers(const Statement& statement, Range& range) {
     case Opcode::floorDiv:
       return isExactly(second, 1) ? a : kNoId;
     case Opcode::mod:
-      return first.low >= 0 && first.high < second.low ? a : kNoId;
+      if (first.low >= 0 && first.high < second.low) return a;
+      // A loop's own index has no sign to mind, and soon leaves the first period for good.
+      if (statement.kind == Kind::int32 && statement.width == 1 && first.low >= 0 &&
+          second.low == second.high && second.low > 0 && first.high >= 4 * second.low) {
+        const Id periods = op(Opcode::floorDiv, cast(a, Kind::uint32), cast(b, Kind::uint32));
+        const Id rest = op(Opcode::sub, a, op(Opcode::mul, cast(periods, Kind::int32), b));
+        return assume(rest, range), rest;
+      }
+      return kNoId;
     case Opcode::minimum:
       return first.high <= second.low ? a : (second.high <= first.low ? b : kNoId);
     case Opcode::maximum:

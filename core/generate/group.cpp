@@ -85,9 +85,7 @@ void GroupWriter::arrange(const Unrolling& unrolling) {
   sketch.onlyReduces = std::all_of(jobs_.begin(), jobs_.end(), [](const Job& job) {
     return job.isTotal || (!job.output && job.traversal.kind != Traversal::Kind::gather);
   });
-  const Effort effort = effortOf(Builder(writer.code).finish());
-  sketch.operations = effort.operations;
-  sketch.elementBytes = effort.elementBytes;
+  sketch.effort = effortOf(Builder(writer.code).finish());
   tiling_ = chooseTiling(mergeLoops(std::move(loops), sketch), sketch, target_);
 }
 

@@ -8,6 +8,8 @@
 namespace gyre::core::code {
 namespace {
 
+constexpr double kShortTrip = 100;
+
 /// Calls `visit` with each index of a small tensor.
 void forEachIndex(const Shape& shape, FunctionRef<void(const Indices&)> visit) {
   forEachEntry(shape, axisRange(0, shape.rank()), Indices(shape.size()), visit);
@@ -197,7 +199,8 @@ RoutineWork writeLaneLoop(const Graph& graph, const Liveness& live, const LoopVi
                                     [](const Statement& statement) { return isFunction(statement.opcode); });
 
   const int64_t capacity = loop.limit.type.elements();
-  const int32_t together = std::min(interleavingFor(effort.operations, target), 2);
+  // The more lanes go together, the more trips are made for those that have finished.
+  const int32_t together = std::min(interleavingFor(effort, target), effort.operations > kShortTrip ? 4 : 2);
   Writer writer(target, loop.sizes);
   Builder& code = writer.code;
   Pieces pieces{capacity,

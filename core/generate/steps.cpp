@@ -5,7 +5,7 @@
 namespace gyre::core::code {
 namespace {
 
-constexpr int64_t kMostCopies = 16;
+constexpr int64_t kMostCopies = 16, kLongestShortWindow = 1;
 /// A longer row takes far longer to move than a call does.
 constexpr int64_t kLongestTapeRow = 1024;
 constexpr int64_t kLargestUnrolledMatrix = 6;
@@ -39,14 +39,23 @@ void write(const ScatterWork& work, StepWriter& step) {
   };
   const auto positionsPerLane =
       work.batch.shape.empty() ? std::optional(perLane(work.positions, work.leading)) : std::nullopt;
+  // With little to move for each index, a vector of them is checked at once. A dead lane's index is no fault.
+  const bool checksVectors =
+      work.outer * run <= kLongestShortWindow && work.positions > kMostCopies && !step.operands.lanes;
+  const int32_t together = checksVectors ? std::min(step.writer.target.widthFor(4), 8) : 1;
+  if (checksVectors) step.keepLoops();
   step.forEachEntry(work.batch, 1, [&](const Indices& entries, int32_t) {
-    step.forEach(work.positions, 1, positionsPerLane, [&](const Index& position, int32_t) {
-      const Id index = step.read(1, entries[1] * work.positions + position).re;
-      const Index start = step.writer.checkedIndex(index, work, step.operands.op, kNoId, Memory::changing);
-      step.forEach(work.outer, 1, {}, [&](const Index& line, int32_t) {
-        writeWindow(((entries.back() * work.outer + line) * work.length + start) * work.inner,
-                    ((entries[2] * work.outer + line) * work.positions + position) * run);
-      });
+    step.forEach(work.positions, together, positionsPerLane, [&](const Index& positions, int32_t count) {
+      const Id indices = step.read(1, entries[1] * work.positions + positions, count).re;
+      const Index starts = step.writer.checkedIndex(indices, work, step.operands.op, kNoId, Memory::changing);
+      for (int32_t place = 0; place < count; ++place) {
+        const Index start = step.writer.slice(starts, place, 1),
+                    position = step.writer.slice(positions, place, 1);
+        step.forEach(work.outer, 1, {}, [&](const Index& line, int32_t) {
+          writeWindow(((entries.back() * work.outer + line) * work.length + start) * work.inner,
+                      ((entries[2] * work.outer + line) * work.positions + position) * run);
+        });
+      }
     });
   });
 }

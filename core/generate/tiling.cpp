@@ -17,18 +17,18 @@ constexpr double kShortBody = 24;
 class Chooser {
  public:
   Chooser(std::vector<Loop> loops, const Sketch& sketch, const Target& target)
-      : sketch_(sketch), target_(target), width_(target.widthFor(sketch.elementBytes)) {
+      : sketch_(sketch), target_(target), width_(target.widthFor(sketch.effort.elementBytes)) {
     std::stable_partition(loops.begin(), loops.end(), [](const Loop& loop) { return !loop.isReduced; });
     tiling_.loops = std::move(loops);
     findDependences();
   }
 
   Tiling choose() {
-    double least = sketch_.operations;
+    double least = sketch_.effort.operations;
     for (size_t loop = 0; width_ > 1 && loop < loops().size(); ++loop) {
       // Ties go to the inner loop, which is kinder to the cache.
       const double cost = costAlong(loop) * (1 - 0.01 * static_cast<double>(loops()[loop].axis));
-      if (cost >= 0.9 * sketch_.operations || cost >= least) continue;
+      if (cost >= 0.9 * sketch_.effort.operations || cost >= least) continue;
       least = cost;
       tiling_.vector = loop;
     }
@@ -36,7 +36,7 @@ class Chooser {
     for (const Loop& loop : loops()) tiling_.time *= static_cast<double>(loop.pieces.size);
     if (tiling_.vector) choosePieces(loops()[*tiling_.vector]);
 
-    double operations = sketch_.operations;
+    double operations = sketch_.effort.operations;
     for (size_t loop = 0; loop < loops().size(); ++loop)
       operations *=
           std::ceil(static_cast<double>(loops()[loop].pieces.size) / (loop == tiling_.vector ? width_ : 1));
@@ -97,7 +97,7 @@ class Chooser {
   double costAlong(size_t loop) {
     const auto size = static_cast<double>(loops()[loop].pieces.size);
     const double filled = size / std::ceil(size / width_);
-    double cost = sketch_.operations;
+    double cost = sketch_.effort.operations;
     for (const Access& access : joined(sketch_.survey.loads, sketch_.stores))
       cost += penaltyOf(access, loop, filled);
     cost /= filled;
@@ -113,8 +113,8 @@ class Chooser {
     const bool isScattered = std::any_of(accesses.begin(), accesses.end(), [&](const Access& access) {
       return penaltyOf(access, *tiling_.vector, width_) > width_ / 2.0;
     });
-    int32_t together = isScattered ? 1 : interleavingFor(sketch_.operations, target_);
-    const bool isShort = sketch_.operations <= kShortBody && !isScattered;
+    int32_t together = isScattered ? 1 : interleavingFor(sketch_.effort, target_);
+    const bool isShort = sketch_.effort.operations <= kShortBody && !isScattered;
     if (sketch_.totals > 0 && isShort) together = sketch_.totals <= 2 ? 4 : 2;
     if (sketch_.totals > 0 && isShort && (sketch_.isProduct || loop.isReduced)) chooseRows(together, vectors);
 
@@ -183,10 +183,15 @@ class Chooser {
 
 }  // namespace
 
-int32_t interleavingFor(double operations, const Target& target) {
-  constexpr double kLongestRepeated = 300;
-  if (operations > kLongestRepeated || target.vectorBytes == 0) return 1;
-  return operations <= kShortBody && target.vectorBytes <= 16 ? 4 : 2;
+int32_t interleavingFor(const Effort& effort, const Target& target) {
+  // The processor overlaps short chains by itself. Each further vector is more code to compile.
+  constexpr double kLongChain = 28, kLongestUnspilled = 100, kLongestRepeated = 300, kLongestDoubled = 1000;
+  if (target.vectorBytes == 0) return 1;
+  const bool waits = effort.chain >= kLongChain && target.vectorBytes <= 32;
+  if (effort.operations > kLongestRepeated) return waits && effort.operations <= kLongestDoubled ? 2 : 1;
+  // An engine does not reorder instructions to save registers.
+  if (target.vectorBytes <= 16) return effort.operations <= (waits ? kLongestUnspilled : kShortBody) ? 4 : 2;
+  return waits ? 4 : 2;
 }
 
 std::vector<Loop> mergeLoops(std::vector<Loop> loops, const Sketch& sketch) {

@@ -18,9 +18,8 @@ struct Sketch {
   std::vector<Id> unknowns;
   Survey survey;
   std::vector<Access> stores;
-  double operations = 0;
-  int64_t elementBytes = 4;  ///< of most of its arithmetic
-  int64_t totals = 0;        ///< the real numbers that its reductions keep
+  Effort effort;
+  int64_t totals = 0;  ///< the real numbers that its reductions keep
   bool isProduct = false;
   bool onlyReduces = false;  ///< it stores nothing but totals, and checks no index
 };
@@ -41,8 +40,8 @@ struct Tiling {
 std::vector<Loop> mergeLoops(std::vector<Loop> loops, const Sketch& sketch);
 Tiling chooseTiling(std::vector<Loop> loops, const Sketch& sketch, const Target& target);
 
-/// How many of the target's vectors code of this length should work on at once, so that one does not wait for
+/// How many of the target's vectors code of this kind should work on at once, so that one does not wait for
 /// another's results.
-int32_t interleavingFor(double operations, const Target& target);
+int32_t interleavingFor(const Effort& effort, const Target& target);
 
 }  // namespace gyre::core::code

@@ -35,18 +35,17 @@ Element Totals::identity() const {
 Element Totals::better(Element a, Element b, bool isInOrder) const {
   using enum Opcode;
   // A NaN is better than any number.
-  const auto beats = [&](Id x, Id y) {
-    const Id isNoBetter =
-        reduction_ == Reduction::maximum ? code_.op(lessEqual, x, y) : code_.op(lessEqual, y, x);
-    const Id isBetter = code_.op(bitNot, isNoBetter);
-    return isInexact(dtype_) ? code_.op(bitAnd, isBetter, code_.op(equal, y, y)) : isBetter;
+  const auto isAsGood = [&](Id x, Id y) {
+    const Id inOrder =
+        reduction_ == Reduction::maximum ? code_.op(lessEqual, y, x) : code_.op(lessEqual, x, y);
+    return isInexact(dtype_) ? code_.op(bitOr, inOrder, code_.op(notEqual, x, x)) : inOrder;
   };
-  Id takesSecond = beats(b.re, a.re);
+  Id keepsFirst = isAsGood(a.re, b.re);
   if (!isInOrder) {
-    const Id winsTie = code_.op(bitAnd, code_.op(bitNot, beats(a.re, b.re)), code_.op(less, b.im, a.im));
-    takesSecond = code_.op(bitOr, takesSecond, winsTie);
+    const Id losesTie = code_.op(bitAnd, isAsGood(b.re, a.re), code_.op(less, b.im, a.im));
+    keepsFirst = code_.op(bitAnd, keepsFirst, code_.op(bitNot, losesTie));
   }
-  return {code_.op(select, takesSecond, b.re, a.re), code_.op(select, takesSecond, b.im, a.im)};
+  return {code_.op(select, keepsFirst, a.re, b.re), code_.op(select, keepsFirst, a.im, b.im)};
 }
 
 Element Totals::merge(Element a, Element b) const {

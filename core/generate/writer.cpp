@@ -23,12 +23,16 @@ double operationsOf(const Statement& statement) {
 }  // namespace
 
 Effort effortOf(const Routine& routine) {
-  double all = 0, wide = 0;
+  double all = 0, wide = 0, longest = 0;
+  std::vector<double> chains;
   for (const Statement& statement : routine.statements) {
+    double before = 0;
+    statement.forEachUse([&](Id use) { before = std::max(before, chains[static_cast<size_t>(use)]); });
+    longest = std::max(longest, chains.emplace_back(before + operationsOf(statement)));
     all += operationsOf(statement);
     wide += statement.kind == Kind::float64 ? operationsOf(statement) : 0;
   }
-  return {std::max(all, 1.0), 3 * wide > all ? 8 : 4};
+  return {std::max(all, 1.0), longest, 3 * wide > all ? 8 : 4};
 }
 
 int32_t Writer::addMemory(Id base, uint64_t bytes) {
@@ -226,8 +230,9 @@ Index Writer::checkedIndex(Id index, const Indexing& work, const char* op, Id li
   const int64_t last = work.length - work.window;
   const auto number = [&](int64_t value) { return code.constant(Kind::uint32, static_cast<double>(value)); };
   const Id bits = code.cast(index, Kind::uint32);
-  Id start = code.op(Opcode::select, code.op(less, index, code.like(index, 0)),
-                     code.op(add, bits, number(work.length)), bits);
+  // Adding the length makes a smaller uint32 only of a negative index that is in range.
+  Id start =
+      code.rangeOf(index).low >= 0 ? bits : code.op(minimum, bits, code.op(add, bits, number(work.length)));
   if (live != kNoId) start = code.op(Opcode::select, live, start, number(0));
 
   // Equal checks share a site, so that they merge.

@@ -108,6 +108,7 @@ class Writer {
 /// What a routine with no loops takes for one element.
 struct Effort {
   double operations = 0;
+  double chain = 0;          ///< the most operations that wait for one another in turn
   int64_t elementBytes = 4;  ///< of most of its arithmetic
 };
 Effort effortOf(const Routine& routine);

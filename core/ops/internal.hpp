@@ -38,7 +38,10 @@ Term withDerivativesOf(Term model, Term value);
 /// `x`, with the promise that it is the same whenever the int32 scalar `version` is.
 Term versioned(Term x, Term version);
 
-extern const Primitive kGuard, kVersioned, kNewTapes, kAddToTape, kPrint;
+/// `x`, stored in row-major order. Only the last pass before planning may use it.
+Term packed(Term x);
+
+extern const Primitive kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kPrint;
 const std::vector<const Primitive*>& internalPrimitives();
 
 }  // namespace gyre::core

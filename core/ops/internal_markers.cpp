@@ -1,4 +1,4 @@
-// Primitives that only tell a pass something, and are gone before planning; and the partition of lanes.
+// Primitives that only tell a pass or the planner something; and the partition of lanes.
 #include "emit/emitter.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"
@@ -52,6 +52,15 @@ constinit const Primitive kPartition = [] {
   return op;
 }();
 
+constinit const Primitive kPacked = [] {
+  Primitive op = passThrough("packed");
+  op.view = [](const Signature& use, const Layout& operand, Layout& result) {
+    result = operand;
+    return operand.strides == use.result.shape.strides();
+  };
+  return op;
+}();
+
 Term broadcastOverLanes(Term x, Size lanes) { return broadcastTo(x, x.shape().with(0, lanes)); }
 
 Term tracked(Term x) { return x.emitter->emit(kTrack, {x}).withWeakness(x.weakness); }
@@ -64,6 +73,8 @@ Term withDerivativesOf(Term model, Term value) {
 
 Term versioned(Term x, Term version) { return x.emitter->emit(kVersioned, {x, version}); }
 
+Term packed(Term x) { return x.emitter->emit(kPacked, {x}); }
+
 Partition partition(Term pred, Term lanes) {
   const Size length = pred.shape()[0];
   const Term all = pred.emitter->emitOnLanes(kPartition, {pred}, {}, lanes);
@@ -74,8 +85,8 @@ Partition partition(Term pred, Term lanes) {
 
 const std::vector<const Primitive*>& internalPrimitives() {
   static const std::vector<const Primitive*> all{
-      &kPlaceholder, &kTrack, &kStopGradient, &kWithDerivativesOf, &kVersioned, &kGuard,
-      &kRequire,     &kPrint, &kNewTapes,     &kAddToTape,         &kReadTape,  &kPartition};
+      &kPlaceholder, &kTrack,    &kStopGradient, &kWithDerivativesOf, &kVersioned, &kGuard, &kRequire,
+      &kPrint,       &kNewTapes, &kAddToTape,    &kReadTape,          &kPartition, &kPacked};
   return all;
 }
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "analysis/element_loops.hpp"
+#include "analysis/traversal.hpp"
 #include "analysis/verify.hpp"
 #include "batch/batcher.hpp"
 #include "emit/primitive.hpp"
 #include "ops/formulas.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
+#include "optimise/factors.hpp"
 #include "optimise/memoiser.hpp"
 #include "optimise/trip_batcher.hpp"
 
@@ -32,6 +34,7 @@ class Simplifier : public Rewriter {
       if (options_.fuse && node.parent != kRoot && isCheapAndSafe(node, budget)) return select(node);
     }
     if (options_.target && isShortRunningSum(node)) return writeOutRunningSum(node);
+    if (options_.target && readsItsOwnIndex(node)) return set(node.outputs[0], get(node.operands[1]));
     if (node.kind() == OpKind::loop && options_.target) {
       if (const std::optional<int> trips = unrolledTrips({source_, node}))
         return unroll({source_, node}, *trips);
@@ -78,6 +81,20 @@ class Simplifier : public Rewriter {
     for (size_t place = 0; place < entries.size(); ++place) {
       set(node.outputs[entries[place]], where(get(node.operands[0]), first[place], second[place]));
     }
+  }
+
+  /// As a `scan` over `arange` does. The index itself has a known range, which spares checks and signs.
+  bool readsItsOwnIndex(const Node& node) {
+    const Node* owner = source_.owner(node.parent);
+    if (owner == nullptr || owner->kind() != OpKind::loop || node.operands.size() != 2) return false;
+    const LoopView loop(source_, *owner);
+    const Node* table = source_.producer(node.operands[0]);
+    if (node.operands[1] != loop.index() || table == nullptr || !loop.isBounded()) return false;
+    const std::optional<Traversal> reading = traversalOf(source_, node),
+                                   counting = traversalOf(source_, *table);
+    const auto trips = emitter_.uniformValue(get(loop.limit()));
+    return reading && reading->kind == Traversal::Kind::gather && reading->domain.empty() && counting &&
+           counting->kind == Traversal::Kind::iota && trips && trips->real() <= toDouble(counting->domain[0]);
   }
 
   bool isShortRunningSum(const Node& node) const {
@@ -149,6 +166,9 @@ class Finisher : public Memoiser {
     if (node.op == &kVersioned) return set(node.outputs[0], get(node.operands[0]));
     if (node.kind() == OpKind::map)
       return batchMapNode(*this, source_, live_, emitter_, node, {BatchRound::Kind::divergent, options_});
+    if (const Term arranged =
+            options_.target ? withArrangedFactors(source_, node, *this, *options_.target) : Term{})
+      return set(node.outputs[0], arranged);
     Rewriter::rewrite(node);
   }
 

@@ -107,6 +107,12 @@ TEST(Nest, ABadIndexFailsAsItDoesStepByStepAndChangesNoVariable) {
       [](X x, X i) {
         return op("take", {x, i * 0.5});
       },
+      [](X x, X i) {
+        return op("sum", {op("scatterAdd", {x, count(37) + i, 1})});
+      },
+      [](X x, X i) {
+        return op("sum", {op("scatterAdd", {x, 0 - count(37) - i, 1})});
+      },
       // Only the first of these entries is used.
       [](X x, X i) {
         return op("take", {op("take", {x, op("stack", {i * 0, i * 2})}), whole(0)});
@@ -146,6 +152,40 @@ TEST(Nest, ALaneThatHasFinishedChecksNoIndex) {
                             inputsOf(tensor(Numbers(30, 7)), tensor(ramp(45, 0, 1))), compilingDevice());
   EXPECT_EQ(result.outputs[0], ends);
   EXPECT_NE(result.plan.find("loop routine over 45 lanes"), std::string::npos) << result.plan;
+}
+
+TEST(Nest, ManyScatteredEntriesLandInOrderFromEitherEnd) {
+  constexpr int kBins = 13, kCount = 43, kTrips = 3;
+  Numbers indices, sums(kBins), latest(kBins);
+  for (int place = 0; place < kCount; ++place) indices.push_back(place * place % (2 * kBins) - kBins);
+  for (int place = 0; place < kCount; ++place) {
+    const int bin = (static_cast<int>(indices[place]) + kBins) % kBins;
+    sums[bin] += kTrips * place;
+    latest[bin] = place;
+  }
+  const GraphPtr graph = record({{kCount}}, [&](const Xs& in) {
+    return forLoop(kTrips, {zeros({kBins}), zeros({kBins})}, [&](X, const Xs& s) {
+      return Xs{op("scatterAdd", {s[0], whole(in[0]), count(kCount)}),
+                op("update", {s[1], whole(in[0]), count(kCount)})};
+    });
+  });
+  for (const DevicePtr& device : {compilingDevice(), interpretingDevice(16), interpretingDevice(64)})
+    EXPECT_EQ(run(graph, inputsOf(tensor(indices)), device).outputs, (std::vector{sums, latest}));
+}
+
+TEST(Nest, AnIndexIntoARangeIsItselfOnlyWhileItIsInRange) {
+  const auto rests = [](int trips) {
+    const GraphPtr graph = record({}, [&](const Xs&) {
+      return forLoop(trips, {whole(0)}, [](X i, const Xs& s) {
+        return Xs{s[0] + op("mod", {op("take", {whole(count(100)), i}), 7})};
+      });
+    });
+    return run(graph, {}, compilingDevice());
+  };
+  const Result result = rests(100);
+  EXPECT_EQ(result.outputs[0], Numbers{14 * 21 + 1});
+  EXPECT_EQ(result.runsOf("take"), 0) << result.plan;
+  EXPECT_TRUE(isError(errorOf([&] { rests(101); }), "value"));
 }
 
 TEST(Nest, StencilsAreReadInPlaceAtAnySizeAndWidth) {
