@@ -63,6 +63,8 @@ constexpr Primitive kFft = [] {
   primitive.batch = batchFft;
   primitive.step = stepFft;
   primitive.expensive = true;
+  // A real signal never has as many bytes as its half spectrum, so this is for complex transforms.
+  primitive.inPlace = InPlace::may;
   return primitive;
 }();
 
