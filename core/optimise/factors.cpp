@@ -80,10 +80,9 @@ class Arranger {
 
   bool paysToPanel() const {
     const int64_t elements = work_.depth * work_.columns;
-    return !getenv("NOPANEL") && operands_[1].rank() == 2 && !work_.transposeB &&
-           work_.rows >= 4 * kFewestSharingRows && work_.depth >= 4 * kFewestSharingRows &&
-           work_.columns % panelWidth() == 0 && work_.columns > panelWidth() &&
-           elements <= target_.largestFactor &&
+    return operands_[1].rank() == 2 && !work_.transposeB && work_.rows >= 4 * kFewestSharingRows &&
+           work_.depth >= 4 * kFewestSharingRows && work_.columns % panelWidth() == 0 &&
+           work_.columns > panelWidth() && elements <= target_.largestFactor &&
            elements * static_cast<int64_t>(byteSize(work_.dtype)) > kLargestUnpanelledBytes;
   }
 

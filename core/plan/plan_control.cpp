@@ -2,6 +2,7 @@
 // slot, which its values are made in where they can be and moved to where they cannot.
 #include <algorithm>
 
+#include "analysis/filled_state.hpp"
 #include "base/lists.hpp"
 #include "plan/lone_nests.hpp"
 #include "plan/planner.hpp"
@@ -14,6 +15,7 @@ std::vector<Location> Planner::placeInitialState(const LoopView& loop, const std
   std::vector<std::optional<uint32_t>> preferred;
   for (const size_t entry : entries) preferred.push_back(storage_.preferredSlot(loop.last()[entry]));
   storage_.release(loop.initial());
+  const std::vector<bool> filled = filledEntries(graph_, live_, loop);
   std::vector<Location> carried;
   std::unordered_set<uint32_t> taken;
   for (size_t place = 0; place < entries.size(); ++place) {
@@ -23,7 +25,12 @@ std::vector<Location> Planner::placeInitialState(const LoopView& loop, const std
     } else {
       carried.push_back(preferred[place] ? Location::packed(source.type, *preferred[place])
                                          : storage_.allocate(source.type));
-      copy(source, carried.back());
+      // One element is enough to keep the slot from before the loop.
+      const auto first = [](const Location& all) {
+        return Location{{all.type.dtype}, all.slot, {{}, all.layout.offset}};
+      };
+      const bool isNeeded = !filled[entries[place]] || source.type.bytes() <= kLargestInRegisters;
+      isNeeded ? copy(source, carried.back()) : copy(first(source), first(carried.back()));
     }
     taken.insert(carried.back().slot);
   }

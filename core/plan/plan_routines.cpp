@@ -139,7 +139,7 @@ bool Planner::copyByRoutine(const Location& source, const Location& target, std:
                             const char* op) {
   const Type& type = source.type;
   const auto runsAlongRows = [](const Location& location) {
-    return location.type.rank() < 2 || std::abs(location.layout.strides.back()) <= 1 ||
+    return location.type.rank() < 2 || std::abs(location.layout.strides.back()) <= 4 ||
            location.type.shape.back() <= 4;
   };
   if (type.bytes() >= kSmallestBulkCopy &&

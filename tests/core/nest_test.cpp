@@ -188,6 +188,26 @@ TEST(Nest, AnIndexIntoARangeIsItselfOnlyWhileItIsInRange) {
   EXPECT_TRUE(isError(errorOf([&] { rests(101); }), "value"));
 }
 
+TEST(Nest, OnlyABufferThatIsWrittenWholeAndNeverReadIsNotFilledFirst) {
+  constexpr int kRows = 200;
+  const auto isFilled = [](int trips, bool reads) {
+    const GraphPtr graph = record({}, [&](const Xs&) {
+      const X sevens = op("broadcastTo", {7}, Attrs().setShape("shape", {kRows}));
+      return forLoop(trips, {sevens}, [&](X i, const Xs& s) {
+        return Xs{op("update", {s[0], i, reads ? op("take", {s[0], i}) + i : i + 7})};
+      });
+    });
+    Numbers expected(kRows, 7);
+    for (int row = 0; row < trips; ++row) expected[row] += row;
+    const Result result = run(graph, {}, compilingDevice());
+    EXPECT_EQ(result.outputs[0], expected);
+    return result.plan.find("routine over 200") != std::string::npos;
+  };
+  EXPECT_FALSE(isFilled(kRows, false));
+  EXPECT_TRUE(isFilled(kRows - 1, false));
+  EXPECT_TRUE(isFilled(kRows, true));
+}
+
 TEST(Nest, StencilsAreReadInPlaceAtAnySizeAndWidth) {
   for (const int rows : {5, 9}) {
     for (const int columns : {5, 16, 33, 131}) {
