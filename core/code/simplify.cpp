@@ -115,7 +115,8 @@ Id Builder::simplifyIntegers(const Statement& statement, Range& range) {
           second.low == second.high && second.low > 0 && first.high >= 4 * second.low) {
         const Id periods = op(Opcode::floorDiv, cast(a, Kind::uint32), cast(b, Kind::uint32));
         const Id rest = op(Opcode::sub, a, op(Opcode::mul, cast(periods, Kind::int32), b));
-        return assume(rest, range), rest;
+        if (draft_.constantOf(rest) == nullptr) assume(rest, range);
+        return rest;
       }
       return kNoId;
     case Opcode::minimum:
