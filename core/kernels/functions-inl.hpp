@@ -291,11 +291,15 @@ struct SinCos {
   V sin, cos;
 };
 
-/// For a reduced angle. It drops the sign of zero.
+/// For the angle `x`, reduced to `r`. It drops the sign of zero.
 template <class V>
-HWY_INLINE SinCos<V> sinCosNearZero(V r) {
+HWY_INLINE SinCos<V> sinCosNearZero(V x, V r) {
   using F = Format<V>;
-  const V z = r * r;
+  // Below this the results are r and 1 anyway, and subnormal powers of r would be very slow on some
+  // processors. Testing `x` need not wait for the reduction.
+  constexpr double kNegligible = F::kBits == 32 ? 0x1p-13 : 0x1p-28;
+  const V counted = select(abs(x) < kNegligible, V(0), r);
+  const V z = counted * counted;
   return {r + (r * z) * polynomial(z, F::kSin), ((z * z) * polynomial(z, F::kCos) - z * 0.5) + 1};
 }
 
@@ -305,7 +309,7 @@ inline constexpr double kSmallAngle = 0.785;
 /// The bits of `sinCos`, for such an angle.
 template <class V>
 HWY_INLINE SinCos<V> sinCosOfSmall(V x) {
-  const SinCos<V> both = sinCosNearZero(abs(x));
+  const SinCos<V> both = sinCosNearZero(x, abs(x));
   return {both.sin ^ (x & -0.0), both.cos};
 }
 
@@ -320,14 +324,14 @@ HWY_INLINE V nanPast(double limit, V size) {
   return select(size > limit, V(kNaN), size);
 }
 
-/// For a size up to kLargestAngle.
+/// For a size up to kLargestAngle. `checked` is the size or NaN, and the count of turns does not wait for it.
 template <class V>
-HWY_INLINE ReducedAngle<V> reduceModerate(V size) {
+HWY_INLINE ReducedAngle<V> reduceModerate(V size, V checked) {
   using F = Format<V>;
   const V quadrant = size * (2 / std::numbers::pi) + F::kRounder;
   const V k = quadrant - F::kRounder;
   const auto& pieces = F::kHalfPiPieces;
-  return {quadrant, (((size - k * pieces[0]) - k * pieces[1]) - k * pieces[2]) - k * pieces[3]};
+  return {quadrant, (((checked - k * pieces[0]) - k * pieces[1]) - k * pieces[2]) - k * pieces[3]};
 }
 
 /// For floats, which a few seconds of a tone take past kLargestAngle. It first takes off `m` times a large
@@ -350,7 +354,7 @@ HWY_INLINE ReducedAngle<V> reduceLarge(V size) {
 template <class V>
 HWY_INLINE SinCos<V> sinCosOfReduced(V x, ReducedAngle<V> angle) {
   using F = Format<V>;
-  const auto [sine, cosine] = sinCosNearZero(angle.rest);
+  const auto [sine, cosine] = sinCosNearZero(x, angle.rest);
   const auto isOdd = (angle.quadrant & (F::kWhole + 1)) > F::kWhole;
   const V sinSign = angle.quadrant.template shiftLeft<F::kBits - 2>() ^ x;
   const V cosSign = (angle.quadrant + 1).template shiftLeft<F::kBits - 2>();
@@ -360,7 +364,7 @@ HWY_INLINE SinCos<V> sinCosOfReduced(V x, ReducedAngle<V> angle) {
 /// The bits of `sinCos`, for an angle up to kLargestAngle.
 template <class V>
 HWY_INLINE SinCos<V> sinCosOfModerate(V x) {
-  return sinCosOfReduced(x, reduceModerate(abs(x)));
+  return sinCosOfReduced(x, reduceModerate(abs(x), abs(x)));
 }
 
 template <class V>
@@ -369,7 +373,7 @@ HWY_INLINE SinCos<V> sinCos(V x) {
   if constexpr (Format<V>::kBits == 32) {
     both = sinCosOfReduced(x, reduceLarge(abs(x)));
   } else {
-    both = sinCosOfReduced(x, reduceModerate(nanPast(Format<V>::kLargestAngle, abs(x))));
+    both = sinCosOfReduced(x, reduceModerate(abs(x), nanPast(Format<V>::kLargestAngle, abs(x))));
   }
   return {exactWhereNaN(both.sin, Opcode::sin, x, x), exactWhereNaN(both.cos, Opcode::cos, x, x)};
 }
