@@ -50,6 +50,14 @@ bool comparesMostlyWide(const code::Routine& routine) {
   return lead > 0;
 }
 
+/// Whether so many elements are gathered that a load for each would take a large part of the compiling.
+bool gathersMuch(const code::Routine& routine) {
+  int64_t elements = 0;
+  for (const Statement& statement : routine.statements)
+    if (statement.action == Action::gather) elements += statement.width;
+  return elements > 512;
+}
+
 /// Without mask registers, LLVM packs a vector of `i1` into bytes and unpacks it at each use. So there a
 /// vector of bools is a *mask*: integers that are all ones or all zeros, as the processor's comparisons make
 /// them.
@@ -62,6 +70,7 @@ class FunctionPrinter : Instructions {
         vectorBytes_(vectorBytes),
         values_(routine.statements.size()) {
     if (!hasAvx512()) maskKind_ = comparesMostlyWide(routine) ? Kind::float64 : Kind::float32;
+    gathersWhole_ = hasAvx512() && gathersMuch(routine);
   }
 
   void print(const std::string& name) {
@@ -427,7 +436,7 @@ class FunctionPrinter : Instructions {
 
   Operand gather(const Statement& access) {
     const int32_t width = access.width;
-    if (width > 1 && !hasAvx512()) return gatherOneByOne(access);
+    if (width > 1 && !gathersWhole_) return gatherOneByOne(access);
     const Operand pointers = make(vectorOf("ptr", width), "getelementptr [", access.stride, " x i8], ",
                                   pointerOf(access, 0), ", ", exact(access.args[1]));
     const std::string type = vectorOf(nameInMemory(access.kind), width);
@@ -438,7 +447,7 @@ class FunctionPrinter : Instructions {
         {pointers, {"i32", text(bytesOf(access.kind))}, splatOf("i1", "true", width), {type, "poison"}});
   }
 
-  /// AVX2's gathers are slow on many processors, and what LLVM writes for them there widens each index first.
+  /// This runs faster than a gather instruction, but takes longer to compile.
   Operand gatherOneByOne(const Statement& access) {
     const std::string element = nameInMemory(access.kind);
     const Operand base = pointerOf(access, 0);
@@ -481,6 +490,7 @@ class FunctionPrinter : Instructions {
   int32_t vectorBytes_;
   /// The float that is as wide as a mask's elements, if there are masks.
   std::optional<Kind> maskKind_;
+  bool gathersWhole_ = false;
   std::vector<Operand> values_;
   /// What the masks of the present block were made from.
   std::map<Id, Operand> conditions_;
