@@ -46,6 +46,9 @@ enum class InPlace : uint8_t {
   must,  ///< it is that buffer, which the planner copies first if it is still needed
 };
 
+/// The operands of a product in each of which, by itself, it is linear.
+enum class Factors : uint8_t { none, first, both };
+
 /// How a primitive becomes steps: which of its lowering rules it has.
 enum class Form : uint8_t { element, view, assembly, reduction, step, marker };
 
@@ -97,6 +100,7 @@ struct Primitive : Op {
   bool marker = false;
 
   InPlace inPlace = InPlace::never;
+  Factors linearIn = Factors::none;
   /// Piecewise constant, or cut off on purpose: it has no `jvp`, and its tangent is zero.
   bool stopsGradient = false;
   /// It may raise an error at run time, so it is never hoisted.

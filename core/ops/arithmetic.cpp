@@ -11,12 +11,6 @@ using element::partsOf;
 
 bool isBoolean(Term x) { return x.dtype() == DType::boolean; }
 
-/// Promotes precision alone: a real factor or divisor of a complex number stays real.
-Term promoteKeepingReal(Term x, Type type) {
-  if (!isComplex(x.dtype())) type.dtype = realOf(type.dtype);
-  return promoteTo(x, type);
-}
-
 // add
 
 Term jvpOfAdd(const Application&, Term result, const Terms& tangents) {
@@ -37,9 +31,6 @@ Term simplifyAdd(const Application& use) {
   }
   return simplifyBroadcasts(use);
 }
-
-constexpr Primitive kAdd =
-    simplifying(simplifyAdd, elementwise("add", lowerTo<Opcode::add>, jvpOfAdd, transposeAdd));
 
 // sub
 
@@ -80,16 +71,19 @@ Term simplifyMul(const Application& use) {
   if (isConstant(b, 1)) return a;
   if (isConstant(a, 1)) return b;
   if (a.value == b.value) {
-    if (const Term z = complexUnderAbs(a)) return realInner(z, z);
+    // A magnitude has a kink at 0 and its square has none, which no chain rule can know.
+    const Term magnitude = beforeReshape(a), x = beforeAbs(magnitude);
+    if (const Term smooth = x ? realInner(x, x) : squareOfNorm(magnitude)) return reshape(smooth, a.shape());
   }
   return simplifyBroadcasts(use);
 }
 
 Term jvpOfMul(const Application& use, Term result, const Terms& tangents) {
-  const Term x = use.operands[0];
-  if (x.value == use.operands[1].value && tangents[0].value == tangents[1].value)
-    return tangents[0] * (x + x);
-  return jvpOfBilinear(use, result, tangents);
+  const Terms& x = use.operands;
+  if (x[0].value == x[1].value && tangents[0].value == tangents[1].value)
+    return scaled(tangents[0], x[0] + x[0]);
+  const Term first = tangents[0] ? scaled(tangents[0], x[1]) : Term{};
+  return addTangents(first, tangents[1] ? scaled(tangents[1], x[0]) : Term{}, result);
 }
 
 void transposeMul(const Application& use, Term cotangent, Cotangents& cotangents) {
@@ -99,8 +93,6 @@ void transposeMul(const Application& use, Term cotangent, Cotangents& cotangents
   addBroadcastCotangent(use, linear, staysComplex ? cotangent * conj(factor) : realInner(factor, cotangent),
                         cotangents);
 }
-
-constexpr Primitive kMul = simplifying(simplifyMul, elementwise("mul", lowerMul, jvpOfMul, transposeMul));
 
 // div: the divisor of a complex number may be real.
 
@@ -127,15 +119,13 @@ Term simplifyDiv(const Application& use) {
 
 Term jvpOfDiv(const Application& use, Term result, const Terms& tangents) {
   const Term divisor = use.operands[1];
-  return addTangents(tangents[0] ? tangents[0] / divisor : Term{},
-                     tangents[1] ? tangents[1] * (-result / divisor) : Term{}, result);
+  const Term first = tangents[0] ? scaledDown(tangents[0], divisor) : Term{};
+  return addTangents(first, tangents[1] ? scaled(tangents[1], -result / divisor) : Term{}, result);
 }
 
 void transposeDiv(const Application& use, Term cotangent, Cotangents& cotangents) {
   addBroadcastCotangent(use, 0, cotangent / conj(use.operands[1]), cotangents);
 }
-
-constexpr Primitive kDiv = simplifying(simplifyDiv, elementwise("div", lowerDiv, jvpOfDiv, transposeDiv));
 
 // minimum and maximum
 
@@ -181,6 +171,13 @@ Term expandClip(const Arguments& arguments) {
 }
 
 }  // namespace
+
+constexpr Primitive kAdd =
+    simplifying(simplifyAdd, elementwise("add", lowerTo<Opcode::add>, jvpOfAdd, transposeAdd));
+constexpr Primitive kMul =
+    linearIn(Factors::both, simplifying(simplifyMul, elementwise("mul", lowerMul, jvpOfMul, transposeMul)));
+constexpr Primitive kDiv =
+    linearIn(Factors::first, simplifying(simplifyDiv, elementwise("div", lowerDiv, jvpOfDiv, transposeDiv)));
 
 Term operator+(Term a, Term b) {
   return isBoolean(a) && isBoolean(b) ? logicalOr(a, b) : applyPromoted(kAdd, {a, b});

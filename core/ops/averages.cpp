@@ -13,7 +13,33 @@ using Axes = std::vector<int>;
 
 Term numberLike(Term x, double value) { return x.emitter->scalar(realOf(x.dtype()), value); }
 
-/// So that it broadcasts against the `x` that it was reduced from.
+/// Where `isLargest` is true in no other entry along the axes.
+Term soleOf(Term isLargest, const Axes& axes) {
+  const Term count = sumOver(cast(isLargest, DType::uint32), axes);
+  return logicalAnd(isLargest, withAxesKept(equal(count, 1), isLargest, axes));
+}
+
+/// The entry of `x` that `sole` picks, or 0, shaped to broadcast against `x`.
+Term entryAt(Term sole, Term x, const Axes& axes) {
+  return withAxesKept(sumOver(where(sole, x, zerosLike(x)), axes), x, axes);
+}
+
+/// For a marker whose operands all have the batch axes, and whose {axes} are those of operand 1.
+Term batchOverAxes(const Application& use, Size lanes) {
+  Axes axes = use.attrs.integers("axes");
+  for (int& axis : axes) ++axis;
+  Terms operands = use.operands;
+  for (Term& operand : operands) operand = broadcastOverLanes(operand, lanes);
+  return use.emitter.emit(use.primitive, operands, Attrs().setIntegers("axes", axes));
+}
+
+constexpr Primitive reductionMarker(const char* name, JvpRule jvp) {
+  Primitive primitive = namedPrimitive(name, inferSame);
+  primitive.jvp = jvp;
+  primitive.batch = batchOverAxes;
+  primitive.marker = true;
+  return primitive;
+}
 
 // mean
 
@@ -23,12 +49,12 @@ Term realMean(Term x, const Axes& axes, double count) {
   std::frexp(std::isnan(count) ? 1 : count, &exponent);
   const double scale = std::ldexp(1, -exponent - 1);
   const Term plain = sumOver(x, axes);
-  const Term scaled = sumOver(x * scale, axes);
-  const Term mean = scaled / (count * scale);
+  const Term shrunk = sumOver(x * scale, axes);
+  const Term mean = shrunk / (count * scale);
   // Rounding may take the mean of the largest finite numbers past them.
   const Term largest = numberLike(
       x, isDouble(x.dtype()) ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max());
-  const Term rescued = where(isFinite(scaled), minimum(maximum(mean, -largest), largest), scaled);
+  const Term rescued = where(isFinite(shrunk), minimum(maximum(mean, -largest), largest), shrunk);
   return where(isFinite(plain), plain / count, rescued);
 }
 
@@ -45,38 +71,34 @@ Term meanOver(Term operand, const Axes& axes) {
 
 // norm
 
+/// `x`, differentiated as if it were divided by its largest entry. That leaves its direction as it is, and
+/// the derivative of the direction then does not cancel where one entry outweighs the rest.
+Term relativeToLargest(Term x, const Axes& axes) {
+  if (isComplex(x.dtype())) return x;
+  const Term fixed = stopGradient(x);
+  const Term sole = soleOf(equal(abs(fixed), withAxesKept(maxOver(abs(fixed), axes), x, axes)), axes);
+  const Term largest = nonZero(entryAt(sole, x, axes));
+  return withDerivativesOf(where(sole, fixed, x / (largest / stopGradient(largest))), fixed);
+}
+
 /// The direction comes from the scaled entries, so it is right even if the norm is out of range. Like `abs`,
 /// a norm has no slope at 0.
 Term jvpOfNorm(const Application& use, Term, const Terms& tangents) {
   const Axes axes = use.attrs.integers("axes");
   const Term x = use.operands[1];
   const Term scale = use.operands[2];
-  const Term scaled = x * withAxesKept(scale, x, axes);
+  const Term inRange = relativeToLargest(x * withAxesKept(scale, x, axes), axes);
   const Term one = broadcastTo(numberLike(x, 1), scale.shape());
   const Term norm =
-      use.emitter.emit(use.primitive, {use.operands[3], scaled, one, use.operands[3]}, use.attrs);
-  const Term direction = scaled / withAxesKept(nonZero(norm), x, axes);
-  return where(equal(norm, 0), 0, sumOver(realInner(direction, tangents[1]), axes));
-}
-
-Term batchNorm(const Application& use, Size lanes) {
-  Axes axes = use.attrs.integers("axes");
-  for (int& axis : axes) ++axis;
-  Terms operands = use.operands;
-  for (Term& operand : operands) operand = broadcastOverLanes(operand, lanes);
-  return use.emitter.emit(use.primitive, operands, Attrs().setIntegers("axes", axes));
+      use.emitter.emit(use.primitive, {use.operands[3], inRange, one, use.operands[3]}, use.attrs);
+  const Term direction = inRange / withAxesKept(nonZero(norm), x, axes);
+  return where(equal(norm, 0), 0, sumOver(scaledInner(tangents[1], direction), axes));
 }
 
 /// Its operands are the norm of `x` over {axes}, `x`, a scale, and the norm of `x` times that scale. The
 /// chain rule would pass through values as large as the norm, or as small, where the slope itself is at
 /// most 1.
-constexpr Primitive kNorm = [] {
-  Primitive primitive = namedPrimitive("norm", inferSame);
-  primitive.jvp = jvpOfNorm;
-  primitive.batch = batchNorm;
-  primitive.marker = true;
-  return primitive;
-}();
+constexpr Primitive kNorm = reductionMarker("norm", jvpOfNorm);
 
 /// Entries are scaled by a power of two if the largest is so far from 1 that squares would leave the range.
 Term normOver(Term operand, const Axes& axes) {
@@ -91,34 +113,56 @@ Term normOver(Term operand, const Axes& axes) {
   const double shift = isDouble(x.dtype()) ? 0x1p700 : 0x1p84;
   const Term scale = where(less(numberLike(x, safe), largest), 1 / shift,
                            where(less(largest, numberLike(x, 1 / safe)), shift, numberLike(x, 1)));
-  const Term scaled = fixed * withAxesKept(scale, x, axes);
-  const Term norm = sqrt(sumOver(realInner(scaled, scaled), axes));
+  const Term inRange = fixed * withAxesKept(scale, x, axes);
+  const Term norm = sqrt(sumOver(realInner(inRange, inRange), axes));
   return x.emitter->emit(kNorm, {norm / scale, x, scale, norm}, Attrs().setIntegers("axes", axes))
       .withWeakness(weakness);
 }
 
 // logsumexp
 
-/// The largest term is exactly 1, beside which the others could be lost. So they are summed without it.
-Term logSumExpOver(Term operand, const Axes& axes) {
-  const Term x = toInexact(operand);
-  if (countOver(x, axes) == 0) return log(sumOver(x, axes));
-  const Term largest = stopGradient(maxOver(real(x), axes)).withWeakness(x.weakness);
-  const Term shift = where(isFinite(largest), largest, zerosLike(largest));
-  const Term shifted = x - withAxesKept(shift, x, axes);
-  const Term terms = exp(shifted);
+/// An impossible term has no share, and counts for nothing even if its tangent is infinite.
+Term jvpOfLogSumExp(const Application& use, Term, const Terms& tangents) {
+  if (!tangents[1]) return {};
+  return sumOver(scaledUnlessZero(tangents[1], use.operands[2]), use.attrs.integers("axes"));
+}
 
-  const Term isLargest = equal(shifted, 0);
+/// Its operands are the logsumexp of `x` over {axes}, `x`, and each term's share of the sum.
+constexpr Primitive kLogSumExp = reductionMarker("logsumexp", jvpOfLogSumExp);
+
+/// The largest term is exactly 1, beside which the others could be lost. So they are summed without it, and
+/// the shares are differentiated with that term held still.
+Term logSumExpOver(Term operand, const Axes& axes) {
+  const Term inexact = toInexact(operand);
+  if (countOver(inexact, axes) == 0) return log(sumOver(inexact, axes));
+  const Term x = inexact.strong(), fixed = stopGradient(x);
+  const Term largest = maxOver(real(fixed), axes);
+  const Term shift = where(isFinite(largest), largest, zerosLike(largest));
+  const Term shifted = fixed - withAxesKept(shift, x, axes);
+  const Term isLargest = equal(shifted, 0), sole = soleOf(isLargest, axes);
+  const Term terms = exp(withDerivativesOf(where(sole, 0, x - entryAt(sole, x, axes)), shifted));
   const Term others = sumOver(where(isLargest, 0, stopGradient(terms)), axes);
   const Term ties = sumOver(cast(isLargest, realOf(x.dtype())), axes);
-  return withDerivativesOf(log(sumOver(terms, axes)) + shift, log1p(others + (ties - 1)) + shift);
+  const Term total = withDerivativesOf(sumOver(terms, axes), others + ties);
+  const Term shares = scaled(terms, withAxesKept(numberLike(x, 1) / total, x, axes));
+  return x.emitter
+      ->emit(kLogSumExp, {log1p(others + (ties - 1)) + shift, x, shares}, Attrs().setIntegers("axes", axes))
+      .withWeakness(inexact.weakness);
 }
 
 }  // namespace
 
+Term squareOfNorm(Term x) {
+  const Node* norm = x.emitter->match(x, kNorm);
+  if (norm == nullptr) return {};
+  const Term entries = x.emitter->term(norm->operands[1]);
+  return withDerivativesOf(sumOver(realInner(entries, entries), norm->attrs.integers("axes")),
+                           square(stopGradient(x)));
+}
+
 void addAverageOps(OpTable& table) {
   table.topic = Topic::reductions;
-  table.add({&kNorm});
+  table.add({&kNorm, &kLogSumExp});
   table.addReduction("mean", "The arithmetic mean, without overflow.", expandReduction<meanOver>);
   table.addReduction("norm",
                      "The 2-norm: the root of the sum of squared magnitudes, without overflow or underflow.",

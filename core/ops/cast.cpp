@@ -104,6 +104,11 @@ Term promoteTo(Term x, const Type& type) {
   return castExactly(x, type.dtype, "a number next to an integer tensor").withWeakness(type.weakness);
 }
 
+Term promoteKeepingReal(Term x, Type type) {
+  if (!isComplex(x.dtype())) type.dtype = realOf(type.dtype);
+  return promoteTo(x, type);
+}
+
 Terms promote(Terms terms) {
   const Type type = promotedType(terms);
   for (Term& term : terms) term = promoteTo(term, type);

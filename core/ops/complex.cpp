@@ -1,5 +1,6 @@
 // Complex numbers and their parts.
 #include "ops/elementwise.hpp"
+#include "ops/internal.hpp"
 
 namespace gyre::core {
 namespace {
@@ -73,20 +74,17 @@ Element lowerRealInner(KernelBuilder& kernel, const Elements& operands, const Si
 }
 
 Term jvpOfRealInner(const Application& use, Term result, const Terms& tangents) {
-  const Term z = use.operands[0];
-  if (z.value == use.operands[1].value && tangents[0].value == tangents[1].value) {
-    return realInner(z, tangents[0]) * 2;
-  }
-  return jvpOfBilinear(use, result, tangents);
+  const Terms& z = use.operands;
+  if (z[0].value == z[1].value && tangents[0].value == tangents[1].value)
+    return scaledInner(tangents[0], z[0]) * 2;
+  const Term first = tangents[0] ? scaledInner(tangents[0], z[1]) : Term{};
+  return addTangents(first, tangents[1] ? scaledInner(tangents[1], z[0]) : Term{}, result);
 }
 
 void transposeRealInner(const Application& use, Term cotangent, Cotangents& cotangents) {
   const size_t linear = cotangents.isLinear(0) ? 0 : 1;
   addBroadcastCotangent(use, linear, cotangent * use.operands[1 - linear], cotangents);
 }
-
-constexpr Primitive kRealInner =
-    inferring(inferRealPart, elementwise("realInner", lowerRealInner, jvpOfRealInner, transposeRealInner));
 
 // abs
 
@@ -97,7 +95,9 @@ Element lowerAbs(KernelBuilder& kernel, const Elements& operands, const Signatur
 
 Term jvpOfAbs(const Application& use, Term result, const Terms& tangents) {
   const Term x = use.operands[0];
-  return realInner(isComplex(x.dtype()) ? x / nonZero(result) : sign(x), tangents[0]);
+  if (!isComplex(x.dtype())) return scaled(tangents[0], sign(x));
+  // The quotient's own derivative would cancel near an axis.
+  return scaledInner(tangents[0], withDerivativesOf(phasor(x), stopGradient(x / nonZero(result))));
 }
 
 constexpr Primitive kAbs = inferring(inferRealPart, elementwise("abs", lowerAbs, jvpOfAbs));
@@ -121,6 +121,9 @@ Term coefficientOfI(Term z, int depth) {
 
 }  // namespace
 
+constexpr Primitive kRealInner =
+    inferring(inferRealPart, elementwise("realInner", lowerRealInner, jvpOfRealInner, transposeRealInner));
+
 Term makeComplex(Term re, Term im) {
   checkAllReal({re, im});
   checkBroadcast({re, im});
@@ -139,10 +142,7 @@ Term realInner(Term a, Term b) {
   return isComplex(a.dtype()) && isComplex(b.dtype()) ? applyPromoted(kRealInner, {a, b}) : real(a) * real(b);
 }
 
-Term complexUnderAbs(Term x) {
-  const Term z = operandOf(x, kAbs);
-  return z && isComplex(z.dtype()) ? z : Term{};
-}
+Term beforeAbs(Term x) { return operandOf(x, kAbs); }
 
 Term coefficientOfI(Term z) {
   constexpr int kMostProducts = 4;

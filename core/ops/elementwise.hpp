@@ -52,6 +52,11 @@ constexpr Record simplifying(decltype(Primitive::simplify) simplify, Record prim
   return primitive;
 }
 
+constexpr Primitive linearIn(Factors factors, Primitive primitive) {
+  primitive.linearIn = factors;
+  return primitive;
+}
+
 constexpr Primitive expensive(Primitive primitive) {
   primitive.expensive = true;
   return primitive;
@@ -64,5 +69,8 @@ template <Opcode opcode>
 Element lowerTo(KernelBuilder& kernel, const Elements& operands, const Signature&) {
   return lowerByParts(opcode, kernel, operands);
 }
+
+/// The products that scaling.cpp builds on.
+extern const Primitive kMul, kDiv, kRealInner;
 
 }  // namespace gyre::core

@@ -18,6 +18,8 @@ Term bareNumber(Emitter& emitter, double value);
 Type promotedType(const Terms& terms);
 /// `x` in the dtype and weakness of `type`.
 Term promoteTo(Term x, const Type& type);
+/// Promotes precision alone: a real factor or divisor of a complex number stays real.
+Term promoteKeepingReal(Term x, Type type);
 Terms promote(Terms terms);
 /// Integers and bools become weak floats.
 Term toInexact(Term x);
@@ -52,18 +54,20 @@ Term exp(Term x);
 Term log(Term x);
 Term log1p(Term x);
 Term cos(Term x);
+Term tanh(Term x);
 Term makeComplex(Term re, Term im);
 Term real(Term x);
 Term imag(Term x);
 Term conj(Term x);
+Term timesI(Term z);
 Term cis(Term x);
 /// `cis(angle(z))`, for complex `z`.
 Term phasor(Term z);
 Term abs(Term x);
 /// The real part of `conj(a) * b`.
 Term realInner(Term a, Term b);
-/// The complex `z` of which `x` is the absolute value, or nothing.
-Term complexUnderAbs(Term x);
+/// The tensor of which `x` is the absolute value, or nothing.
+Term beforeAbs(Term x);
 /// The real `t` for which the complex `z` was made as i·t, or nothing.
 Term coefficientOfI(Term z);
 Term equal(Term a, double b);
@@ -75,6 +79,18 @@ Term where(Term pred, double a, Term b);
 /// `x` with 1 in place of 0, to divide by: 0 / 0 then gives 0, with no NaN in its derivatives.
 Term nonZero(Term x);
 
+// For derivatives (scaling.cpp, slopes.cpp). Each product is zero where the tangent is, whatever the slope.
+
+Term scaled(Term tangent, Term slope);
+/// Also zero where the slope is, whatever the tangent.
+Term scaledUnlessZero(Term tangent, Term slope);
+Term scaledDown(Term tangent, Term divisor);
+/// As `realInner`.
+Term scaledInner(Term tangent, Term slope);
+Term tanhSlope(Term x);
+Term asinSlope(Term x);
+Term atanSlope(Term x);
+
 // Shapes (views.cpp, join.cpp).
 
 std::vector<int> axisRange(int begin, int end);
@@ -82,6 +98,8 @@ bool contains(const std::vector<int>& axes, int axis);
 Term transpose(Term x, const std::vector<int>& axes);
 /// Exchanges the last two axes.
 Term transposeMatrices(Term x);
+/// What `x` is a reshape of, or else `x`.
+Term beforeReshape(Term x);
 Term flatten(Term x);
 Term flip(Term x, int axis);
 /// Inserts axes of size 1 before `axis` until `x` has this rank.
@@ -114,6 +132,8 @@ Term maxOver(Term x, const std::vector<int>& axes);
 Shape reducedShape(Term x, const std::vector<int>& axes, bool keep);
 /// `reduced`, which is `x` reduced over these axes, with 1 in their places.
 Term withAxesKept(Term reduced, Term x, const std::vector<int>& axes);
+/// `x * x`, differentiated as a sum of squares, if `x` is a norm (averages.cpp). Otherwise nothing.
+Term squareOfNorm(Term x);
 /// Refuses axes with no entries, for reductions that have no value then.
 void checkNotEmpty(Term x, const std::vector<int>& axes);
 

@@ -43,8 +43,10 @@ Term sin(Term x);
 Term sinh(Term x);
 Term cosh(Term x);
 
-/// 1 - x², without the cancellation near 1.
-Term oneMinusSquare(Term x) { return (1 - x) * (x + 1); }
+/// For complex `x` the tangent nears ±i, and the sum would cancel.
+Term tanSlope(Term x, Term tangent) {
+  return isComplex(x.dtype()) ? tanhSlope(timesI(x)) : square(tangent) + 1;
+}
 
 Term simplifyExp(const Application& use) {
   const Term angle = isComplex(use.operands[0].dtype()) ? coefficientOfI(use.operands[0]) : Term{};
@@ -59,41 +61,42 @@ Element lowerSigmoid(KernelBuilder& kernel, const Elements& operands, const Sign
 
 constexpr SmoothFunction kFunctions[] = {
     holomorphic<Opcode::sqrt, element::sqrt>("sqrt", "The square root; for complex `x`, the principal one.",
-                                             [](Term t, Term, Term y) { return t / (y + y); }),
+                                             [](Term t, Term, Term y) { return scaledDown(t, y + y); }),
     simplifying(simplifyExp,
                 holomorphic<Opcode::exp, element::exp>("exp", "e to the power `x`, real or complex.",
-                                                       [](Term t, Term, Term y) { return t * y; })),
+                                                       [](Term t, Term, Term y) { return scaled(t, y); })),
     holomorphic<Opcode::expm1, element::expm1>("expm1", "`exp(x) - 1`, accurate near 0.",
-                                               [](Term t, Term x, Term) { return t * exp(x); }),
+                                               [](Term t, Term x, Term) { return scaled(t, exp(x)); }),
     holomorphic<Opcode::log, element::log>("log", "The natural logarithm, real or complex.",
-                                           [](Term t, Term x, Term) { return t / x; }),
+                                           [](Term t, Term x, Term) { return scaledDown(t, x); }),
     holomorphic<Opcode::log1p, element::log1p>("log1p", "`log(1 + x)`, accurate near 0.",
-                                               [](Term t, Term x, Term) { return t / (x + 1); }),
+                                               [](Term t, Term x, Term) { return scaledDown(t, x + 1); }),
     holomorphic<Opcode::log2, element::log2>(
-        "log2", "The logarithm to base 2.", [](Term t, Term x, Term) { return t / x * std::numbers::log2e; }),
+        "log2", "The logarithm to base 2.",
+        [](Term t, Term x, Term) { return scaledDown(t * std::numbers::log2e, x); }),
     holomorphic<Opcode::log10, element::log10>(
         "log10", "The logarithm to base 10.",
-        [](Term t, Term x, Term) { return t / x * std::numbers::log10e; }),
+        [](Term t, Term x, Term) { return scaledDown(t * std::numbers::log10e, x); }),
     holomorphic<Opcode::sin, element::sin>("sin", "The sine.",
-                                           [](Term t, Term x, Term) { return t * cos(x); }),
+                                           [](Term t, Term x, Term) { return scaled(t, cos(x)); }),
     holomorphic<Opcode::cos, element::cos>("cos", "The cosine.",
-                                           [](Term t, Term x, Term) { return t * -sin(x); }),
+                                           [](Term t, Term x, Term) { return scaled(t, -sin(x)); }),
     holomorphic<Opcode::tan, element::tan>("tan", "The tangent.",
-                                           [](Term t, Term, Term y) { return t * (square(y) + 1); }),
-    holomorphic<Opcode::asin, element::asin>(
-        "asin", "The inverse sine.", [](Term t, Term x, Term) { return t / sqrt(oneMinusSquare(x)); }),
-    holomorphic<Opcode::acos, element::acos>(
-        "acos", "The inverse cosine.", [](Term t, Term x, Term) { return t / -sqrt(oneMinusSquare(x)); }),
+                                           [](Term t, Term x, Term y) { return scaled(t, tanSlope(x, y)); }),
+    holomorphic<Opcode::asin, element::asin>("asin", "The inverse sine.",
+                                             [](Term t, Term x, Term) { return scaled(t, asinSlope(x)); }),
+    holomorphic<Opcode::acos, element::acos>("acos", "The inverse cosine.",
+                                             [](Term t, Term x, Term) { return scaled(t, -asinSlope(x)); }),
     holomorphic<Opcode::atan, element::atan>("atan", "The inverse tangent.",
-                                             [](Term t, Term x, Term) { return t / (square(x) + 1); }),
+                                             [](Term t, Term x, Term) { return scaled(t, atanSlope(x)); }),
     holomorphic<Opcode::sinh, element::sinh>("sinh", "The hyperbolic sine.",
-                                             [](Term t, Term x, Term) { return t * cosh(x); }),
+                                             [](Term t, Term x, Term) { return scaled(t, cosh(x)); }),
     holomorphic<Opcode::cosh, element::cosh>("cosh", "The hyperbolic cosine.",
-                                             [](Term t, Term x, Term) { return t * sinh(x); }),
+                                             [](Term t, Term x, Term) { return scaled(t, sinh(x)); }),
     holomorphic<Opcode::tanh, element::tanh>("tanh", "The hyperbolic tangent.",
-                                             [](Term t, Term, Term y) { return t * oneMinusSquare(y); }),
+                                             [](Term t, Term x, Term) { return scaled(t, tanhSlope(x)); }),
     realFunction("sigmoid", "`1 / (1 + exp(-x))`.", lowerSigmoid,
-                 [](Term t, Term, Term y) { return t * (y * (1 - y)); }),
+                 [](Term t, Term x, Term) { return scaled(t, tanhSlope(x * 0.5) * 0.25); }),
 };
 
 Term applyFunction(std::string_view name, Term x) {
@@ -114,6 +117,7 @@ Term exp(Term x) { return applyFunction("exp", x); }
 Term log(Term x) { return applyFunction("log", x); }
 Term log1p(Term x) { return applyFunction("log1p", x); }
 Term cos(Term x) { return applyFunction("cos", x); }
+Term tanh(Term x) { return applyFunction("tanh", x); }
 
 void addFunctionOps(OpTable& table) {
   table.topic = Topic::functions;

@@ -41,7 +41,7 @@ Term versioned(Term x, Term version);
 /// `x`, stored in row-major order. Only the last pass before planning may use it.
 Term packed(Term x);
 
-extern const Primitive kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kPrint;
+extern const Primitive kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kReadTape, kPrint;
 const std::vector<const Primitive*>& internalPrimitives();
 
 }  // namespace gyre::core

@@ -101,8 +101,12 @@ void transposeMatmul(const Application& use, Term cotangent, Cotangents& cotange
                              : multiplyAndSum(left, right, batch));
 }
 
-constexpr Primitive kMatmul =
-    matrixPrimitive("matmul", inferMatmul, stepMatmul, jvpOfBilinear, transposeMatmul, simplifyMatmul);
+constexpr Primitive kMatmul = [] {
+  Primitive primitive =
+      matrixPrimitive("matmul", inferMatmul, stepMatmul, jvpOfBilinear, transposeMatmul, simplifyMatmul);
+  primitive.linearIn = Factors::both;
+  return primitive;
+}();
 
 /// Exact sums take several products, so large matrices get them only if their entries could overflow.
 Term multiplyIntegers(Term a, Term b) {

@@ -9,8 +9,6 @@ namespace {
 using element::Complex;
 using element::Real;
 
-Term timesI(Term z) { return makeComplex(-imag(z), real(z)); }
-
 // atan2
 
 /// It is 0 at the origin. Dividing twice keeps the squared radius from overflowing.
@@ -18,8 +16,8 @@ Term jvpOfAtan2(const Application& use, Term result, const Terms& tangents) {
   const Term y = use.operands[0];
   const Term x = use.operands[1];
   const Term radius = nonZero(abs(makeComplex(x, y)));
-  return addTangents(tangents[0] ? tangents[0] * (x / radius / radius) : Term{},
-                     tangents[1] ? tangents[1] * (-y / radius / radius) : Term{}, result);
+  const Term byY = tangents[0] ? scaled(tangents[0], x / radius / radius) : Term{};
+  return addTangents(byY, tangents[1] ? scaled(tangents[1], -y / radius / radius) : Term{}, result);
 }
 
 constexpr Primitive kAtan2 = expensive(elementwise("atan2", lowerTo<Opcode::atan2>, jvpOfAtan2));
@@ -45,7 +43,7 @@ Element lowerPhasor(KernelBuilder& kernel, const Elements& operands, const Signa
 }
 
 Term jvpOfPhasor(const Application& use, Term result, const Terms& tangents) {
-  return jvpOfAtan2(use, result, tangents) * timesI(result);
+  return scaled(jvpOfAtan2(use, result, tangents), timesI(result));
 }
 
 constexpr Primitive kPhasor =
@@ -63,7 +61,9 @@ Term simplifyCis(const Application& use) {
   return y ? use.emitter.emit(kPhasor, {y, operandOf(use.operands[0], kAtan2, 1)}) : simplifyBroadcasts(use);
 }
 
-Term jvpOfCis(const Application&, Term result, const Terms& tangents) { return tangents[0] * timesI(result); }
+Term jvpOfCis(const Application&, Term result, const Terms& tangents) {
+  return scaled(tangents[0], timesI(result));
+}
 
 constexpr Primitive kCis =
     expensive(simplifying(simplifyCis, inferring(inferComplex, elementwise("cis", lowerCis, jvpOfCis))));
@@ -77,6 +77,8 @@ Term atan2(Term y, Term x) {
 Term angle(Term x) { return atan2(imag(x), real(x)); }
 
 }  // namespace
+
+Term timesI(Term z) { return makeComplex(-imag(z), real(z)); }
 
 Term cis(Term x) { return isComplex(x.dtype()) ? exp(timesI(x)) : x.emitter->emit(kCis, {toInexact(x)}); }
 

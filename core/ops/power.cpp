@@ -59,9 +59,9 @@ Term jvpOfPow(const Application& use, Term result, const Terms& tangents) {
     const auto known = use.emitter.uniformValue(exponent);
     const Term safeBase =
         known && *known != 0.0 ? base : where(logicalAnd(equal(base, 0), equal(exponent, 0)), 1, base);
-    byBase = tangents[0] * (exponent * pow(safeBase, exponent - 1));
+    byBase = scaled(tangents[0], exponent * pow(safeBase, exponent - 1));
   }
-  return addTangents(byBase, tangents[1] ? tangents[1] * (result * log(nonZero(base))) : Term{}, result);
+  return addTangents(byBase, tangents[1] ? scaled(tangents[1], result * log(nonZero(base))) : Term{}, result);
 }
 
 constexpr Primitive kPow = expensive(simplifying(simplifyPow, elementwise("pow", lowerPow, jvpOfPow)));

@@ -50,7 +50,7 @@ Term jvpOfProduct(const Application& use, Term result, const Terms& tangents) {
     const auto low = [&](Term whole) { return slice(whole, axis, 0, half); };
     const auto high = [&](Term whole) { return slice(whole, axis, half, half); };
     const auto odd = [&](Term whole) { return slice(whole, axis, length - 1, length % 2); };
-    t = concat({low(t) * high(x) + low(x) * high(t), odd(t)}, axis);
+    t = concat({scaled(low(t), high(x)) + scaled(high(t), low(x)), odd(t)}, axis);
     x = concat({low(x) * high(x), odd(x)}, axis);
   }
   return reshape(t, result.shape());
@@ -58,9 +58,10 @@ Term jvpOfProduct(const Application& use, Term result, const Terms& tangents) {
 
 constexpr Primitive kProduct = reductionPrimitive<Reduction::product>("product", jvpOfProduct);
 
-/// Ties share the derivative equally, as in JAX.
+/// Ties share the derivative equally, as in JAX. A NaN is what the result came from, so it gets a share.
 Term jvpOfExtreme(const Application& use, Term result, const Terms& tangents) {
-  const Term ties = equal(use.operands[0], alignedWithOperand(use, result));
+  const Term x = use.operands[0];
+  const Term ties = logicalOr(equal(x, alignedWithOperand(use, result)), isNaN(x));
   const Term total = use.emitter.emit(kSum, {where(ties, tangents[0], zerosLike(tangents[0]))}, use.attrs);
   return total / use.emitter.emit(kSum, {cast(ties, result.dtype())}, use.attrs);
 }

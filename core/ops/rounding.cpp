@@ -12,7 +12,8 @@ constexpr Primitive kRound = elementwise("round", lowerTo<Opcode::round>);
 constexpr Primitive kFloorDiv = elementwise("floorDiv", lowerTo<Opcode::floorDiv>);
 
 Term jvpOfMod(const Application& use, Term result, const Terms& tangents) {
-  const Term byDivisor = tangents[1] ? tangents[1] * -floorDiv(use.operands[0], use.operands[1]) : Term{};
+  const Term byDivisor =
+      tangents[1] ? scaled(tangents[1], -floorDiv(use.operands[0], use.operands[1])) : Term{};
   return addTangents(tangents[0], byDivisor, result);
 }
 

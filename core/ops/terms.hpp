@@ -6,6 +6,8 @@
 
 namespace gyre::core {
 
+extern const Primitive kAdd;
+
 Term operator+(Term a, Term b);
 Term operator-(Term a, Term b);
 Term operator*(Term a, Term b);

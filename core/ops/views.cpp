@@ -86,11 +86,8 @@ Term batchReshape(const Application& use, Size lanes) {
 
 Term simplifyReshape(const Application& use) {
   const Term source = operandOf(use.operands[0], use.primitive);
-  return source && source.shape() == use.attrs.shape("shape") ? source : simplifyUniform(use);
+  return source ? reshape(source, use.attrs.shape("shape")) : simplifyUniform(use);
 }
-
-constexpr Primitive kReshape =
-    viewPrimitive("reshape", inferFromShape, viewReshape, transposeReshape, batchReshape, simplifyReshape);
 
 // transpose
 
@@ -163,6 +160,14 @@ constexpr Primitive kSlice =
 
 constexpr Primitive kBroadcast = viewPrimitive("broadcast", inferFromShape, viewBroadcast, transposeBroadcast,
                                                batchBroadcast, simplifyUniform);
+
+constexpr Primitive kReshape =
+    viewPrimitive("reshape", inferFromShape, viewReshape, transposeReshape, batchReshape, simplifyReshape);
+
+Term beforeReshape(Term x) {
+  const Term source = operandOf(x, kReshape);
+  return source ? source : x;
+}
 
 Term beforeMatrixTranspose(Term x) {
   const Node* node = x.emitter->match(x, kTranspose);

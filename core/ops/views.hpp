@@ -7,6 +7,7 @@ namespace gyre::core {
 
 /// {shape}, from a scalar or from a tensor of the same rank.
 extern const Primitive kBroadcast;
+extern const Primitive kReshape;
 
 /// The matrices that `x` was made from by exchanging its last two axes, or nothing.
 Term beforeMatrixTranspose(Term x);
