@@ -32,10 +32,19 @@ export type { Complex, DType, TensorData, TypedArray } from './tensor/dtype.js';
 export { fromNpy, toNpy } from './tensor/npy.js';
 export { Tensor } from './tensor/tensor.js';
 export type { Element, NestedArray, Operand, Shape, Size, TensorLike } from './tensor/tensor.js';
-export { grad, gradients, type Gradients, type GradOptions, valueAndGrad } from './transform/grad.js';
-export { jvp, vjp } from './transform/products.js';
+export type { AuxOptions, Gradients, GradOptions } from './transform/arguments.js';
+export { customJvp, customVjp, type VjpRule } from './transform/custom.js';
+export { grad, gradients, valueAndGrad } from './transform/grad.js';
+export {
+  customLinearSolve,
+  customRoot,
+  type LinearSolveOptions,
+  type RootOptions,
+} from './transform/implicit.js';
+export { hessian, jacfwd, type Jacobian, jacrev } from './transform/jacobian.js';
+export { jvp, linearTranspose, vjp } from './transform/products.js';
 export { stopGradient } from './transform/stop-gradient.js';
 export { type AxisTree, vmap, type VmapOptions } from './transform/vmap.js';
-export type { Arguments, Leaf, Like, Outputs, State, Tensors } from './tree/types.js';
+export type { Arguments, Leaf, Like, LikeOrNull, Outputs, State, Tensors } from './tree/types.js';
 
 installMethods();

@@ -111,6 +111,12 @@ val beginJvp(Builder& self, const val& primals, const val& tangents, const val& 
   return idsOf(self.beginJvp(valuesFrom(primals), valuesFrom(tangents), stringsFrom(paths)));
 }
 
+val beginRule(Builder& self, const std::string& op, const val& operands, const val& paths,
+              const val& settings) {
+  return idsOf(self.beginRule(findStructuralOp(op)->kind, valuesFrom(operands), stringsFrom(paths),
+                              attrsFrom(settings)));
+}
+
 val next(Builder& self, const val& results) { return idsOf(self.next(valuesFrom(results))); }
 
 val end(Builder& self, const val& results, const val& paths) {
@@ -158,6 +164,10 @@ val gradientOfLoss(Builder& self, const std::string& op, Id loss, const val& xs)
   return idsOf(self.gradientOfLoss(op, {loss}, valuesFrom(xs)));
 }
 
+val jacobian(Builder& self, const std::string& op, const val& ys, const val& xs, bool forward) {
+  return idsOf(self.jacobian(op, valuesFrom(ys), valuesFrom(xs), forward));
+}
+
 val gradients(Builder& self, Id loss, const val& xs, const val& paths) {
   return idsOf(self.gradients({loss}, listFrom(xs, sourceFrom), stringsFrom(paths)));
 }
@@ -186,6 +196,7 @@ constexpr Binding kBuilderBindings[] = {
     binding<beginCond>("Builder.beginCond"),
     binding<beginMap>("Builder.beginMap"),
     binding<beginJvp>("Builder.beginJvp"),
+    binding<beginRule>("Builder.beginRule"),
     binding<next>("Builder.next"),
     binding<end>("Builder.end"),
     binding<endMap>("Builder.endMap"),
@@ -202,6 +213,7 @@ constexpr Binding kBuilderBindings[] = {
     binding<track>("Builder.track"),
     binding<pullBack>("Builder.pullBack"),
     binding<gradientOfLoss>("Builder.gradientOfLoss"),
+    binding<jacobian>("Builder.jacobian"),
     binding<gradients>("Builder.gradients"),
     binding<call>("Builder.call"),
     binding<finish>("Builder.finish"),

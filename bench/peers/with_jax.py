@@ -105,6 +105,17 @@ def richardson_lucy(observed: Array, blur: Array, trips: int) -> Array:
     return lax.fori_loop(0, trips, lambda _, x: x * convolve(observed / convolve(x, response), flipped), observed)
 
 
+def gradient_of_reads(read: Callable[[Array, Array], Array]) -> Callable[..., Call]:
+    def loss(table: Array, places: Array) -> Array:
+        return jnp.sum(jax.vmap(lambda place: jnp.sum(read(table, place) ** 2))(places))
+
+    return compiled(lambda table, places: jax.grad(loss)(table, places))
+
+
+def patch(size: int) -> Callable[[Array, Array], Array]:
+    return lambda image, corner: lax.dynamic_slice(image, (corner[0], corner[1]), (size, size))
+
+
 serve(
     {
         "scalar": compiled(scalar),
@@ -115,5 +126,12 @@ serve(
         "mandelbrot": compiled(mandelbrot),
         "Griffin-Lim": compiled(griffin_lim),
         "Richardson-Lucy": compiled(richardson_lucy),
+        "entries of a table": gradient_of_reads(lambda table, i: table[i]),
+        # Under vmap, JAX's `cond` would copy the table for each lane.
+        "entries of a table, in a branch": gradient_of_reads(lambda table, i: jnp.where(i % 3 == 0, 0, table[i])),
+        "rows of a table": gradient_of_reads(lambda table, i: table[i]),
+        "slices of a sound": gradient_of_reads(lambda sound, i: lax.dynamic_slice(sound, (i,), (1024,))),
+        "small patches": gradient_of_reads(patch(8)),
+        "large patches": gradient_of_reads(patch(32)),
     }
 )

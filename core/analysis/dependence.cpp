@@ -1,8 +1,10 @@
 #include "analysis/dependence.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "emit/primitive.hpp"
+#include "graph/map_view.hpp"
 #include "ops/internal.hpp"
 
 namespace gyre::core {
@@ -62,7 +64,7 @@ void Dependence::visit(const Node& node) {
       return visitRegions(node);
     case LoweredKind::map:
       // An inner map's lanes are merged with the outer ones as a whole.
-      return kind_ == Kind::lanes ? markOutputs(runsPerLane(node)) : visitRegions(node);
+      return kind_ == Kind::lanes ? markOutputs(runsPerLane(node)) : visitMap(node);
     case LoweredKind::elementLoop:
     case LoweredKind::memo:
       failTooEarly(node);
@@ -85,6 +87,16 @@ void Dependence::visitLoop(const LoopView& loop) {
   mark(loop.tripsMade(), endsApart);
   for (size_t entry = 0; entry < loop.entryCount(); ++entry)
     mark(loop.last()[entry], endsApart || has(loop.current()[entry]));
+}
+
+// A lane's sums are what the lane before made of them.
+void Dependence::visitMap(const Node& map) {
+  const Region& lane = graph_.regions[map.regions[0]];
+  for (bool changed = true; std::exchange(changed, false);) {
+    visitRegions(map);
+    for (size_t sum = 0; sum < sumCountOf(map); ++sum)
+      changed |= mark(lane.params[sum], has(lane.results[sum]));
+  }
 }
 
 void Dependence::visitRegions(const Node& node) {

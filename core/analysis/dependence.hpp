@@ -29,6 +29,7 @@ class Dependence {
   void visit(const std::vector<NodeId>& nodes);
   void visit(const Node& node);
   void visitLoop(const LoopView& loop);
+  void visitMap(const Node& map);
   void visitRegions(const Node& node);
 
   const Graph& graph_;

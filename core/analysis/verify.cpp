@@ -7,6 +7,7 @@
 #include "analysis/element_loops.hpp"
 #include "base/error.hpp"
 #include "emit/primitive.hpp"
+#include "graph/map_view.hpp"
 #include "ops/checks.hpp"
 #include "ops/internal.hpp"
 
@@ -90,14 +91,14 @@ class Verifier {
       }
       case LoweredKind::cond:
         checkScalarOperands(node, DType::boolean);
-        return checkRegionEdges(node, {}, {});
+        return checkResults(node);
       case LoweredKind::map:
         require(stage_ != Stage::finished, &node, "has no place");
-        return checkRegionEdges(node, node.operands, {node.attrs.size("lanes")});
+        return checkMap(node);
       case LoweredKind::memo:
         require(stage_ == Stage::finished, &node, "has no place");
         checkScalarOperands(node, DType::int32);
-        return checkRegionEdges(node, {}, {});
+        return checkResults(node);
     }
   }
 
@@ -106,13 +107,20 @@ class Verifier {
       require(has(operand, dtype), &node, "has an operand of the wrong type");
   }
 
-  /// `arguments` become each region's parameters, and its results the node's outputs.
-  void checkRegionEdges(const Node& node, const Values& arguments, const Shape& lanes) const {
-    for (const RegionId id : node.regions) {
-      const Region& region = graph_.regions[id];
-      require(lineUp(node.outputs, region.results, lanes), &node, "has outputs unlike its results");
-      require(lineUp(arguments, region.params, lanes), &node, "has operands unlike its parameters");
-    }
+  void checkResults(const Node& node) const {
+    for (const RegionId id : node.regions)
+      require(lineUp(node.outputs, graph_.regions[id].results), &node, "has outputs unlike its results");
+  }
+
+  void checkMap(const Node& map) const {
+    const Region& lane = graph_.regions[map.regions[0]];
+    const size_t sums = sumCountOf(map);
+    const auto fit = [&](ValueSpan outer, ValueSpan inner) {
+      return lineUp(outer.first(sums), inner.first(sums)) &&
+             lineUp(outer.subspan(sums), inner.subspan(sums), {map.attrs.size("lanes")});
+    };
+    require(fit(map.outputs, lane.results), &map, "has outputs unlike its results");
+    require(fit(map.operands, lane.params), &map, "has operands unlike its parameters");
   }
 
   void checkPrimitive(const Node& node) {
@@ -129,7 +137,8 @@ class Verifier {
     const auto broadcasts = [&](const Type& operand) {
       return broadcastsTo(operand.shape, inferred[0].shape);
     };
-    require(!primitive.givesSeveral() || primitive.step != nullptr, &node, "has several results but no step");
+    require(!primitive.givesSeveral() || primitive.step != nullptr || primitive.marker, &node,
+            "has several results but no step");
     require(std::equal(node.outputs.begin(), node.outputs.end(), inferred.begin(), inferred.end(), hasType) &&
                 (primitive.element == nullptr ||
                  std::all_of(operandTypes_.begin(), operandTypes_.end(), broadcasts)),

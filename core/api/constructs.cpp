@@ -1,6 +1,9 @@
-// Loops, branches, vmap and jvp: all that is recorded between a `begin` and an `end`.
+// Loops, branches, vmap, jvp, transposes and rules: all that is recorded between a `begin` and an `end`.
+#include <array>
+
 #include "api/graph.hpp"
 #include "base/lists.hpp"
+#include "graph/structure.hpp"
 #include "record/type_rules.hpp"
 
 using namespace gyre;
@@ -83,6 +86,23 @@ gyre_status endLoop(const char* name, gyre_graph* graph, OpKind kind, size_t cou
     const Sources next = self.sourcesOf(results, count, "results");
     const auto places = needList(outputs, count, "outputs");
     self.write(core::endLoop(self.builder, nameOf(kind), self.open.back().state, next), places);
+  });
+}
+
+/// The kind of the innermost construct if that has a rule. Otherwise one for which `innermost` fails.
+OpKind openRule(const gyre_graph* graph) {
+  const bool isRule = graph != nullptr && !graph->open.empty() && hasRule(graph->open.back().kind);
+  return isRule ? graph->open.back().kind : OpKind::customJvp;
+}
+
+/// For a construct that does not give one output for each result.
+gyre_status endCounted(const char* name, gyre_graph* graph, OpKind kind, size_t resultCount,
+                       const gyre_value* results, size_t count, gyre_value* outputs) {
+  return end(name, graph, kind, [&](gyre_graph& self) {
+    const auto places = needList(outputs, count, "outputs");
+    const Values made = self.builder.end(self.valuesOf(results, resultCount, "results"));
+    checkCount(count, made.size(), "outputs");
+    self.write(made, places);
   });
 }
 
@@ -224,4 +244,55 @@ gyre_status gyre_jvp_end(gyre_graph* graph, size_t count, const gyre_value* resu
     self.write(both, outputPlaces);
     self.write(core::part(both, count), tangentPlaces);
   });
+}
+
+gyre_status gyre_transpose_begin(gyre_graph* graph, size_t count, const gyre_value* primals,
+                                 size_t cotangent_count, const gyre_value* cotangents,
+                                 gyre_value* arguments) {
+  return guarded(__func__, [&] {
+    gyre_graph& self = need(graph, "graph");
+    const auto places = needList(arguments, count, "arguments");
+    const Values points = self.valuesOf(primals, count, "primals");
+    const Values weights = self.valuesOf(cotangents, cotangent_count, "cotangents");
+    self.write(
+        begin(self, OpKind::linearTranspose, [&] { return self.builder.beginTranspose(points, weights); }),
+        places);
+  });
+}
+
+gyre_status gyre_transpose_end(gyre_graph* graph, size_t result_count, const gyre_value* results,
+                               size_t count, gyre_value* outputs) {
+  return endCounted(__func__, graph, OpKind::linearTranspose, result_count, results, count, outputs);
+}
+
+gyre_status gyre_rule_begin(gyre_graph* graph, gyre_rule rule, size_t count, const gyre_value* operands,
+                            const gyre_settings* settings, gyre_value* params) {
+  return guarded(__func__, [&] {
+    constexpr std::array kRules{OpKind::customJvp, OpKind::customVjp, OpKind::customLinearSolve,
+                                OpKind::customRoot};
+    gyre_graph& self = need(graph, "graph");
+    if (rule < 0 || rule >= std::ssize(kRules)) refuse(ErrorCode::value, "there is no rule ", rule);
+    const OpKind kind = kRules[static_cast<size_t>(rule)];
+    const auto places = needList(params, count, "params");
+    const core::Attrs attrs = self.attrsOf(settings);
+    const Values values = self.valuesOf(operands, count, "operands");
+    self.write(begin(self, kind, [&] { return self.builder.beginRule(kind, values, {}, attrs); }), places);
+  });
+}
+
+gyre_status gyre_rule_next(gyre_graph* graph, size_t result_count, const gyre_value* results,
+                           size_t param_count, gyre_value* params) {
+  return guarded(__func__, [&] {
+    gyre_graph& self = need(graph, "graph");
+    innermost(self, openRule(graph));
+    const auto places = needList(params, param_count, "params");
+    const Values next = self.builder.next(self.valuesOf(results, result_count, "results"));
+    checkCount(param_count, next.size(), "parameters");
+    self.write(next, places);
+  });
+}
+
+gyre_status gyre_rule_end(gyre_graph* graph, size_t result_count, const gyre_value* results,
+                          size_t output_count, gyre_value* outputs) {
+  return endCounted(__func__, graph, openRule(graph), result_count, results, output_count, outputs);
 }

@@ -338,6 +338,15 @@ gyre_status gyre_vjp(gyre_graph* graph, size_t y_count, const gyre_value* ys, co
   });
 }
 
+gyre_status gyre_jacobian(gyre_graph* graph, int32_t forward, size_t y_count, const gyre_value* ys,
+                          size_t x_count, const gyre_value* xs, gyre_value* blocks) {
+  return recordList(__func__, graph, blocks, y_count * x_count, [&](gyre_graph& self) {
+    const Values results = self.valuesOf(ys, y_count, "ys");
+    return self.builder.jacobian(forward != 0 ? "jacfwd" : "jacrev", results,
+                                 trackedValues(self, xs, x_count), forward != 0);
+  });
+}
+
 gyre_status gyre_gradients(gyre_graph* graph, gyre_value loss, size_t count, const gyre_value* xs,
                            gyre_value* gradients) {
   return recordList(__func__, graph, gradients, count, [&](gyre_graph& self) {

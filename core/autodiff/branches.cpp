@@ -1,6 +1,7 @@
 // The gradient of a cond is a cond, and that of a map is a map. Each redoes the forward work that it needs.
-#include "autodiff/sweep.hpp"
-#include "emit/carried.hpp"
+#include "autodiff/stores.hpp"
+#include "emit/control.hpp"
+#include "graph/map_view.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
@@ -12,10 +13,11 @@ struct Seeds {
   Terms cotangents;
 };
 
-Seeds seedsOf(const Sweep& sweep, const Node& node, RegionId region) {
+/// Of the outputs from `first` up to `end`.
+Seeds seedsOf(const Sweep& sweep, const Node& node, RegionId region, size_t first, size_t end) {
   const Pullback& pullback = sweep.pullback();
   Seeds seeds;
-  for (size_t entry = 0; entry < node.outputs.size(); ++entry) {
+  for (size_t entry = first; entry < end; ++entry) {
     const Term cotangent = sweep.find(node.outputs[entry]);
     const Value result = pullback.graph().regions[region].results[entry];
     if (!cotangent || !pullback.active.needs(result)) continue;
@@ -25,27 +27,42 @@ Seeds seedsOf(const Sweep& sweep, const Node& node, RegionId region) {
   return seeds;
 }
 
-bool isTape(const Graph& graph, Value value) { return graph.type(value).dtype == DType::tape; }
+/// Values of a region, with the cotangents so far of those outside that they stand for.
+struct Accumulators {
+  Values inner, outer;
+  Terms sums;
+
+  void add(Value innerValue, Value outerValue, Term sum) {
+    inner.push_back(innerValue);
+    outer.push_back(outerValue);
+    sums.push_back(sum);
+  }
+};
 
 }  // namespace
 
-void pullBackCond(Sweep& sweep, const Node& cond) {
-  const Pullback& pullback = sweep.pullback();
+void pullBackCond(Sweep& sweep, NodeId id) {
+  Pullback& pullback = sweep.pullback();
   Emitter& emitter = pullback.emitter;
+  const Node& cond = pullback.graph().nodes[id];
+
   // A capture's cotangent so far goes through the branches, so that adding a row to it costs a row.
   Values wanted, accumulated;
   Terms sums;
-  for (const Value capture : pullback.activeAmong(cond.captures)) {
+  for (const Value capture : pullback.keepersOf(cond.captures)) {
     const bool hasSum = static_cast<bool>(sweep.find(capture));
     (hasSum ? accumulated : wanted).push_back(capture);
     if (hasSum) sums.push_back(sweep.take(capture));
   }
 
   const auto side = [&](RegionId region) {
-    const Seeds seeds = seedsOf(sweep, cond, region);
-    const BackwardTemplate backward(pullback, region, {seeds.results, wanted, accumulated});
-    const Liveness live = backward.needs();
-    Rewriter rewriter(pullback.graph(), live, emitter);
+    const Seeds seeds = seedsOf(sweep, cond, region, 0, cond.outputs.size());
+    pullback.around.push_back({id, region});
+    const BackwardTemplate backward(pullback, {seeds.results, wanted, accumulated});
+    const Residuals residuals(pullback, backward);
+    pullback.around.pop_back();
+    Rewriter rewriter(pullback.graph(), residuals.needs(), emitter);
+    residuals.restore(rewriter);
     Terms sumsAfter = sums;
     const Terms answers = backward.emit(rewriter, seeds.cotangents, sumsAfter);
     return joined(answers, sumsAfter);
@@ -56,55 +73,63 @@ void pullBackCond(Sweep& sweep, const Node& cond) {
                 [&] { return side(cond.regions[1]); }));
 }
 
-void pullBackMap(Sweep& sweep, const Node& map) {
-  const Pullback& pullback = sweep.pullback();
+void pullBackMap(Sweep& sweep, NodeId id) {
+  Pullback& pullback = sweep.pullback();
   Emitter& emitter = pullback.emitter;
   const Graph& graph = pullback.graph();
+  const Node& map = graph.nodes[id];
   const Region& lane = graph.regions[map.regions[0]];
-  Seeds seeds = seedsOf(sweep, map, map.regions[0]);
+  const Size lanes = map.attrs.size("lanes");
+  const size_t sumCount = sumCountOf(map);
+  const Seeds ofSums = seedsOf(sweep, map, map.regions[0], 0, sumCount);
+  Seeds ofRows = seedsOf(sweep, map, map.regions[0], sumCount, map.outputs.size());
 
-  // Tapes cannot be summed afterwards, so the cotangent of a tape that is read goes in with the lanes. Lanes
-  // that share one all add to it.
-  Values summed;
-  Values tapes;
-  Terms tapeCotangents;
-  for (const Value value : pullback.activeAmong(joined(lane.params, map.captures))) {
-    const bool mapped = graph.info(value).region == map.regions[0];
-    const Value outer = mapped ? map.operands[graph.info(value).index] : value;
-    if (!isTape(graph, value) || (mapped && !sweep.find(outer))) {
-      summed.push_back(value);
-      continue;
+  // All lanes add into one cotangent of what they share. For a tape, each is given the handle to that.
+  Accumulators shared, rows;
+  for (const Value capture : pullback.keepersOf(map.captures)) {
+    const Term sum = sweep.take(capture);
+    if (sum.dtype() != DType::tape) {
+      shared.add(capture, capture, sum);
+    } else {
+      rows.add(capture, capture, broadcastTo(sum, sum.shape().inserting(0, lanes)));
     }
-    const Term sofar = sweep.take(outer);
-    tapes.push_back(value);
-    tapeCotangents.push_back(
-        mapped ? sofar : broadcastTo(sofar, sofar.shape().inserting(0, map.attrs.size("lanes"))));
+  }
+  const size_t sharedTapes = rows.sums.size();
+  Values wanted, wantedOutside;
+  for (size_t place = sumCount; place < lane.params.size(); ++place) {
+    const Value param = lane.params[place], operand = map.operands[place];
+    if (!pullback.active.needs(param)) continue;
+    if (sweep.find(pullback.keeperOf(operand))) {
+      rows.add(param, operand, sweep.take(operand));
+    } else {
+      wanted.push_back(param);
+      wantedOutside.push_back(operand);
+    }
   }
 
-  const BackwardTemplate backward(pullback, map.regions[0], {seeds.results, summed, tapes});
-  const Liveness live = backward.needs();
-  Terms arguments = emitter.terms(map.operands);
-  const Carried ofLane{arguments, seeds.cotangents, tapeCotangents};
-  const Terms operands = ofLane.get();
-  std::vector<Type> types = typesOf(operands);
-  for (Type& type : types) type.shape = type.shape.without(0);
-  ofLane.set(emitter.beginRegion(types));
-  Rewriter rewriter(graph, live, emitter);
-  rewriter.set(lane.params, arguments);
-  const Terms ofSummed = backward.emit(rewriter, seeds.cotangents, tapeCotangents);
-  const RegionId region = emitter.endRegion(joined(ofSummed, tapeCotangents));
-  const Terms answers = emitter.addRegionNode(OpKind::map, operands, map.attrs, {region});
+  pullback.around.push_back({id, map.regions[0]});
+  const BackwardTemplate backward(
+      pullback, {joined(ofSums.results, ofRows.results), wanted, joined(shared.inner, rows.inner)});
+  const Residuals residuals(pullback, backward);
+  const Enclosure enclosure = pullback.around.back();
+  pullback.around.pop_back();
 
-  const Values targets = joined(summed, tapes);
-  for (size_t index = 0; index < targets.size(); ++index) {
-    const Value value = targets[index];
-    const Term answer = answers[index];
-    if (graph.info(value).region == map.regions[0]) {
-      sweep.add(map.operands[graph.info(value).index], answer);
-    } else {
-      sweep.add(value, isTape(graph, value) ? reshape(slice(answer, 0, 0, 1), graph.type(value).shape)
-                                            : sumAlong(answer, 0));
-    }
+  Terms arguments = emitter.terms(joined(part(map.operands, sumCount), enclosure.rowsOf));
+  MapBuilder builder(emitter, lanes, {arguments, ofRows.cotangents, rows.sums}, shared.sums);
+  Rewriter rewriter(graph, residuals.needs(), emitter);
+  rewriter.set(joined(part(lane.params, sumCount), enclosure.standIns), arguments);
+  residuals.restore(rewriter);
+  Terms sums = joined(shared.sums, rows.sums);
+  const Terms ofWanted = backward.emit(rewriter, joined(ofSums.cotangents, ofRows.cotangents), sums);
+  shared.sums = part(sums, 0, shared.sums.size());
+  Terms stacked = builder.end(joined(part(sums, shared.sums.size()), ofWanted));
+
+  for (size_t place = 0; place < sharedTapes; ++place)
+    stacked[place] = reshape(slice(stacked[place], 0, 0, 1), graph.type(rows.outer[place]).shape);
+  sweep.add(shared.outer, shared.sums);
+  sweep.add(joined(rows.outer, wantedOutside), stacked);
+  for (size_t sum = 0; sum < sumCount; ++sum) {
+    if (pullback.active.needs(map.operands[sum])) sweep.add(map.operands[sum], sweep.find(map.outputs[sum]));
   }
 }
 

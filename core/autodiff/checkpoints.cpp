@@ -9,6 +9,8 @@
 #include <algorithm>
 
 #include "autodiff/loop.hpp"
+#include "autodiff/residuals.hpp"
+#include "ops/internal.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
@@ -100,13 +102,18 @@ class Replay {
   std::vector<size_t> entries_;
 };
 
-/// Checkpoints in order of their trips, as tensors with a row for each. It is never empty.
+/// Checkpoints in order of their trips, with a row for each. It is never empty.
 class Stack {
  public:
-  Stack(const Checkpoint& bottom, int64_t capacity)
-      : emitter_(*bottom.index.emitter), capacity_(capacity), top_(emitter_.scalar(DType::int32, 0)) {
+  /// If it `grows`, the rows are on tapes, and take memory only once they are written.
+  Stack(const Checkpoint& bottom, int64_t capacity, bool grows)
+      : emitter_(*bottom.index.emitter),
+        capacity_(capacity),
+        types_(typesOf(bottom.state)),
+        top_(emitter_.scalar(DType::int32, 0)) {
     const auto rowsFor = [&](Term term) {
-      return zeros(emitter_, {term.dtype(), term.shape().inserting(0, capacity)});
+      return grows ? newTapes(emitter_, {})
+                   : zeros(emitter_, {term.dtype(), term.shape().inserting(0, capacity)});
     };
     indices_ = rowsFor(bottom.index);
     for (const Term& term : bottom.state) states_.push_back(rowsFor(term));
@@ -118,8 +125,9 @@ class Stack {
   Term roomLeft() const { return emitter_.scalar(DType::int32, static_cast<double>(capacity_)) - top_; }
 
   Checkpoint top() const {
-    Checkpoint checkpoint{takeRows(indices_, top_), {}};
-    for (const Term& rows : states_) checkpoint.state.push_back(takeRows(rows, top_));
+    Checkpoint checkpoint{topOf(indices_, top_.type()), {}};
+    for (size_t entry = 0; entry < states_.size(); ++entry)
+      checkpoint.state.push_back(topOf(states_[entry], types_[entry]));
     return checkpoint;
   }
 
@@ -128,17 +136,24 @@ class Stack {
     setTop(checkpoint);
   }
 
-  void popIfAfter(Term index) { top_ = where(less(index, takeRows(indices_, top_)), top_ - 1, top_); }
+  void popIfAfter(Term index) { top_ = where(less(index, topOf(indices_, top_.type())), top_ - 1, top_); }
 
  private:
+  Term topOf(Term rows, const Type& row) const {
+    return rows.dtype() == DType::tape ? readTape(rows, top_, row) : takeRows(rows, top_);
+  }
+
   void setTop(const Checkpoint& checkpoint) {
-    indices_ = putRows(indices_, top_, checkpoint.index);
-    for (size_t entry = 0; entry < states_.size(); ++entry)
-      states_[entry] = putRows(states_[entry], top_, checkpoint.state[entry]);
+    const auto put = [&](Term& rows, Term row) {
+      rows = rows.dtype() == DType::tape ? putOnTape(rows, top_, row) : putRows(rows, top_, row);
+    };
+    put(indices_, checkpoint.index);
+    for (size_t entry = 0; entry < states_.size(); ++entry) put(states_[entry], checkpoint.state[entry]);
   }
 
   Emitter& emitter_;
   int64_t capacity_;
+  std::vector<Type> types_;
   Term top_;
   Term indices_;
   Terms states_;
@@ -170,14 +185,24 @@ void reverseWithCheckpoints(const LoopView& loop, Term trips, int64_t checkpoint
     checkpoints = std::clamp<int64_t>(static_cast<int64_t>(limit->real()), 1, checkpoints);
   }
 
-  Stack stack(replay.start(), checkpoints);
-  repeat(trips, {stack.carried(), backward.cotangents}, [&](Term done) {
-    const Term index = trips - 1 - done;
-    stack.popIfAfter(index);
-    Rewriter rewriter(emitter.graph(), live, emitter);
-    replay.startFrom({index, stateAt(index, replay, stack)}, rewriter);
-    backward.trip(rewriter);
-  });
+  // Rows that may never be used are set aside only if that takes next to nothing.
+  constexpr double kMostBytesInVain = 64 << 10;
+  const Checkpoint start = replay.start();
+  double rowBytes = sizeof(int32_t);
+  for (const Type& type : typesOf(start.state)) rowBytes += static_cast<double>(type.bytes());
+  const bool grows =
+      !knownTrips(emitter, loop) && static_cast<double>(checkpoints) * rowBytes > kMostBytesInVain;
+  Stack stack(start, checkpoints, grows);
+
+  LoopBuilder reverse(trips, {stack.carried(), backward.cotangents});
+  const Term index = trips - 1 - reverse.index();
+  stack.popIfAfter(index);
+  Rewriter rewriter(emitter.graph(), live, emitter);
+  replay.startFrom({index, stateAt(index, replay, stack)}, rewriter);
+  backward.trip(rewriter);
+  Attrs attrs = Attrs().setFlag("bounded", true);
+  if (grows) attrs.setInteger("replays", loop.node.attrs.integer("source"));
+  reverse.end(emitter.scalar(DType::boolean, 1), attrs);
 }
 
 }  // namespace gyre::core

@@ -8,6 +8,7 @@
 
 #include "analysis/dependence.hpp"
 #include "autodiff/autodiff.hpp"
+#include "autodiff/history.hpp"
 #include "emit/primitive.hpp"
 #include "emit/rewriter.hpp"
 #include "ops/terms.hpp"
@@ -89,6 +90,39 @@ PrimalsAndTangents pushForward(Emitter& emitter, RegionId region, const PrimalsA
   }
   linearizer.rewriteRegion(region);
   return {linearizer.get(body.results), linearizer.tangents(body.results)};
+}
+
+Terms tangentsOf(Emitter& emitter, TermFunction function, const PrimalsAndTangents& arguments) {
+  const std::vector<size_t> varying = placesOfPresent(arguments.tangents);
+  Terms given = arguments.primals;
+  emitter.beginRegion();
+  for (const size_t place : varying) given[place] = emitter.addParam(given[place].type());
+  const RegionId region = emitter.endRegion(function(given));
+  return pushForward(emitter, region, {pick(arguments.primals, varying), pick(arguments.tangents, varying)})
+      .tangents;
+}
+
+Terms tangentsOf(Emitter& emitter, const Terms& ys, const PrimalsAndTangents& xs) {
+  const Graph& graph = emitter.graph();
+  const Values seeds = valuesOf(xs.primals);
+  const History history(graph, valuesOf(ys), seeds);
+  // What has no tangent is used as it stands, but for tapes, which the copy may write.
+  Liveness live(graph, [&](Value value) {
+    if (graph.owner(graph.info(value).region) != nullptr) return false;
+    return std::find(seeds.begin(), seeds.end(), value) != seeds.end() ||
+           !(history.withTangents.has(value) || graph.type(value).dtype == DType::tape);
+  });
+  live.need(valuesOf(ys));
+  Linearizer linearizer(live, history.withTangents, emitter);
+  for (size_t index = 0; index < seeds.size(); ++index)
+    linearizer.setTangent(seeds[index], xs.tangents[index].strong());
+  const char* origin = emitter.origin();
+  for (const NodeId id : history.nodes) {
+    emitter.setOrigin(graph.nodes[id].origin);
+    if (live.needs(id)) linearizer.rewrite(graph.nodes[id]);
+  }
+  emitter.setOrigin(origin);
+  return linearizer.tangents(valuesOf(ys));
 }
 
 }  // namespace gyre::core

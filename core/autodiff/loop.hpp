@@ -14,9 +14,6 @@ struct BackwardLoop {
   FunctionRef<void(Rewriter& rewriter)> trip;
 };
 
-/// The values of the forward body to keep for each trip. The backward body computes the rest again from them.
-Values chooseResiduals(const LoopView& loop, const BackwardTemplate& backward);
-
 /// Emits the backward loop, keeping no more than `checkpoints` forward states at a time.
 void reverseWithCheckpoints(const LoopView& loop, Term trips, int64_t checkpoints,
                             const BackwardLoop& backward);

@@ -1,11 +1,16 @@
 #include "autodiff/sweep.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "autodiff/autodiff.hpp"
+#include "autodiff/history.hpp"
 #include "base/error.hpp"
 #include "emit/primitive.hpp"
+#include "ops/index.hpp"
+#include "ops/rule.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
@@ -33,11 +38,40 @@ class OperandCotangents final : public Cotangents {
 
 }  // namespace
 
+Pullback::Pullback(Emitter& emitter, const Liveness& active, const Values& arguments, bool transposes)
+    : emitter(emitter), active(active), transposes(transposes), buffers(emitter.graph()) {
+  for (const Value argument : arguments) keepers_[argument] = argument;
+}
+
 Values Pullback::activeAmong(const Values& values) const {
   Values result;
   std::copy_if(values.begin(), values.end(), std::back_inserter(result),
                [&](Value value) { return active.needs(value); });
   return result;
+}
+
+Value Pullback::keeperOf(Value value) {
+  Values names;
+  while (active.needs(value)) {
+    if (const auto known = keepers_.find(value); known != keepers_.end()) {
+      value = known->second;
+      break;
+    }
+    const Value earlier = renamedBy(graph().producer(value));
+    if (!earlier) break;
+    names.push_back(std::exchange(value, earlier));
+  }
+  for (const Value name : names) keepers_[name] = value;
+  return value;
+}
+
+Values Pullback::keepersOf(const Values& values) {
+  Values keepers;
+  IdSet seen;
+  for (const Value value : activeAmong(values)) {
+    if (seen.insert(keeperOf(value).id)) keepers.push_back(keeperOf(value));
+  }
+  return keepers;
 }
 
 Term Sweep::find(Value value) const { return cotangents_.get(value); }
@@ -48,15 +82,17 @@ Term Sweep::findOrZeros(Value value) const {
 }
 
 Term Sweep::take(Value value) {
-  const Term cotangent = findOrZeros(value);
-  cotangents_.set(value, {});
-  return cotangent;
+  const Value keeper = pullback_.keeperOf(value);
+  const Term cotangent = findOrZeros(keeper);
+  cotangents_.set(keeper, {});
+  return reshape(cotangent, pullback_.graph().type(value).shape);
 }
 
 void Sweep::add(Value value, Term cotangent) {
-  if (!cotangent) return;
-  const Term earlier = find(value);
-  cotangents_.set(value, earlier ? (earlier + cotangent.strong()).strong() : cotangent.strong());
+  if (!cotangent || pullback_.emitter.uniformValue(cotangent) == 0.0) return;
+  const Value keeper = pullback_.keeperOf(value);
+  const Term earlier = find(keeper), more = reshape(cotangent.strong(), pullback_.graph().type(keeper).shape);
+  cotangents_.set(keeper, earlier ? (earlier + more).strong() : more);
 }
 
 void Sweep::add(const Values& values, const Terms& cotangents) {
@@ -64,14 +100,54 @@ void Sweep::add(const Values& values, const Terms& cotangents) {
 }
 
 void Sweep::run(const std::vector<NodeId>& nodes) {
+  const Graph& graph = pullback_.graph();
   const char* origin = pullback_.emitter.origin();
   // A copy, as a loop's gradient adds nodes to the region around that loop.
-  for (const NodeId id : std::vector(nodes.rbegin(), nodes.rend())) {
-    const Values outputs = pullback_.activeAmong(pullback_.graph().nodes[id].outputs);
+  const std::vector<NodeId> order(nodes.rbegin(), nodes.rend());
+  PartialReads reads(graph, pullback_.active, order);
+  // A part of a buffer that has no sum yet waits for one, which a write that came earlier will bring.
+  std::map<uint32_t, std::vector<std::pair<NodeId, PartialRead>>> waiting;
+  const auto settle = [&](uint32_t keeper) {
+    const auto parts = waiting.extract(keeper);
+    if (parts.empty()) return;
+    for (const auto& [id, read] : parts.mapped()) pullBackPart(graph.nodes[id], read);
+  };
+  for (const NodeId id : order) {
+    const Values outputs = pullback_.activeAmong(graph.nodes[id].outputs);
+    for (const Value output : outputs) settle(output.id);
     const auto hasCotangent = [&](Value output) { return static_cast<bool>(find(output)); };
-    if (std::any_of(outputs.begin(), outputs.end(), hasCotangent)) pullBackNode(id);
+    if (std::none_of(outputs.begin(), outputs.end(), hasCotangent)) continue;
+    const std::optional<PartialRead> read = reads.of(graph.nodes[id]);
+    if (!read) {
+      pullBackNode(id);
+    } else if (const Value keeper = pullback_.keeperOf(read->buffer); find(keeper)) {
+      pullBackPart(graph.nodes[id], *read);
+    } else {
+      waiting[keeper.id].emplace_back(id, *read);
+    }
   }
+  while (!waiting.empty()) settle(waiting.begin()->first);
   pullback_.emitter.setOrigin(origin);
+}
+
+void Sweep::pullBackPart(const Node& node, const PartialRead& read) {
+  pullback_.emitter.setOrigin(node.origin);
+  if (!read.entries) return pullBackPrimitive(node);
+  add(read.buffer, read.entries->write(kScatterAdd, take(read.buffer), find(node.outputs[0])));
+}
+
+void Sweep::pullBackRule(const Node& node) {
+  Emitter& emitter = pullback_.emitter;
+  if (!pullback_.activeAmong(part(node.operands, 0, node.outputs.size())).empty())
+    refuseCapturedDerivative(emitter);
+  const Values inputs = part(node.operands, node.outputs.size());
+  Terms cotangents, sums;
+  for (const Value output : node.outputs) cotangents.push_back(findOrZeros(output));
+  for (const Value input : inputs) sums.push_back(pullback_.active.needs(input) ? take(input) : Term{});
+  ruleOf(emitter, node.attrs)
+      .pullBack({emitter, emitter.terms(inputs), emitter.terms(node.outputs)}, cotangents, sums,
+                pullback_.transposes);
+  add(inputs, sums);
 }
 
 void Sweep::pullBackNode(NodeId id) {
@@ -79,13 +155,13 @@ void Sweep::pullBackNode(NodeId id) {
   pullback_.emitter.setOrigin(node.origin);
   switch (node.loweredKind()) {
     case LoweredKind::primitive:
-      return pullBackPrimitive(node);
+      return node.op == &kRuled ? pullBackRule(node) : pullBackPrimitive(node);
     case LoweredKind::loop:
       return pullBackLoop(*this, id);
     case LoweredKind::cond:
-      return pullBackCond(*this, node);
+      return pullBackCond(*this, id);
     case LoweredKind::map:
-      return pullBackMap(*this, node);
+      return pullBackMap(*this, id);
     case LoweredKind::elementLoop:
     case LoweredKind::memo:
       failTooEarly(node);
@@ -142,8 +218,8 @@ void Sweep::pullBackPrimitive(const Node& node) {
   }
 }
 
-BackwardTemplate::BackwardTemplate(const Pullback& pullback, RegionId forward, const Roles& roles)
-    : graph_(pullback.graph()), forward_(forward) {
+BackwardTemplate::BackwardTemplate(Pullback& pullback, const Roles& roles)
+    : graph_(pullback.graph()), forward_(pullback.around.back().region) {
   Emitter& emitter = pullback.emitter;
   Sweep sweep(pullback);
   const auto takeIn = [&](const Values& values) {
@@ -158,9 +234,9 @@ BackwardTemplate::BackwardTemplate(const Pullback& pullback, RegionId forward, c
     return results;
   };
   emitter.beginRegion();
-  seeds_ = takeIn(roles.seeded);
   sumsBefore_ = takeIn(roles.accumulated);
-  sweep.run(graph_.regions[forward].nodes);
+  seeds_ = takeIn(roles.seeded);
+  sweep.run(graph_.regions[forward_].nodes);
   answers_ = giveOut(roles.wanted);
   sumsAfter_ = giveOut(roles.accumulated);
   region_ = emitter.endRegion(emitter.terms(joined(answers_, sumsAfter_)));
@@ -172,6 +248,7 @@ Liveness BackwardTemplate::needs(const std::function<bool(Value)>& isStored) con
     if (info.region == forward_) return !info.producer || (isStored && isStored(value));
     return !isMadeIn(graph_, value, forward_) && !isMadeIn(graph_, value, region_);
   });
+  live.needEffects(region_);
   live.need(graph_.regions[region_].results);
   return live;
 }
@@ -185,26 +262,21 @@ Terms BackwardTemplate::emit(Rewriter& rewriter, const Terms& seeds, Terms& sums
   return rewriter.get(answers_);
 }
 
-Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const Terms& xs) {
+Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const Terms& xs, const Terms& sums,
+               bool transposes) {
   const Graph& graph = emitter.graph();
-  // Values are numbered as they are made, so none before the earliest of `xs` can follow from them.
-  uint32_t earliest = static_cast<uint32_t>(graph.values.size());
-  for (const Term& x : xs) earliest = std::min(earliest, x.value.id);
-  Liveness history(graph, [&](Value value) { return value.id < earliest; });
-  history.need(valuesOf(ys));
-  // The nodes of closed regions are reached through their owners.
-  std::vector<NodeId> nodes = history.nodes();
-  std::erase_if(nodes, [&](NodeId id) { return graph.owner(graph.nodes[id].parent) != nullptr; });
-
-  const Dependence withTangents(graph, Dependence::Kind::tangents, valuesOf(xs), nodes);
-  Liveness active(graph, [&](Value value) { return !withTangents.has(value); });
+  const History history(graph, valuesOf(ys), valuesOf(xs));
+  Liveness active(graph, [&](Value value) { return !history.withTangents.has(value); });
   active.need(valuesOf(ys));
-  const Pullback pullback{emitter, active};
+
+  Pullback pullback(emitter, active, valuesOf(xs), transposes);
   Sweep sweep(pullback);
+  if (!sums.empty()) sweep.add(valuesOf(xs), sums);
   for (size_t index = 0; index < ys.size(); ++index) {
     if (active.needs(ys[index].value)) sweep.add(ys[index].value, cotangents[index]);
   }
-  sweep.run(nodes);
+  sweep.run(history.nodes);
+
   Terms gradients;
   for (const Term& x : xs) gradients.push_back(sweep.findOrZeros(x.value));
   return gradients;

@@ -11,45 +11,75 @@
 // the cotangents of those outputs are complete.
 #pragma once
 
+#include <unordered_map>
+
+#include "analysis/buffer_history.hpp"
 #include "analysis/dependence.hpp"
+#include "autodiff/partial_reads.hpp"
 #include "emit/emitter.hpp"
 #include "emit/rewriter.hpp"
 #include "graph/liveness.hpp"
 
 namespace gyre::core {
 
+/// A loop, a side of a branch or a map whose backward pass is being written.
+struct Enclosure {
+  NodeId node;
+  RegionId region;
+  /// For a map: values that the backward pass of a lane names, and those outside whose rows they stand for.
+  Values standIns{}, rowsOf{};
+};
+
 /// What all the regions of one gradient share.
-struct Pullback {
-  Emitter& emitter;
-  /// The values that have a tangent and reach an output that has a cotangent. No other value gets a
-  /// cotangent, not even a zero, which could meet an infinite derivative and become NaN.
-  const Liveness& active;
+class Pullback {
+ public:
+  Pullback(Emitter& emitter, const Liveness& active, const Values& arguments, bool transposes);
 
   Graph& graph() const { return emitter.graph(); }
   Values activeAmong(const Values& values) const;
+  /// The value that a cotangent is kept under. All the names and shapes of a tensor share one, so that adding
+  /// a row to any of them costs a row.
+  Value keeperOf(Value value);
+  /// Those of the active ones among `values`, each once.
+  Values keepersOf(const Values& values);
+
+  Emitter& emitter;
+  /// The values that have a tangent and reach an output that has a cotangent. No other value gets a
+  /// cotangent, not even a zero, which could meet an infinite matrix and become NaN.
+  const Liveness& active;
+  const bool transposes;
+  BufferHistory buffers;
+  std::vector<Enclosure> around;  ///< outermost first
+
+ private:
+  std::unordered_map<Value, Value> keepers_;
 };
 
 /// The reverse sweep of one region. For each forward value it keeps the sum of the cotangents found so far.
 class Sweep {
  public:
-  explicit Sweep(const Pullback& pullback) : pullback_(pullback) {}
+  explicit Sweep(Pullback& pullback) : pullback_(pullback) {}
 
-  const Pullback& pullback() const { return pullback_; }
-  /// Nothing if the sum is zero.
+  Pullback& pullback() const { return pullback_; }
+
+  /// Nothing if the sum is zero, or is kept under another value.
   Term find(Value value) const;
   Term findOrZeros(Value value) const;
-  /// `findOrZeros`, leaving zero behind.
+  /// The sum or zeros, leaving zero behind. Whoever takes it adds it back before anything else.
   Term take(Value value);
   void add(Value value, Term cotangent);
   void add(const Values& values, const Terms& cotangents);
+
   /// `nodes` are in program order.
   void run(const std::vector<NodeId>& nodes);
 
  private:
   void pullBackNode(NodeId id);
   void pullBackPrimitive(const Node& node);
+  void pullBackRule(const Node& node);
+  void pullBackPart(const Node& node, const PartialRead& read);
 
-  const Pullback& pullback_;
+  Pullback& pullback_;
   TermTable cotangents_;
 };
 
@@ -71,9 +101,11 @@ class BackwardTemplate {
     Values accumulated;  ///< their cotangents so far are given, and the pass adds to them
   };
 
-  BackwardTemplate(const Pullback& pullback, RegionId forward, const Roles& roles);
+  /// The region is that of the last of `pullback.around`.
+  BackwardTemplate(Pullback& pullback, const Roles& roles);
 
   const Graph& graph() const { return graph_; }
+  RegionId forward() const { return forward_; }
   /// What the template needs. The search ends at values that will be at hand, its *leaves*: the forward
   /// region's parameters, and the values that `isStored`.
   Liveness needs(const std::function<bool(Value)>& isStored = nullptr) const;
@@ -90,7 +122,7 @@ class BackwardTemplate {
 };
 
 void pullBackLoop(Sweep& sweep, NodeId id);
-void pullBackCond(Sweep& sweep, const Node& cond);
-void pullBackMap(Sweep& sweep, const Node& map);
+void pullBackCond(Sweep& sweep, NodeId id);
+void pullBackMap(Sweep& sweep, NodeId id);
 
 }  // namespace gyre::core

@@ -1,59 +1,55 @@
 // Batching of all that lanes do alike.
 #include "batch/batcher.hpp"
 
-#include <unordered_set>
+#include <algorithm>
 
 #include "analysis/element_loops.hpp"
+#include "emit/control.hpp"
 #include "emit/primitive.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
+#include "ops/views.hpp"
 
 namespace gyre::core {
-namespace {
-
-/// Batches a map's region. `mapped` are the region's parameters and any captures that differ by lane.
-Terms batchRegion(Rewriter& outer, const Graph& source, const Liveness& live, Emitter& emitter,
-                  const Node& map, const Values& mapped, const Terms& terms, Lanes lanes,
-                  const BatchRound& round) {
-  const Region& region = source.regions[map.regions[0]];
-  const Dependence batched(source, Dependence::Kind::lanes, mapped, region.nodes);
-  Batcher batcher(source, live, batched, emitter, lanes, round);
-  for (const Value capture : map.captures) {
-    if (live.reaches(capture)) batcher.set(capture, outer.get(capture));
-  }
-  batcher.set(mapped, terms);
-  batcher.rewriteRegion(map.regions[0]);
-  Terms outputs;
-  for (const size_t entry : live.neededOutputs(map))
-    outputs.push_back(batcher.withLaneAxis(region.results[entry]));
-  return outputs;
+Term Batcher::plain(Value value) {
+  catchUp(value);
+  const Pooled* share = pooled(value);
+  if (share == nullptr) return get(value);
+  if (share->kind == Pooled::Kind::sum) failInternally("a sum over lanes was read by a lane");
+  return onLanes([&] {
+    return share->entries.forLanes(lanes_.capacity, share->starts).read(share->pool, lanes_.count);
+  });
 }
 
-}  // namespace
-
-void batchMapNode(Rewriter& outer, const Graph& source, const Liveness& live, Emitter& emitter,
-                  const Node& map, const BatchRound& round) {
-  const Region& region = source.regions[map.regions[0]];
-  const std::vector<size_t> entries = live.neededParams(map);
-  outer.set(pick(map.outputs, live.neededOutputs(map)),
-            batchRegion(outer, source, live, emitter, map, pick(region.params, entries),
-                        outer.get(pick(map.operands, entries)), {map.attrs.size("lanes"), {}}, round));
+Term Batcher::asOperand(Value value) {
+  const Term term = plain(value);
+  return batched_.has(value) ? term : reshape(term, term.shape().inserting(0, 1));
 }
 
 Term Batcher::withLaneAxis(Value value) {
-  Term term = get(value);
+  const Term term = plain(value);
   if (batched_.has(value)) return term;
-  emitter_.withLanes(lanes_.count, lanes_.capacity,
-                     [&] { term = broadcastTo(term, term.shape().inserting(0, lanes_.capacity)); });
-  return term;
+  return onLanes([&] { return broadcastTo(term, term.shape().inserting(0, lanes_.capacity)); });
 }
 
 Terms Batcher::toCarried(const Values& values, const Values& counterparts) {
   Terms terms;
   for (size_t index = 0; index < values.size(); ++index) {
-    terms.push_back(batched_.has(counterparts[index]) ? withLaneAxis(values[index]) : get(values[index]));
+    if (poolBefore(counterparts[index]) != nullptr) {
+      terms.push_back(poolWith(buffers_->before(counterparts[index]), values[index]));
+    } else {
+      terms.push_back(batched_.has(counterparts[index]) ? withLaneAxis(values[index]) : get(values[index]));
+    }
   }
   return terms;
+}
+
+void Batcher::fromCarried(const Values& values, const Terms& terms) {
+  for (size_t index = 0; index < values.size(); ++index) {
+    poolBefore(values[index]) != nullptr
+        ? setVersion(values[index], buffers_->before(values[index]), terms[index])
+        : set(values[index], terms[index]);
+  }
 }
 
 Values Batcher::batchedCapturesOf(const Node& node) const {
@@ -69,13 +65,42 @@ Values Batcher::sharedCapturesOf(const Node& node) const {
 }
 
 Batcher Batcher::forRegionOf(const Node& node, Lanes lanes) {
-  Batcher inner(source_, live_, batched_, emitter_, lanes, round_);
+  Batcher inner(source_, live_, batched_, emitter_, lanes, round_, buffers_);
   const Values shared = sharedCapturesOf(node);
   inner.set(shared, get(shared));
   return inner;
 }
 
+Value Batcher::storageOf(Value value) const {
+  if (!batched_.has(value) || !isBuffer(source_.type(value))) return value;
+  const Node* node = source_.producer(value);
+  if (node == nullptr || node->op != &kReshape) return value;
+  const Value earlier = node->operands[0];
+  return knows(earlier) || pooled(earlier) != nullptr ? storageOf(earlier) : value;
+}
+
+Values Batcher::storagesOf(const Values& values) const {
+  Values storages;
+  IdSet seen;
+  for (const Value value : values) {
+    if (seen.insert(storageOf(value).id)) storages.push_back(storageOf(value));
+  }
+  return storages;
+}
+
+void Batcher::reshapeIn(Rewriter& inner, const Values& values) const {
+  for (const Value value : values) {
+    if (storageOf(value) == value) continue;
+    const Node& node = *source_.producer(value);
+    reshapeIn(inner, node.operands);
+    inner.rewrite(node);
+  }
+}
+
 void Batcher::rewrite(const Node& node) {
+  if (!node.regions.empty()) {
+    for (const Value use : node.uses()) catchUp(use);
+  }
   switch (node.loweredKind()) {
     case LoweredKind::primitive:
       return batchPrimitive(node);
@@ -92,15 +117,19 @@ void Batcher::rewrite(const Node& node) {
 }
 
 void Batcher::batchPrimitive(const Node& node) {
+  if (accessPool(node)) return;
   if (node.op == &kVersioned && round_.kind == BatchRound::Kind::divergent) {
-    return set(node.outputs, toCarried({node.operands[0]}, node.outputs));
+    return set(node.outputs[0],
+               batched_.has(node.outputs[0]) ? withLaneAxis(node.operands[0]) : get(node.operands[0]));
   }
   if (!batched_.runsPerLane(node)) return Rewriter::rewrite(node);
-  Terms operands = get(node.operands);
-  for (size_t index = 0; index < operands.size(); ++index) {
-    if (batched_.has(node.operands[index])) continue;
-    operands[index] = reshape(operands[index], operands[index].shape().inserting(0, 1));
-  }
+  if (!putOff(node)) applyBatchRule(node);
+}
+
+void Batcher::applyBatchRule(const Node& node) {
+  Terms operands;
+  for (const Value operand : node.operands) operands.push_back(asOperand(operand));
+
   const Primitive& primitive = primitiveOf(node);
   emitter_.withLanes(lanes_.count, lanes_.capacity, [&] {
     Terms results = primitive.batchAll({emitter_, primitive, operands, node.attrs}, lanes_.capacity);
@@ -114,7 +143,11 @@ void Batcher::batchLoop(const LoopView& loop) {
   if (round_.kind == BatchRound::Kind::uniform)
     return defer(loop.node, joined({loop.tripsMade()}, pick(loop.last(), live_.neededState(loop))));
   const PlanOptions& options = round_.options;
-  if (options.target ? isTinyLoop(source_, live_, loop) : options.fuse && isScalarLoop(source_, live_, loop))
+  const Values uses = loop.node.uses();
+  const bool usesPools =
+      std::any_of(uses.begin(), uses.end(), [&](Value use) { return pooled(use) != nullptr; });
+  if (!usesPools && (options.target ? isTinyLoop(source_, live_, loop)
+                                    : options.fuse && isScalarLoop(source_, live_, loop)))
     return runLoopPerElement(loop);
   runLoopOnLiveLanes(loop);
 }
@@ -126,45 +159,19 @@ void Batcher::batchCond(const Node& cond) {
   partitionCond(cond);
 }
 
-// The two lane axes become one. The outer one stays outermost, so the live lanes are still the first.
-void Batcher::batchInnerMap(const Node& node) {
-  if (!batched_.runsPerLane(node)) return batchMapNode(*this, source_, live_, emitter_, node, round_);
-  const Size inner = node.attrs.size("lanes");
-  const Lanes all{lanes_.capacity * inner,
-                  lanes_.count ? lanes_.count * static_cast<double>(inner.value()) : Term{}};
-  const auto flatten = [&](Term term) {
-    return reshape(term, term.shape().without(0).with(0, all.capacity));
-  };
-
-  const std::vector<size_t> entries = live_.neededParams(node);
-  const Values captures = batchedCapturesOf(node);
-  Terms terms;
-  for (const Value operand : pick(node.operands, entries)) terms.push_back(flatten(withLaneAxis(operand)));
-  for (const Term& capture : get(captures)) {
-    const Shape& shape = capture.shape();
-    terms.push_back(flatten(broadcastTo(reshape(capture, shape.inserting(1, 1)), shape.inserting(1, inner))));
-  }
-  Terms outputs = batchRegion(*this, source_, live_, emitter_, node,
-                              joined(pick(regionOf(node).params, entries), captures), terms, all, round_);
-  for (Term& output : outputs)
-    output = reshape(output, output.shape().with(0, inner).inserting(0, lanes_.capacity));
-  set(pick(node.outputs, live_.neededOutputs(node)), outputs);
-}
-
 void Batcher::defer(const Node& node, const Values& outputs) {
-  emitter_.beginRegion();
+  Values uses = node.uses();
+  std::erase_if(uses, [&](Value use) { return !live_.reaches(use); });
   Rewriter lane(source_, live_, emitter_);
-  Terms operands;
-  std::unordered_set<Value> seen;
-  for (const Value use : node.uses()) {
-    if (!live_.reaches(use) || !seen.insert(use).second) continue;
-    if (batched_.has(use)) operands.push_back(get(use));
-    lane.set(use, batched_.has(use) ? emitter_.addParam(source_.type(use)) : get(use));
-  }
+  Values mapped;
+  for (const Value use : storagesOf(uses))
+    batched_.has(use) ? mapped.push_back(use) : lane.set(use, get(use));
+  Terms rows = get(mapped);
+  MapBuilder map(emitter_, lanes_.capacity, rows, {});
+  lane.set(mapped, rows);
+  reshapeIn(lane, uses);
   lane.rewrite(node);
-  const RegionId region = emitter_.endRegion(lane.get(outputs));
-  set(outputs,
-      emitter_.addRegionNode(OpKind::map, operands, Attrs().setSize("lanes", lanes_.capacity), {region}));
+  set(outputs, map.end(lane.get(outputs)));
 }
 
 }  // namespace gyre::core

@@ -1,6 +1,7 @@
 // Loops and branches whose lanes part ways. They become ordinary loops and branches over the live lanes
 // alone, which are kept at the front of their buffers, so a dead lane costs nothing and can do no harm.
 #include <algorithm>
+#include <map>
 
 #include "batch/batcher.hpp"
 #include "emit/control.hpp"
@@ -12,10 +13,11 @@ namespace {
 
 Term isPositive(Term count) { return less(count.emitter->scalar(DType::int32, 0), count); }
 
-Term onLanes(Emitter& emitter, const Lanes& lanes, FunctionRef<Term()> work) {
-  Term result;
-  emitter.withLanes(lanes.count, lanes.capacity, [&] { result = work(); });
-  return result;
+/// The same pool, for the lanes at `ids`, as the value `family`.
+Pooled forLanesAt(Pooled pooled, Value family, Term ids, Term count) {
+  pooled.family = family;
+  if (pooled.starts) pooled.starts = takeRows(pooled.starts, ids, count);
+  return pooled;
 }
 
 Terms takeLanes(Terms terms, Term indices, Term count) {
@@ -37,11 +39,20 @@ Terms takeLanes(Terms terms, Term indices, Term count) {
 /// that does not differ by lane.
 class Batcher::LaneLoop {
  public:
-  LaneLoop(Batcher& outer, const LoopView& loop)
-      : outer_(outer), emitter_(outer.emitter_), loop_(loop), captures_(outer.batchedCapturesOf(loop.node)) {
-    for (const size_t entry : outer.live_.neededState(loop)) {
-      (outer.batched_.has(loop.current()[entry]) ? own_ : shared_).push_back(entry);
+  LaneLoop(Batcher& outer, const LoopView& loop) : outer_(outer), emitter_(outer.emitter_), loop_(loop) {
+    for (const Value capture : outer.storagesOf(outer.batchedCapturesOf(loop.node))) {
+      staysPut(capture, capture) ? pools_.push_back({capture, {}, outer.asPool(capture)})
+                                 : captures_.push_back(capture);
     }
+    for (const size_t entry : outer.live_.neededState(loop)) {
+      const Value current = loop.current()[entry], initial = loop.initial()[entry];
+      if (outer.batched_.has(current) && outer.buffers_->before(current) && staysPut(initial, current)) {
+        pools_.push_back({current, entry, outer.asWritablePool(initial)});
+      } else {
+        (outer.batched_.has(current) ? own_ : shared_).push_back(entry);
+      }
+    }
+
     for (const size_t entry : joined(own_, shared_)) {
       if (outer.live_.needs(loop.last()[entry])) wanted_.push_back(entry);
     }
@@ -50,11 +61,13 @@ class Batcher::LaneLoop {
   void emit() {
     const Lanes& all = outer_.lanes_;
     const Term limits = outer_.withLaneAxis(loop_.limit());
-    const Partition entering =
-        partition(onLanes(emitter_, all, [&] { return isPositive(limits); }), all.count);
+    const Partition entering = partition(all.emit(emitter_, [&] { return isPositive(limits); }), all.count);
     // These are already right for a lane that makes no trip.
     if (outer_.live_.needs(loop_.tripsMade())) tripsMade_ = zeros(emitter_, limits.type());
     for (const size_t entry : wanted_) last_.push_back(outer_.withLaneAxis(loop_.initial()[entry]));
+
+    for (const size_t entry : own_) initial_.push_back(outer_.withLaneAxis(loop_.initial()[entry]));
+    for (const Value capture : captures_) captured_.push_back(outer_.plain(capture));
 
     tileSize_ = chooseTileSize();
     const auto size = static_cast<double>(tileSize_.value());
@@ -67,20 +80,46 @@ class Batcher::LaneLoop {
     });
     if (tripsMade_) outer_.set(loop_.tripsMade(), tripsMade_);
     outer_.set(pick(loop_.last(), wanted_), last_);
+    for (const Pool& pool : pools_) {
+      if (pool.entry)
+        outer_.setVersion(loop_.last()[*pool.entry], loop_.initial()[*pool.entry], pool.pooled.pool);
+    }
   }
 
  private:
+  /// A capture or an entry of the state that stays where it lies.
+  struct Pool {
+    Value value;  ///< as the body names it
+    std::optional<size_t> entry;
+    Pooled pooled;
+  };
+
   /// All that moves with a lane. Each term has a row for each lane of the tile, the live ones first.
   struct Tile {
     Term ids;  ///< the lanes' numbers among all the lanes
     Term limits;
     Terms state;  ///< the entries `own_`
     Terms captures;
+    Terms starts;  ///< of the pools that have any
 
-    Carried carried() { return {ids, limits, state, captures}; }
+    Carried carried() { return {ids, limits, state, captures, starts}; }
   };
 
-  Carried outputs() { return {tripsMade_, last_}; }
+  /// A loop that runs once, or goes over all of a buffer on every trip, is faster with that in its tiles.
+  bool staysPut(Value outside, Value inside) const {
+    const Pooled* share = outer_.pooled(outside);
+    if (share != nullptr && share->kind == Pooled::Kind::sum) return true;
+    return isBuffer(outer_.source_.type(inside)) && (share != nullptr || outer_.repeats(loop_.node)) &&
+           !outer_.isUsedWhole(inside, loop_.bodyId());
+  }
+
+  Carried outputs() {
+    Carried all{tripsMade_, last_};
+    for (Pool& pool : pools_) {
+      if (pool.entry) all.add(pool.pooled.pool);
+    }
+    return all;
+  }
 
   Size chooseTileSize() const {
     const Graph& graph = outer_.source_;
@@ -91,9 +130,15 @@ class Batcher::LaneLoop {
     uint64_t largest = 0;
     for (const Value value : joined(pick(loop_.current(), own_), captures_))
       kept += graph.type(value).bytes();
+    // What is as large as a sum over all the lanes is on its way into that, and is not made for each lane.
+    int64_t summed = kMaxElements;
+    for (const Pool& pool : pools_)
+      summed = pool.pooled.starts ? summed : std::min(summed, graph.type(pool.value).elements());
     for (const NodeId id : loop_.body.nodes) {
       for (const Value output : graph.nodes[id].outputs) {
-        if (outer_.batched_.has(output)) largest = std::max(largest, graph.type(output).bytes());
+        const Type& type = graph.type(output);
+        if (outer_.batched_.has(output) && type.elements() < summed)
+          largest = std::max(largest, type.bytes());
       }
     }
     // Whatever lanes share is read once for each tile, so a tile is never made smaller than that.
@@ -106,10 +151,12 @@ class Batcher::LaneLoop {
   }
 
   Tile gather(Term ids, Term count, Term limits) {
-    Terms state;
-    for (const size_t entry : own_) state.push_back(outer_.withLaneAxis(loop_.initial()[entry]));
-    return {ids, takeRows(limits, ids, count), takeLanes(state, ids, count),
-            takeLanes(outer_.get(captures_), ids, count)};
+    Terms starts;
+    for (const Pool& pool : pools_) {
+      if (pool.pooled.starts) starts.push_back(pool.pooled.starts);
+    }
+    return {ids, takeRows(limits, ids, count), takeLanes(initial_, ids, count),
+            takeLanes(captured_, ids, count), takeLanes(starts, ids, count)};
   }
 
   void runTile(Tile tile, Term liveCount) {
@@ -123,17 +170,25 @@ class Batcher::LaneLoop {
     body.set(pick(loop_.current(), own_), tile.state);
     body.set(pick(loop_.current(), shared_), sharedState);
     body.set(captures_, tile.captures);
+    auto starts = tile.starts.begin();
+    for (const auto& [value, entry, pooled] : pools_)
+      body.setPooled(value,
+                     {pooled.kind, value, pooled.pool, pooled.starts ? *starts++ : Term{}, pooled.entries});
+    outer_.reshapeIn(body, outer_.batchedCapturesOf(loop_.node));
     body.rewriteRegion(loop_.bodyId());
+    for (Pool& pool : pools_) {
+      if (pool.entry) pool.pooled.pool = body.poolWith(pool.value, loop_.next()[*pool.entry]);
+    }
     sharedState = body.get(pick(loop_.next(), shared_));
     for (size_t place = 0; place < own_.size(); ++place)
       tile.state[place] = body.withLaneAxis(loop_.next()[own_[place]]);
     const Term made = builder.index() + 1;
     Term goesOn = body.withLaneAxis(loop_.goesOn());
     if (loop_.isBounded())
-      goesOn = onLanes(emitter_, lanes, [&] { return logicalAnd(goesOn, less(made, tile.limits)); });
+      goesOn = lanes.emit(emitter_, [&] { return logicalAnd(goesOn, less(made, tile.limits)); });
 
     const Partition parts = partition(goesOn, liveCount);
-    updateIf(isPositive(parts.otherCount), {outputs(), tile.carried()}, [&] {
+    updateIf(isPositive(parts.otherCount), {tripsMade_, last_, tile.carried()}, [&] {
       retire(parts, tile, body, made);
       compact(parts, tile);
     });
@@ -146,13 +201,13 @@ class Batcher::LaneLoop {
     const Lanes leaving{tileSize_, parts.otherCount};
     const Term ids = takeRows(tile.ids, parts.others, leaving.count);
     const auto repeated = [&](Term shared) {
-      return onLanes(emitter_, leaving,
-                     [&] { return broadcastTo(shared, shared.shape().inserting(0, tileSize_)); });
+      return leaving.emit(emitter_,
+                          [&] { return broadcastTo(shared, shared.shape().inserting(0, tileSize_)); });
     };
     if (tripsMade_) tripsMade_ = putRows(tripsMade_, ids, repeated(made), leaving.count);
     for (size_t place = 0; place < wanted_.size(); ++place) {
       const Value next = loop_.next()[wanted_[place]];
-      const Term rows = outer_.batched_.has(next) ? takeRows(body.get(next), parts.others, leaving.count)
+      const Term rows = outer_.batched_.has(next) ? takeRows(body.plain(next), parts.others, leaving.count)
                                                   : repeated(body.get(next));
       last_[place] = putRows(last_[place], ids, rows, leaving.count);
     }
@@ -170,10 +225,12 @@ class Batcher::LaneLoop {
   Batcher& outer_;
   Emitter& emitter_;
   const LoopView& loop_;
-  Values captures_;             ///< those that differ by lane
-  std::vector<size_t> own_;     ///< the entries of the state that differ by lane
-  std::vector<size_t> shared_;  ///< the other entries
+  std::vector<Pool> pools_;
+  Values captures_;             ///< the others that differ by lane
+  std::vector<size_t> own_;     ///< the other entries of the state that differ by lane
+  std::vector<size_t> shared_;  ///< the entries that do not
   std::vector<size_t> wanted_;  ///< the entries whose last values are used
+  Terms initial_, captured_;    ///< of `own_` and `captures_`, for all the lanes
   Size tileSize_;
   // The outputs, with a row for each of all the lanes.
   Term tripsMade_;  ///< nothing if it is not used
@@ -207,11 +264,29 @@ void Batcher::runLoopPerElement(const LoopView& loop) {
   set(pick(loop.last(), entries), state);
 }
 
-// Each side gathers its own lanes, runs on them if there are any, and scatters its results back.
+// Each side gathers its own lanes, runs on them if there are any, and scatters its results back. A pool that
+// it hands on goes through one side and then the other.
 void Batcher::partitionCond(const Node& node) {
-  const std::vector<size_t> entries = live_.neededOutputs(node);
-  const Values captures = batchedCapturesOf(node);
   const Partition parts = partition(get(node.operands[0]), lanes_.count);
+  Values moved, staying;
+  Terms rows;
+  std::vector<Pooled> pools;
+  for (const Value capture : storagesOf(batchedCapturesOf(node))) {
+    const bool stays = pooled(capture) != nullptr || (isBuffer(source_.type(capture)) && repeats(node));
+    (stays ? staying : moved).push_back(capture);
+    stays ? pools.push_back(asPool(capture)) : rows.push_back(plain(capture));
+  }
+
+  std::vector<size_t> entries;
+  std::map<size_t, size_t> handedOn;  // the output of each pool that has one
+  for (const size_t entry : live_.neededOutputs(node)) {
+    const Value earlier = staying.empty() ? Value{} : buffers_->before(node.outputs[entry]);
+    const auto pool = static_cast<size_t>(
+        std::find(staying.begin(), staying.end(), earlier ? storageOf(earlier) : earlier) - staying.begin());
+    if (pool == pools.size() || pools[pool].kind == Pooled::Kind::readOnly ||
+        !handedOn.emplace(pool, entry).second)
+      entries.push_back(entry);
+  }
 
   // An output starts as the outer value that one side passes on, if there is one, so that side moves nothing.
   Values starts;
@@ -226,22 +301,31 @@ void Batcher::partitionCond(const Node& node) {
     outputs.push_back(start ? withLaneAxis(start)
                             : zeros(emitter_, {type.dtype, type.shape.inserting(0, lanes_.capacity)}));
   }
+  Carried changing{outputs};
+  for (const auto& [pool, entry] : handedOn) changing.add(pools[pool].pool);
 
   for (size_t side = 0; side < 2; ++side) {
     const Term ids = side == 0 ? parts.chosen : parts.others;
     const Term count = side == 0 ? parts.chosenCount : parts.otherCount;
-    updateIf(isPositive(count), {outputs}, [&] {
+    const Values& results = regionOf(node, side).results;
+    updateIf(isPositive(count), changing, [&] {
       Batcher branch = forRegionOf(node, {lanes_.capacity, count});
-      branch.set(captures, takeLanes(get(captures), ids, count));
+      branch.set(moved, takeLanes(rows, ids, count));
+      for (size_t pool = 0; pool < pools.size(); ++pool)
+        branch.setPooled(staying[pool], forLanesAt(pools[pool], staying[pool], ids, count));
+      reshapeIn(branch, batchedCapturesOf(node));
       branch.rewriteRegion(node.regions[side]);
       for (size_t place = 0; place < entries.size(); ++place) {
-        const Value result = regionOf(node, side).results[entries[place]];
+        const Value result = results[entries[place]];
         if (result != starts[place])
           outputs[place] = putRows(outputs[place], ids, branch.withLaneAxis(result), count);
       }
+      for (const auto& [pool, entry] : handedOn)
+        pools[pool].pool = branch.poolWith(staying[pool], results[entry]);
     });
   }
   set(pick(node.outputs, entries), outputs);
+  for (const auto& [pool, entry] : handedOn) setVersion(node.outputs[entry], staying[pool], pools[pool].pool);
 }
 
 }  // namespace gyre::core

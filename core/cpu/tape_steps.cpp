@@ -39,7 +39,8 @@ class TapeStep : public CpuStep {
 
 class AddToTapeStep final : public TapeStep {
  public:
-  explicit AddToTapeStep(const AddToTapeWork& work) : TapeStep(work), add_(adderFor(work.dtype)) {}
+  explicit AddToTapeStep(const AddToTapeWork& work)
+      : TapeStep(work), add_(work.replaces ? nullptr : adderFor(work.dtype)) {}
 
   void run(const StepCall& call) const override {
     const int64_t entries = batch_.entries(call.leading);
@@ -47,10 +48,12 @@ class AddToTapeStep final : public TapeStep {
       const auto [handle, index] = placeOf(call, entry);
       Tape& tape = call.state.tapes->open(work_, handle, index);
       const std::byte* row = call.inputs[2] + static_cast<size_t>(batch_.entryOf(2, entry)) * rowBytes_;
-      if (index < tape.length()) {
-        add_(tape.row(static_cast<uint32_t>(index)), row, static_cast<size_t>(work_.rowElements));
-      } else {
+      if (index >= tape.length()) {
         moveBytes(tape.append(), row, rowBytes_);
+      } else if (add_ == nullptr) {
+        moveBytes(tape.row(static_cast<uint32_t>(index)), row, rowBytes_);
+      } else {
+        add_(tape.row(static_cast<uint32_t>(index)), row, static_cast<size_t>(work_.rowElements));
       }
     }
   }

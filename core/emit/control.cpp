@@ -1,6 +1,7 @@
 #include "emit/control.hpp"
 
 #include "base/lists.hpp"
+#include "graph/map_view.hpp"
 
 namespace gyre::core {
 
@@ -28,6 +29,21 @@ Term LoopBuilder::end(Term goesOn, Attrs attrs, Term lanes) {
       emitter_.addRegionNode(kind_, joined({limit_}, initial_), std::move(attrs), {body}, lanes);
   state_.set(part(outputs, 1));
   return outputs[0];
+}
+
+MapBuilder::MapBuilder(Emitter& emitter, Size lanes, const Carried& rows, Carried sums)
+    : emitter_(emitter), lanes_(lanes), sums_(std::move(sums)), operands_(joined(sums_.get(), rows.get())) {
+  std::vector<Type> types = typesOf(rows.get());
+  for (Type& type : types) type.shape = type.shape.without(0);
+  Carried{sums_, rows}.set(emitter.beginRegion(joined(typesOf(sums_.get()), types)));
+}
+
+Terms MapBuilder::end(const Terms& results) {
+  const size_t count = sums_.get().size();
+  const RegionId region = emitter_.endRegion(joined(sums_.get(), results));
+  const Terms outputs = emitter_.addRegionNode(OpKind::map, operands_, mapAttrs(lanes_, count), {region});
+  sums_.set(part(outputs, 0, count));
+  return part(outputs, count);
 }
 
 void repeat(Term count, const Carried& state, FunctionRef<void(Term)> trip) {

@@ -38,6 +38,22 @@ class LoopBuilder {
   std::vector<std::function<Term()>> lateInitials_;
 };
 
+/// A `map`, as graph/map_view.hpp describes it. From construction until `end`, the variables of `rows` stand
+/// for one lane's row of what they held, and those of `sums` for what the lanes so far have made of them.
+class MapBuilder {
+ public:
+  MapBuilder(Emitter& emitter, Size lanes, const Carried& rows, Carried sums);
+
+  /// Gives the lanes' results, stacked.
+  Terms end(const Terms& results);
+
+ protected:
+  Emitter& emitter_;
+  Size lanes_;
+  Carried sums_;
+  Terms operands_;  ///< the sums, then the rows
+};
+
 /// A loop of `count` trips.
 void repeat(Term count, const Carried& state, FunctionRef<void(Term index)> trip);
 

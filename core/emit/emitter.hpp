@@ -14,6 +14,7 @@
 namespace gyre::core {
 
 struct Primitive;
+class Rule;
 
 class Emitter {
  public:
@@ -43,6 +44,9 @@ class Emitter {
   /// The name of the public op that is being lowered. Messages begin with it.
   const char* origin() const { return origin_; }
 
+  /// Markers name rules by their places in this list (see ops/rule.hpp).
+  std::vector<std::shared_ptr<const Rule>>& rules() { return rules_; }
+
   // For passes.
 
   Graph& graph() { return graph_; }
@@ -57,6 +61,8 @@ class Emitter {
   Terms emitAllOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes);
   /// While `work` runs, every result whose leading size is `capacity` is computed on `lanes` alone.
   void withLanes(Term lanes, Size capacity, FunctionRef<void()> work);
+  /// While `work` runs, no axis is taken for that of the lanes.
+  void withoutLanes(FunctionRef<void()> work) { withLanes({}, 0, work); }
 
   /// Opens a region, and gives its parameters. No work moves out of it.
   Terms beginRegion(const std::vector<Type>& paramTypes = {});
@@ -67,6 +73,10 @@ class Emitter {
   Terms addRegionNode(OpKind kind, const Terms& operands, Attrs attrs, std::vector<RegionId> regions,
                       Term lanes = {});
   RegionId currentRegion() const { return scopes_.back().region; }
+  /// Whether an open region is the body of a loop, or lies in one.
+  bool repeats(RegionId region) const;
+  /// Gives the nodes that `work` emits for a region that has been written already. The caller lists them.
+  std::vector<NodeId> emitFor(RegionId region, FunctionRef<void()> work);
   Term addParam(const Type& type);
   Terms branch(Term pred, FunctionRef<Terms()> then, FunctionRef<Terms()> otherwise);
 
@@ -75,6 +85,7 @@ class Emitter {
     RegionId region;
     bool letsInvariantsOut;
     HashIndex known;  ///< the nodes that later ones may merge with
+    bool isLoopBody = false;
   };
   /// What may become of a new node.
   enum class Freedom : uint8_t {
@@ -97,6 +108,7 @@ class Emitter {
   std::vector<Scope> scopes_;
   HashIndex constants_;  ///< of their values' ids
   std::vector<uint32_t> useCounts_;
+  std::vector<std::shared_ptr<const Rule>> rules_;
   const char* origin_ = "";
   bool keepsDifferentiable_ = false;
   Term lanes_;

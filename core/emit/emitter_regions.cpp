@@ -3,8 +3,10 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "emit/emitter.hpp"
 #include "graph/loop_view.hpp"
+#include "graph/map_view.hpp"
 
 namespace gyre::core {
 namespace {
@@ -53,7 +55,30 @@ Terms Emitter::beginLoopBody(Term limit, const std::vector<Type>& paramTypes) {
   Terms params = beginRegion(paramTypes);
   const bool isSureToRun = uniformValue(limit).value_or(0).real() > 0;
   scopes_.back().letsInvariantsOut = isSureToRun || !keepsDifferentiable_;
+  scopes_.back().isLoopBody = true;
   return params;
+}
+
+bool Emitter::repeats(RegionId region) const {
+  bool isInLoop = false;
+  for (const Scope& scope : scopes_) {
+    isInLoop |= scope.isLoopBody;
+    if (scope.region == region) break;
+  }
+  return isInLoop;
+}
+
+std::vector<NodeId> Emitter::emitFor(RegionId region, FunctionRef<void()> work) {
+  std::vector<NodeId>& nodes = graph_.regions[region].nodes;
+  const size_t count = nodes.size();
+  // With no scope around, nothing merges with a node that might not precede it.
+  std::vector<Scope> open = std::exchange(scopes_, {});
+  scopes_.push_back({region, false, {}});
+  work();
+  scopes_ = std::move(open);
+  std::vector<NodeId> added = part(nodes, count);
+  nodes.resize(count);
+  return added;
 }
 
 Term Emitter::addParam(const Type& type) {
@@ -81,8 +106,11 @@ std::vector<Type> Emitter::outputTypesOf(const Node& node) const {
     case LoweredKind::cond:
     case LoweredKind::memo:
       return typesWith(graph_.regions[node.regions[0]].results, {});
-    case LoweredKind::map:
-      return typesWith(graph_.regions[node.regions[0]].results, {node.attrs.size("lanes")});
+    case LoweredKind::map: {
+      const Values& results = graph_.regions[node.regions[0]].results;
+      return joined(typesWith(part(results, 0, sumCountOf(node)), {}),
+                    typesWith(part(results, sumCountOf(node)), {node.attrs.size("lanes")}));
+    }
     case LoweredKind::primitive:
       break;
   }

@@ -1,8 +1,11 @@
 #include "emit/rewriter.hpp"
 
+#include <functional>
+
 #include "base/error.hpp"
 #include "emit/control.hpp"
 #include "emit/primitive.hpp"
+#include "graph/map_view.hpp"
 
 namespace gyre::core {
 
@@ -51,7 +54,7 @@ void Rewriter::rewrite(const Node& node) {
       return copyMap(node);
     case LoweredKind::cond:
     case LoweredKind::memo:
-      return copyRegions(node, get(node.operands));
+      return copyRegions(node);
   }
 }
 
@@ -71,24 +74,35 @@ void Rewriter::copyLoop(const LoopView& loop) {
 }
 
 void Rewriter::copyMap(const Node& map) {
-  const std::vector<size_t> mapped = live_.neededParams(map);
-  const Terms operands = toCarried(pick(map.operands, mapped), pick(regionOf(map).params, mapped));
-  std::vector<Type> paramTypes = typesOf(operands);
-  for (Type& type : paramTypes) type.shape = type.shape.without(0);
-  copyRegions(map, operands, paramTypes);
+  const Region& lane = regionOf(map);
+  const auto isSum = [&](size_t entry) { return entry < sumCountOf(map); };
+  std::vector<size_t> summed = live_.neededParams(map), mapped = summed, stacked = live_.neededOutputs(map);
+  std::erase_if(summed, std::not_fn(isSum));
+  std::erase_if(mapped, isSum);
+  std::erase_if(stacked, isSum);
+
+  Terms sums = toCarried(pick(map.operands, summed), pick(lane.params, summed));
+  Terms rows = toCarried(pick(map.operands, mapped), pick(lane.params, mapped));
+  MapBuilder copy(emitter_, map.attrs.size("lanes"), rows, sums);
+  fromCarried(pick(lane.params, summed), sums);
+  fromCarried(pick(lane.params, mapped), rows);
+  rewriteRegion(map.regions[0]);
+  sums = toCarried(pick(lane.results, summed), pick(map.outputs, summed));
+  fromCarried(pick(map.outputs, stacked),
+              copy.end(toCarried(pick(lane.results, stacked), pick(map.outputs, stacked))));
+  fromCarried(pick(map.outputs, summed), sums);
 }
 
-void Rewriter::copyRegions(const Node& node, const Terms& operands, const std::vector<Type>& paramTypes) {
+void Rewriter::copyRegions(const Node& node) {
   const std::vector<size_t> entries = live_.neededOutputs(node);
   const Values outputs = pick(node.outputs, entries);
   std::vector<RegionId> regions;
   for (const RegionId id : node.regions) {
-    const Region& region = source_.regions[id];
-    fromCarried(pick(region.params, live_.neededParams(node)), emitter_.beginRegion(paramTypes));
+    emitter_.beginRegion();
     rewriteRegion(id);
-    regions.push_back(emitter_.endRegion(toCarried(pick(region.results, entries), outputs)));
+    regions.push_back(emitter_.endRegion(toCarried(pick(source_.regions[id].results, entries), outputs)));
   }
-  fromCarried(outputs, emitter_.addRegionNode(node.kind(), operands, node.attrs, regions));
+  fromCarried(outputs, emitter_.addRegionNode(node.kind(), get(node.operands), node.attrs, regions));
 }
 
 }  // namespace gyre::core

@@ -18,6 +18,7 @@ class Rewriter {
   /// What a source value has become. Within one graph, a value that was not rewritten stands for itself.
   Term get(Value value);
   Terms get(const Values& values);
+  bool knows(Value value) const { return static_cast<bool>(terms_.get(value)); }
   void set(Value value, Term term) { terms_.set(value, term); }
   void set(const Values& values, const Terms& terms);
 
@@ -47,7 +48,7 @@ class Rewriter {
   void copyLoop(const LoopView& loop);
   void copyMap(const Node& map);
   /// For a node whose outputs are its regions' results.
-  void copyRegions(const Node& node, const Terms& operands, const std::vector<Type>& paramTypes = {});
+  void copyRegions(const Node& node);
 
   TermTable terms_;
 };

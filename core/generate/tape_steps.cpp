@@ -83,7 +83,7 @@ void write(const AddToTapeWork& work, StepWriter& step) {
       row.setLength(code.op(add, row.index, code.like(row.index, 1)));
       move(false);
     };
-    code.when(code.op(equal, row.index, row.length()), append, [&] { move(true); });
+    code.when(code.op(equal, row.index, row.length()), append, [&] { move(!work.replaces); });
   });
 }
 

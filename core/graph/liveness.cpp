@@ -1,5 +1,7 @@
 #include "graph/liveness.hpp"
 
+#include "graph/map_view.hpp"
+
 namespace gyre::core {
 
 bool isMadeIn(const Graph& graph, Value value, RegionId region) {
@@ -33,11 +35,13 @@ void Liveness::need(const Values& values) {
 }
 
 void Liveness::needEffects(RegionId region) {
-  for (const NodeId id : graph_.regions[region].nodes) {
-    if (!graph_.nodes[id].hasEffect) continue;
-    reachNode(id);
-    for (const RegionId inner : graph_.nodes[id].regions) needEffects(inner);
-  }
+  for (const NodeId id : graph_.regions[region].nodes) needEffectsOf(id);
+}
+
+void Liveness::needEffectsOf(NodeId id) {
+  if (!graph_.nodes[id].hasEffect) return;
+  reachNode(id);
+  for (const RegionId inner : graph_.nodes[id].regions) needEffects(inner);
   need({});
 }
 
@@ -116,8 +120,10 @@ void Liveness::reachSourcesOfOutput(Value output) {
       if (const std::optional<size_t> entry = loop.entryOf(output)) reach(loop.current()[*entry]);
       return;
     }
-    case LoweredKind::cond:
     case LoweredKind::map:
+      if (info.index < sumCountOf(node)) reach(graph_.regions[node.regions[0]].params[info.index]);
+      [[fallthrough]];
+    case LoweredKind::cond:
     case LoweredKind::memo:
       for (const RegionId region : node.regions) reach(graph_.regions[region].results[info.index]);
       return;

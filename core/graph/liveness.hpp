@@ -19,6 +19,7 @@ class Liveness {
 
   void need(const Values& values);
   void needEffects(RegionId region);
+  void needEffectsOf(NodeId node);
 
   /// An entry of a loop's state is needed if its parameter is.
   bool needs(Value value) const { return values_.contains(value.id); }

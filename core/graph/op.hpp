@@ -11,7 +11,8 @@ enum class OpKind : uint8_t {
   // In both kinds of graph.
   constant,  ///< Node::data {fromVariable}
   cond,      ///< pred; two regions without parameters {paths}
-  map,       ///< the mapped arguments; one region, for one lane {inAxes, outAxes, paths}
+  map,       ///< the mapped arguments; one region, for one lane {inAxes, outAxes, paths}. Once lowered, see
+             ///< map_view.hpp
 
   // Only in recorded graphs.
   composite,  ///< a Composite: a public op
@@ -20,6 +21,14 @@ enum class OpKind : uint8_t {
   scan,       ///< the state, then xs; a body {states, length, reverse, checkpoints, paths}
   jvp,        ///< primals, then tangents; one region. It gives the results, then their tangents
   gradients,  ///< ys, their cotangents, then xs {ys}
+  jacobian,   ///< ys, then xs. It gives a block for each y and x {ys, forward}
+  linearTranspose,  ///< primals, for their types, then cotangents; one region {primals, paths}
+  // These give what their first regions do, and the other regions say how that is differentiated.
+  customJvp,  ///< the arguments; the function, and tangents from (arguments, results, tangents) {paths}
+  customVjp,  ///< the arguments; the function, and gradients from (arguments, results, cotangents) {paths}
+  customLinearSolve,  ///< b; solve(b) giving x and more, matvec(x), transposeSolve(b) {symmetric, paths}
+  customRoot,         ///< the guess; solve(guess) giving x and more, f(x), tangentSolve(x, y) {paths}
+  // Names, variables and effects.
   track,      ///< a new name for its operand, which can be differentiated by
   snapshot,   ///< its operand, which `recompute` leaves as it is
   read,       ///< Node::variable {recomputed}
@@ -42,7 +51,19 @@ inline constexpr OpKind kLastOpKind = OpKind::memo;
 /// The kinds that a region of a lowered graph lists. Its constants stand in no list.
 enum class LoweredKind : uint8_t { primitive, loop, elementLoop, cond, map, memo };
 /// The kinds in a recorded graph that own regions.
-enum class ConstructKind : uint8_t { cond, map, whileLoop, forLoop, scan, jvp };
+enum class ConstructKind : uint8_t {
+  cond,
+  map,
+  whileLoop,
+  forLoop,
+  scan,
+  jvp,
+  linearTranspose,
+  customJvp,
+  customVjp,
+  customLinearSolve,
+  customRoot
+};
 
 struct Op {
   const char* name;

@@ -19,7 +19,15 @@ inline StatePlaces stateOf(const Call& loop) {
   return {loop.operands.size(), 0, 0};
 }
 
-/// The operands of a `gradients` node.
+/// Whether it differentiates work that was recorded before it.
+inline bool looksBack(OpKind kind) { return kind == OpKind::gradients || kind == OpKind::jacobian; }
+
+inline bool isSolver(OpKind kind) { return kind == OpKind::customLinearSolve || kind == OpKind::customRoot; }
+inline bool hasRule(OpKind kind) {
+  return kind == OpKind::customJvp || kind == OpKind::customVjp || isSolver(kind);
+}
+
+/// The operands of a node that looks back. A `jacobian` has no cotangents.
 struct GradientOperands {
   Values ys, cotangents, xs;
 };
@@ -27,7 +35,8 @@ struct GradientOperands {
 inline GradientOperands gradientOperandsOf(const Call& gradients) {
   const auto count = static_cast<size_t>(gradients.attrs.integer("ys"));
   const Values& all = gradients.operands;
-  return {part(all, 0, count), part(all, count, count), part(all, 2 * count)};
+  const size_t cotangents = gradients.op->kind == OpKind::gradients ? count : 0;
+  return {part(all, 0, count), part(all, count, cotangents), part(all, count + cotangents)};
 }
 
 inline bool isRecordedLoop(OpKind kind) {

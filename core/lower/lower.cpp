@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "autodiff/autodiff.hpp"
 #include "base/lists.hpp"
 #include "graph/variable.hpp"
 #include "lower/lowering.hpp"
 #include "ops/expand.hpp"
+#include "ops/index.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "record/sizes.hpp"
@@ -13,16 +15,42 @@
 
 namespace gyre::core {
 
-Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate)
+namespace {
+
+/// `sum + addend`, at the cost of the entries that were added to it if it began as zeros.
+Term addedInPlace(Term sum, Term addend) {
+  Emitter& emitter = *sum.emitter;
+  std::vector<const Node*> additions;
+  Term start = addend;
+  while (const Node* addition = emitter.match(start, kScatterAdd)) {
+    additions.push_back(addition);
+    start = emitter.term(addition->operands[0]);
+  }
+  if (additions.empty() || addend.shape() != sum.shape() || emitter.uniformValue(start) != 0.0)
+    return sum + addend;
+  for (; !additions.empty(); additions.pop_back()) {
+    const Node& addition = *additions.back();
+    emitter.setOrigin(addition.origin);
+    sum = emitter.emit(kScatterAdd, joined({sum}, emitter.terms(part(addition.operands, 1))), addition.attrs);
+  }
+  return sum;
+}
+
+}  // namespace
+
+Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate, const IdSet& withoutCheckpoints)
     : source_(source),
       result_(result),
       evaluate_(evaluate),
+      withoutCheckpoints_(withoutCheckpoints),
       emitter_(result.graph),
       terms_(source.values.size()),
       underSizes_(valuesUnderSizes(source)) {
   for (const Node& node : source.nodes) {
-    if (node.kind() != OpKind::gradients) continue;
-    emitter_.keepDifferentiable();
+    // Any rule may come to be transposed.
+    if (looksBack(node.kind()) || hasRule(node.kind()) || node.kind() == OpKind::linearTranspose)
+      emitter_.keepDifferentiable();
+    if (!looksBack(node.kind())) continue;
     const Values xs = gradientOperandsOf(node).xs;
     differentiatedBy_.insert(xs.begin(), xs.end());
   }
@@ -104,6 +132,16 @@ void Lowering::lowerNode(const Node& node) {
       return lowerJvp(node);
     case OpKind::gradients:
       return lowerGradients(node);
+    case OpKind::jacobian:
+      return lowerJacobian(node);
+    case OpKind::linearTranspose:
+      return lowerTranspose(node);
+    case OpKind::customJvp:
+    case OpKind::customVjp:
+      return lowerCustom(node);
+    case OpKind::customLinearSolve:
+    case OpKind::customRoot:
+      return lowerSolver(node);
     case OpKind::assign:
     case OpKind::assignAdd:
     case OpKind::assignAt:
@@ -131,6 +169,7 @@ void Lowering::lowerComposite(const Node& node) {
   for (size_t index = 0; index < results.size(); ++index) {
     if (underSizes_.contains(node.outputs[index]))
       results[index] = checkedForSize(results, index, node, termOf, sizeOf);
+    results[index] = directAccess_.shorten(results[index]);
   }
   set(node.outputs, results);
 }
@@ -182,13 +221,20 @@ void Lowering::lowerWrite(const Node& node) {
   checkWrite(node, given.type());
   if (node.kind() == OpKind::assignAt) return write(variable, assignRow(old, get(node.operands[0]), given));
   const Term value = castExactly(given, old.dtype(), "the value");
-  write(variable, node.kind() == OpKind::assignAdd ? old + value : value);
+  if (node.kind() == OpKind::assign) return write(variable, value);
+  write(variable, maps_ > 0 ? addedInPlace(old, value) : old + value);
 }
 
 Lowered lower(const Graph& recorded, const std::vector<Shape>& inputShapes, Evaluator evaluate) {
-  Lowered result;
-  Lowering(recorded, result, evaluate).run(inputShapes);
-  return result;
+  for (IdSet withoutCheckpoints;;) {
+    try {
+      Lowered result;
+      Lowering(recorded, result, evaluate, withoutCheckpoints).run(inputShapes);
+      return result;
+    } catch (const CheckpointsInTheWay& obstacle) {
+      withoutCheckpoints.insert(static_cast<uint32_t>(obstacle.source));
+    }
+  }
 }
 
 }  // namespace gyre::core

@@ -20,7 +20,8 @@ class Lowering::LoopLowering {
                                    outer.source_.type(node.outputs[index]).dtype,
                                    pathOf(node.attrs, index, "state")));
     }
-    if (node.attrs.has("checkpoints")) attrs_.setSize("checkpoints", node.attrs.size("checkpoints"));
+    if (node.attrs.has("checkpoints") && !outer.withoutCheckpoints_.contains(node.regions.back()))
+      attrs_.setSize("checkpoints", node.attrs.size("checkpoints")).setInteger("source", node.regions.back());
   }
 
   void lowerFor() {

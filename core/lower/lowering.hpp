@@ -4,7 +4,9 @@
 #include <unordered_set>
 
 #include "emit/control.hpp"
+#include "graph/id_set.hpp"
 #include "graph/structure.hpp"
+#include "lower/direct_access.hpp"
 #include "lower/lower.hpp"
 
 namespace gyre::core {
@@ -13,7 +15,8 @@ namespace gyre::core {
 /// write replaces that term, and a region that writes carries it as state.
 class Lowering {
  public:
-  Lowering(const Graph& source, Lowered& result, Evaluator evaluate);
+  /// The loops whose bodies are `withoutCheckpoints` keep tapes, whatever their options say.
+  Lowering(const Graph& source, Lowered& result, Evaluator evaluate, const IdSet& withoutCheckpoints);
   void run(const std::vector<Shape>& inputShapes);
 
  private:
@@ -51,11 +54,25 @@ class Lowering {
   void lowerMap(const Node& node);
   void lowerJvp(const Node& node);
   void lowerGradients(const Node& node);
+  void lowerJacobian(const Node& node);
+  void lowerTranspose(const Node& node);
+
+  // In lower_rules.cpp.
+  class Closure;
+  class CustomRule;
+  class LinearSolveRule;
+  class RootRule;
+  /// `lowerRegion`, on arguments that are first given the types of its parameters.
+  Terms call(RegionId region, Terms arguments);
+  void lowerCustom(const Node& node);
+  void lowerSolver(const Node& node);
 
   const Graph& source_;
   Lowered& result_;
   Evaluator evaluate_;
+  const IdSet& withoutCheckpoints_;
   Emitter emitter_;
+  DirectAccess directAccess_{emitter_};
   Terms terms_;
   std::unordered_set<Value> underSizes_;
   std::unordered_set<Value> differentiatedBy_;
@@ -64,6 +81,7 @@ class Lowering {
   std::vector<Held> held_;
   std::unordered_map<const Node*, Variables> written_;
   std::vector<const Node*> loops_;  ///< those around the node that is being lowered
+  int maps_ = 0;                    ///< likewise
 };
 
 }  // namespace gyre::core

@@ -71,27 +71,28 @@ Term meanOver(Term operand, const Axes& axes) {
 
 // norm
 
-/// `x`, differentiated as if it were divided by its largest entry. That leaves its direction as it is, and
-/// the derivative of the direction then does not cancel where one entry outweighs the rest.
+Term normOver(Term operand, const Axes& axes);
+
+/// `x` over its largest entry, if one stands out. That has the direction of `x`, but the derivative of its
+/// direction does not cancel where that entry outweighs the rest.
 Term relativeToLargest(Term x, const Axes& axes) {
   if (isComplex(x.dtype())) return x;
-  const Term fixed = stopGradient(x);
-  const Term sole = soleOf(equal(abs(fixed), withAxesKept(maxOver(abs(fixed), axes), x, axes)), axes);
-  const Term largest = nonZero(entryAt(sole, x, axes));
-  return withDerivativesOf(where(sole, fixed, x / (largest / stopGradient(largest))), fixed);
+  const Term sizes = abs(stopGradient(x));
+  const Term sole = soleOf(equal(sizes, withAxesKept(maxOver(sizes, axes), x, axes)), axes);
+  return where(sole, sign(x), x / nonZero(abs(entryAt(sole, x, axes))));
 }
 
 /// The direction comes from the scaled entries, so it is right even if the norm is out of range. Like `abs`,
 /// a norm has no slope at 0.
 Term jvpOfNorm(const Application& use, Term, const Terms& tangents) {
   const Axes axes = use.attrs.integers("axes");
-  const Term x = use.operands[1];
-  const Term scale = use.operands[2];
-  const Term inRange = relativeToLargest(x * withAxesKept(scale, x, axes), axes);
-  const Term one = broadcastTo(numberLike(x, 1), scale.shape());
-  const Term norm =
-      use.emitter.emit(use.primitive, {use.operands[3], inRange, one, use.operands[3]}, use.attrs);
-  const Term direction = inRange / withAxesKept(nonZero(norm), x, axes);
+  const Term x = use.operands[1], scale = use.operands[2], norm = use.operands[3];
+  const auto over = [&](Term entries, Term length) {
+    return entries / withAxesKept(nonZero(length), x, axes);
+  };
+  const Term model = relativeToLargest(x, axes);
+  const Term direction = withDerivativesOf(over(model, normOver(model, axes)),
+                                           stopGradient(over(x * withAxesKept(scale, x, axes), norm)));
   return where(equal(norm, 0), 0, sumOver(scaledInner(tangents[1], direction), axes));
 }
 

@@ -122,6 +122,16 @@ Term takeInRange(Term x, int axis, Term indices);
 /// From each line along the last axis, the entries at that line's own indices.
 Term takeFromLines(Term x, Term indices);
 
+// Order and matrices (order.cpp, linear_algebra.cpp).
+
+/// Equal entries keep their order.
+Term argsort(Term x, int axis);
+/// As `solve`.
+Term solveStacks(Term a, Term b);
+extern const Primitive kMatmul;
+/// What `kMatmul` would give with these settings, summed over the first axis, which no product is stored for.
+Term sumOfMatrixProducts(Term a, Term b, const Attrs& attrs);
+
 // Reductions (reduce.cpp), which drop the axes that they are given.
 
 Size countOver(Term x, const std::vector<int>& axes);

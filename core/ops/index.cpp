@@ -3,27 +3,19 @@
 // A gather takes x [batch, outer, length, inner] and indices [batch, positions] to windows
 // [batch, outer, positions, window, inner], and a scatter does the reverse. {batch} counts the batch axes,
 // which broadcast; {axis} is that of `length`; without {window}, a window is one entry and has no axis.
+// {distinct} promises that no two positions are the same.
 #include "ops/index.hpp"
 
+#include "base/lists.hpp"
 #include "ops/internal.hpp"
 
 namespace gyre::core {
 namespace {
 
-/// A constant index makes a view, which fuses, unless the view's transpose would cost too much: that is, if
-/// the tensor is larger than this and has more than so many windows along the axis.
+/// A constant index makes a view, which fuses, unless the tensor is larger than this and has more than so
+/// many windows along the axis.
 constexpr int64_t kLargestSlicedTensor = 4096;
 constexpr int64_t kMostSlicedWindows = 8;
-
-Shape windowsShape(const Shape& x, const Shape& indices, const Attrs& attrs) {
-  const int batch = attrs.integer("batch");
-  const int axis = attrs.integer("axis");
-  Shape shape = x.axes(0, batch);
-  broadcastInto(shape, indices.axes(0, batch));
-  shape = shape + x.axes(batch, axis) + indices.axes(batch, indices.rank());
-  if (attrs.has("window")) shape.push_back(attrs.size("window"));
-  return shape + x.axes(axis + 1, x.rank());
-}
 
 Indexing indexingOf(const Signature& use) {
   const int batch = use.attrs.integer("batch");
@@ -43,10 +35,6 @@ Indexing indexingOf(const Signature& use) {
 
 Attrs alongAxis(int axis, int batch = 0) {
   return Attrs().setInteger("axis", axis).setInteger("batch", batch);
-}
-
-Attrs withLaneAxis(Attrs attrs) {
-  return attrs.setInteger("axis", attrs.integer("axis") + 1).setInteger("batch", attrs.integer("batch") + 1);
 }
 
 Term gatherInRange(Term x, Term indices, const Attrs& attrs);
@@ -80,12 +68,23 @@ Term jvpOfGather(const Application& use, Term, const Terms& tangents) {
   return use.emitter.emit(use.primitive, {tangents[0], use.operands[1]}, use.attrs);
 }
 
+/// The batch axes along which x is broadcast become axes of the positions, so that all of their entries add
+/// into the one cotangent.
 void transposeGather(const Application& use, Term cotangent, Cotangents& cotangents) {
-  const Term x = use.operands[0];
-  const int batch = use.attrs.integer("batch");
-  const Shape whole = cotangent.shape().axes(0, batch) + x.shape().axes(batch, x.rank());
-  const Term base = whole == x.shape() ? cotangents.take(0) : zeros(use.emitter, {x.dtype(), whole});
-  cotangents.add(0, sumToShape(scatterAdd(base, use.operands[1], cotangent, use.attrs), x.shape()));
+  const Shape& x = use.operands[0].shape();
+  const int batch = use.attrs.integer("batch"), axis = use.attrs.integer("axis");
+  std::vector<int> own, shared;
+  for (int each = 0; each < batch; ++each) (x[each] == 1 ? shared : own).push_back(each);
+  Shape target;
+  for (const int each : joined(own, axisRange(batch, x.rank()))) target.push_back(x[each]);
+
+  const Term indices =
+      transpose(use.operands[1], joined(joined(own, shared), axisRange(batch, use.operands[1].rank())));
+  const Term windows = transpose(cotangent, joined(joined(own, axisRange(batch, axis)),
+                                                   joined(shared, axisRange(axis, cotangent.rank()))));
+  const Attrs attrs =
+      Attrs(use.attrs).setInteger("batch", std::ssize(own)).setInteger("axis", axis - std::ssize(shared));
+  cotangents.add(0, reshape(scatterAdd(reshape(cotangents.take(0), target), indices, windows, attrs), x));
 }
 
 constexpr Primitive gatherPrimitive(const char* name, bool mayFail) {
@@ -94,15 +93,13 @@ constexpr Primitive gatherPrimitive(const char* name, bool mayFail) {
   primitive.jvp = jvpOfGather;
   primitive.transpose = transposeGather;
   primitive.batch = [](const Application& use, Size) {
-    return use.emitter.emit(use.primitive, use.operands, withLaneAxis(use.attrs));
+    return use.emitter.emit(use.primitive, use.operands, underBatchAxis(use.attrs));
   };
   primitive.step = [](const Signature& use) -> Work { return GatherWork{indexingOf(use)}; };
   primitive.mayFail = mayFail;
+  primitive.linearIn = Factors::first;
   return primitive;
 }
-
-/// The step of `kGather`, but it can be hoisted.
-constexpr Primitive kGatherInRange = gatherPrimitive("gatherInRange", false);
 
 Term gather(Term x, Term indices, const Attrs& attrs) {
   return x.emitter->emit(kGather, {x, indices}, attrs);
@@ -120,20 +117,42 @@ Term jvpOfScatter(const Application& use, Term, const Terms& tangents) {
   return use.emitter.emit(use.primitive, {x, use.operands[1], windows}, use.attrs);
 }
 
+/// Which entries of each line along the last axis no later entry equals.
+Term lastOfEquals(Term lines) {
+  constexpr int64_t kMostComparedInPairs = 16;
+  Emitter& emitter = *lines.emitter;
+  const int last = lines.rank() - 1;
+  const Size count = lines.shape()[last];
+  const Term places = iota(emitter, count);
+  if (count <= kMostComparedInPairs) {
+    const Term areEqual = equal(raiseRank(lines, last + 2, last + 1), raiseRank(lines, last + 2, last));
+    return logicalNot(maxOver(logicalAnd(areEqual, less(reshape(places, {count, 1}), places)), {last + 1}));
+  }
+  const Term order = argsort(lines, last), sorted = takeFromLines(lines, order);
+  const Term isLast = logicalOr(notEqual(sorted, roll(sorted, last, -1)), equal(places, toDouble(count - 1)));
+  return scatterSet(zerosLike(isLast), order, isLast, alongAxis(last, last));
+}
+
 /// Of positions that write the same place, only the last is seen. This says which, shaped to broadcast
-/// against the windows.
+/// against the windows. Windows that overlap at all start at one place.
 Term survivingWrites(const Application& use) {
-  const Term x = use.operands[0];
+  // An axis that is no longer than this for each position is cheaper to mark than the positions are to sort.
+  constexpr int64_t kMostMarkedPlaces = 8;
   const Term indices = use.operands[1];
-  const int batch = use.attrs.integer("batch");
-  const int axis = use.attrs.integer("axis");
-  const Attrs attrs = Attrs(use.attrs).setInteger("axis", batch);
-  const Term blank =
-      zeros(use.emitter, {DType::int32, x.shape().axes(0, batch).inserting(batch, x.shape()[axis])});
-  const Shape shape = windowsShape(blank.shape(), indices.shape(), attrs);
-  const Term labels = reshape(iota(use.emitter, shape.elements()), shape);
-  const Term survives = equal(gather(scatterSet(blank, indices, labels, attrs), indices, attrs), labels);
-  const Term withOuter = raiseRank(survives, survives.rank() + axis - batch, batch);
+  const int batch = use.attrs.integer("batch"), axis = use.attrs.integer("axis");
+  const Size length = use.operands[0].shape()[axis],
+             positions = indices.shape().elements(batch, indices.rank());
+  const Term lines = reshape(indices, indices.shape().axes(0, batch).inserting(batch, positions));
+  Term survives;
+  if (length <= positions * kMostMarkedPlaces) {
+    const Attrs attrs = alongAxis(batch, batch);
+    const Term blank = zeros(use.emitter, {DType::int32, lines.shape().with(batch, length)});
+    const Term labels = broadcastTo(iota(use.emitter, positions), lines.shape());
+    survives = equal(gather(scatterSet(blank, lines, labels, attrs), lines, attrs), labels);
+  } else {
+    survives = lastOfEquals(where(less(lines, zerosLike(lines)), lines + toDouble(length), lines));
+  }
+  const Term withOuter = raiseRank(reshape(survives, indices.shape()), indices.rank() + axis - batch, batch);
   return raiseRank(withOuter, use.operands[2].rank(), withOuter.rank());
 }
 
@@ -143,7 +162,8 @@ void transposeScatterSet(const Application& use, Term cotangent, Cotangents& cot
   // The windows are read before they are cleared, so that the clearing can be done in place.
   if (cotangents.isLinear(2)) {
     Term seen = gather(cotangent, indices, use.attrs);
-    if (indices.shape().elements(use.attrs.integer("batch"), indices.rank()) > 1) {
+    if (indices.shape().elements(use.attrs.integer("batch"), indices.rank()) > 1 &&
+        !use.attrs.flag("distinct")) {
       seen = where(survivingWrites(use), seen, zerosLike(seen));
     }
     cotangents.add(2, sumToShape(seen, windows.shape()));
@@ -166,7 +186,7 @@ Term jvpOfScatterAdd(const Application& use, Term result, const Terms& tangents)
 Term batchScatter(const Application& use, Size lanes) {
   Terms operands = use.operands;
   operands[0] = broadcastTo(operands[0], operands[0].shape().with(0, lanes));
-  return use.emitter.emit(use.primitive, operands, withLaneAxis(use.attrs));
+  return use.emitter.emit(use.primitive, operands, underBatchAxis(use.attrs));
 }
 
 template <bool add>
@@ -299,8 +319,23 @@ Term expandScatterAdd(const Arguments& arguments) {
 }  // namespace
 
 constexpr Primitive kGather = gatherPrimitive("gather", true);
+constexpr Primitive kGatherInRange = gatherPrimitive("gatherInRange", false);
 constexpr Primitive kScatterSet = scatterPrimitive<false>("scatterSet", jvpOfScatter, transposeScatterSet);
 constexpr Primitive kScatterAdd = scatterPrimitive<true>("scatterAdd", jvpOfScatterAdd, transposeScatterAdd);
+
+Shape windowsShape(const Shape& x, const Shape& indices, const Attrs& attrs) {
+  const int batch = attrs.integer("batch");
+  const int axis = attrs.integer("axis");
+  Shape shape = x.axes(0, batch);
+  broadcastInto(shape, indices.axes(0, batch));
+  shape = shape + x.axes(batch, axis) + indices.axes(batch, indices.rank());
+  if (attrs.has("window")) shape.push_back(attrs.size("window"));
+  return shape + x.axes(axis + 1, x.rank());
+}
+
+Attrs underBatchAxis(Attrs attrs) {
+  return attrs.setInteger("axis", attrs.integer("axis") + 1).setInteger("batch", attrs.integer("batch") + 1);
+}
 
 Term takeInRange(Term x, int axis, Term indices) { return gatherInRange(x, indices, alongAxis(axis)); }
 

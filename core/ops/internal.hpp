@@ -8,9 +8,11 @@
 
 namespace gyre::core {
 
-/// `x`, once all of the bool tensor `ok` is true. If not, the run fails with the op's name, `message` and the
-/// first entry of `shown` where `ok` is false. `shown` has the shape of `ok`. Unused, it is dropped.
-Term guarded(Term x, Term ok, Term shown, ErrorCode code, std::string_view message);
+/// `x`, once all of the bool tensor `ok` is true. If not, the run fails with the op's name, `message`, the
+/// first entry of `shown` where `ok` is false, and `ending`. `shown` has the shape of `ok`. Unused, it is
+/// dropped.
+Term guarded(Term x, Term ok, Term shown, ErrorCode code, std::string_view message,
+             std::string_view ending = {});
 /// An effect: the run fails with `message` unless all of `ok` is true.
 void require(Term ok, ErrorCode code, std::string_view message);
 void print(Emitter& emitter, std::string_view label, const Terms& tensors);
@@ -19,6 +21,8 @@ void print(Emitter& emitter, std::string_view label, const Terms& tensors);
 /// added to is not used again. `index` and the leading axes of `rows` broadcast against the tensor of tapes.
 Term newTapes(Emitter& emitter, const Shape& shape);
 Term addToTape(Term tapes, Term index, Term rows);
+/// Overwrites rows, so that reading and writing may alternate. Reverse mode cannot go back over it.
+Term putOnTape(Term tapes, Term index, Term rows);
 Term readTape(Term tapes, Term index, const Type& row);
 
 /// The parts of a bool vector's lanes. Index vectors have its length, and are set as far as their count says.
@@ -38,10 +42,12 @@ Term withDerivativesOf(Term model, Term value);
 /// `x`, with the promise that it is the same whenever the int32 scalar `version` is.
 Term versioned(Term x, Term version);
 
+/// `x` in a buffer of its own, so that the one that it is a view of can be overwritten.
+Term copied(Term x);
 /// `x`, stored in row-major order. Only the last pass before planning may use it.
 Term packed(Term x);
 
-extern const Primitive kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kReadTape, kPrint;
+extern const Primitive kTrack, kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kReadTape, kPrint;
 const std::vector<const Primitive*>& internalPrimitives();
 
 }  // namespace gyre::core

@@ -61,6 +61,7 @@ constinit const Primitive kGuard = [] {
   op.step = [](const Signature& use) -> Work {
     CheckWork work = checkOf(use, use.operands[1]);
     work.shown = use.operands[2].dtype;
+    work.ending = use.attrs.text("ending");
     return work;
   };
   op.mayFail = true;
@@ -84,8 +85,9 @@ constinit const Primitive kPrint = [] {
   return op;
 }();
 
-Term guarded(Term x, Term ok, Term shown, ErrorCode code, std::string_view message) {
-  return x.emitter->emit(kGuard, {x, ok, shown}, failure(code, message)).withWeakness(x.weakness);
+Term guarded(Term x, Term ok, Term shown, ErrorCode code, std::string_view message, std::string_view ending) {
+  return x.emitter->emit(kGuard, {x, ok, shown}, failure(code, message).setText("ending", ending))
+      .withWeakness(x.weakness);
 }
 
 void require(Term ok, ErrorCode code, std::string_view message) {

@@ -1,6 +1,8 @@
 // Primitives that only tell a pass or the planner something; and the partition of lanes.
 #include "emit/emitter.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/internal_support.hpp"
+#include "ops/rule.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
@@ -61,6 +63,9 @@ constinit const Primitive kPacked = [] {
   return op;
 }();
 
+constexpr Primitive kCopy = elementwise(
+    "copy", [](KernelBuilder&, const Elements& operands, const Signature&) { return operands[0]; });
+
 Term broadcastOverLanes(Term x, Size lanes) { return broadcastTo(x, x.shape().with(0, lanes)); }
 
 Term tracked(Term x) { return x.emitter->emit(kTrack, {x}).withWeakness(x.weakness); }
@@ -72,6 +77,8 @@ Term withDerivativesOf(Term model, Term value) {
 }
 
 Term versioned(Term x, Term version) { return x.emitter->emit(kVersioned, {x, version}); }
+
+Term copied(Term x) { return x.emitter->emit(kCopy, {x}); }
 
 Term packed(Term x) { return x.emitter->emit(kPacked, {x}); }
 
@@ -87,7 +94,7 @@ const std::vector<const Primitive*>& internalPrimitives() {
   static const std::vector<const Primitive*> all{
       &kPlaceholder, &kTrack,      &kStopGradient, &kWithDerivativesOf, &kVersioned, &kGuard,  &kRequire,
       &kPrint,       &kNewTapes,   &kAddToTape,    &kReadTape,          &kPartition, &kPacked, &kScale,
-      &kScaleDown,   &kScaleInner, &kTanhSlope,    &kAsinSlope,         &kAtanSlope};
+      &kScaleDown,   &kScaleInner, &kTanhSlope,    &kAsinSlope,         &kAtanSlope, &kCopy,   &kRuled};
   return all;
 }
 

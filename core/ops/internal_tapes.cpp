@@ -1,7 +1,7 @@
 // Tapes. Adding and reading are each other's transposes, so a tape's cotangent is a tape.
 //
-// A tape is only added to until it is first read. Transposing keeps that order, which is why handles can be
-// shared and tapes changed in place.
+// A tape that reverse mode meets is only added to until it is first read. Transposing keeps that order, which
+// is why handles can be shared and tapes changed in place.
 #include "emit/emitter.hpp"
 #include "ops/family.hpp"
 #include "ops/internal_support.hpp"
@@ -59,13 +59,18 @@ constinit const Primitive kNewTapes = [] {
 constinit const Primitive kAddToTape = [] {
   Primitive op = internalPrimitive("addToTape");
   op.jvp = [](const Application& use, Term result, const Terms& tangents) {
-    if (!tangents[2]) return tangents[0];
-    return addToTape(tangents[0] ? tangents[0] : newTapes(use.emitter, result.shape()), use.operands[1],
-                     tangents[2]);
+    const bool replaces = use.attrs.flag("replaces");
+    if (!tangents[2] && !replaces) return tangents[0];
+    const Term tapes = tangents[0] ? tangents[0] : newTapes(use.emitter, result.shape());
+    const Term rows = tangents[2] ? tangents[2] : zeros(use.emitter, use.operands[2].type());
+    return (replaces ? putOnTape : addToTape)(tapes, use.operands[1], rows);
   };
+
   op.transpose = transposeAdd;
   op.batch = batchUnchanged;
-  op.step = [](const Signature& use) -> Work { return AddToTapeWork{accessOf(use, use.operands[2])}; };
+  op.step = [](const Signature& use) -> Work {
+    return AddToTapeWork{accessOf(use, use.operands[2]), use.attrs.flag("replaces")};
+  };
   op.inPlace = InPlace::must;
   op.pinned = true;
   return op;
@@ -93,6 +98,10 @@ Term newTapes(Emitter& emitter, const Shape& shape) {
 
 Term addToTape(Term tapes, Term index, Term rows) {
   return tapes.emitter->emit(kAddToTape, {tapes, index, rows});
+}
+
+Term putOnTape(Term tapes, Term index, Term rows) {
+  return tapes.emitter->emit(kAddToTape, {tapes, index, rows}, Attrs().setFlag("replaces", true));
 }
 
 Term readTape(Term tapes, Term index, const Type& row) {

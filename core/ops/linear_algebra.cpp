@@ -101,13 +101,6 @@ void transposeMatmul(const Application& use, Term cotangent, Cotangents& cotange
                              : multiplyAndSum(left, right, batch));
 }
 
-constexpr Primitive kMatmul = [] {
-  Primitive primitive =
-      matrixPrimitive("matmul", inferMatmul, stepMatmul, jvpOfBilinear, transposeMatmul, simplifyMatmul);
-  primitive.linearIn = Factors::both;
-  return primitive;
-}();
-
 /// Exact sums take several products, so large matrices get them only if their entries could overflow.
 Term multiplyIntegers(Term a, Term b) {
   constexpr int64_t kMostSmallEntries = 64;
@@ -265,18 +258,32 @@ Term matmul(Term a, Term b) {
   return applyToStacks(multiply, {a, b}, promote({a, b}));
 }
 
-Term solveStacks(Term a, Term b) {
-  checkSquare({a, b});
-  checkNoScalar(a, b);
-  return applyToStacks(solve, {a, b}, promote({toInexact(a), toInexact(b)}));
-}
-
 Term cholesky(Term x) {
   checkSquare({x});
   return x.emitter->emit(kCholesky, {toInexact(x)});
 }
 
 }  // namespace
+
+constexpr Primitive kMatmul = [] {
+  Primitive primitive =
+      matrixPrimitive("matmul", inferMatmul, stepMatmul, jvpOfBilinear, transposeMatmul, simplifyMatmul);
+  primitive.linearIn = Factors::both;
+  return primitive;
+}();
+
+Term solveStacks(Term a, Term b) {
+  checkSquare({a, b});
+  checkNoScalar(a, b);
+  return applyToStacks(solve, {a, b}, promote({toInexact(a), toInexact(b)}));
+}
+
+Term sumOfMatrixProducts(Term a, Term b, const Attrs& attrs) {
+  const Term left = attrs.flag(kTransposeFlags[0]) ? transposeMatrices(a) : a;
+  const Term right = attrs.flag(kTransposeFlags[1]) ? transposeMatrices(b) : b;
+  const Term sum = multiplyAndSum(left, right, commonBatch({a.type(), b.type()}).with(0, 1));
+  return reshape(sum, sum.shape().without(0));
+}
 
 void addLinearAlgebraOps(OpTable& table) {
   table.topic = Topic::linearAlgebra;

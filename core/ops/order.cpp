@@ -37,8 +37,6 @@ Work stepArgsort(const Signature& use) {
 
 constexpr Primitive kArgsort = indicesAlongAxis("argsort", inferArgsort, stepArgsort);
 
-Term argsort(Term x, int axis) { return x.emitter->emit(kArgsort, {x}, Attrs().setInteger("axis", axis)); }
-
 /// Along the last axis. It gives the bits that `argsort` and a gather would, in a tenth of the time.
 constexpr Primitive kSort = [] {
   Primitive primitive = namedPrimitive("sort", inferSame);
@@ -116,6 +114,8 @@ Term medianOver(Term x, const Axes& axes) {
 }
 
 }  // namespace
+
+Term argsort(Term x, int axis) { return x.emitter->emit(kArgsort, {x}, Attrs().setInteger("axis", axis)); }
 
 void addOrderOps(OpTable& table) {
   table.topic = Topic::reductions;

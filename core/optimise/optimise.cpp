@@ -12,6 +12,7 @@
 #include "ops/terms.hpp"
 #include "optimise/factors.hpp"
 #include "optimise/memoiser.hpp"
+#include "optimise/small_views.hpp"
 #include "optimise/trip_batcher.hpp"
 
 namespace gyre::core {
@@ -22,11 +23,11 @@ namespace {
 class Simplifier : public Rewriter {
  public:
   Simplifier(const Graph& source, const Liveness& live, Emitter& emitter, const PlanOptions& options)
-      : Rewriter(source, live, emitter), options_(options) {}
+      : Rewriter(source, live, emitter), options_(options), inTheWay_(viewsInTheWayOfWrites(source, live)) {}
 
   void rewrite(const Node& node) override {
     if (node.kind() == OpKind::primitive && primitiveOf(node).marker)
-      return set(node.outputs[0], get(node.operands[0]));
+      return set(node.outputs, get(part(node.operands, 0, node.outputs.size())));
     if (node.kind() == OpKind::cond) {
       if (const auto pred = emitter_.uniformValue(get(node.operands[0])))
         return inlineBranch(node, *pred != 0.0);
@@ -40,6 +41,7 @@ class Simplifier : public Rewriter {
         return unroll({source_, node}, *trips);
     }
     Rewriter::rewrite(node);
+    if (inTheWay_.contains(&node)) set(node.outputs[0], copied(get(node.outputs[0])));
   }
 
  private:
@@ -154,6 +156,7 @@ class Simplifier : public Rewriter {
   }
 
   const PlanOptions& options_;
+  std::unordered_set<const Node*> inTheWay_;
 };
 
 /// Removes what the planner has no steps for.

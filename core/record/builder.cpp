@@ -10,6 +10,7 @@
 #include "record/copier.hpp"
 #include "record/recompute.hpp"
 #include "record/recorder.hpp"
+#include "record/rule_types.hpp"
 #include "record/type_rules.hpp"
 
 namespace gyre::core {
@@ -105,6 +106,16 @@ Values Builder::beginJvp(const Values& primals, const Values& tangents, const Pa
   return begin(callOf(OpKind::jvp, joined(primals, tangents), std::move(attrs)));
 }
 
+Values Builder::beginRule(OpKind kind, Values operands, const Paths& paths, Attrs settings) {
+  setPaths(settings, paths);
+  return begin(callOf(kind, std::move(operands), std::move(settings)));
+}
+
+Values Builder::beginTranspose(const Values& primals, const Values& cotangents, const Paths& paths) {
+  return beginRule(OpKind::linearTranspose, joined(primals, cotangents), paths,
+                   Attrs().setInteger("primals", std::ssize(primals)));
+}
+
 Values Builder::next(Values results) { return recorder_->next(std::move(results)); }
 
 Values Builder::end(Values results, const Paths& paths) {
@@ -168,6 +179,13 @@ Values Builder::pullBack(const Values& ys, const Values& cotangents, const Value
   if (ys.size() != cotangents.size()) fail(ErrorCode::value, "vjp: each result needs a cotangent");
   return add(callOf(OpKind::gradients, joined(joined(ys, cotangents), xs),
                     Attrs().setInteger("ys", static_cast<int64_t>(ys.size()))));
+}
+
+Values Builder::jacobian(std::string_view op, const Values& ys, const Values& xs, bool forward) {
+  for (const Value x : xs) checkJacobianLeaf(op, "an argument", type(x));
+  for (const Value y : ys) checkJacobianLeaf(op, "a result", type(y));
+  return add(callOf(OpKind::jacobian, joined(ys, xs),
+                    Attrs().setInteger("ys", std::ssize(ys)).setFlag("forward", forward)));
 }
 
 Values Builder::gradientOfLoss(std::string_view op, Value loss, const Values& xs) {

@@ -70,6 +70,11 @@ class Builder {
   Values beginMap(Values args, const std::vector<int>& inAxes, const Paths& paths = {});
   /// The outputs are the results, then their tangents.
   Values beginJvp(const Values& primals, const Values& tangents, const Paths& paths = {});
+  /// Begins a construct with a rule, as graph/op.hpp describes its regions. A last one may be left empty.
+  Values beginRule(OpKind kind, Values operands, const Paths& paths = {}, Attrs settings = {});
+  /// Begins a linear function of tensors like `primals`. The outputs are its conjugate transpose, applied to
+  /// `cotangents`.
+  Values beginTranspose(const Values& primals, const Values& cotangents, const Paths& paths = {});
   Values next(Values results);
   /// `paths` names the results of a cond. If it fails, the construct is dropped.
   Values end(Values results, const Paths& paths = {});
@@ -95,6 +100,8 @@ class Builder {
   Values pullBack(const Values& ys, const Values& cotangents, const Values& xs);
   /// `pullBack` of 1 from a real scalar. `op` begins the message if the loss is none.
   Values gradientOfLoss(std::string_view op, Value loss, const Values& xs);
+  /// For each of `ys` in turn, its derivative by each of `xs`. `op` begins the message if one is not real.
+  Values jacobian(std::string_view op, const Values& ys, const Values& xs, bool forward);
   /// The public `gradients`.
   Values gradients(Value loss, const std::vector<Source>& xs, const Paths& paths = {});
 

@@ -35,7 +35,7 @@ std::set<NodeId> historyOf(const Graph& graph, Values pending, FunctionRef<bool(
 /// A variable through which a `gradients` node's arguments reach what it differentiates, or null.
 const Variable* carrierOf(const Graph& graph, const Node& gradients) {
   const auto [ys, cotangents, xs] = gradientOperandsOf(gradients);
-  if (xs.empty()) return nullptr;
+  if (gradients.outputs.empty()) return nullptr;
   std::unordered_set<Value> reached(xs.begin(), xs.end());
   const std::set<NodeId> history = historyOf(graph, ys, [&](Value value) { return reached.contains(value); });
   const NodeId end = *graph.info(gradients.outputs[0]).producer;
@@ -105,7 +105,7 @@ class Recomputer : public Copier {
 
  private:
   void checkGradient(const Node& node) const {
-    if (node.kind() != OpKind::gradients || recorder_.written().empty()) return;
+    if (!looksBack(node.kind()) || recorder_.written().empty()) return;
     if (const Variable* carrier = carrierOf(source_, node)) {
       fail(ErrorCode::value, op_, ": the tensor rests on a gradient that flows through a write to ", *carrier,
            ", and effects are not repeated; mark that result with snapshot to keep it as it is");

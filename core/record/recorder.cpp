@@ -11,6 +11,7 @@
 #include "graph/variable.hpp"
 #include "ops/expand.hpp"
 #include "record/call_form.hpp"
+#include "record/rule_types.hpp"
 #include "record/type_rules.hpp"
 
 namespace gyre::core {
@@ -176,6 +177,8 @@ Values Recorder::add(Call call) {
     }
     case OpKind::gradients:
       return addGradients(std::move(call));
+    case OpKind::jacobian:
+      return addJacobian(std::move(call));
     case OpKind::assign:
     case OpKind::assignAdd:
     case OpKind::assignAt:
@@ -188,6 +191,11 @@ Values Recorder::add(Call call) {
     case OpKind::forLoop:
     case OpKind::scan:
     case OpKind::jvp:
+    case OpKind::linearTranspose:
+    case OpKind::customJvp:
+    case OpKind::customVjp:
+    case OpKind::customLinearSolve:
+    case OpKind::customRoot:
       fail(ErrorCode::value, call.op->name, ": it has regions, so it is begun and ended");
     case OpKind::primitive:
     case OpKind::loop:
@@ -245,6 +253,28 @@ Values Recorder::addGradients(Call call) {
     types.push_back(notWhole(type(x)));
     facts_[x.id].isOpenArgument = false;
   }
+  return append(nodeOf(std::move(call)), currentRegion(), types);
+}
+
+Values Recorder::addJacobian(Call call) {
+  const bool forward = call.attrs.flag("forward");
+  const char* name = forward ? "jacfwd" : "jacrev";
+  if (const int count = call.attrs.integer("ys");
+      count < 0 || static_cast<size_t>(count) > call.operands.size())
+    fail(ErrorCode::value, name, ": it has more results than operands");
+  const auto [ys, cotangents, xs] = gradientOperandsOf(call);
+  if (uint64_t{ys.size()} * xs.size() > kMaxNodes)
+    fail(ErrorCode::limit, name, ": the Jacobian has more than ", kMaxNodes, " blocks");
+  for (const Value x : xs) checkJacobianLeaf(name, "an argument", type(x));
+  std::vector<Type> types;
+  for (const Value y : ys) {
+    checkJacobianLeaf(name, "a result", type(y));
+    for (const Value x : xs) {
+      types.push_back(notWhole(type(forward ? y : x)));
+      types.back().shape = type(y).shape + type(x).shape;
+    }
+  }
+  for (const Value x : xs) facts_[x.id].isOpenArgument = false;
   return append(nodeOf(std::move(call)), currentRegion(), types);
 }
 

@@ -61,6 +61,7 @@ class Recorder {
 
   Values addComposite(Call call);
   Values addGradients(Call call);
+  Values addJacobian(Call call);
   Values addEffect(Call call);
 
   // In recorder_regions.cpp.

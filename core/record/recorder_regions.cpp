@@ -8,6 +8,7 @@
 #include "ops/expand.hpp"
 #include "record/copier.hpp"
 #include "record/recorder.hpp"
+#include "record/rule_types.hpp"
 #include "record/type_rules.hpp"
 
 namespace gyre::core {
@@ -109,6 +110,12 @@ std::vector<Type> Recorder::paramTypesOf(const Call& call) const {
     }
     case ConstructKind::jvp:
       return checkedPrimals(call, types);
+    case ConstructKind::linearTranspose:
+    case ConstructKind::customJvp:
+    case ConstructKind::customVjp:
+    case ConstructKind::customLinearSolve:
+    case ConstructKind::customRoot:
+      return firstParamTypes(call, types);
   }
   failInternally("a construct is of no kind");
 }
@@ -168,6 +175,7 @@ Values Recorder::next(Values results) {
     checkPredicate(op.name, type(results[0]));
   }
   closeRegion(std::move(results));
+  if (hasRule(op.kind)) open_.back().paramTypes = afterRulePart(*graph_, open_.back().node);
   return openRegion();
 }
 
@@ -271,6 +279,13 @@ std::vector<Type> Recorder::outputTypesOf(const Construct& construct) const {
       for (Type& type : types) type.weakness = std::min(type.weakness, Weakness::weak);
       return types;
     }
+    case ConstructKind::linearTranspose:
+    case ConstructKind::customJvp:
+    case ConstructKind::customVjp:
+    case ConstructKind::customLinearSolve:
+    case ConstructKind::customRoot:
+      afterRulePart(*graph_, node);
+      return ruleOutputTypes(*graph_, node);
   }
   failInternally("a construct is of no kind");
 }
@@ -303,9 +318,11 @@ Values Recorder::end(Values results) {
   const Op& op = *current().op;
   const int outer = depth() - 1;
   try {
-    if (static_cast<int>(open_.back().node.regions.size()) < regionCount(op.kind)) {
-      fail(ErrorCode::scope, op.name, ": it was ended before its ",
-           op.kind == OpKind::cond ? "second branch" : "body", " was begun");
+    if (const size_t begun = open_.back().node.regions.size();
+        static_cast<int>(begun) < regionCount(op.kind)) {
+      const char* missing = op.kind == OpKind::cond ? "its second branch" : "its body";
+      fail(ErrorCode::scope, op.name, ": it was ended before ",
+           hasRule(op.kind) ? partName(op.kind, begun) : missing, " was begun");
     }
     closeRegion(std::move(results));
     return finishConstruct();

@@ -81,12 +81,15 @@ void checkDifferentiable(std::string_view subject, const Type& type) {
        "with astype");
 }
 
+bool isDerivativeFor(const Type& given, const Type& primal) {
+  return !isInexact(primal.dtype) || takesTypeOf(given, primal) ||
+         (primal.isWeak() && widensTo(given.dtype, primal.dtype));
+}
+
 void checkDerivative(std::string_view op, std::string_view role, const std::string& path, const Type& primal,
                      const Type& given) {
   const bool shapesDiffer = primal.shape != given.shape;
-  const bool typesFit =
-      takesTypeOf(given, primal) || (primal.isWeak() && widensTo(given.dtype, primal.dtype));
-  if (shapesDiffer || (isInexact(primal.dtype) && !typesFit)) {
+  if (shapesDiffer || !isDerivativeFor(given, primal)) {
     fail(shapesDiffer ? ErrorCode::shape : ErrorCode::type, op, ": ", path, " is ", primal, ", but its ",
          role, " is ", given);
   }

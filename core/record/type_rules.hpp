@@ -19,6 +19,8 @@ void checkState(const Call& loop, size_t index, const Type& state, const Type& n
 /// The type of a cond's output.
 Type unifyBranches(const Call& cond, size_t index, const Type& first, const Type& second);
 void checkDifferentiable(std::string_view subject, const Type& type);
+/// Whether a tangent or a cotangent of `primal` may have the dtype of `given`.
+bool isDerivativeFor(const Type& given, const Type& primal);
 /// That `given` can be the tangent or cotangent, as `role` says, of `primal`.
 void checkDerivative(std::string_view op, std::string_view role, const std::string& path, const Type& primal,
                      const Type& given);

@@ -11,16 +11,13 @@ std::string messageIn(const char* op, const Error& error) {
 }  // namespace
 
 void failIndex(const Indexing& work, int64_t index) {
-  if (work.window == 1) {
-    fail(ErrorCode::value, "index ", index, " is out of range for an axis of length ", work.length);
-  }
-  fail(ErrorCode::value, "a window of ", work.window, " at index ", index,
-       " is out of range for an axis of length ", work.length);
+  fail(ErrorCode::value, work.beforeBadIndex(), index, work.afterBadIndex());
 }
 
 void failCheck(const CheckWork& work, const std::byte* shown) {
   if (!work.shown) fail(work.code, work.message);
-  fail(work.code, work.message, work.message.ends_with(' ') ? "" : " ", TensorView{{*work.shown, {}}, shown});
+  fail(work.code, work.message, work.message.ends_with(' ') ? "" : " ", TensorView{{*work.shown, {}}, shown},
+       work.ending);
 }
 
 void failAt(const FailureSite& site, const std::byte* shown) {

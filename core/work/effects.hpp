@@ -12,6 +12,7 @@ struct CheckWork {
   std::string message;
   int64_t leading = 1, elements = 1;
   std::optional<DType> shown;  ///< the type of the second input, if there is one
+  std::string ending;          ///< follows that entry
 
   std::optional<int64_t> leadingSize() const { return leading; }
   double elementCost() const { return kMoveCost; }

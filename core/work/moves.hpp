@@ -23,6 +23,11 @@ struct Indexing {
   int64_t outer = 1, length = 1, inner = 1, positions = 1, window = 1, leading = 1;
 
   std::optional<int64_t> leadingSize() const { return batch.leadingSize().value_or(leading); }
+  // The words of that error.
+  std::string beforeBadIndex() const {
+    return window == 1 ? "index " : text("a window of ", window, " at index ");
+  }
+  std::string afterBadIndex() const { return text(" is out of range for an axis of length ", length); }
 };
 
 /// x, indices.

@@ -30,6 +30,7 @@ struct TapeAccess {
 /// Tapes, indices, rows; the output is input 0, unchanged. A row at or past the tape's length is copied, bit
 /// for bit, and any other is added. Running out of memory is a `memory` error that mentions `checkpoints`.
 struct AddToTapeWork : TapeAccess {
+  bool replaces = false;  ///< every row is copied
   double elementCost() const { return kMoveCost; }
   std::string description() const { return "addToTape"; }
 };

@@ -88,6 +88,9 @@ export interface CoreInitialState {
 /** One of a loop's parameters or outputs: a value, or `null` where the state began with a variable. */
 export type Place = Id | null;
 
+/** As in core/graph/op.hpp. */
+export type RuleOp = 'customJvp' | 'customVjp' | 'customLinearSolve' | 'customRoot' | 'linearTranspose';
+
 /** See core/record/builder.hpp and core/binding/constructs.hpp. */
 export interface CoreBuilder extends Handle {
   input(name: string, type: CoreType): Id;
@@ -103,6 +106,7 @@ export interface CoreBuilder extends Handle {
   beginCond(pred: Id): void;
   beginMap(args: Id[], inAxes: (number | null)[], paths: readonly string[]): Id[];
   beginJvp(primals: Id[], tangents: Id[], paths: readonly string[]): Id[];
+  beginRule(op: RuleOp, operands: Id[], paths: readonly string[], settings: CoreSetting[]): Id[];
   next(results: Id[]): Id[];
   end(results: Id[], paths: readonly string[]): Id[];
   endMap(results: Id[], outAxes: (number | null)[]): Id[];
@@ -119,6 +123,7 @@ export interface CoreBuilder extends Handle {
   track(argument: Id, subject: string): Id;
   pullBack(ys: Id[], cotangents: Id[], xs: Id[]): Id[];
   gradientOfLoss(op: string, loss: Id, xs: Id[]): Id[];
+  jacobian(op: string, ys: Id[], xs: Id[], forward: boolean): Id[];
   gradients(loss: Id, xs: CoreSource[], paths: readonly string[]): Id[];
   call(callee: Address, args: Id[]): Id[];
   finish(outputs: Id[], names: readonly string[]): Address;

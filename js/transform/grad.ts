@@ -1,83 +1,23 @@
 // Gradients of functions, and of recorded tensors.
-import { asCallback, asInteger, type Callback, checkOptions, isArray, plural, wrongKind } from '../check.js';
-import { GyreError } from '../error.js';
+import { wrongKind } from '../check.js';
 import { checkNameable, sourceIn } from '../state/recompute.js';
 import type { Operand, Tensor } from '../tensor/tensor.js';
-import { recordOrRun } from '../trace/on-the-spot.js';
-import { requireTrace, type Trace } from '../trace/trace.js';
-import { countLeaves, type Flat, flatten, flattenArguments, isLeaf, partOf } from '../tree/structure.js';
+import { requireTrace } from '../trace/trace.js';
+import { flatten, isLeaf } from '../tree/structure.js';
 import type { Arguments, Leaf, Tensors } from '../tree/types.js';
+import {
+  type ArgumentNumbers,
+  type AuxOptions,
+  differentiate,
+  type Gradients,
+  type GradOptions,
+  type TrackedCall,
+} from './arguments.js';
 
-/** The settings of {@link grad} and {@link valueAndGrad}. */
-export interface GradOptions<N extends ArgumentNumbers = ArgumentNumbers> {
-  /** The argument to differentiate by, 0 by default, or an array of them, which gives an array of gradients. */
-  argnums?: N;
-}
-
-type ArgumentNumbers = number | readonly number[];
-
-/** The gradients by arguments `N` of the parameters `A`. */
-export type Gradients<A extends readonly unknown[], N> = N extends number
-  ? Tensors<A[N]>
-  : { -readonly [K in keyof N]: Gradients<A, N[K]> };
-
-function chosenArguments(op: string, argnums: readonly number[], count: number): number[] {
-  const chosen = argnums.map((index) => {
-    if (index >= -count && index < count) return index < 0 ? index + count : index;
-    throw new GyreError(
-      'value',
-      `${op}: argnums names argument ${index}, but the call has ${plural(count, 'argument')}`,
-    );
-  });
-  if (new Set(chosen).size < chosen.length)
-    throw new GyreError('value', `${op}: argnums names an argument twice`);
-  return chosen;
-}
-
-/** Gives the loss, and the gradients by each chosen argument. */
-function recordGradients(
-  op: string,
-  trace: Trace,
-  fn: Callback,
-  args: Flat,
-  count: number,
-  chosen: number[],
-): [Tensor, unknown[]] {
-  const parts = Array.from({ length: count }, (_, index) => partOf(args, index));
-  const ids = parts.map((part, index) =>
-    chosen.includes(index) ? trace.track(op, part) : trace.arguments(op, part),
-  );
-  const result = trace.invoke(fn, args, ids.flat());
+function lossAndGradients(op: string, { trace, result, xs, structure }: TrackedCall): [Tensor, unknown] {
   if (!isLeaf(result)) throw wrongKind(`${op}: the function's result`, 'one real scalar', result);
   const loss = trace.value(op, result);
-  const gradients = trace.builder.gradientOfLoss(
-    op,
-    loss,
-    chosen.flatMap((index) => ids[index]),
-  );
-  const trees = chosen.map((index) =>
-    trace.tree(parts[index], gradients.splice(0, countLeaves(parts[index].structure))),
-  );
-  return [trace.tensor(loss), trees];
-}
-
-function differentiate(
-  op: string,
-  fn: unknown,
-  options: GradOptions,
-  pick: (value: Tensor, gradients: unknown) => unknown,
-): Callback {
-  checkOptions(op, options, ['argnums']);
-  const callback = asCallback(`${op}: fn`, fn);
-  const { argnums = 0 } = options;
-  const indices = (isArray(argnums) ? argnums : [argnums]).map((index) => asInteger(`${op}: argnums`, index));
-  return (...args) => {
-    const chosen = chosenArguments(op, indices, args.length);
-    return recordOrRun(op, flattenArguments(op, args), (trace, flat) => {
-      const [value, gradients] = recordGradients(op, trace, callback, flat, args.length, chosen);
-      return pick(value, isArray(argnums) ? gradients : gradients[0]);
-    });
-  };
+  return [trace.tensor(loss), trace.tree({ structure }, trace.builder.gradientOfLoss(op, loss, xs))];
 }
 
 /**
@@ -94,8 +34,18 @@ export function grad<A extends unknown[], const N extends ArgumentNumbers = 0>(
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
 ): NoInfer<(...args: Arguments<A>) => Gradients<A, N>>;
-export function grad(fn: unknown, options: GradOptions = {}): unknown {
-  return differentiate('grad', fn, options, (_, gradients) => gradients);
+/** With `hasAux`, `fn` gives `[loss, aux]`, and the new function `[gradients, aux]`. */
+export function grad<A extends Tensor[], const X, const N extends ArgumentNumbers = 0>(
+  fn: (...args: A) => readonly [Leaf, X],
+  options: AuxOptions<N>,
+): NoInfer<(...args: Arguments<A>) => [Gradients<A, N>, Tensors<X>]>;
+/** The same for a function of trees. */
+export function grad<A extends unknown[], const X, const N extends ArgumentNumbers = 0>(
+  fn: (...args: A) => readonly [Leaf, X],
+  options: AuxOptions<N>,
+): NoInfer<(...args: Arguments<A>) => [Gradients<A, N>, Tensors<X>]>;
+export function grad(fn: unknown, options: GradOptions | AuxOptions = {}): unknown {
+  return differentiate('grad', fn, options, (call) => lossAndGradients('grad', call)[1]);
 }
 
 /** As {@link grad}, but the new function gives `[value, gradients]`, and computes the value once. */
@@ -108,8 +58,24 @@ export function valueAndGrad<A extends unknown[], const N extends ArgumentNumber
   fn: (...args: A) => Leaf,
   options?: GradOptions<N>,
 ): NoInfer<(...args: Arguments<A>) => [Tensor, Gradients<A, N>]>;
-export function valueAndGrad(fn: unknown, options: GradOptions = {}): unknown {
-  return differentiate('valueAndGrad', fn, options, (value, gradients) => [value, gradients]);
+/** With `hasAux`, `fn` gives `[loss, aux]`, and the new function `[[loss, aux], gradients]`. */
+export function valueAndGrad<A extends Tensor[], const X, const N extends ArgumentNumbers = 0>(
+  fn: (...args: A) => readonly [Leaf, X],
+  options: AuxOptions<N>,
+): NoInfer<(...args: Arguments<A>) => [[Tensor, Tensors<X>], Gradients<A, N>]>;
+/** The same for a function of trees. */
+export function valueAndGrad<A extends unknown[], const X, const N extends ArgumentNumbers = 0>(
+  fn: (...args: A) => readonly [Leaf, X],
+  options: AuxOptions<N>,
+): NoInfer<(...args: Arguments<A>) => [[Tensor, Tensors<X>], Gradients<A, N>]>;
+export function valueAndGrad(fn: unknown, options: GradOptions | AuxOptions = {}): unknown {
+  return differentiate(
+    'valueAndGrad',
+    fn,
+    options,
+    (call) => lossAndGradients('valueAndGrad', call),
+    ([loss, found], aux) => [[loss, aux], found],
+  );
 }
 
 /**

@@ -62,3 +62,29 @@ export function vjp(fn: unknown, primals: unknown, cotangent: unknown): unknown 
     return [trace.tree(result, ys), trace.tree(args, gradients)];
   });
 }
+
+/**
+ * The conjugate transpose of a function that is linear in all its arguments. Of `primals`, an array of such
+ * arguments, only the shapes and types count. The new function takes a tree like the result, and gives an
+ * array like `primals`.
+ */
+export function linearTranspose<const P extends readonly unknown[], const R>(
+  fn: (...args: Extract<Tensors<P>, unknown[]>) => R,
+  primals: P,
+): (cotangent: Like<R>) => Tensors<P>;
+export function linearTranspose(fn: unknown, primals: unknown): unknown {
+  const op = 'linearTranspose';
+  const callback = asCallback(`${op}: fn`, fn);
+  checkList(`${op}: primals`, primals);
+  return (cotangent: unknown) => {
+    const both = flattenList(op, [primals, cotangent], (index) => (index === 0 ? 'primals' : 'result'));
+    return recordOrRun(op, both, (trace, given) => {
+      const [args, weights] = [partOf(given, 0), partOf(given, 1)];
+      const settings = [{ name: 'primals', value: args.leaves.length }];
+      const params = trace.builder.beginRule(op, trace.arguments(op, given), given.paths, settings);
+      const words = { op, path: 'result', expected: 'the cotangent', found: 'the function' };
+      const leaves = leavesLike(weights.structure, trace.invoke(callback, args, params), words);
+      return trace.tree(args, trace.builder.end(trace.values(op, { ...weights, leaves }), []));
+    });
+  };
+}

@@ -134,6 +134,16 @@ export function leavesLike(structure: Structure, tree: unknown, words: Compariso
   return leaves;
 }
 
+/** As {@link leavesLike}, but `null` or `undefined` in the place of a leaf or a branch gives nothing for its leaves. */
+export function optionalLeavesLike(structure: Structure, tree: unknown, words: Comparison): (Leaf | undefined)[] {
+  const leaves: (Leaf | undefined)[] = [];
+  const isMissing = (part: unknown) => part === null || part === undefined;
+  walk(structure, tree, words, isMissing, (leaf, part) => {
+    for (let count = countLeaves(part); count > 0; count--) leaves.push((leaf ?? undefined) as Leaf | undefined);
+  });
+  return leaves;
+}
+
 /** One setting for each leaf, from a tree in which a setting may also stand for a whole branch. */
 export function settingsOfLeaves<T>(
   structure: Structure,

@@ -27,6 +27,17 @@ export type Like<T> = [TensorLike] extends [T]
       ? { readonly [K in keyof T]: Like<T[K]> }
       : T;
 
+/** As {@link Like}, but `null` may stand for any leaf or branch. */
+export type LikeOrNull<T> =
+  | null
+  | ([TensorLike] extends [T]
+      ? Leaf
+      : T extends Leaf
+        ? Leaf
+        : T extends object
+          ? { readonly [K in keyof T]: LikeOrNull<T[K]> }
+          : T);
+
 /** The arguments that a function with the parameters `A` can be called with. */
 export type Arguments<A extends readonly unknown[]> = { [K in keyof A]: Like<A[K]> };
 

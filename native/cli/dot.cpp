@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/names.hpp"
 #include "graph/variable.hpp"
+#include "record/rule_types.hpp"
 
 namespace gyre::cli {
 namespace {
@@ -58,6 +59,12 @@ const char* regionTitle(const Node& node, size_t region) {
       return region == 0 ? "then" : "else";
     case core::ConstructKind::whileLoop:
       return region == 0 ? "condition" : "body";
+    case core::ConstructKind::linearTranspose:
+    case core::ConstructKind::customJvp:
+    case core::ConstructKind::customVjp:
+    case core::ConstructKind::customLinearSolve:
+    case core::ConstructKind::customRoot:
+      return core::partName(node.kind(), region);
     case core::ConstructKind::map:
     case core::ConstructKind::forLoop:
     case core::ConstructKind::scan:

@@ -51,6 +51,7 @@ class AddToTapeStep final : public TapeStep {
  public:
   AddToTapeStep(const AddToTapeWork& work, const Site& site)
       : TapeStep(work), place_(site.kernel("TapeArguments", "placeRows", partName(work.dtype))) {
+    shared_.replaces = work.replaces;
     const int64_t rowBytes = (work.rowElements * bytesOf(work.dtype) + 15) / 16 * 16;
     tapeNeed = {static_cast<uint64_t>(entries_), static_cast<uint64_t>(entries_ * rowBytes), &work};
     if (shared_.rowUnits <= kShortRow) return;

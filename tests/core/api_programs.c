@@ -236,3 +236,58 @@ gyre_status collect_powers(double answers[3]) {
   gyre_graph_destroy(graph);
   return take(rows, 3, answers);
 }
+
+static gyre_status scaled_identity(gyre_graph* graph, gyre_rule rule, double factor, gyre_value x,
+                                   gyre_value* y) {
+  gyre_value params[3], derivative;
+  TRY(gyre_rule_begin(graph, rule, 1, &x, NULL, params));
+  TRY(gyre_rule_next(graph, 1, params, 3, params));
+  TRY(with_number(graph, "mul", params[2], factor, &derivative));
+  return gyre_rule_end(graph, 1, &derivative, 1, y);
+}
+
+static gyre_status reciprocal(gyre_graph* graph, gyre_value a, gyre_value* y) {
+  gyre_value v;
+  TRY(gyre_number(graph, 1, &v));
+  TRY(gyre_rule_begin(graph, GYRE_CUSTOM_LINEAR_SOLVE, 1, &v, NULL, &v));
+  TRY(binary(graph, "div", v, a, &v));
+  TRY(gyre_rule_next(graph, 1, &v, 1, &v));
+  TRY(binary(graph, "mul", v, a, &v));
+  TRY(gyre_rule_next(graph, 1, &v, 1, &v));
+  TRY(binary(graph, "div", v, a, &v));
+  return gyre_rule_end(graph, 1, &v, 1, y);
+}
+
+static gyre_status square_root(gyre_graph* graph, gyre_value a, gyre_value* y) {
+  gyre_value v, params[2];
+  TRY(gyre_rule_begin(graph, GYRE_CUSTOM_ROOT, 1, &a, NULL, &v));
+  TRY(gyre_apply(graph, "sqrt", 1, &a, NULL, &v));
+  TRY(gyre_rule_next(graph, 1, &v, 1, &v));
+  TRY(binary(graph, "mul", v, v, &v));
+  TRY(binary(graph, "sub", v, a, &v));
+  TRY(gyre_rule_next(graph, 1, &v, 2, params));
+  return gyre_rule_end(graph, 0, NULL, 1, y);
+}
+
+gyre_status differentiate_by_rules(double answers[6]) {
+  gyre_graph* graph;
+  gyre_array* arrays[6];
+  gyre_value two, a, v, ys[4], outputs[6];
+
+  TRY(gyre_graph_create(&graph));
+  TRY(gyre_number(graph, 2, &two));
+  TRY(gyre_track(graph, 1, &two, &a));
+  TRY(scaled_identity(graph, GYRE_CUSTOM_JVP, 3, a, &ys[0]));
+  TRY(scaled_identity(graph, GYRE_CUSTOM_VJP, 0.5, a, &ys[1]));
+  TRY(reciprocal(graph, a, &ys[2]));
+  TRY(square_root(graph, a, &ys[3]));
+  TRY(gyre_jacobian(graph, 0, 4, ys, 1, &a, outputs));
+  TRY(gyre_transpose_begin(graph, 1, &two, 1, &two, &v));
+  TRY(binary(graph, "mul", v, two, &v));
+  TRY(gyre_transpose_end(graph, 1, &v, 1, &outputs[4]));
+  TRY(gyre_jacobian(graph, 1, 1, &outputs[3], 1, &a, &outputs[5]));
+  TRY(gyre_graph_evaluate(graph, 6, outputs, arrays));
+  gyre_graph_destroy(graph);
+  for (size_t index = 0; index < 6; ++index) TRY(take(arrays[index], 1, &answers[index]));
+  return GYRE_OK;
+}

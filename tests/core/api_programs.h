@@ -18,6 +18,9 @@ gyre_status recompute_in_scan(double answers[6]);
 gyre_status batch_collatz(double answers[3]);
 /** Of an inlined function that cubes by a loop with checkpoints, at 2: grad, vjp of 10, and jvp along 3. */
 gyre_status differentiate_cube(double answers[3]);
+/** At 2, the slopes of the identity with rules that triple and halve, of the x with a x = 1, and of the root
+ * of x^2 - a; then the transpose of multiplying by 2, applied to 2, and the Hessian of that root. */
+gyre_status differentiate_by_rules(double answers[6]);
 /** The rows that `while (x < 20) x *= 3` collects from 1. */
 gyre_status collect_powers(double answers[3]);
 

@@ -18,6 +18,8 @@ using File = std::vector<std::byte>;
 
 /// Saved from `everyKindOfNode` by the first release. It must load for good, so it is never made anew.
 constexpr const char* kVersion1Path = "tests/fuzz/seeds/graph/version1.gyre";
+/// Also of version 1, with the nodes that bring their own derivatives.
+constexpr const char* kRulesPath = "tests/fuzz/seeds/graph/rules.gyre";
 
 template <class Element>
 Tensor vectorOf(DType dtype, const std::vector<Element>& elements) {
@@ -112,12 +114,14 @@ File save(const Graph& graph) {
   return {bytes.data(), bytes.data() + bytes.size()};
 }
 
-File version1() {
-  std::ifstream stream(kVersion1Path, std::ios::binary);
+File stored(const char* path) {
+  std::ifstream stream(path, std::ios::binary);
   const std::string contents(std::istreambuf_iterator<char>(stream), {});
   const Bytes bytes = asBytes(contents);
   return {bytes.begin(), bytes.end()};
 }
+
+File version1() { return stored(kVersion1Path); }
 
 template <class T>
 T peek(const File& file, size_t offset) {
@@ -145,10 +149,22 @@ TEST(GraphFile, Version1StillLoadsAndRuns) {
   expectKnownResults(graph, 10);
 }
 
-TEST(GraphFile, Version1HasEveryKindOfNode) {
-  const std::shared_ptr<const Graph> graph = loadGraph(version1());
+TEST(GraphFile, StoredRulesStillLoadAndRun) {
+  const Tensor x = Tensor::scalar(DType::float64, 4);
+  const std::vector<Tensor> outputs =
+      Function(loadGraph(stored(kRulesPath)), makeCpuDevice()).call({x.view()});
+  Numbers slopes;
+  for (const Tensor& output : outputs) slopes.push_back(output.view().at(0));
+  // Rules that triple and halve, the slopes of 1 / x and of the square root, and the transpose of x times.
+  EXPECT_EQ(slopes, (Numbers{3, 0.5, -1.0 / 16, 0.25, 4}));
+}
+
+TEST(GraphFile, StoredFilesHaveEveryKindOfNode) {
   std::set<OpKind> kinds;
-  for (const Node& node : graph->nodes) kinds.insert(node.kind());
+  for (const char* path : {kVersion1Path, kRulesPath}) {
+    const std::shared_ptr<const Graph> graph = loadGraph(stored(path));
+    for (const Node& node : graph->nodes) kinds.insert(node.kind());
+  }
   EXPECT_EQ(kinds.size(), static_cast<size_t>(OpKind::assert) + 1);
 }
 

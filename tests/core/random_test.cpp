@@ -9,6 +9,7 @@
 #include "random/program.hpp"
 
 #ifndef __EMSCRIPTEN__
+#include "base/lists.hpp"
 #include "threads/pool.hpp"
 #endif
 
@@ -85,8 +86,41 @@ TEST(RandomPrograms, GradientsOfLanes) {
 TEST(RandomPrograms, LanesOfGradients) {
   expectAgreement({.derivatives = true, .around = {Kind::vmap, Kind::grad}, .statements = 5}, 50);
 }
+TEST(RandomPrograms, Rules) {
+  for (const Kind rule : {Kind::customJvp, Kind::customVjp, Kind::root, Kind::linearSolve}) {
+    for (const std::vector<Kind>& around : std::vector<std::vector<Kind>>{
+             {Kind::grad, Kind::scan}, {Kind::jvp, Kind::grad}, {Kind::grad, Kind::grad, Kind::vmap}})
+      expectAgreement({.around = core::joined(around, {rule}), .statements = 2}, 10);
+  }
+  expectAgreement({.variables = true,
+                   .derivatives = true,
+                   .lanes = true,
+                   .rules = true,
+                   .around = {Kind::grad},
+                   .statements = 4},
+                  60);
+}
+
+// Buffers that are large enough to be pooled, and to have tapes span the loops that carry them.
+TEST(RandomPrograms, PartsOfBuffers) {
+  for (const std::vector<Kind>& around :
+       std::vector<std::vector<Kind>>{{Kind::grad, Kind::forLoop},
+                                      {Kind::vmap, Kind::forLoop},
+                                      {Kind::grad, Kind::vmap, Kind::whileLoop},
+                                      {Kind::grad, Kind::vmap}}) {
+    expectAgreement({.variables = true,
+                     .derivatives = true,
+                     .lanes = true,
+                     .indexes = true,
+                     .around = around,
+                     .statements = 4,
+                     .width = 70},
+                    30);
+  }
+}
+
 TEST(RandomPrograms, EverythingAtOnce) {
-  expectAgreement({.variables = true, .derivatives = true, .lanes = true}, 100);
+  expectAgreement({.variables = true, .derivatives = true, .lanes = true, .rules = true}, 100);
 }
 
 #ifndef __EMSCRIPTEN__

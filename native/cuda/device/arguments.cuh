@@ -164,6 +164,7 @@ struct TapeArguments {
   Long rowUnits;
   Long first;   ///< the first handle of new tapes
   Long length;  ///< with no `indices`, this many rows of each tape are read
+  Long replaces;  ///< a row is copied even if the tape has one there
 };
 
 struct TripArguments {

@@ -58,14 +58,14 @@ inline __device__ Word placeRow(const TapeArguments& a, Long entry, Word rowByte
   TapeStore* store = row.store;
   TapeEntry* found = TapeRow::find(store->table, store->tableSize, row.key, true, &store->usedEntries);
   if (found->generation == row.tape->generation && found->bytes >= rowBytes && row.index < row.tape->length) {
-    return Word(found->row) | kAddToRow;
+    return Word(found->row) | (a.replaces ? kCopyRow : kAddToRow);
   }
   if (found->bytes < rowBytes) {
     found->bytes = (rowBytes + 15) / 16 * 16;
     found->row = store->heap + atomicAdd(&store->usedBytes, found->bytes);
   }
   found->generation = row.tape->generation;
-  if (row.index < row.tape->length) return Word(found->row) | kAddToZero;
+  if (row.index < row.tape->length) return Word(found->row) | (a.replaces ? kCopyRow : kAddToZero);
   row.tape->length = row.index + 1;
   return Word(found->row) | kCopyRow;
 }

@@ -96,7 +96,19 @@ class Evaluator {
         return lanes(statement, operands);
       case Kind::grad:
       case Kind::jvp:
+      case Kind::jacobian:
+      case Kind::transposed:
         return derivative(statement, operands);
+      case Kind::customJvp:
+      case Kind::customVjp:
+      case Kind::root:
+        return run(statement.blocks[0], {});
+      case Kind::linearSolve: {
+        const Array divisor = run(statement.blocks[0], {})[0];
+        return {checked(Array::tabulate(operands[0].type, [&](const Dims& place) {
+          return Number{operands[0][place].re / divisor[place].re, operands[0][place].im / divisor[place].re};
+        }))};
+      }
       case Kind::read:
         return {variables_[statement.count]};
       case Kind::recompute:

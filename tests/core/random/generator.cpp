@@ -26,6 +26,7 @@ class Generator {
       if (writer_.chance(share)) steps_.push_back(step);
     }
     if (steps_.empty()) steps_ = elementwiseSteps();
+    if (features.indexes) steps_ = joined(indexingSteps(), {writer_.among(steps_)});
   }
 
   Program run() {
@@ -91,13 +92,14 @@ class Generator {
   Kind chooseKind() {
     const int depth = depth_ - static_cast<int>(wrapped_);
     if (depth < kMostDepth && writer_.chance(depth_ == 0 ? 50 : 25 - 8 * depth)) {
-      const Kind kind = between(Kind::forLoop, Kind::jvp);
-      const bool differentiates = kind == Kind::grad || kind == Kind::jvp;
+      const Kind kind = features_.rules && writer_.chance(50) ? between(Kind::jacobian, Kind::linearSolve)
+                                                              : between(Kind::forLoop, Kind::jvp);
+      const bool differentiates = kind >= Kind::grad && kind <= Kind::transposed;
       const bool allowed = differentiates ? features_.derivatives && derivatives_ < kMostDerivatives
                                           : kind != Kind::vmap || features_.lanes;
       return allowed ? kind : between(Kind::forLoop, Kind::cond);
     }
-    if (!features_.variables || writer_.chance(60)) return Kind::op;
+    if (!features_.variables || rules_ > 0 || writer_.chance(60)) return Kind::op;
     const Kind kind = writer_.chance(40) ? (writer_.chance(50) ? Kind::read : Kind::recompute)
                                          : between(Kind::read, Kind::print);
     const bool isOrdered = kind == Kind::assign || kind == Kind::assignAt || kind == Kind::print;
@@ -111,11 +113,12 @@ class Generator {
     }
     Statement made{.kind = kind};
     const int effects = effects_;
-    const Types outputs = kind <= Kind::scan   ? loop(made)
-                          : kind == Kind::cond ? branch(made)
-                          : kind == Kind::vmap ? lanes(made)
-                          : kind <= Kind::jvp  ? derivative(made)
-                                               : effect(made);
+    const Types outputs = kind <= Kind::scan          ? loop(made)
+                          : kind == Kind::cond        ? branch(made)
+                          : kind == Kind::vmap        ? lanes(made)
+                          : kind <= Kind::transposed  ? derivative(made)
+                          : kind <= Kind::linearSolve ? rule(made)
+                                                      : effect(made);
     const bool repeatable = made.blocks.empty() || effects == effects_;
     return writer_.append(std::move(made), outputs, repeatable);
   }
@@ -298,20 +301,57 @@ class Generator {
     return *loss;
   }
 
+  /// `name`, or a real scalar that rests on it if a matrix with a row for each of its entries would be too
+  /// large.
+  Name fitForJacobian(Name name) {
+    constexpr int64_t kMostRows = 20;
+    const Name x = realPart(writer_, name);
+    const Type type = writer_.type(x);
+    return elementsOf(type.dims) <= kMostRows ? x : fit(writer_, x, {type.dtype, {}});
+  }
+
   Types derivative(Statement& made) {
+    const bool givesLoss = made.kind == Kind::grad || made.kind == Kind::transposed;
     Type type = writer_.anyType();
     if (!isInexact(type.dtype)) type.dtype = DType::float64;
+    if (made.kind == Kind::jacobian) {
+      type = writer_.type(fitForJacobian(valueOf(writer_, type)));
+      made.reverse = writer_.chance(50);
+    }
     made.operands = {valueOf(writer_, type), valueOf(writer_, type)};
     ++derivatives_;
+    rules_ += made.kind == Kind::transposed;
     made.blocks.push_back(block({type}, 1, [&](const Names&, const Names& values) {
-      if (made.kind == Kind::grad) return Names{lossOf(values)};
+      if (givesLoss) return Names{lossOf(values)};
       Names results = someOf(values, 1 + writer_.below(3));
+      for (Name& result : results) {
+        result = castUnless(writer_, result, core::isInexact);
+        if (made.kind == Kind::jacobian) result = cast(writer_, fitForJacobian(result), type.dtype);
+      }
+      return results;
+    }));
+    rules_ -= made.kind == Kind::transposed;
+    --derivatives_;
+    const Types results = typesOf(made.blocks[0].results);
+    return joined(results, givesLoss ? Types{{realOf(type.dtype), {}}} : results);
+  }
+
+  Types rule(Statement& made) {
+    if (made.kind == Kind::linearSolve) made.operands = {castUnless(writer_, writer_.any(), core::isInexact)};
+    ++rules_;
+    made.blocks.push_back(block({}, 1, [&](const Names&, const Names& values) {
+      if (made.kind == Kind::linearSolve) {
+        const Type type = writer_.type(made.operands[0]);
+        const Name x = resting(values, {realOf(type.dtype), type.dims});
+        const Name one = writer_.constant(Array::of({realOf(type.dtype), {}}, {{1}}));
+        return Names{add(writer_, multiply(writer_, x, x), one)};
+      }
+      Names results = someOf(values, 1 + writer_.below(2));
       for (Name& result : results) result = castUnless(writer_, result, core::isInexact);
       return results;
     }));
-    --derivatives_;
-    const Types results = typesOf(made.blocks[0].results);
-    return joined(results, made.kind == Kind::grad ? Types{{realOf(type.dtype), {}}} : results);
+    --rules_;
+    return typesOf(made.kind == Kind::linearSolve ? made.operands : made.blocks[0].results);
   }
 
   Types effect(Statement& made) {
@@ -347,6 +387,7 @@ class Generator {
   int maps_ = 0;
   bool inCondition_ = false;
   int derivatives_ = 0;
+  int rules_ = 0;  ///< blocks that are recorded or run more than once, and so have no effects
 };
 
 }  // namespace

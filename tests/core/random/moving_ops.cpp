@@ -196,6 +196,18 @@ Name written(Writer& writer, Name x, size_t axis, int64_t length) {
   });
 }
 
+/// Takes a row out, writes into that, and puts it back.
+Name writtenWithin(Writer& writer, Name x, size_t axis, int64_t length) {
+  const Name index = writer.chance(20) ? writer.number(static_cast<double>(writer.below(length)))
+                                       : indexBelow(writer, length);
+  const Name row = writeInto(writer, take(writer, x, index, axis));
+  const Type type = writer.type(x);
+  return writer.tabulate("update", {x, index, row}, along(axis), type,
+                         [=](const Arrays& in, const Dims& place) {
+                           return place[axis] == in[1].wholeAt() ? in[2][without(place, axis)] : in[0][place];
+                         });
+}
+
 Name transposed(Writer& writer, Name x) {
   const Type type = writer.type(x);
   if (type.dims.size() < 2) return x;
@@ -275,6 +287,7 @@ Name indexBelow(Writer& writer, int64_t bound) {
 
 Name writeInto(Writer& writer, Name x) {
   if (writer.type(x).dims.empty()) return x;
+  if (writer.type(x).dims.size() > 1 && writer.chance(25)) return axisStep<writtenWithin>(writer, x);
   if (writer.chance(75)) return axisStep<written>(writer, x);
   Names sides{x, x};
   for (int64_t more = writer.below(3); more >= 0; --more) {
@@ -299,6 +312,14 @@ Name restack(Writer& writer, Name x) {
     if (writer.chance(40)) row = blend(writer, row, tame(writer, writer.among(rows)));
   }
   return stack(writer, next, 0);
+}
+
+std::vector<Step> indexingSteps() {
+  const Step takenTwice = [](Writer& writer, Name x) {
+    return axisStep<taken>(writer, axisStep<taken>(writer, x));
+  };
+  return {axisStep<sliced>, axisStep<taken>, takenTwice, axisStep<windowed>,
+          writeInto,        writeInto,       transposed, reshaped};
 }
 
 std::vector<Step> movingSteps() {

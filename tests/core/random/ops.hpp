@@ -11,6 +11,8 @@ using Step = Name (*)(Writer& writer, Name operand);
 
 std::vector<Step> elementwiseSteps();
 std::vector<Step> movingSteps();
+/// Those of the moving steps that reach a part of a tensor.
+std::vector<Step> indexingSteps();
 std::vector<Step> reducingSteps();
 
 // elementwise_ops.cpp

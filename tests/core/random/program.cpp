@@ -44,9 +44,10 @@ std::string settingsOf(const Statement& statement) {
 }
 
 std::string describe(const Program& program, const Block& block, const std::string& indent) {
-  constexpr std::array kKinds{"",          "constant", "number",    "forLoop",  "whileLoop", "scan",
-                              "cond",      "vmap",     "grad",      "jvp",      "read",      "assign",
-                              "assignAdd", "assignAt", "recompute", "snapshot", "print"};
+  constexpr std::array kKinds{"",          "constant",  "number",    "forLoop",     "whileLoop", "scan",
+                              "cond",      "vmap",      "grad",      "jvp",         "jacobian",  "transposed",
+                              "customJvp", "customVjp", "root",      "linearSolve", "read",      "assign",
+                              "assignAdd", "assignAt",  "recompute", "snapshot",    "print"};
   std::string result = text(indent, "(", typedNames(program, block.params), ") =>\n");
   for (const Statement& each : block.statements) {
     result +=

@@ -58,9 +58,16 @@ enum class Kind : uint8_t {
   whileLoop,  ///< at most `count` trips, while the first block gives true
   scan,       ///< `count` entries of state, then xs of this `length`
   cond,
-  vmap,  ///< over `length` lanes; `axes` has one for each operand, then one for each output
-  grad,  ///< the result, and its derivative by the first operand along the second
-  jvp,   ///< the results, then their derivatives likewise
+  vmap,        ///< over `length` lanes; `axes` has one for each operand, then one for each output
+  grad,        ///< the result, and its derivative by the first operand along the second
+  jvp,         ///< the results, then their derivatives likewise
+  jacobian,    ///< as jvp, by way of the whole matrices, in `reverse` mode or not
+  transposed,  ///< as grad, by transposing a jvp
+  // Each of these gives what its block does, which takes nothing. Only a rule lets derivatives through.
+  customJvp,
+  customVjp,
+  root,
+  linearSolve,  ///< it gives the operand, divided by that
   // State and effects. `count` is the variable, or the label.
   read,
   assign,
@@ -109,6 +116,8 @@ struct Features {
   bool variables = false;
   bool derivatives = false;
   bool lanes = false;
+  bool rules = false;    ///< the constructs from `jacobian` to `linearSolve`
+  bool indexes = false;  ///< most ops read and write parts of tensors
   /// Wraps the program's body in these constructs, outermost first.
   std::vector<Kind> around;
   int statements = 6;            ///< at most, in each block, apart from those that make operands fit

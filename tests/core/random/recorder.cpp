@@ -1,4 +1,7 @@
 // Records random programs as graphs, and runs them.
+#include <algorithm>
+#include <set>
+
 #include "base/lists.hpp"
 #include "io/graph_file.hpp"
 #include "random/program.hpp"
@@ -27,7 +30,7 @@ core::Tensor tensorOf(const Array& array) {
 
 class Translation {
  public:
-  explicit Translation(const Program& program) : values_(program.types.size()) {
+  explicit Translation(const Program& program) : types_(program.types), values_(program.types.size()) {
     for (const Array& data : program.variables)
       variables.push_back(sketch::variable(tensorOf(data), std::to_string(variables.size())));
   }
@@ -88,6 +91,17 @@ class Translation {
       }
       case Kind::jvp:
         return xsOf(builder().end(sketch::valuesOf(body(xsOf(builder().beginJvp({in[0]}, {in[1]}))))));
+      case Kind::jacobian:
+        return jacobian(statement, in);
+      case Kind::transposed:
+        return transposed(statement, in);
+      case Kind::customJvp:
+      case Kind::customVjp:
+        return custom(statement);
+      case Kind::root:
+        return root(statement);
+      case Kind::linearSolve:
+        return linearSolve(statement, in[0]);
       case Kind::read:
         return {variables[statement.count]};
       case Kind::recompute:
@@ -124,6 +138,101 @@ class Translation {
     return part(sketch::whileLoop(joined({X(0)}, in), go, next, options), 1);
   }
 
+  Xs jacobian(const Statement& statement, const Xs& in) {
+    const X tracked = builder().track(in[0], "jacobian");
+    Xs results = record(statement.blocks[0], {tracked});
+    const int rank = builder().type(tracked).rank();
+    for (const core::Value block :
+         builder().jacobian("jacobian", sketch::valuesOf(results), {tracked}, !statement.reverse)) {
+      X sum = X(block) * in[1];
+      for (int axis = 0; axis < rank; ++axis) sum = op("sum", {sum}, core::Attrs().setIntegers("axis", {-1}));
+      results.push_back(sum);
+    }
+    return results;
+  }
+
+  Xs transposed(const Statement& statement, const Xs& in) {
+    const X loss = record(statement.blocks[0], {in[0]})[0];
+    const X direction = builder().beginTranspose({in[0]}, {op("onesLike", {loss})})[0];
+    const X slope =
+        builder().end({record(statement.blocks[0], xsOf(builder().beginJvp({in[0]}, {direction})))[0]})[1];
+    return {loss, op("real", {op("vdot", {builder().end({slope})[0], in[1]})})};
+  }
+
+  /// The floats that a block uses from outside it.
+  void collectCaptures(const Block& block, std::set<Name> own, Names& captures) const {
+    const auto note = [&](const Names& names) {
+      for (const Name name : names) {
+        if (!own.contains(name) && isInexact(types_[name].dtype) &&
+            std::count(captures.begin(), captures.end(), name) == 0)
+          captures.push_back(name);
+      }
+    };
+    own.insert(block.params.begin(), block.params.end());
+    for (const Statement& statement : block.statements) {
+      note(statement.operands);
+      for (const Block& inner : statement.blocks) collectCaptures(inner, own, captures);
+      own.insert(statement.outputs.begin(), statement.outputs.end());
+    }
+    note(block.results);
+  }
+
+  /// What the block captures are the arguments. The rule differentiates a second copy of it.
+  Xs custom(const Statement& statement) {
+    Names captures;
+    collectCaptures(statement.blocks[0], {}, captures);
+    const Xs outside = get(captures);
+    const auto call = [&](const core::Values& arguments) {
+      set(captures, xsOf(arguments));
+      return sketch::valuesOf(record(statement.blocks[0], {}));
+    };
+    const bool isForward = statement.kind == Kind::customJvp;
+    const core::Values results = call(builder().beginRule(
+        isForward ? core::OpKind::customJvp : core::OpKind::customVjp, sketch::valuesOf(outside)));
+    const core::Values params = builder().next(results),
+                       given = part(params, captures.size() + results.size());
+    core::Values arguments = part(params, 0, captures.size()), derivatives;
+    if (isForward) {
+      derivatives = part(builder().end(call(builder().beginJvp(arguments, given))), results.size());
+    } else {
+      for (core::Value& argument : arguments) argument = builder().track(argument, "an argument");
+      derivatives = builder().pullBack(call(arguments), given, arguments);
+    }
+    set(captures, outside);
+    return xsOf(builder().end(derivatives));
+  }
+
+  /// Of 2 (x - block()), which no rounding moves. Small ones take the dense solve.
+  Xs root(const Statement& statement) {
+    constexpr int64_t kMostDenseUnknowns = 12;
+    core::Values guess;
+    int64_t unknowns = 0;
+    for (const Name output : statement.outputs) {
+      guess.push_back(sketch::zeros(core::Shape::of(types_[output].dims), types_[output].dtype));
+      unknowns += elementsOf(types_[output].dims);
+    }
+    builder().beginRule(core::OpKind::customRoot, guess);
+    Xs residuals = xsOf(builder().next(sketch::valuesOf(record(statement.blocks[0], {}))));
+    const Xs answers = record(statement.blocks[0], {});
+    for (size_t index = 0; index < answers.size(); ++index)
+      residuals[index] = (residuals[index] - answers[index]) * 2;
+    Xs steps = xsOf(part(builder().next(sketch::valuesOf(residuals)), answers.size()));
+    for (X& step : steps) step = step / 2;
+    return xsOf(builder().end(unknowns <= kMostDenseUnknowns ? core::Values() : sketch::valuesOf(steps)));
+  }
+
+  /// With the block's result on the diagonal.
+  Xs linearSolve(const Statement& statement, X b) {
+    const auto diagonal = [&] { return record(statement.blocks[0], {})[0]; };
+    const bool isSymmetric = statement.outputs[0] % 2 == 0;
+    const X given = builder().beginRule(core::OpKind::customLinearSolve, {b}, {},
+                                        core::Attrs().setFlag("symmetric", isSymmetric))[0];
+    const X x = builder().next({given / diagonal()})[0];
+    const X adjoint = builder().next({x * diagonal()})[0];
+    return xsOf(builder().end(isSymmetric ? core::Values() : core::Values{adjoint / diagonal()}));
+  }
+
+  const std::vector<Type>& types_;
   core::Values values_;
 };
 

@@ -135,7 +135,7 @@ GYRE_API gyre_status gyre_graph_finish(gyre_graph* graph, size_t count, const gy
 /** Ends the recording of a graph with no inputs and runs it once: for eager ops. Weak values stay weak. */
 GYRE_API gyre_status gyre_graph_evaluate(gyre_graph* graph, size_t count, const gyre_value* outputs,
                                          gyre_array** arrays);
-/** How many loops, branches, vmaps and jvps have been begun and not ended. */
+/** How many loops, branches, vmaps, jvps, transposes and rules have been begun and not ended. */
 GYRE_API gyre_status gyre_graph_depth(const gyre_graph* graph, size_t* depth);
 /** Drops the innermost of them, with all that they hold, until `depth` are left. */
 GYRE_API gyre_status gyre_graph_abandon(gyre_graph* graph, size_t depth);
@@ -288,6 +288,49 @@ GYRE_API gyre_status gyre_vjp(gyre_graph* graph, size_t y_count, const gyre_valu
  * the gradient of the recomputed loss at what the variable holds now. */
 GYRE_API gyre_status gyre_gradients(gyre_graph* graph, gyre_value loss, size_t count, const gyre_value* xs,
                                     gyre_value* gradients);
+
+/** The derivative of each of `ys` by each of `xs`, all real, in `forward` mode or in reverse. There are
+ * y_count * x_count `blocks`, those of the first y first, each with the axes of its y and then those of its
+ * x. For a Hessian, call it in reverse, and then forward on those blocks. */
+GYRE_API gyre_status gyre_jacobian(gyre_graph* graph, int32_t forward, size_t y_count, const gyre_value* ys,
+                                   size_t x_count, const gyre_value* xs, gyre_value* blocks);
+/** Begins a linear function of `arguments`, which have the types of `primals`. It must have one result for
+ * each of `cotangents`. */
+GYRE_API gyre_status gyre_transpose_begin(gyre_graph* graph, size_t count, const gyre_value* primals,
+                                          size_t cotangent_count, const gyre_value* cotangents,
+                                          gyre_value* arguments);
+/** Gives the function's conjugate transpose applied to the cotangents: one of `outputs` for each argument. */
+GYRE_API gyre_status gyre_transpose_end(gyre_graph* graph, size_t result_count, const gyre_value* results,
+                                        size_t count, gyre_value* outputs);
+
+/* ---- Functions and solvers with derivatives of their own ----
+ *
+ * Each is recorded in parts. `begin` opens the first, each `next` ends one and opens the next, and `end`
+ * gives what the first part gave. A last part that is ended with no results is left out. As parameters ->
+ * results:
+ *
+ * GYRE_CUSTOM_JVP           arguments -> results
+ *                           arguments, results, the arguments' tangents -> the results' tangents
+ * GYRE_CUSTOM_VJP           arguments -> results
+ *                           arguments, results, the results' cotangents -> the arguments' gradients
+ * GYRE_CUSTOM_LINEAR_SOLVE  b -> the x with A x = b, then any results that have no derivative
+ *                           x -> A x
+ *                           b -> the x that the conjugate transpose of A takes to b; not needed if
+ * `symmetric` GYRE_CUSTOM_ROOT          a guess -> an x with f(x) = 0, then any results that have no
+ * derivative x -> f(x) x, y -> the solution of f'(x) d = y; if left out, by a dense solve */
+
+typedef int32_t gyre_rule;
+enum { GYRE_CUSTOM_JVP = 0, GYRE_CUSTOM_VJP = 1, GYRE_CUSTOM_LINEAR_SOLVE = 2, GYRE_CUSTOM_ROOT = 3 };
+
+/** Gives one of `params` for each operand. It takes the setting `paths`, and a linear solve `symmetric` too.
+ */
+GYRE_API gyre_status gyre_rule_begin(gyre_graph* graph, gyre_rule rule, size_t count,
+                                     const gyre_value* operands, const gyre_settings* settings,
+                                     gyre_value* params);
+GYRE_API gyre_status gyre_rule_next(gyre_graph* graph, size_t result_count, const gyre_value* results,
+                                    size_t param_count, gyre_value* params);
+GYRE_API gyre_status gyre_rule_end(gyre_graph* graph, size_t result_count, const gyre_value* results,
+                                   size_t output_count, gyre_value* outputs);
 
 /* ---- Devices and memory ---- */
 

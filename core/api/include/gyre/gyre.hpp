@@ -3,6 +3,8 @@
 
 #include "gyre/cpp/compile.hpp"
 #include "gyre/cpp/control.hpp"
+#include "gyre/cpp/jacobians.hpp"
 #include "gyre/cpp/operators.hpp"
 #include "gyre/cpp/ops.hpp"
+#include "gyre/cpp/rules.hpp"
 #include "gyre/cpp/transforms.hpp"

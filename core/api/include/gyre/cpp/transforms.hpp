@@ -35,7 +35,48 @@ struct VmapOptions {
   Axes outAxes{};
 };
 
+/// Says that a function gives a pair, whose second part is handed back and not differentiated.
+struct HasAux {};
+inline constexpr HasAux hasAux{};
+
 namespace detail {
+
+/// `recordOrRun`, for a `record` that gives a tree.
+template <class Record>
+auto recordTree(const Record& record) {
+  std::optional<std::invoke_result_t<const Record&, const Trace&>> tree;
+  const Tensors outputs = recordOrRun([&](const Trace& trace) {
+    const Unwinder unwinder(trace);
+    return trace.valuesOf(flatten(tree.emplace(record(trace)), "result").tensors());
+  });
+  return rebuild(*tree, outputs);
+}
+
+/// The same tree with a tensor at each leaf.
+template <class T>
+TensorTree<T> asTensors(const T& tree) {
+  return rebuild(tree, flatten(tree, "").tensors());
+}
+
+/// The leaves of `tree`, which `subject` gave and which must be like `like`.
+template <class T, class Like>
+Values valuesLike(const Trace& trace, const T& tree, const Like& like, const char* op, const char* subject) {
+  return flatten(tree, "tree").orderedLike(flatten(like, "tree"), op, subject).values(trace);
+}
+
+/// Gives `{derive(main)(args...), aux}`, where `fn` gives `{main(args...), aux}`.
+template <class F, class Derive, class... Args>
+auto recordWithAux(F& fn, const Derive& derive, const Args&... args) {
+  return recordTree([&](const Trace&) {
+    std::optional<decltype(asTensors(std::get<1>(fn(asTensors(args)...))))> aux;
+    const auto derived = derive([&](const auto&... given) {
+      const auto both = fn(given...);
+      aux.emplace(asTensors(std::get<1>(both)));
+      return std::get<0>(both);
+    })(args...);
+    return std::pair{derived, *aux};
+  });
+}
 
 /// A bare number is a new constant at each use, so it cannot be found in a history.
 inline void checkFindable(const Flat::Leaf& leaf, const std::string& subject) {
@@ -213,6 +254,25 @@ auto grad(F fn) {
   };
 }
 
+/// For an `fn` that gives `{loss, aux}`, a function that gives `{{loss, aux}, gradient}`.
+template <size_t First = 0, size_t... More, class F>
+auto valueAndGrad(F fn, HasAux /*tag*/) {
+  return [fn = std::move(fn)](const auto&... args) {
+    const auto derive = [](const auto& loss) { return valueAndGrad<First, More...>(loss); };
+    const auto [both, aux] = detail::recordWithAux(fn, derive, args...);
+    return std::pair{std::pair{both.first, aux}, both.second};
+  };
+}
+
+/// For an `fn` that gives `{loss, aux}`, a function that gives `{gradient, aux}`.
+template <size_t First = 0, size_t... More, class F>
+auto grad(F fn, HasAux /*tag*/) {
+  return [fn = std::move(fn)](const auto&... args) {
+    return detail::recordWithAux(
+        fn, [](const auto& loss) { return grad<First, More...>(loss); }, args...);
+  };
+}
+
 /// Forward mode: gives `{fn(primals), its tangent}`. `fn` takes the tree whole or part by part.
 template <class F, class Primals, class Tangents>
 auto jvp(F fn, const Primals& primals, const Tangents& tangents) {
@@ -251,6 +311,26 @@ auto vjp(F fn, const Primals& primals, const Cotangent& cotangent) {
   });
   detail::Rebuilder<false> rebuilder(outputs);
   return std::pair{rebuilder.like(*result), rebuilder.like(primals)};
+}
+
+/// The conjugate transpose of a linear function of a tree like `primals`, which it takes whole or part by
+/// part. The new function takes a tree like the result, and gives one like `primals`.
+template <class F, class Primals>
+auto linearTranspose(F fn, const Primals& primals) {
+  return [fn = std::move(fn), like = detail::asTensors(primals)](const auto& cotangent) {
+    return detail::recordTree([&](const detail::Trace& trace) {
+      detail::Values args = detail::flatten(like, "").values(trace);
+      const detail::Values weights = detail::flatten(cotangent, "").values(trace);
+      detail::check(gyre_transpose_begin(trace.graph(), args.size(), args.data(), weights.size(),
+                                         weights.data(), args.data()));
+      const auto result = detail::callWithState(fn, detail::rebuild(like, trace.tensorsOf(args)));
+      const detail::Values results =
+          detail::valuesLike(trace, result, cotangent, "linearTranspose", "the function's result");
+      detail::check(
+          gyre_transpose_end(trace.graph(), results.size(), results.data(), args.size(), args.data()));
+      return detail::rebuild(like, trace.tensorsOf(args));
+    });
+  };
 }
 
 /// Turns a function of one lane into a function of many. A lane that has left a loop, or did not take a

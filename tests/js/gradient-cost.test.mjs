@@ -1,0 +1,168 @@
+// Derivatives and maps cost what a program touches, and not the buffers that hold that.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import * as gy from 'gyre';
+import { ACCESSES, Jet, lossOf, NESTINGS, plainLoss } from './buffer-programs.mjs';
+import { assertClose, assertFails, noise } from './support.mjs';
+
+await gy.init();
+
+const XS = [0.21, -0.83, 0.57, 1.3];
+const total = (values) => values.reduce((sum, value) => sum + value, 0);
+const summed = (fn) => (...args) => fn(...args).sum();
+const overXs = (fn) => gy.vmap(fn, { inAxes: [0, null] });
+/** The derivative as `x` grows by 1 and the buffer by `direction`. */
+const slope = (fn, direction) => (x, b) => {
+  const [byX, byB] = gy.grad(fn, { argnums: [0, 1] })(x, b);
+  return byX.sum().add(byB.mul(direction).sum());
+};
+const first = (fn) => (xs, b) => fn(xs.take(0), b);
+
+/** Each gives a function of `XS` and a buffer, and says of what order and for which lanes that is the derivative. */
+const TRANSFORMS = {
+  grad: { order: 1, lanes: 1, of: (loss, d) => first(slope(loss, d)) },
+  'grad of grad': { order: 2, lanes: 1, of: (loss, d) => first(slope(slope(loss, d), d)) },
+  'jvp of grad': { order: 2, lanes: 1, of: (loss, d) => first((x, b) => gy.jvp(slope(loss, d), [x, b], [1, d])[1]) },
+  vmap: { order: 0, lanes: 4, of: (loss) => summed(overXs(loss)) },
+  'vmap of grad': { order: 1, lanes: 4, of: (loss, d) => summed(overXs(slope(loss, d))) },
+  'grad of vmap': { order: 1, lanes: 4, of: (loss, d) => slope(summed(overXs(loss)), d) },
+  'grad of two vmaps': {
+    order: 1,
+    lanes: 4,
+    of: (loss, d) => slope((xs, b) => overXs(overXs(loss))(xs.reshape([2, 2]), b).sum(), d),
+  },
+};
+
+function measure(fn, ...args) {
+  const compiled = gy.compile(fn);
+  const { steps, peakBytes, result } = compiled.profile(...args);
+  compiled.dispose();
+  return { work: total(steps.map(({ elements }) => elements)), peakBytes, result };
+}
+
+/** Four times the size may cost a little more than four times, as data decides how many trips there are. */
+function assertProportional(small, large, name) {
+  assert.ok(large.work < 4.6 * small.work, `${name}: the work grows from ${small.work} to ${large.work}`);
+  assert.ok(large.peakBytes < 4.6 * small.peakBytes, `${name}: the peak grows from ${small.peakBytes} to ${large.peakBytes} bytes`);
+}
+
+for (const [accessName, access] of Object.entries(ACCESSES)) {
+  describe(accessName, () => {
+    for (const [nestingName, nesting] of Object.entries(NESTINGS)) {
+      test(`in ${nestingName}`, () => {
+        for (const [name, { order, lanes, of }] of Object.entries(TRANSFORMS)) {
+          const [small, large] = [200, 800].map((n) => {
+            const shape = access.shape(n);
+            const [data, direction] = [1, 2].map((seed) => noise(shape.reduce((a, b) => a * b), seed));
+            const [buffer, d] = [data, direction].map((values) => gy.tensor(Float64Array.from(values)).reshape(shape));
+            const fn = (xs, b, count) => of(lossOf(access, nesting, count), d)(xs, b);
+            return { n, data, direction, ...measure(fn, Float64Array.from(XS), buffer, n) };
+          });
+          assertProportional(small, large, name);
+          const jets = Array.from(small.data, (entry, place) => new Jet(entry, small.direction[place]));
+          const plain = XS.slice(0, lanes).map((x) => plainLoss(access, nesting, small.n, new Jet(x, 1), jets));
+          assertClose(small.result, total(plain.map(({ terms }) => terms[order])), 1e-11);
+
+}
+      });
+    }
+  });
+}
+
+const numbers = (seed, ...shape) => gy.tensor(noise(shape.reduce((a, b) => a * b), seed)).reshape(shape);
+const placesIn = (length, count) => gy.arange(count).mul(7).mod(length);
+const inBranch = (fn) => (i) => gy.cond(i.mod(3).less(2), () => fn(i), () => 0);
+const inWhile = (fn) => (i) =>
+  gy.whileLoop(
+    ({ left }) => left.greater(0),
+    ({ left, sum }) => ({ left: left.sub(1), sum: sum.add(fn(i.sub(left.sub(1)))) }),
+    { left: i.mod(3), sum: gy.zeros([]) },
+  ).sum;
+const inMap = (fn) => (i) => gy.vmap((j) => inBranch(() => fn(i))(j.add(i)))(gy.arange(2)).sum();
+
+describe('lanes add into one cotangent of what they share', () => {
+  const READS = {
+    'a look-up': [(n) => [n], (table, i) => table.take(i)],
+    'a slice': [(n) => [n + 16], (table, i) => table.dynamicSlice(i, 16)],
+    'a patch': [(n) => [8, n + 4], (image, i) => image.dynamicSlice(i.mod(4), 4).dynamicSlice(i, 4, { axis: 1 })],
+    'a column': [(n) => [3, n], (table, i) => table.take(i, { axis: 1 })],
+    'a look-up in a derived table': [(n) => [n], (table, i) => table.exp().take(i)],
+  };
+  const AROUND = { nothing: (fn) => fn, 'a branch': inBranch, 'a while': inWhile, 'a branch in a map': inMap };
+  for (const [name, [shapeOf, read]] of Object.entries(READS)) {
+    for (const [aroundName, around] of Object.entries(AROUND)) {
+      test(`${name}, within ${aroundName}`, () => {
+        const lane = (table) => around((i) => read(table, i).sin().sum());
+        const byLanes = gy.grad((table, places) => gy.vmap(lane(table))(places).sum());
+        const inTurn = gy.grad((table, places) => gy.scan((sum, i) => [sum.add(lane(table)(i)), null], 0, places)[0]);
+        const argsOf = (n) => [numbers(1, ...shapeOf(n)), placesIn(n, n)];
+        const [small, large] = [300, 1200].map((n) => measure(byLanes, ...argsOf(n)));
+        assertProportional(small, large, name);
+        assertClose(small.result, inTurn(...argsOf(300)));
+      });
+    }
+  }
+
+  for (const [aroundName, around] of Object.entries({ 'a branch': inBranch, 'a while': inWhile })) {
+    test(`weights, within ${aroundName}`, () => {
+      const [weights, xs] = [numbers(1, 60, 50), numbers(2, 2000, 60)];
+      const lane = (w) => (x, i) => around((j) => w.mul(0.1).transpose().matmul(x.add(j.mod(2))).tanh().sum())(i);
+      const { peakBytes, result } = measure(gy.grad((w) => gy.vmap(lane(w))(xs, gy.arange(2000)).sum()), weights);
+      assert.ok(peakBytes < 8 * xs.data.byteLength, `${peakBytes} bytes`);
+      const inTurn = (w) => gy.forLoop(2000, (i, sum) => sum.add(lane(w)(xs.take(i), i)), 0);
+      assertClose(result, gy.grad(inTurn)(weights));
+    });
+  }
+
+  test('a variable that they add to', () => {
+    const [small, large] = [300, 1200].map((n) => {
+      const counts = gy.variable(gy.zeros([n]));
+      const count = inBranch((i) => (counts.assignAdd(gy.zeros([n]).scatterAdd(i.floorDiv(3), 1)), 0));
+      return measure((places) => (gy.vmap(count)(places), counts.read()), gy.arange(3 * n));
+    });
+    assertProportional(small, large, 'assignAdd');
+    assertClose(small.result, Array(300).fill(2));
+  });
+
+  test('the gradient of patches needs two images', () => {
+    const image = gy.ones([1024, 1024], { dtype: 'float32' });
+    const patch = (x) => (y, x0) => x.dynamicSlice(y, 8).dynamicSlice(x0, 8, { axis: 1 }).square().sum();
+    const { peakBytes, result } = measure(gy.grad((x) => gy.vmap(patch(x))(placesIn(1000, 2000), placesIn(900, 2000)).sum()), image);
+    assert.ok(peakBytes < 2.5 * image.data.byteLength, `${peakBytes} bytes`);
+    assert.equal(result.sum().item(), 2 * 64 * 2000);
+  });
+});
+
+test('an index that is out of range is still refused by its own op and axis', () => {
+  const table = gy.zeros([4, 500]);
+  const read = gy.compile((i, j) => table.dynamicSlice(i, 2).take(j, { axis: 1 }));
+  assertFails(() => read(3, 0), 'value', /^dynamicSlice: a window of 2 at index 3 is out of range for an axis of length 4$/);
+  assertFails(() => read(0, 500), 'value', /^take: index 500 is out of range for an axis of length 500$/);
+  const lanes = gy.vmap((row, j) => gy.forLoop(3, (i, b) => gy.cond(j.greater(i), () => b.update(j, 1), () => b), row));
+  assertFails(() => lanes(table, Int32Array.of(1, 500, 2, 0)), 'value', /^update: index 500 is out of range/);
+});
+
+describe('checkpoints', () => {
+  const x = gy.linspace(0, 1, 1000);
+  const swing = (options) => (start, trips) => gy.forLoop(trips, (i, y) => y.add(y.sin().mul(0.01)), start, options).sum();
+
+  test('take memory only as they are made', () => {
+    const plain = measure(gy.grad(swing({})), x, 1);
+    assert.ok(measure(gy.grad(swing({ checkpoints: 1e6 })), x, 1).peakBytes < 3 * plain.peakBytes);
+    const [taped, sparing] = [{}, { checkpoints: 20 }].map((options) => measure(gy.grad(swing(options)), x, 3000));
+    assert.ok(sparing.peakBytes < taped.peakBytes / 50);
+    assertClose(sparing.result, taped.result);
+  });
+
+  test('that grow serve under vmap and at second order', () => {
+    const results = [{}, { checkpoints: 12 }].map((options) => {
+      const slopeOf = (trips) => (start) => gy.grad(swing(options))(start, trips);
+      return gy.compile((trips) => [
+        gy.vmap((count) => slopeOf(count)(x))(gy.arange(3).mul(trips)),
+        gy.jvp(slopeOf(trips), [x], [x])[1],
+        gy.grad((start) => slopeOf(trips)(start).square().sum())(x),
+      ])(40);
+    });
+    assertClose(results[1], results[0]);
+  });
+});
