@@ -3,14 +3,15 @@
 #include "graph/map_view.hpp"
 #include "ops/index.hpp"
 #include "ops/internal.hpp"
+#include "ops/rule.hpp"
 #include "ops/terms.hpp"
 #include "ops/views.hpp"
 
 namespace gyre::core {
 
 Value renamedBy(const Node* node) {
-  const bool renames =
-      node != nullptr && (node->op == &kReshape || node->op == &kTrack || node->op == &kVersioned);
+  const bool renames = node != nullptr && (node->op == &kReshape || node->op == &kTrack ||
+                                           node->op == &kVersioned || node->op == &kAfterCalls);
   return renames ? node->operands[0] : Value{};
 }
 
@@ -63,6 +64,11 @@ bool BufferHistory::startsAfresh(Value value) {
   while (const Value renamed = renamedBy(graph_.producer(value))) value = renamed;
   const Node* node = graph_.producer(value);
   return node != nullptr ? !before(value) : graph_.info(value).region == kRoot;
+}
+
+bool BufferHistory::isHandedOn(const LoopView& loop, size_t entry) {
+  const Value earlier = onEntry(loop.next()[entry], loop.bodyId());
+  return earlier && loop.entryOf(earlier);
 }
 
 Value BufferHistory::onEntry(Value value, RegionId region) {

@@ -19,6 +19,8 @@ class BufferHistory {
   /// The same buffer, one write, renaming or border of a region earlier. None if it is made afresh. A branch
   /// hands a buffer on if either of its sides does.
   Value before(Value value);
+  /// Whether an entry of a loop's state is, after each trip, some entry as it was before, but for writes.
+  bool isHandedOn(const LoopView& loop, size_t entry);
 
  private:
   /// The first value in its history that is a parameter of the region or lies outside it, or none.

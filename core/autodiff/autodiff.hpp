@@ -27,6 +27,10 @@ Terms tangentsOf(Emitter& emitter, const Terms& ys, const PrimalsAndTangents& xs
 Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const Terms& xs,
                const Terms& sums = {}, bool transposes = false);
 
+/// Adds the cotangents of a function's arguments to `sums`, where that has something.
+void addCotangents(Emitter& emitter, TermFunction function, Terms arguments, const Terms& cotangents,
+                   Terms& sums);
+
 /// Adds the conjugate transpose of a linear function, applied to `cotangents`, to `sums`. The function's
 /// arguments have the types of those, and it is given nothing where they have nothing. If it is not linear,
 /// that is an error, which begins with `refusal` and ends with `advice`.

@@ -11,6 +11,7 @@
 #include "autodiff/history.hpp"
 #include "emit/primitive.hpp"
 #include "emit/rewriter.hpp"
+#include "ops/rule.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
@@ -19,7 +20,9 @@ namespace {
 class Linearizer : public Rewriter {
  public:
   Linearizer(const Liveness& live, const Dependence& active, Emitter& emitter)
-      : Rewriter(emitter.graph(), live, emitter), active_(active) {}
+      : Rewriter(emitter.graph(), live, emitter),
+        active_(active),
+        usedCalls_(callsUsedIn(emitter.graph(), live.nodes())) {}
 
   Terms tangents(const Values& values) const {
     Terms result;
@@ -60,6 +63,7 @@ class Linearizer : public Rewriter {
     const Terms given = tangents(node.operands);
     if (std::none_of(given.begin(), given.end(), [](const Term& term) { return static_cast<bool>(term); }))
       return;
+    if (node.op == &kRuled) return applyGivenRule(node, given);
     const Primitive& primitive = primitiveOf(node);
     const Application use{emitter_, primitive, get(node.operands), node.attrs};
     const Terms found = primitive.jvpAll(use, get(node.outputs), given);
@@ -67,7 +71,19 @@ class Linearizer : public Rewriter {
       setTangent(node.outputs[index], found[index].strong());
   }
 
+  void applyGivenRule(const Node& node, const Terms& given) {
+    const size_t count = node.outputs.size();
+    if (!placesOfPresent(part(given, 0, count)).empty()) refuseCapturedDerivative(emitter_);
+    const Terms operands = get(node.operands), inputs = part(operands, count);
+    const std::shared_ptr<const Rule> rule = ruleOf(emitter_, node.attrs, usedCalls_);
+    const Terms found = rule->pushForward({emitter_, inputs, get(node.outputs)}, part(given, count));
+    for (size_t index = 0; index < count; ++index) setTangent(node.outputs[index], found[index].strong());
+    if (const auto next = rule->atNextOrder())
+      set(node.outputs, withRule(next, part(operands, 0, count), inputs));
+  }
+
   const Dependence& active_;
+  IdSet usedCalls_;
   TermTable tangents_;
 };
 

@@ -14,9 +14,12 @@ std::vector<NodeId> nodesBetween(const Graph& graph, const Values& ys, const Val
   for (const Value x : xs) earliest = std::min(earliest, x.id);
   Liveness history(graph, [&](Value value) { return value.id < earliest; });
   history.need(ys);
-  std::vector<NodeId> nodes = history.nodes();
+  return history.nodes();
+}
+
+std::vector<NodeId> inOpenRegions(const Graph& graph, std::vector<NodeId> nodes) {
   std::erase_if(nodes, [&](NodeId id) { return graph.owner(graph.nodes[id].parent) != nullptr; });
-  // But a new tape is made after the loop that writes it, and goes before that.
+  // A new tape is made after the loop that writes it, and goes before that.
   std::stable_partition(nodes.begin(), nodes.end(),
                         [&](NodeId id) { return graph.nodes[id].op == &kNewTapes; });
   return nodes;
@@ -25,7 +28,9 @@ std::vector<NodeId> nodesBetween(const Graph& graph, const Values& ys, const Val
 }  // namespace
 
 History::History(const Graph& graph, const Values& ys, const Values& xs)
-    : nodes(nodesBetween(graph, ys, xs)), withTangents(graph, Dependence::Kind::tangents, xs, nodes) {}
+    : allNodes(nodesBetween(graph, ys, xs)),
+      nodes(inOpenRegions(graph, allNodes)),
+      withTangents(graph, Dependence::Kind::tangents, xs, nodes) {}
 
 std::vector<size_t> placesOfPresent(const Terms& terms) {
   std::vector<size_t> places;

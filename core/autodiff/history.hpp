@@ -9,8 +9,8 @@ namespace gyre::core {
 struct History {
   History(const Graph& graph, const Values& ys, const Values& xs);
 
-  /// In program order. The nodes of closed regions are reached through their owners.
-  std::vector<NodeId> nodes;
+  std::vector<NodeId> allNodes;  ///< at any depth
+  std::vector<NodeId> nodes;     ///< those of the open regions, in program order
   Dependence withTangents;
 };
 

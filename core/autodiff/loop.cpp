@@ -31,6 +31,19 @@ Term tripsOf(Pullback& pullback, const LoopView& loop) {
                  "reverse mode cannot go back over so many trips, though jvp has no limit; the most is");
 }
 
+/// A loop that changes little of a buffer on each trip may keep less on tapes than in a single checkpoint.
+bool needsCheckpoints(Pullback& pullback, const LoopView& loop, const BackwardTemplate& body) {
+  if (!loop.node.attrs.has("checkpoints")) return false;
+  const std::optional<int64_t> trips = knownTrips(pullback.emitter, loop);
+  if (!trips) return true;
+  const auto bytesOf = [&](Value value) { return static_cast<double>(pullback.graph().type(value).bytes()); };
+  double buffers = 0, residuals = 0;
+  for (const size_t entry : pullback.active.neededState(loop))
+    buffers += pullback.buffers.isHandedOn(loop, entry) ? bytesOf(loop.current()[entry]) : 0;
+  for (const Value residual : chooseResiduals(pullback, body).values) residuals += bytesOf(residual);
+  return static_cast<double>(*trips) * residuals >= buffers;
+}
+
 void reverseWithTapes(Pullback& pullback, const LoopView& loop, const BackwardLoop& backward) {
   const Residuals residuals(pullback, backward.body);
   const Term trips = tripsOf(pullback, loop);
@@ -70,7 +83,7 @@ void pullBackLoop(Sweep& sweep, NodeId id) {
     ofState = body.emit(rewriter, joined(ofTapes, ofState), ofCaptures);
   };
   const BackwardLoop backward{body, {ofState, ofCaptures}, trip};
-  if (loop.node.attrs.has("checkpoints")) {
+  if (needsCheckpoints(pullback, loop, body)) {
     reverseWithCheckpoints(loop, tripsOf(pullback, loop), loop.node.attrs.size("checkpoints").value(),
                            backward);
   } else {

@@ -162,8 +162,19 @@ class SpanChooser {
     for (const Node* view = graph_.producer(value); view != nullptr && isPureView(*view);
          view = graph_.producer(value))
       value = view->operands[0];
-    for (Value earlier; (earlier = pullback_.buffers.before(value)); value = earlier) {
-      if (!graph_.info(value).producer && bodies_.contains(graph_.info(value).region)) return true;
+    while (value) {
+      const Node* maker = graph_.producer(value);
+      const Node* node = maker != nullptr ? maker : graph_.owner(graph_.info(value).region);
+      if (node == nullptr || node->kind() != OpKind::loop) {
+        value = pullback_.buffers.before(value);
+        continue;
+      }
+      // Buffers may trade places.
+      const LoopView loop(graph_, *node);
+      const std::optional<size_t> entry = loop.entryOf(value);
+      if (!entry || !pullback_.buffers.isHandedOn(loop, *entry)) return false;
+      if (maker == nullptr && bodies_.contains(loop.bodyId())) return true;
+      value = loop.initial()[*entry];
     }
     return false;
   }

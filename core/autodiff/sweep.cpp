@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "emit/primitive.hpp"
 #include "ops/index.hpp"
+#include "ops/internal.hpp"
 #include "ops/rule.hpp"
 #include "ops/terms.hpp"
 
@@ -144,9 +145,11 @@ void Sweep::pullBackRule(const Node& node) {
   Terms cotangents, sums;
   for (const Value output : node.outputs) cotangents.push_back(findOrZeros(output));
   for (const Value input : inputs) sums.push_back(pullback_.active.needs(input) ? take(input) : Term{});
-  ruleOf(emitter, node.attrs)
-      .pullBack({emitter, emitter.terms(inputs), emitter.terms(node.outputs)}, cotangents, sums,
-                pullback_.transposes);
+  const std::shared_ptr<const Rule> rule = ruleOf(emitter, node.attrs, pullback_.usedCalls);
+  rule->pullBack({emitter, emitter.terms(inputs), emitter.terms(node.outputs)}, cotangents, sums,
+                 pullback_.transposes);
+  if (rule->atNextOrder()) pullback_.calls.push_back(node.attrs.integer("call"));
+
   add(inputs, sums);
 }
 
@@ -270,6 +273,7 @@ Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const
   active.need(valuesOf(ys));
 
   Pullback pullback(emitter, active, valuesOf(xs), transposes);
+  pullback.usedCalls = callsUsedIn(graph, history.allNodes);
   Sweep sweep(pullback);
   if (!sums.empty()) sweep.add(valuesOf(xs), sums);
   for (size_t index = 0; index < ys.size(); ++index) {
@@ -278,8 +282,18 @@ Terms pullBack(Emitter& emitter, const Terms& ys, const Terms& cotangents, const
   sweep.run(history.nodes);
 
   Terms gradients;
-  for (const Term& x : xs) gradients.push_back(sweep.findOrZeros(x.value));
+  for (const Term& x : xs) gradients.push_back(afterCalls(sweep.findOrZeros(x.value), pullback.calls));
   return gradients;
+}
+
+void addCotangents(Emitter& emitter, TermFunction function, Terms arguments, const Terms& cotangents,
+                   Terms& sums) {
+  const std::vector<size_t> varying = placesOfPresent(sums);
+  if (varying.empty()) return;
+  for (const size_t place : varying) arguments[place] = tracked(arguments[place]);
+  const Terms found =
+      pullBack(emitter, function(arguments), cotangents, pick(arguments, varying), pick(sums, varying));
+  for (size_t index = 0; index < varying.size(); ++index) sums[varying[index]] = found[index];
 }
 
 }  // namespace gyre::core

@@ -50,6 +50,10 @@ class Pullback {
   const bool transposes;
   BufferHistory buffers;
   std::vector<Enclosure> around;  ///< outermost first
+  // Calls of rules (see ops/rule.hpp): those that the forward work has used, and those that this gradient
+  // uses.
+  IdSet usedCalls;
+  std::vector<int> calls;
 
  private:
   std::unordered_map<Value, Value> keepers_;

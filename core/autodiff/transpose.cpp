@@ -7,6 +7,8 @@
 #include "autodiff/history.hpp"
 #include "base/error.hpp"
 #include "emit/rewriter.hpp"
+#include "ops/internal.hpp"
+#include "ops/rule.hpp"
 #include "ops/terms.hpp"
 
 namespace gyre::core {
@@ -23,18 +25,47 @@ const char* firstNonlinearOp(const Graph& graph, const Region& region, const Liv
   return "a loop or a branch";
 }
 
+/// An op that the results rest on, and that has no slope though it varies with the arguments. Or null.
+const char* firstSteplikeOp(const Graph& graph, const Values& results, const Values& arguments) {
+  const History history(graph, results, arguments);
+  // What a marker gives is differentiated as something else.
+  IdSet replaced;
+  for (const NodeId id : history.allNodes) {
+    const Node& node = graph.nodes[id];
+    if (node.op != &kRuled && node.op != &kWithDerivativesOf) continue;
+    for (const Value value : part(node.operands, 0, node.outputs.size())) replaced.insert(value.id);
+  }
+  Liveness live(graph,
+                [&](Value value) { return replaced.contains(value.id) || value.id < arguments[0].id; });
+  live.need(results);
+  for (const NodeId id : live.nodes()) {
+    const Node& node = graph.nodes[id];
+    if (node.kind() == OpKind::primitive && history.withTangents.hasAny(node.operands) &&
+        !history.withTangents.hasAny(node.outputs) && node.op != &kGuard)
+      return node.origin;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void addTransposed(Emitter& emitter, TermFunction linear, const Terms& cotangents, Terms& sums,
                    std::string_view refusal, std::string_view advice) {
   const Graph& graph = emitter.graph();
   const std::vector<size_t> places = placesOfPresent(sums);
+  if (places.empty()) return;
+  const auto refuse = [&](const char* op) {
+    fail(ErrorCode::value, refusal, ", but it is not: see its use of ", op, advice);
+  };
   Terms arguments(sums.size());
   emitter.beginRegion();
   for (const size_t place : places) arguments[place] = emitter.addParam(sums[place].type());
   const Terms results = linear(arguments);
   const auto firstBackward = static_cast<NodeId>(graph.nodes.size());
   const std::vector<size_t> seeded = placesOfPresent(results);
+  if (const char* op =
+          firstSteplikeOp(graph, valuesOf(pick(results, seeded)), valuesOf(pick(arguments, places))))
+    refuse(op);
   Terms seeds;
   for (const size_t place : seeded) seeds.push_back(cast(cotangents[place], results[place].dtype()));
   const RegionId id = emitter.endRegion(
@@ -48,10 +79,8 @@ void addTransposed(Emitter& emitter, TermFunction linear, const Terms& cotangent
   };
   Liveness live(graph, isOutside);
   live.need(region.results);
-  if (needsArguments(live)) {
-    fail(ErrorCode::value, refusal, ", but it is not: see its use of ",
-         firstNonlinearOp(graph, region, live, firstBackward), advice);
-  }
+  if (needsArguments(live)) refuse(firstNonlinearOp(graph, region, live, firstBackward));
+
   for (const NodeId node : region.nodes) {
     if (!graph.nodes[node].hasEffect) continue;
     Liveness effect(graph, isOutside);

@@ -8,7 +8,7 @@
 
 #include "batch/batcher.hpp"
 #include "emit/control.hpp"
-#include "ops/family.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/index.hpp"
 
 namespace gyre::core {
@@ -21,6 +21,9 @@ bool isAdditive(const Node& node) {
          (node.operands.size() == 1 && primitive.hasTranspose());
 }
 
+/// Whether it is zero where both of its operands are.
+bool isProduct(const Node& node) { return node.op == &kMatmul || node.op == &kMul || node.op == &kScale; }
+
 }  // namespace
 
 bool Batcher::putOff(const Node& node) {
@@ -31,18 +34,19 @@ bool Batcher::putOff(const Node& node) {
   if (!isBuffer(type) || !isInexact(type.dtype)) return false;
 
   int depth = 0, batchedCount = 0;
+  bool grows = true;
   for (const Value operand : node.operands) {
     if (putOff_.contains(operand)) depth = std::max(depth, putOff_[operand].depth);
     batchedCount += batched_.has(operand);
+    grows &= !batched_.has(operand) || source_.type(operand).elements() < type.elements();
   }
-  const Primitive& primitive = primitiveOf(node);
   const Value first = node.operands[0];
-  const bool isLinear =
-      isAdditive(node) ||
-      (batchedCount == 1 && primitive.linearIn >= (batched_.has(first) ? Factors::first : Factors::both));
-  const bool spreads = node.op == &kMatmul || (primitive.assemble != nullptr && node.operands.size() == 1);
-  const bool follows = node.op == &kScatterAdd ? putOff_.contains(first) || !batched_.has(first)
-                                               : spreads || (isLinear && depth > 0);
+  const Factors needed = batched_.has(first) ? Factors::first : Factors::both;
+  const bool isLinear = isAdditive(node) || (batchedCount == 1 && primitiveOf(node).linearIn >= needed);
+  bool follows = node.op == &kMatmul || (isLinear && (grows || depth > 0)) ||
+                 (batchedCount == 2 && grows && isProduct(node));
+  if (node.op == &kScatterAdd) follows = putOff_.contains(first) || !batched_.has(first);
+
   if (!follows || depth >= kMostDepth) return false;
   putOff_[node.outputs[0]] = {depth + 1, {}};
   return true;
@@ -79,10 +83,12 @@ Term Batcher::total(Value value) {
       selection.gather(indices, underBatchAxis(node.attrs));
       return selection.write(kScatterAdd, target, windows, lanes_.count);
     });
-  } else if (node.op == &kMatmul && batched_.has(operands[0]) && batched_.has(operands[1])) {
+  } else if (isProduct(node) && batched_.has(operands[0]) && batched_.has(operands[1])) {
     sum = sumOverLiveLanes({plain(operands[0]), plain(operands[1])}, [&](const Terms& factors) {
-      return sumOfMatrixProducts(factors[0], factors[1], node.attrs);
+      if (node.op == &kMatmul) return sumOfMatrixProducts(factors[0], factors[1], node.attrs);
+      return sumAlong(batchElementwise({emitter_, primitiveOf(node), factors, node.attrs}, 0), 0);
     });
+
   } else {
     Terms terms;
     for (const Value operand : operands)

@@ -36,8 +36,16 @@ class BatchedRule final : public LaneWiseRule {
     const Carried own = among(sums, true);
     Vectoriser map(use.emitter, lanes_, {lane.results, ofResults, among(lane.inputs, true), own},
                    among(sums, false));
-    rule_->pullBack(lane, ofResults, sums, transposes);
+    // The map points into `sums`, so the rule gets a list that it may replace.
+    Terms ofLane = sums;
+    rule_->pullBack(lane, ofResults, ofLane, transposes);
+    std::copy(ofLane.begin(), ofLane.end(), sums.begin());
     own.set(map.end(own.get()));
+  }
+
+  std::shared_ptr<const Rule> atNextOrder() const override {
+    const auto next = rule_->atNextOrder();
+    return next ? next->overLanes(lanes_, mapped_) : nullptr;
   }
 
  private:

@@ -23,7 +23,8 @@ enum class OpKind : uint8_t {
   gradients,  ///< ys, their cotangents, then xs {ys}
   jacobian,   ///< ys, then xs. It gives a block for each y and x {ys, forward}
   linearTranspose,  ///< primals, for their types, then cotangents; one region {primals, paths}
-  // These give what their first regions do, and the other regions say how that is differentiated.
+  // These give what their first regions do, and the other regions say how that is differentiated. After
+  // its derivatives, the second region of the first two may give the results again.
   customJvp,  ///< the arguments; the function, and tangents from (arguments, results, tangents) {paths}
   customVjp,  ///< the arguments; the function, and gradients from (arguments, results, cotangents) {paths}
   customLinearSolve,  ///< b; solve(b) giving x and more, matvec(x), transposeSolve(b) {symmetric, paths}

@@ -15,29 +15,6 @@
 
 namespace gyre::core {
 
-namespace {
-
-/// `sum + addend`, at the cost of the entries that were added to it if it began as zeros.
-Term addedInPlace(Term sum, Term addend) {
-  Emitter& emitter = *sum.emitter;
-  std::vector<const Node*> additions;
-  Term start = addend;
-  while (const Node* addition = emitter.match(start, kScatterAdd)) {
-    additions.push_back(addition);
-    start = emitter.term(addition->operands[0]);
-  }
-  if (additions.empty() || addend.shape() != sum.shape() || emitter.uniformValue(start) != 0.0)
-    return sum + addend;
-  for (; !additions.empty(); additions.pop_back()) {
-    const Node& addition = *additions.back();
-    emitter.setOrigin(addition.origin);
-    sum = emitter.emit(kScatterAdd, joined({sum}, emitter.terms(part(addition.operands, 1))), addition.attrs);
-  }
-  return sum;
-}
-
-}  // namespace
-
 Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate, const IdSet& withoutCheckpoints)
     : source_(source),
       result_(result),
@@ -102,6 +79,7 @@ Terms Lowering::lowerRegion(RegionId id, const Terms& params) {
   const char* origin = emitter_.origin();
   set(region.params, params);
   for (const NodeId node : region.nodes) {
+    if (hoisted_ != nullptr && hoisted_->contains(&source_.nodes[node])) continue;
     emitter_.setOrigin(source_.nodes[node].op->name);
     lowerNode(source_.nodes[node]);
   }

@@ -6,27 +6,16 @@
 #include "autodiff/history.hpp"
 #include "batch/vectoriser.hpp"
 #include "emit/rewriter.hpp"
-#include "graph/variable.hpp"
+#include "lower/closure.hpp"
 #include "lower/jacobian.hpp"
-#include "lower/lowering.hpp"
 #include "ops/formulas.hpp"
+#include "ops/index.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
 #include "record/rule_types.hpp"
 
 namespace gyre::core {
 namespace {
-
-/// Constants are left as they are, so that they can still be folded.
-Term withoutDerivative(Term x) {
-  const bool mayHaveOne = isInexact(x.dtype()) && x.emitter->graph().constant(x.value) == nullptr;
-  return mayHaveOne ? stopGradient(x).withWeakness(x.weakness) : x;
-}
-
-Terms withoutDerivatives(Terms terms) {
-  for (Term& term : terms) term = withoutDerivative(term);
-  return terms;
-}
 
 Terms orZeros(Terms tangents, const Terms& primals) {
   for (size_t index = 0; index < tangents.size(); ++index) {
@@ -48,7 +37,7 @@ Terms negated(Terms terms) {
 
 void addTo(Term& sum, Term more) {
   if (!more || more.emitter->uniformValue(more) == 0.0) return;
-  sum = !sum || sum.emitter->uniformValue(sum) == 0.0 ? more : sum + more;
+  sum = !sum || sum.emitter->uniformValue(sum) == 0.0 ? more : addedInPlace(sum, more);
 }
 
 /// The real and imaginary parts of all the entries, as one vector.
@@ -75,97 +64,6 @@ Terms unravel(Term vector, Terms like) {
 }
 
 }  // namespace
-
-/// What the regions of a node use from outside it. Those are inputs of its rule, after the node's own, so
-/// that they are batched, stored and differentiated as any operand is.
-class Lowering::Closure {
- public:
-  Closure(Lowering& outer, const Node& node) : outer(outer), node(node) {
-    for (const Value capture : node.captures) {
-      const bool isFixed =
-          outer.emitter_.graph().constant(outer.get(capture).value) != nullptr ||
-          (outer.underSizes_.contains(capture) && outer.source_.info(capture).basis != Basis::data);
-      (isFixed ? fixed_ : captures_).push_back(capture);
-    }
-    fixedTerms_ = outer.get(fixed_);
-    forEachInner(outer.source_, node, [&](const Node& inner) {
-      if (inner.kind() != OpKind::read) return;
-      const size_t variable = outer.variableIndex_.at(inner.variable.get());
-      if (std::find(variables_.begin(), variables_.end(), variable) == variables_.end())
-        variables_.push_back(variable);
-    });
-  }
-
-  /// As they are now.
-  Terms inputs() const {
-    Terms terms = outer.get(captures_);
-    for (const size_t variable : variables_) terms.push_back(outer.held_[variable].value);
-    return terms;
-  }
-
-  /// Lowers the first region where the node stands, cut off from the derivatives of what it captures.
-  Terms callCutOff(const Terms& arguments) const {
-    const Terms before = outer.get(captures_);
-    bind(captures_, withoutDerivatives(before));
-    Terms results = withoutDerivatives(outer.call(node.regions[0], withoutDerivatives(arguments)));
-    bind(captures_, before);
-    return results;
-  }
-
-  /// Lowers a region anywhere. `inputs` end with the closure's. What it writes to variables is forgotten.
-  Terms call(size_t region, const Terms& inputs, const Terms& arguments) const {
-    const Values bound = joined(captures_, fixed_);
-    const Terms before = outer.get(bound);
-    const std::vector<Held> held = outer.held_;
-    const std::vector<const Node*> loops = std::exchange(outer.loops_, {});
-
-    const Terms own = part(inputs, inputs.size() - captures_.size() - variables_.size());
-    bind(bound, joined(part(own, 0, captures_.size()), fixedHere()));
-    for (Held& variable : outer.held_) variable = {zerosLike(variable.value), sizeTerm(outer.emitter_, 0)};
-    for (size_t place = 0; place < variables_.size(); ++place)
-      outer.held_[variables_[place]].value = own[captures_.size() + place];
-    Terms results = outer.call(node.regions[region], arguments);
-
-    bind(bound, before);
-    std::copy(held.begin(), held.end(), outer.held_.begin());
-    outer.loops_ = loops;
-    return results;
-  }
-
-  /// `call`, for results that are to have the types of `like`.
-  Terms callFor(const Terms& like, size_t region, const Terms& inputs, const Terms& arguments) const {
-    Terms results = part(call(region, inputs, arguments), 0, like.size());
-    checkRuleResults(node, region, typesOf(like), typesOf(results), true);
-    for (size_t index = 0; index < like.size(); ++index)
-      results[index] = isInexact(like[index].dtype()) ? cast(results[index], like[index].dtype()) : Term{};
-    return results;
-  }
-
-  bool has(size_t region) const { return !outer.source_.regions[node.regions[region]].results.empty(); }
-
-  Lowering& outer;
-  const Node& node;
-
- private:
-  void bind(const Values& values, const Terms& terms) const {
-    for (size_t index = 0; index < values.size(); ++index)
-      outer.terms_[values[index].id] = terms[index].withWeakness(outer.source_.type(values[index]).weakness);
-  }
-
-  /// Sizes must rest on constants alone, so they are computed again.
-  Terms fixedHere() const {
-    const Graph& graph = outer.emitter_.graph();
-    Liveness live(graph);
-    live.need(valuesOf(fixedTerms_));
-    Rewriter rewriter(graph, live, outer.emitter_);
-    for (const NodeId id : live.nodes()) rewriter.rewrite(graph.nodes[id]);
-    return rewriter.get(valuesOf(fixedTerms_));
-  }
-
-  Values captures_, fixed_;
-  Terms fixedTerms_;
-  Variables variables_;  ///< those that it reads
-};
 
 /// Of a `customJvp` or a `customVjp`. The mode that the program did not give is the transpose of the other.
 class Lowering::CustomRule final : public LaneWiseRule {
@@ -207,14 +105,20 @@ class Lowering::CustomRule final : public LaneWiseRule {
     std::copy(own.begin(), own.end(), sums.begin());
   }
 
+  std::shared_ptr<const Rule> atNextOrder() const override;
+
  private:
+  friend class OutRule;
+
   bool isForward() const { return closure_.node.kind() == OpKind::customJvp; }
 
   /// The program's rule, on tangents or on cotangents.
   Terms apply(const Use& use, const Terms& given) const {
     if (!closure_.has(1)) {
       fail(ErrorCode::limit, closure_.node.op->name,
-           ": this derivative needs a rule that lies within too many others, and so was not recorded");
+           ": this derivative needs a rule that was not recorded, as it lies within 4 calls of its own "
+           "function, or within too many other rules. A rule that calls its function only on its own "
+           "arguments serves any order");
     }
     const Terms arguments = part(use.inputs, 0, count_);
     return closure_.callFor(
@@ -239,6 +143,58 @@ class Lowering::CustomRule final : public LaneWiseRule {
   size_t count_;  ///< of the arguments
 };
 
+/// The derivative of the results as a CustomRule's own region computes them.
+class Lowering::OutRule final : public LaneWiseRule {
+ public:
+  explicit OutRule(CustomRule rule) : rule_(std::move(rule)) {}
+
+  Terms pushForward(const Use& use, const Terms& tangents) const override {
+    return tangentsOf(use.emitter, [&](const Terms& inputs) { return out(use, inputs); },
+                      {use.inputs, tangents});
+  }
+
+  void pullBack(const Use& use, const Terms& cotangents, Terms& sums, bool /*transposes*/) const override {
+    addCotangents(
+        use.emitter, [&](const Terms& inputs) { return out(use, inputs); }, use.inputs, cotangents, sums);
+  }
+
+ private:
+  /// The rest of the region is left out, and its effects with it.
+  Terms out(const Use& use, const Terms& inputs) const {
+    Emitter& emitter = use.emitter;
+    const Terms arguments = part(inputs, 0, rule_.count_);
+    const Terms results =
+        withRule(std::make_shared<CustomRule>(rule_), withoutDerivatives(use.results), inputs);
+    const Terms& like = rule_.isForward() ? arguments : results;
+    emitter.beginRegion();
+    const Terms all =
+        rule_.closure_.call(1, inputs, joined(joined(arguments, results), zerosWhere(like, like)));
+    const RegionId region = emitter.endRegion({});
+
+    const Values wanted = valuesOf(part(all, all.size() - results.size()));
+    Liveness live(emitter.graph(), [&](Value value) { return !isMadeIn(emitter.graph(), value, region); });
+    live.need(wanted);
+    Rewriter rewriter(emitter.graph(), live, emitter);
+    rewriter.rewriteRegion(region);
+    Terms outs = rewriter.get(wanted);
+    checkRuleOuts(rule_.closure_.node, typesOf(results), typesOf(outs), true);
+    for (size_t index = 0; index < outs.size(); ++index)
+      outs[index] = cast(outs[index], results[index].dtype());
+    return outs;
+  }
+
+  CustomRule rule_;
+};
+
+std::shared_ptr<const Rule> Lowering::CustomRule::atNextOrder() const {
+  const Node& node = closure_.node;
+  const Values& given = closure_.resultsOf(1);
+  const size_t count = node.outputs.size(), derivatives = isForward() ? count : count_;
+  const Values& params = closure_.outer.source_.regions[node.regions[1]].params;
+  if (given.size() <= derivatives || part(given, derivatives) == part(params, count_, count)) return nullptr;
+  return std::make_shared<OutRule>(*this);
+}
+
 /// From A x = b follows A dx = db - dA x. Its inputs begin with b. The adjoint system has this rule too.
 class Lowering::LinearSolveRule final : public LaneWiseRule {
  public:
@@ -258,13 +214,11 @@ class Lowering::LinearSolveRule final : public LaneWiseRule {
   void pullBack(const Use& use, const Terms& cotangents, Terms& sums, bool /*transposes*/) const override {
     const Terms ofRest = solve(use, cotangents, !isAdjoint_);
     for (const size_t place : placesOfPresent(part(sums, 0, count_))) addTo(sums[place], ofRest[place]);
-    Terms captured = part(use.inputs, count_), ofCaptured = part(sums, count_);
-    const std::vector<size_t> varying = placesOfPresent(ofCaptured);
-    if (varying.empty()) return;
-    for (const size_t place : varying) captured[place] = tracked(captured[place]);
-    const Terms found = core::pullBack(use.emitter, multiply(captured, use.results), negated(ofRest),
-                                       pick(captured, varying), pick(ofCaptured, varying));
-    for (size_t index = 0; index < varying.size(); ++index) sums[count_ + varying[index]] = found[index];
+    Terms ofCaptured = part(sums, count_);
+    addCotangents(
+        use.emitter, [&](const Terms& captured) { return multiply(captured, use.results); },
+        part(use.inputs, count_), negated(ofRest), ofCaptured);
+    sums = joined(part(sums, 0, count_), ofCaptured);
   }
 
  private:
@@ -332,12 +286,6 @@ class Lowering::RootRule final : public LaneWiseRule {
   Closure closure_;
 };
 
-Terms Lowering::call(RegionId region, Terms arguments) {
-  for (size_t index = 0; index < arguments.size(); ++index)
-    arguments[index] = cast(arguments[index], source_.type(source_.regions[region].params[index]).dtype);
-  return lowerRegion(region, arguments);
-}
-
 void Lowering::lowerCustom(const Node& node) {
   const Closure closure(*this, node);
   const Terms arguments = get(node.operands), inputs = joined(arguments, closure.inputs());
@@ -347,7 +295,7 @@ void Lowering::lowerCustom(const Node& node) {
 
 void Lowering::lowerSolver(const Node& node) {
   const Closure closure(*this, node);
-  const Terms captured = closure.inputs();
+  const Terms& captured = closure.inputs();
   Terms given = get(node.operands);
   const Terms results = closure.callCutOff(given);
   Terms x = part(results, 0, given.size());

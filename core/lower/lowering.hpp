@@ -57,9 +57,10 @@ class Lowering {
   void lowerJacobian(const Node& node);
   void lowerTranspose(const Node& node);
 
-  // In lower_rules.cpp.
+  // In closure.cpp and lower_rules.cpp.
   class Closure;
   class CustomRule;
+  class OutRule;
   class LinearSolveRule;
   class RootRule;
   /// `lowerRegion`, on arguments that are first given the types of its parameters.
@@ -81,7 +82,9 @@ class Lowering {
   std::vector<Held> held_;
   std::unordered_map<const Node*, Variables> written_;
   std::vector<const Node*> loops_;  ///< those around the node that is being lowered
-  int maps_ = 0;                    ///< likewise
+  /// The nodes that a Closure has lowered already, while its region is lowered.
+  const std::unordered_set<const Node*>* hoisted_ = nullptr;
+  int maps_ = 0;  ///< around the node that is being lowered
 };
 
 }  // namespace gyre::core

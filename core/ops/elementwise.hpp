@@ -70,7 +70,7 @@ Element lowerTo(KernelBuilder& kernel, const Elements& operands, const Signature
   return lowerByParts(opcode, kernel, operands);
 }
 
-/// The products that scaling.cpp builds on.
-extern const Primitive kMul, kDiv, kRealInner;
+/// The products that scaling.cpp builds on, and the first that it builds.
+extern const Primitive kMul, kDiv, kRealInner, kScale;
 
 }  // namespace gyre::core

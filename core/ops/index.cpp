@@ -337,6 +337,26 @@ Attrs underBatchAxis(Attrs attrs) {
   return attrs.setInteger("axis", attrs.integer("axis") + 1).setInteger("batch", attrs.integer("batch") + 1);
 }
 
+Term addedInPlace(Term sum, Term addend) {
+  Emitter& emitter = *sum.emitter;
+  std::vector<const Node*> additions;
+  Term start = addend;
+  while (const Node* addition = emitter.match(start, kScatterAdd)) {
+    additions.push_back(addition);
+    start = emitter.term(addition->operands[0]);
+  }
+  if (additions.empty() || addend.shape() != sum.shape() || emitter.uniformValue(start) != 0.0)
+    return sum + addend;
+  const char* origin = emitter.origin();
+  for (; !additions.empty(); additions.pop_back()) {
+    const Node& addition = *additions.back();
+    emitter.setOrigin(addition.origin);
+    sum = emitter.emit(kScatterAdd, joined({sum}, emitter.terms(part(addition.operands, 1))), addition.attrs);
+  }
+  emitter.setOrigin(origin);
+  return sum;
+}
+
 Term takeInRange(Term x, int axis, Term indices) { return gatherInRange(x, indices, alongAxis(axis)); }
 
 Term takeFromLines(Term x, Term indices) {

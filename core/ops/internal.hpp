@@ -47,7 +47,8 @@ Term copied(Term x);
 /// `x`, stored in row-major order. Only the last pass before planning may use it.
 Term packed(Term x);
 
-extern const Primitive kTrack, kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kReadTape, kPrint;
+extern const Primitive kTrack, kWithDerivativesOf, kGuard, kVersioned, kPacked, kNewTapes, kAddToTape,
+    kReadTape, kPrint;
 const std::vector<const Primitive*>& internalPrimitives();
 
 }  // namespace gyre::core

@@ -92,9 +92,10 @@ Partition partition(Term pred, Term lanes) {
 
 const std::vector<const Primitive*>& internalPrimitives() {
   static const std::vector<const Primitive*> all{
-      &kPlaceholder, &kTrack,      &kStopGradient, &kWithDerivativesOf, &kVersioned, &kGuard,  &kRequire,
-      &kPrint,       &kNewTapes,   &kAddToTape,    &kReadTape,          &kPartition, &kPacked, &kScale,
-      &kScaleDown,   &kScaleInner, &kTanhSlope,    &kAsinSlope,         &kAtanSlope, &kCopy,   &kRuled};
+      &kPlaceholder, &kTrack, &kStopGradient, &kWithDerivativesOf, &kVersioned, &kGuard,
+      &kRequire,     &kPrint, &kNewTapes,     &kAddToTape,         &kReadTape,  &kPartition,
+      &kPacked,      &kScale, &kScaleDown,    &kScaleInner,        &kTanhSlope, &kAsinSlope,
+      &kAtanSlope,   &kCopy,  &kRuled,        &kAfterCalls};
   return all;
 }
 

@@ -23,6 +23,6 @@ constexpr Primitive passThrough(const char* name) {
 Term broadcastOverLanes(Term x, Size lanes);
 
 extern const Primitive kRequire, kPartition;
-extern const Primitive kScale, kScaleDown, kScaleInner, kTanhSlope, kAsinSlope, kAtanSlope;
+extern const Primitive kScaleDown, kScaleInner, kTanhSlope, kAsinSlope, kAtanSlope;
 
 }  // namespace gyre::core

@@ -11,13 +11,16 @@ using element::Real;
 
 // atan2
 
-/// It is 0 at the origin. Dividing twice keeps the squared radius from overflowing.
+/// It is 0 at the origin and at infinity. Dividing twice keeps the squared radius from overflowing.
 Term jvpOfAtan2(const Application& use, Term result, const Terms& tangents) {
   const Term y = use.operands[0];
   const Term x = use.operands[1];
   const Term radius = nonZero(abs(makeComplex(x, y)));
-  const Term byY = tangents[0] ? scaled(tangents[0], x / radius / radius) : Term{};
-  return addTangents(byY, tangents[1] ? scaled(tangents[1], -y / radius / radius) : Term{}, result);
+  const auto overSquare = [&](Term side) {
+    return where(equal(radius, std::numeric_limits<double>::infinity()), 0, side / radius / radius);
+  };
+  const Term byY = tangents[0] ? scaled(tangents[0], overSquare(x)) : Term{};
+  return addTangents(byY, tangents[1] ? scaled(tangents[1], overSquare(-y)) : Term{}, result);
 }
 
 constexpr Primitive kAtan2 = expensive(elementwise("atan2", lowerTo<Opcode::atan2>, jvpOfAtan2));

@@ -58,12 +58,13 @@ Term jvpOfProduct(const Application& use, Term result, const Terms& tangents) {
 
 constexpr Primitive kProduct = reductionPrimitive<Reduction::product>("product", jvpOfProduct);
 
-/// Ties share the derivative equally, as in JAX. A NaN is what the result came from, so it gets a share.
+/// Ties share the derivative equally, as in JAX. If the result is NaN, so is its slope by each entry that is.
 Term jvpOfExtreme(const Application& use, Term result, const Terms& tangents) {
   const Term x = use.operands[0];
   const Term ties = logicalOr(equal(x, alignedWithOperand(use, result)), isNaN(x));
   const Term total = use.emitter.emit(kSum, {where(ties, tangents[0], zerosLike(tangents[0]))}, use.attrs);
-  return total / use.emitter.emit(kSum, {cast(ties, result.dtype())}, use.attrs);
+  return scaledDown(
+      total, where(isNaN(result), result, use.emitter.emit(kSum, {cast(ties, result.dtype())}, use.attrs)));
 }
 
 constexpr Primitive kMin = reductionPrimitive<Reduction::minimum>("min", jvpOfExtreme);

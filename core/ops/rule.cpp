@@ -1,7 +1,5 @@
 #include "ops/rule.hpp"
 
-#include <algorithm>
-
 #include "base/lists.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"
@@ -11,15 +9,6 @@ namespace {
 
 size_t valueCountOf(const Attrs& marker) { return static_cast<size_t>(marker.integer("values")); }
 
-Terms jvpByRule(const Application& use, const Terms& results, const Terms& tangents) {
-  const Terms own = part(tangents, 0, results.size());
-  if (std::any_of(own.begin(), own.end(), [](Term tangent) { return static_cast<bool>(tangent); }))
-    refuseCapturedDerivative(use.emitter);
-  return ruleOf(use.emitter, use.attrs)
-      .pushForward({use.emitter, part(use.operands, results.size()), results},
-                   part(tangents, results.size()));
-}
-
 Terms batchRule(const Application& use, Size lanes) {
   Terms values = part(use.operands, 0, valueCountOf(use.attrs)), inputs = part(use.operands, values.size());
   for (Term& value : values) value = broadcastOverLanes(value, lanes);
@@ -28,35 +17,68 @@ Terms batchRule(const Application& use, Size lanes) {
     mapped.push_back(input.shape()[0] != 1);
     if (!mapped.back()) input = reshape(input, input.shape().without(0));
   }
-  return withRule(ruleOf(use.emitter, use.attrs).overLanes(lanes, std::move(mapped)), values, inputs);
+  return withRule(ruleOf(use.emitter, use.attrs)->overLanes(lanes, std::move(mapped)), values, inputs,
+                  use.attrs.integer("call"));
 }
 
 }  // namespace
 
+// Both modes ask the rule itself, so it has no `jvp`.
 constexpr Primitive kRuled = [] {
   Primitive op{{"rule", OpKind::primitive}};
   op.several = {.infer = [](const std::vector<Type>& operands,
                             const Attrs& attrs) { return part(operands, 0, valueCountOf(attrs)); },
-                .jvp = jvpByRule,
+
                 .batch = batchRule};
   // A loop's gradient then stores a solver's answer, and does not solve again.
   op.marker = op.expensive = true;
   return op;
 }();
 
-Terms withRule(std::shared_ptr<const Rule> rule, const Terms& values, const Terms& inputs) {
+constexpr Primitive kAfterCalls = [] {
+  Primitive op = passThrough("afterCalls");
+  op.batch = [](const Application& use, Size) {
+    return use.emitter.emit(use.primitive, use.operands, use.attrs);
+  };
+  op.marker = true;
+  return op;
+}();
+
+Terms withRule(std::shared_ptr<const Rule> rule, const Terms& values, const Terms& inputs,
+               std::optional<int> call) {
   if (values.empty()) return {};
   Emitter& emitter = *values[0].emitter;
-  const Attrs attrs =
-      Attrs().setInteger("rule", std::ssize(emitter.rules())).setInteger("values", std::ssize(values));
+  const auto place = static_cast<int>(emitter.rules().size());
+  const Attrs attrs = Attrs()
+                          .setInteger("rule", place)
+                          .setInteger("call", call.value_or(place))
+                          .setInteger("values", std::ssize(values));
+
   emitter.rules().push_back(std::move(rule));
   Terms results = emitter.emitSeveral(kRuled, joined(values, inputs), attrs);
   for (Term& result : results) result = result.strong();
   return results;
 }
 
-const Rule& ruleOf(Emitter& emitter, const Attrs& marker) {
-  return *emitter.rules()[static_cast<size_t>(marker.integer("rule"))];
+Term afterCalls(Term gradient, const std::vector<int>& calls) {
+  return calls.empty() ? gradient
+                       : gradient.emitter->emit(kAfterCalls, {gradient}, Attrs().setIntegers("calls", calls));
+}
+
+IdSet callsUsedIn(const Graph& graph, const std::vector<NodeId>& nodes) {
+  IdSet calls;
+  for (const NodeId id : nodes) {
+    if (graph.nodes[id].op != &kAfterCalls) continue;
+    for (const int call : graph.nodes[id].attrs.integers("calls")) calls.insert(static_cast<uint32_t>(call));
+  }
+  return calls;
+}
+
+std::shared_ptr<const Rule> ruleOf(Emitter& emitter, const Attrs& marker, const IdSet& used) {
+  const std::shared_ptr<const Rule> rule = emitter.rules()[static_cast<size_t>(marker.integer("rule"))];
+  const auto next =
+      used.contains(static_cast<uint32_t>(marker.integer("call"))) ? rule->atNextOrder() : nullptr;
+  return next ? next : rule;
 }
 
 void refuseCapturedDerivative(const Emitter& emitter) {

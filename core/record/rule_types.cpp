@@ -51,6 +51,22 @@ void checkSelfContained(const Graph& graph, const Node& construct, size_t region
   });
 }
 
+/// That what `giver` gives fits the arguments, if `areArguments`, or else the results.
+void checkFit(const Call& construct, const char* giver, bool areArguments, const std::vector<Type>& like,
+              const std::vector<Type>& results, bool shapesOnly) {
+  if (results.size() != like.size())
+    fail(ErrorCode::shape, construct.op->name, ": ", giver, " must give ", like.size(),
+         " tensors, but it gives ", results.size());
+  for (size_t index = 0; index < like.size(); ++index) {
+    const Type &wanted = like[index], &given = results[index];
+    const bool shapesDiffer = wanted.shape != given.shape;
+    if (!shapesDiffer && (shapesOnly || isDerivativeFor(given, wanted))) continue;
+    fail(shapesDiffer ? ErrorCode::shape : ErrorCode::type, construct.op->name, ": ",
+         areArguments ? pathOf(construct.attrs, index, "arguments") : text("result ", index), " is ", wanted,
+         ", but ", giver, " gives ", given, " for it");
+  }
+}
+
 }  // namespace
 
 const char* partName(OpKind kind, size_t region) {
@@ -75,20 +91,13 @@ std::vector<Type> firstParamTypes(const Call& construct, const std::vector<Type>
 void checkRuleResults(const Call& construct, size_t region, const std::vector<Type>& like,
                       const std::vector<Type>& results, bool shapesOnly) {
   const OpKind kind = construct.op->kind;
-  // Only the arguments have names.
-  const bool isForResults = kind == OpKind::customJvp;
-  if (results.size() != like.size()) {
-    fail(ErrorCode::shape, construct.op->name, ": ", partName(kind, region), " must give ", like.size(),
-         " tensors, but it gives ", results.size());
-  }
-  for (size_t index = 0; index < like.size(); ++index) {
-    const Type &wanted = like[index], &given = results[index];
-    const bool shapesDiffer = wanted.shape != given.shape;
-    if (!shapesDiffer && (shapesOnly || isDerivativeFor(given, wanted))) continue;
-    fail(shapesDiffer ? ErrorCode::shape : ErrorCode::type, construct.op->name, ": ",
-         isForResults ? text("result ", index) : pathOf(construct.attrs, index, "arguments"), " is ", wanted,
-         ", but ", partName(kind, region), " gives ", given, " for it");
-  }
+  checkFit(construct, partName(kind, region), kind != OpKind::customJvp, like, results, shapesOnly);
+}
+
+void checkRuleOuts(const Call& construct, const std::vector<Type>& like, const std::vector<Type>& outs,
+                   bool shapesOnly) {
+  checkFit(construct, construct.op->kind == OpKind::customJvp ? "the rule's out" : "forward", false, like,
+           outs, shapesOnly);
 }
 
 std::vector<Type> afterRulePart(const Graph& graph, const Node& construct) {
@@ -113,8 +122,12 @@ std::vector<Type> afterRulePart(const Graph& graph, const Node& construct) {
   const bool isLeftOut = results.empty() && static_cast<int>(region) + 1 == regionCount(kind);
   if (!isSolver(kind)) {
     const std::vector<Type> outputs = ruleOutputTypes(graph, construct);
-    if (region > 0 && !isLeftOut)
-      checkRuleResults(construct, region, kind == OpKind::customJvp ? outputs : operands, results);
+    const std::vector<Type>& like = kind == OpKind::customJvp ? outputs : operands;
+    if (region > 0 && results.size() == like.size() + outputs.size()) {
+      checkRuleOuts(construct, outputs, part(results, like.size()));
+      results.resize(like.size());
+    }
+    if (region > 0 && !isLeftOut) checkRuleResults(construct, region, like, results);
     return joined(joined(operands, outputs), kind == OpKind::customJvp ? operands : outputs);
   }
   if (region == 0) {

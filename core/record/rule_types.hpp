@@ -19,6 +19,10 @@ std::vector<Type> ruleOutputTypes(const Graph& graph, const Node& construct);
 void checkRuleResults(const Call& construct, size_t region, const std::vector<Type>& like,
                       const std::vector<Type>& results, bool shapesOnly = false);
 
+/// The same for the results as a rule computes them.
+void checkRuleOuts(const Call& construct, const std::vector<Type>& like, const std::vector<Type>& outs,
+                   bool shapesOnly = false);
+
 void checkJacobianLeaf(std::string_view op, std::string_view role, const Type& type);
 
 }  // namespace gyre::core

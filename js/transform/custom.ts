@@ -12,17 +12,18 @@ import { asPair } from './arguments.js';
 /** How a function is differentiated in reverse mode. */
 export interface VjpRule<A extends readonly unknown[], R, S> {
   /** Gives the function's result, and whatever `backward` needs. */
-  forward: (...args: A) => readonly [out: Like<R>, saved: S];
+  forward: (...args: A) => readonly [out: NoInfer<Like<R>>, saved: S];
   /** Gives a gradient, or `null` for none, for each argument. */
-  backward: (saved: S, cotangent: Tensors<R>) => LikeOrNull<A>;
+  backward: (saved: S, cotangent: NoInfer<Tensors<R>>) => readonly [...{ [K in keyof A]: NoInfer<LikeOrNull<A[K]>> }];
 }
 
 /**
  * Rules may call functions with rules, their own among them, so recording must stop somewhere. Each order of
- * derivative needs one level, and forward mode of a `customVjp` may need two.
+ * derivative needs one level, and forward mode of a `customVjp` may need two. Distinct functions may nest deeper,
+ * until one call has recorded so many rules that it must be making them up as it goes.
  */
-const MOST_NESTED_RULES = 4;
-let nestedRules = 0;
+const [SURE_DEPTH, MOST_DEPTH, MOST_RULES] = [4, 20, 256];
+const nesting = { depth: 0, rules: 0 };
 
 /** A call whose rule is being recorded. The ids are the rule's own parameters. */
 interface RuleCall {
@@ -56,15 +57,19 @@ function withRule(op: 'customJvp' | 'customVjp', fn: Callback, recordRule: (call
 
     const result = flatten(op, trace.invoke(fn, args, trace.builder.beginRule(op, ids, args.paths, [])), 'result');
     const givenIds = trace.builder.next(trace.values(op, result));
-    if (nestedRules === MOST_NESTED_RULES) return trace.tree(result, trace.builder.end([], []));
+    if (nesting.depth === 0) nesting.rules = 0;
+    const mostDepth = ++nesting.rules > MOST_RULES ? SURE_DEPTH : MOST_DEPTH;
+    if (underWay.length === SURE_DEPTH || nesting.depth >= mostDepth)
+      return trace.tree(result, trace.builder.end([], []));
+
     const [argIds, resultIds] = [givenIds.splice(0, ids.length), givenIds.splice(0, result.leaves.length)];
     const call = { trace, args, result, argIds, resultIds, givenIds };
     underWay.push(call);
-    nestedRules++;
+    nesting.depth++;
     try {
       return trace.tree(result, trace.builder.end(recordRule(call), []));
     } finally {
-      nestedRules--;
+      nesting.depth--;
       underWay.pop();
     }
   };
@@ -84,15 +89,16 @@ export function customJvp<A extends unknown[], const R>(
   fn: (...args: A) => R,
   rule: NoInfer<(primals: A, tangents: A) => readonly [out: Like<R>, tangent: LikeOrNull<R>]>,
 ): NoInfer<(...args: Arguments<A>) => Tensors<R>>;
-export function customJvp(fn: unknown, rule: unknown): unknown {
+export function customJvp(fn: unknown, rule: unknown, options?: unknown): unknown {
   const op = 'customJvp';
+  checkOptions(op, options, []);
   const [callback, differentiate] = [asCallback(`${op}: fn`, fn), asCallback(`${op}: the rule`, rule)];
   return withRule(op, callback, ({ trace, args, result, argIds, resultIds, givenIds }) => {
     const given = differentiate(trace.tree(args, argIds), trace.tree(args, givenIds));
     const [out, tangent] = asPair(`${op}: the rule's result`, '[out, tangent]', given);
     const words = { op, path: 'result', expected: 'the function', found: "the rule's out" };
-    leavesLike(result.structure, out, words);
-    return derivativesOf(trace, result, resultIds, tangent, { ...words, found: "the rule's tangent" });
+    const outs = trace.values(op, { ...result, leaves: leavesLike(result.structure, out, words) });
+    return [...derivativesOf(trace, result, resultIds, tangent, { ...words, found: "the rule's tangent" }), ...outs];
   });
 }
 
@@ -102,26 +108,27 @@ export function customJvp(fn: unknown, rule: unknown): unknown {
  */
 export function customVjp<A extends Tensor[], const R, const S>(
   fn: (...args: A) => R,
-  rule: VjpRule<NoInfer<A>, NoInfer<R>, S>,
+  rule: VjpRule<A, R, S>,
 ): NoInfer<(...args: Arguments<A>) => Tensors<R>>;
 /** The same for a function of trees. */
 export function customVjp<A extends unknown[], const R, const S>(
   fn: (...args: A) => R,
-  rule: VjpRule<NoInfer<A>, NoInfer<R>, S>,
+  rule: VjpRule<A, R, S>,
 ): NoInfer<(...args: Arguments<A>) => Tensors<R>>;
-export function customVjp(fn: unknown, rule: { forward?: unknown; backward?: unknown } = {}): unknown {
+export function customVjp(fn: unknown, rule: { forward?: unknown; backward?: unknown } = {}, options?: unknown): unknown {
   const op = 'customVjp';
+  checkOptions(op, options, []);
   const callback = asCallback(`${op}: fn`, fn);
   checkOptions(op, rule, ['forward', 'backward']);
   const forward = asCallback(`${op}: forward`, rule.forward);
   const backward = asCallback(`${op}: backward`, rule.backward);
   return withRule(op, callback, ({ trace, args, result, argIds, givenIds }) => {
     const [out, saved] = asPair(`${op}: forward's result`, '[out, saved]', trace.invoke(forward, args, argIds));
-    leavesLike(result.structure, out, { op, path: 'result', expected: 'the function', found: 'forward' });
+    const leaves = leavesLike(result.structure, out, { op, path: 'result', expected: 'the function', found: 'forward' });
     const gradients = backward(saved, trace.tree(result, givenIds));
     if (!isArray(gradients))
       throw wrongKind(`${op}: backward's result`, 'an array with a gradient or null for each argument', gradients);
     const words = { op, path: 'arguments', expected: 'the call', found: "backward's result" };
-    return derivativesOf(trace, args, argIds, gradients, words);
+    return [...derivativesOf(trace, args, argIds, gradients, words), ...trace.values(op, { ...result, leaves })];
   });
 }

@@ -1,5 +1,5 @@
 // Products of a function's Jacobian with a vector, from either side.
-import { asCallback, isArray, wrongKind } from '../check.js';
+import { asCallback, checkOptions, isArray, wrongKind } from '../check.js';
 import { recordOrRun } from '../trace/on-the-spot.js';
 import { leavesLike } from '../tree/match.js';
 import { flatten, flattenList, partOf, unflatten } from '../tree/structure.js';
@@ -72,8 +72,9 @@ export function linearTranspose<const P extends readonly unknown[], const R>(
   fn: (...args: Extract<Tensors<P>, unknown[]>) => R,
   primals: P,
 ): (cotangent: Like<R>) => Tensors<P>;
-export function linearTranspose(fn: unknown, primals: unknown): unknown {
+export function linearTranspose(fn: unknown, primals: unknown, options?: unknown): unknown {
   const op = 'linearTranspose';
+  checkOptions(op, options, []);
   const callback = asCallback(`${op}: fn`, fn);
   checkList(`${op}: primals`, primals);
   return (cotangent: unknown) => {

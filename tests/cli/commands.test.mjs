@@ -30,6 +30,16 @@ test('--help shows examples, and --version is that of the package', (t) => {
   assert.equal(space.succeeds('--version'), `gyre ${version}\n`);
 });
 
+test('grad follows the rules that a file holds', (t) => {
+  const space = new Workspace(t);
+  const doubled = gy.customVjp((y) => y, { forward: (y) => [y, null], backward: (_, g) => [g.mul(2)] });
+  space.save('root.gyre', { a: scalar }, ({ a }) => ({
+    loss: doubled(gy.customRoot((x) => x.square().sub(a), 4, (_, guess) => guess)),
+  }));
+  space.succeeds('grad root.gyre --of loss --wrt a -o slope.gyre');
+  assert.deepEqual(space.json('run slope.gyre -i a=16')['grad.a'].data, [2 / (2 * 4)]);
+});
+
 test('grad adds gradients by inputs and variables, and can be applied again', (t) => {
   const space = new Workspace(t);
   const inputs = savePower(space);

@@ -9,6 +9,7 @@
 #include "lower/lower.hpp"
 #include "op_table_checks.hpp"
 #include "ops/internal.hpp"
+#include "ops/rule.hpp"
 #include "ops/table.hpp"
 
 namespace gyre::conformance {
@@ -115,7 +116,8 @@ TEST(OpTable, EveryPrimitiveHasItsRules) {
     const bool isSeveral = primitive->givesSeveral();
     const core::SeveralResults& several = primitive->several;
     EXPECT_NE(primitive->infer != nullptr, isSeveral);
-    EXPECT_NE(isSeveral ? several.jvp != nullptr : primitive->jvp != nullptr, primitive->stopsGradient);
+    const bool hasJvp = isSeveral ? several.jvp != nullptr : primitive->jvp != nullptr;
+    EXPECT_NE(hasJvp || primitive == &core::kRuled, primitive->stopsGradient);
     if (isInternal(primitive)) continue;
     EXPECT_TRUE((isSeveral ? several.batch != nullptr : primitive->batch != nullptr) ||
                 std::string_view(primitive->name) == "iota");

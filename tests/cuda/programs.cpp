@@ -200,6 +200,8 @@ const std::vector<LoopProgram>& loopPrograms() {
       {"linearAlgebra", linearAlgebra, {floats({20, 20})}, 32},
       {"gradient", gradient, {floats({20})}, 32},
       {"checkpointedGradient", checkpointedGradient, {floats({19})}, 32, false},
+      // So large that they are kept on a tape, whose rows are written again.
+      {"largeCheckpoints", checkpointedGradient, {floats({5500})}, 32, false},
       {"lanesWithBranches", lanesWithBranches, {floats({23, 17})}},
       {"lanesWithLibraries", lanesWithLibraries, {floats({9, 32}), floats({32, 32}, 2)}, 64},
       {"lanesOfGradients", lanesOfGradients, {floats({9, 3})}, 32},

@@ -62,8 +62,7 @@ for (const [accessName, access] of Object.entries(ACCESSES)) {
           const jets = Array.from(small.data, (entry, place) => new Jet(entry, small.direction[place]));
           const plain = XS.slice(0, lanes).map((x) => plainLoss(access, nesting, small.n, new Jet(x, 1), jets));
           assertClose(small.result, total(plain.map(({ terms }) => terms[order])), 1e-11);
-
-}
+        }
       });
     }
   });
@@ -79,6 +78,49 @@ const inWhile = (fn) => (i) =>
     { left: i.mod(3), sum: gy.zeros([]) },
   ).sum;
 const inMap = (fn) => (i) => gy.vmap((j) => inBranch(() => fn(i))(j.add(i)))(gy.arange(2)).sum();
+
+describe('rows that reach the loss by other ways', () => {
+  const isEven = (i) => i.mod(2).equal(0);
+  const step = (b, i) => b.update(i, b.take(i.sub(1)).mul(b.take(i)).sin());
+  /** `use` reads the buffer after a branch has written to it. */
+  const afterWrite = (use) => (x) => {
+    const trip = (i, [b, s]) => {
+      const written = gy.cond(isEven(i), () => b.update(i, s.sin()), () => b);
+      return [written, use(written, i, s)];
+    };
+    const [b, s] = gy.forLoop(x.shape[0], trip, [x, x.take(0)]);
+    return b.sum().add(s.sum());
+  };
+  const divide = (matvec, b) => b.div(matvec(gy.onesLike(b)));
+  const lookUp = gy.customJvp((b, i) => b.take(i).sin(), ([b, i], [t]) => [lookUp(b, i), t.take(i).mul(b.take(i).cos())]);
+  const layer = gy.customVjp((w, v) => w.matmul(v), {
+    forward: (w, v) => [layer(w, v), [w, v]],
+    backward: ([w, v], g) => [g.expandDims(1).mul(v), g.matmul(w)],
+  });
+  const overLanes = (lane) => (x) => gy.vmap((i) => gy.cond(isEven(i), () => lane(x, i), () => 0))(gy.arange(x.shape[0])).sum();
+  const LOSSES = {
+    'an inner loop with checkpoints': (x) =>
+      gy.forLoop(x.shape[0], (i, b) => gy.forLoop(3, (j, inner) => step(inner, i), b, { checkpoints: 2 }), x).sum(),
+    'two buffers that trade places': (x) =>
+      gy.forLoop(x.shape[0], (i, [a, b]) => gy.cond(isEven(i), () => [step(b, i), a], () => [a, step(b, i)]), [x, x.cos()])[0].sum(),
+    matvec: afterWrite((b, i, s) => gy.customLinearSolve((y) => y.mul(b.take(i).add(2)), s, divide, { symmetric: true })),
+    'the function of a root': afterWrite((b, i, s) =>
+      gy.customRoot((y) => y.mul(b.take(i).add(2)).sub(s), s, () => s.div(b.take(i).add(2))),
+    ),
+    'a rule': afterWrite((b, i, s) => lookUp(b, i).mul(s)),
+    'a penalty that lanes share': overLanes((x, i) => x.square().mean().mul(i).sin()),
+    'weights that lanes hand to a rule': overLanes((x, i) => layer(x.slice(0, 4), x.take(i)).sin().sum()),
+  };
+  for (const [name, loss] of Object.entries(LOSSES)) {
+    test(name, () => {
+      const [small, large] = [200, 800].map((n) => measure(gy.grad(loss), numbers(1, n, 4)));
+      assertProportional(small, large, name);
+      const [x, direction] = [numbers(1, 200, 4), numbers(2, 200, 4)];
+      const [above, below] = [1e-6, -1e-6].map((by) => gy.compile(loss)(x.add(direction.mul(by))).item());
+      assertClose(small.result.mul(direction).sum(), (above - below) / 2e-6, 1e-6);
+    });
+  }
+});
 
 describe('lanes add into one cotangent of what they share', () => {
   const READS = {

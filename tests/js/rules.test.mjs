@@ -53,9 +53,12 @@ describe('customJvp and customVjp', () => {
   }
 
   test('a rule that calls its function on the same arguments serves any order; others end with an error', () => {
-    const sixth = (fn) => [1, 2, 3, 4, 5, 6].reduce((f) => gy.grad(f), fn);
-    assertClose(sixth(forward)(1), Math.E);
-    assertFails(() => sixth(sine)(1), 'limit', /lies within too many others/);
+    const derivative = (fn, order) => (order ? derivative(gy.grad(fn), order - 1) : fn);
+    assertClose(derivative(forward, 6)(1), Math.E);
+    assertClose(derivative(sine, 6)(1), -Math.sin(1));
+    const shifted = gy.customJvp(opaque, ([y], [t]) => [shifted(y), shifted(y.add(1)).mul(t)]);
+    assertClose(derivative(shifted, 3)(0), Math.exp(3));
+    assertFails(() => derivative(shifted, 6)(0), 'limit', /within 4 calls of its own function/);
   });
 
   test('arguments are trees, numbers and integers, and null is a zero gradient', () => {
@@ -86,6 +89,14 @@ describe('customJvp and customVjp', () => {
     assertValues(gy.grad((y) => clipped(y).square().sum())(x), [0.6, -1, 1]);
     assertFails(() => gy.jvp(clipped, [x], [x]), 'value', /customVjp: forward mode needs backward to be linear.*clip/);
     assertFails(() => gy.grad(gy.customJvp(opaque, ([y], [t]) => [y, t.sin()]))(1), 'value', /linear in the tangents.*sin/);
+  });
+
+  test('a second derivative is that of the gradient as the rule computes it', () => {
+    const withBackward = (change) => gy.customVjp((y) => y, { forward: (y) => [y, null], backward: (_, g) => [change(g)] });
+    const curvature = (f, at) => gy.hessian((y) => f(y).square().sum())(at);
+    assertValues(curvature(withBackward((g) => g.clip(-1, 1)), f64(0.1, 3)), [[2, 0], [0, 0]]);
+    assertValues(curvature(withBackward(gy.neg), 1), -2);
+    assertValues(curvature(gy.customJvp(gy.round, ([y], [t]) => [y.round(), t]), 2.2), 0);
   });
 
   test('the gradient of a captured value is never dropped', () => {
@@ -128,6 +139,7 @@ describe('customJvp and customVjp', () => {
     assertFails(() => withBackward((_, g) => (variable.assign(1), [g])), 'value', /backward cannot change/);
     assertFails(() => gy.customJvp(opaque, (_, [t]) => t)(x), 'type', /must be an array of two, \[out, tangent\]/);
     assertFails(() => gy.customVjp(opaque, { forward: opaque }), 'type', /backward must be a function/);
+    assertFails(() => gy.customJvp(opaque, opaque, { nondiffArgnums: [0] }), 'value', /no option 'nondiffArgnums'/);
   });
 });
 
@@ -260,7 +272,8 @@ describe('Jacobians and transposes', () => {
     const linear = (z) => gy.forLoop(2, (i, y) => y.fft().mul(w).cumsum({ axis: 1 }).sub(y.mean()), z);
     assertClose(gy.vdot(gy.linearTranspose(linear, [u])(v)[0], u), gy.vdot(v, linear(u)));
     assertValues(gy.linearTranspose((a, b) => ({ sum: a.add(b), a }), [1, 1])({ a: 10, sum: 1 }), [11, 1]);
-    for (const [name, fn] of Object.entries({ square: (y) => y.square(), abs: (y) => y.abs(), where: (y) => gy.where(y.less(0), 0, y) }))
+    const { square, abs, floor, sign, stopGradient } = gy;
+    for (const [name, fn] of Object.entries({ square, abs, floor, sign, stopGradient, less: (y) => gy.where(y.less(0), 0, y) }))
       assertFails(() => gy.linearTranspose(fn, [x])(x), 'value', new RegExp(`must be linear, but it is not: see its use of ${name}`));
   });
 });

@@ -123,6 +123,16 @@ const pushed = gy.jvp((a, { b }) => ({ y: a.mul(b) }), [1, { b: x }], [x, { b: 1
 is<{ y: Tensor }>()(pushed[0]);
 is<{ y: Tensor }>()(pushed[1]);
 is<[Tensor, [Tensor, Tensor]]>()(gy.vjp((a, b) => a.mul(b), [1, x], 1));
+const withAux = (a: Tensor): [Tensor, { size: Tensor }] => [a.sum(), { size: a }];
+is<[Tensor, { size: Tensor }]>()(gy.grad(withAux, { hasAux: true })(x));
+is<[[Tensor, { size: Tensor }], Tensor]>()(gy.valueAndGrad(withAux, { hasAux: true })(x));
+is<Tensor>()(gy.hessian((a) => a.sum())(x));
+is<{ y: { w: Tensor } }>()(gy.jacrev(({ w }: { w: Tensor }) => ({ y: w }))({ w: x }));
+is<[Tensor]>()(gy.linearTranspose((a) => a.sum(), [x])(1));
+is<Tensor>()(gy.customJvp((a: Tensor) => a.exp(), ([a], [t]) => [a.exp(), t.mul(a.exp())])(1));
+is<Tensor>()(gy.customVjp((a: Tensor) => a.exp(), { forward: (a) => [a.exp(), a], backward: (a, g) => [g.mul(a.exp())] })(1));
+is<{ u: Tensor }>()(gy.customRoot(({ u }) => ({ u: u.sub(1) }), { u: 0 }, (_, guess) => guess));
+is<[Tensor, Tensor]>()(gy.customLinearSolve((u) => u.mul(2), x, (_, b) => [b.div(2), 1], { hasAux: true }));
 is<{ a: Tensor; v: Tensor }>()(gy.gradients(x, { a: x, v }));
 is<[Tensor, Tensor]>()(gy.recompute([x, x], { replace: [[v, 1]] }));
 // @ts-expect-error: a loss is one tensor

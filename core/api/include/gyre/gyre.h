@@ -311,19 +311,25 @@ GYRE_API gyre_status gyre_transpose_end(gyre_graph* graph, size_t result_count, 
  *
  * GYRE_CUSTOM_JVP           arguments -> results
  *                           arguments, results, the arguments' tangents -> the results' tangents
+ *
  * GYRE_CUSTOM_VJP           arguments -> results
  *                           arguments, results, the results' cotangents -> the arguments' gradients
- * GYRE_CUSTOM_LINEAR_SOLVE  b -> the x with A x = b, then any results that have no derivative
+ *
+ * GYRE_CUSTOM_LINEAR_SOLVE  b -> the x with A x = b, then any results with no derivative
  *                           x -> A x
- *                           b -> the x that the conjugate transpose of A takes to b; not needed if
- * `symmetric` GYRE_CUSTOM_ROOT          a guess -> an x with f(x) = 0, then any results that have no
- * derivative x -> f(x) x, y -> the solution of f'(x) d = y; if left out, by a dense solve */
+ *                           b -> the same for the conjugate transpose; not needed if `symmetric`
+ *
+ * GYRE_CUSTOM_ROOT          a guess -> an x with f(x) = 0, then any results with no derivative
+ *                           x -> f(x)
+ *                           x, y -> the solution of f'(x) d = y; if left out, by a dense solve
+ *
+ * After those tangents or gradients may come the results again, computed from the arguments. Higher
+ * derivatives then follow that computation, and otherwise the rule. */
 
 typedef int32_t gyre_rule;
 enum { GYRE_CUSTOM_JVP = 0, GYRE_CUSTOM_VJP = 1, GYRE_CUSTOM_LINEAR_SOLVE = 2, GYRE_CUSTOM_ROOT = 3 };
 
-/** Gives one of `params` for each operand. It takes the setting `paths`, and a linear solve `symmetric` too.
- */
+/** Gives one of `params` for each operand. Its settings are `paths`, and for a linear solve `symmetric`. */
 GYRE_API gyre_status gyre_rule_begin(gyre_graph* graph, gyre_rule rule, size_t count,
                                      const gyre_value* operands, const gyre_settings* settings,
                                      gyre_value* params);

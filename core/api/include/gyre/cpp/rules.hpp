@@ -8,16 +8,11 @@
 
 namespace gyre {
 
-/// In the place of a `transposeSolve`: the matrix is Hermitian, so `solve` serves for its conjugate transpose
-/// too.
+/// In the place of a `transposeSolve`: the matrix is Hermitian, so `solve` serves for both.
 struct Symmetric {};
 inline constexpr Symmetric symmetric{};
 
 namespace detail {
-
-/// Rules may call functions with rules, their own among them, so recording must stop somewhere. Each order of
-/// derivative needs one level, and forward mode of a `customVjp` may need two.
-inline constexpr int kMostNestedRules = 4;
 
 /// A call whose rule is being recorded, with the rule's own parameters.
 struct RuleCall {
@@ -26,8 +21,9 @@ struct RuleCall {
         args(std::move(args)),
         result(result),
         outer(innermost()),
-        depth(outer != nullptr ? outer->depth + 1 : 1) {
+        outermost(outer != nullptr ? outer->outermost : this) {
     innermost() = this;
+    ++outermost->rules;
   }
   ~RuleCall() { innermost() = outer; }
   RuleCall(const RuleCall&) = delete;
@@ -38,11 +34,23 @@ struct RuleCall {
     return call;
   }
 
+  /// Rules may call functions with rules, their own among them, so recording must stop somewhere. Each order
+  /// of derivative needs one level, and forward mode of a `customVjp` may need two. Distinct functions may
+  /// nest deeper, until one call has recorded so many rules that it must be making them up as it goes.
+  bool isTooDeep() const {
+    constexpr int kSureDepth = 4, kMostDepth = 20, kMostRules = 256;
+    int depth = 0, ownDepth = 0;
+    for (const RuleCall* call = this; call != nullptr; call = call->outer, ++depth)
+      ownDepth += call->function == function ? 1 : 0;
+    return ownDepth > kSureDepth || depth > (outermost->rules > kMostRules ? kSureDepth : kMostDepth);
+  }
+
   const void* function;
   Values args;
   const void* result;
   const RuleCall* outer;
-  int depth;
+  RuleCall* outermost;
+  int rules = 0;  ///< recorded within it, if it is the outermost
 };
 
 inline Values beginRule(const Trace& trace, gyre_rule rule, const Flat& operands,
@@ -98,9 +106,9 @@ auto recordCustom(gyre_rule rule, const F& fn, const Args& args, const RecordRul
     Rebuilder<false> rebuilder(nextPart(trace, results, params.size() + results.size() + given));
     const Args ruleArgs = rebuilder.like(args);
     const Result ruleResult = rebuilder.like(result);
-    const RuleCall call(&fn, flatten(ruleArgs, "").values(trace), &ruleResult);
+    RuleCall call(&fn, flatten(ruleArgs, "").values(trace), &ruleResult);
     const Values derivatives =
-        call.depth > kMostNestedRules ? Values() : recordRule(trace, ruleArgs, ruleResult, rebuilder);
+        call.isTooDeep() ? Values() : recordRule(trace, ruleArgs, ruleResult, rebuilder);
     return rebuild(result, endRule(trace, derivatives, results.size()));
   });
 }
@@ -153,7 +161,9 @@ auto customJvp(F fn, Rule rule) {
     const auto recordRule = [&](const detail::Trace& trace, const auto& primals, const auto& result,
                                 auto& rest) {
       const auto both = rule(detail::together(primals), detail::together(rest.like(primals)));
-      return detail::valuesLike(trace, std::get<1>(both), result, "customJvp", "the rule's tangent");
+      return detail::joined(
+          detail::valuesLike(trace, std::get<1>(both), result, "customJvp", "the rule's tangent"),
+          detail::valuesLike(trace, std::get<0>(both), result, "customJvp", "the rule's result"));
     };
     return detail::recordCustom(GYRE_CUSTOM_JVP, fn, detail::asTensors(std::tie(args...)), recordRule);
   };
@@ -169,8 +179,9 @@ auto customVjp(F fn, Forward forward, Backward backward) {
                                 auto& rest) {
       const auto both = detail::callWithEach(forward, primals);
       const auto gradients = backward(std::get<1>(both), rest.like(result));
-      return detail::valuesLike(trace, gradients, detail::together(primals), "customVjp",
-                                "backward's result");
+      return detail::joined(
+          detail::valuesLike(trace, gradients, detail::together(primals), "customVjp", "backward's result"),
+          detail::valuesLike(trace, std::get<0>(both), result, "customVjp", "forward's result"));
     };
     return detail::recordCustom(GYRE_CUSTOM_VJP, fn, detail::asTensors(std::tie(args...)), recordRule);
   };
