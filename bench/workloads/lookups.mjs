@@ -1,11 +1,8 @@
 // Gradients of small reads, by many lanes, from one large array.
 
 function workload(gy, name, table, places, read) {
-  const types = Object.fromEntries(
-    Object.entries({ table, places }).map(([key, { dtype, shape }]) => [key, { dtype, shape: [...shape] }]),
-  );
   const loss = (values, where) => gy.vmap((place) => read(values, place).square().sum())(where).sum();
-  return { name, run: gy.compile((given) => gy.grad(loss)(given.table, given.places), { inputs: types }), inputs: { table, places }, per: 1 };
+  return { name, program: (given) => gy.grad(loss)(given.table, given.places), inputs: { table, places } };
 }
 
 export function lookups(gy) {

@@ -155,7 +155,8 @@ void Batcher::batchLoop(const LoopView& loop) {
 void Batcher::batchCond(const Node& cond) {
   if (!batched_.diverges(cond)) return Rewriter::rewrite(cond);
   if (round_.kind == BatchRound::Kind::uniform)
-    return defer(cond, pick(cond.outputs, live_.neededOutputs(cond)));
+    return isSmallLookUp(cond) ? doBothSides(cond)
+                               : defer(cond, pick(cond.outputs, live_.neededOutputs(cond)));
   partitionCond(cond);
 }
 

@@ -105,6 +105,10 @@ class Batcher : public Rewriter {
   /// Leaves a node to the second round. `outputs` are those of its outputs that are wanted.
   void defer(const Node& node, const Values& outputs);
 
+  // In look_ups.cpp, for the first round.
+  bool isSmallLookUp(const Node& cond) const;
+  void doBothSides(const Node& cond);
+
   // In maps.cpp.
   class InnerMap;
   void batchInnerMap(const Node& node);

@@ -160,7 +160,7 @@ bool Planner::copyByRoutine(const Location& source, const Location& target, std:
 
 void Planner::replaceByRoutine(Task& task, const std::vector<Location>& inputs,
                                const std::vector<Type>& results, const char* op) {
-  if (!task.outputs.empty()) {
+  if (!task.outputs.empty() && !rewrittenSlots_.contains(task.outputs[0].slot)) {
     const Slot& slot = storage_.slot(task.outputs[0].slot);
     if (slot.kind == Slot::Kind::variable && slot.bytes > kLargestUntrackedVariable) return;
   }

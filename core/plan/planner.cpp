@@ -201,6 +201,9 @@ void Planner::addStep(decltype(Step::action) action, std::vector<const char*> op
     std::erase_if(ops, isTransform);
     if (ops.empty()) ops.push_back("copy");
   }
+  if (task != nullptr && !std::holds_alternative<ScatterWork>(task->work)) {
+    for (const Address& output : task->outputs) rewrittenSlots_.insert(output.slot);
+  }
   block_->push_back({std::move(action), std::move(ops), elements, loopDepth_});
 }
 

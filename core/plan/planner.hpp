@@ -103,6 +103,8 @@ class Planner {
   Storage storage_;
   /// Views that some step needs packed. They are packed where they are made, which may be outside its loop.
   std::unordered_set<Value> wantedPacked_;
+  /// What tasks other than scatters have written so far. A run copies all of a variable that is among them.
+  std::unordered_set<uint32_t> rewrittenSlots_;
   Block* block_ = &plan_.steps;
   int loopDepth_ = 0;
 };

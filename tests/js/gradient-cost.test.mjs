@@ -184,6 +184,18 @@ test('an index that is out of range is still refused by its own op and axis', ()
   assertFails(() => lanes(table, Int32Array.of(1, 500, 2, 0)), 'value', /^update: index 500 is out of range/);
 });
 
+test('a look-up that a branch guards is made only where it is taken', () => {
+  const table = gy.tensor([0, -1, 4, 9]);
+  const root = (values) => (i) => gy.cond(i.greater(1).logicalAnd(i.less(4)), () => values.take(i).sqrt(), () => 7);
+  const places = Int32Array.of(-9, 0, 1, 2, 3, 3, 2 ** 31 - 1);
+  assertClose(gy.vmap(root(table))(places), [7, 7, 7, 2, 3, 3, 7]);
+  const loss = (values) => gy.vmap(root(values))(places).sum();
+  assertClose(gy.grad(loss)(table), [0, 0, 1 / 4, 2 / 6]);
+  assertClose(gy.hessian(loss)(table).sum({ axis: 0 }), [0, 0, -1 / 32, -2 / 108]);
+  const unguarded = gy.vmap((i) => gy.cond(i.less(1), () => 0, () => table.take(i)));
+  assertFails(() => unguarded(places), 'value', /^take: index 2147483647 is out of range for an axis of length 4$/);
+});
+
 describe('checkpoints', () => {
   const x = gy.linspace(0, 1, 1000);
   const swing = (options) => (start, trips) => gy.forLoop(trips, (i, y) => y.add(y.sin().mul(0.01)), start, options).sum();
