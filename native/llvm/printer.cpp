@@ -114,6 +114,17 @@ class FunctionPrinter : Instructions {
                                       : compare("icmp slt", (*this)[id], {"", "zeroinitializer"}, width);
   }
 
+  /// `t == 0 ? 0 : t * slope` on scalars, as derivatives have. A jump keeps the test out of the chain of
+  /// products.
+  bool guardsProduct(const Statement& choice) const {
+    const Statement &test = routine_[choice.args[0]], &product = routine_[choice.args[2]];
+    const auto isTested = [&](Id factor) { return factor == test.args[0] || factor == test.args[1]; };
+    return choice.width == 1 && isFloat(choice.kind) && test.opcode == Opcode::equal &&
+           routine_[choice.args[1]].action == Action::constant &&
+           (product.opcode == Opcode::mul || product.opcode == Opcode::div) &&
+           (isTested(product.args[0]) || isTested(product.args[1]));
+  }
+
   /// How an intrinsic's name spells a type.
   static std::string suffixOf(Kind kind, int32_t width, const char* integer) {
     return (width == 1 ? "." : text(".v", width)) +
@@ -248,7 +259,8 @@ class FunctionPrinter : Instructions {
       case Opcode::bitcast:
         return convert("bitcast", a, type);
       case Opcode::select:
-        return select(conditionOf(statement.args[0]), b, (*this)[statement.args[2]]);
+        return select(conditionOf(statement.args[0]), b, (*this)[statement.args[2]],
+                      guardsProduct(statement));
       case Opcode::add:
         return binary("add", "fadd");
       case Opcode::sub:
