@@ -4,7 +4,9 @@
 
 #include "analysis/buffer_history.hpp"
 #include "base/lists.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/index.hpp"
+#include "ops/terms.hpp"
 #include "ops/views.hpp"
 
 namespace gyre::core {
@@ -12,6 +14,8 @@ namespace {
 
 /// Keeps long chains from taking quadratic time.
 constexpr size_t kMostSteps = 32, kMostNodesBetween = 512;
+/// Each may double the reads.
+constexpr int kMostOpenChoices = 4;
 
 }  // namespace
 
@@ -22,10 +26,12 @@ Value DirectAccess::longWay(Value value) const {
 
 Term DirectAccess::shorten(Term result) {
   const char* origin = emitter_.origin();
-  const Term shorter = emitter_.match(result, kScatterSet) != nullptr ? write(result) : read(result);
+  Term shorter = emitter_.match(result, kScatterSet) != nullptr ? write(result) : readEitherSide(result);
+  if (!shorter) shorter = read(result);
   emitter_.setOrigin(origin);
   if (!shorter) return result;
-  longWays_[shorter.value] = result.value;
+  // A further step of indexing then starts from the choice, which is smaller.
+  if (emitter_.match(shorter, kSelect) == nullptr) longWays_[shorter.value] = result.value;
   return shorter.withWeakness(result.weakness);
 }
 
@@ -85,6 +91,62 @@ Term DirectAccess::read(Term result) {
   }
   emitter_.setOrigin(origin);
   return selection.read(buffer);
+}
+
+Values DirectAccess::choiceThatMade(Value buffer) const {
+  const Node* node = graph_.producer(buffer);
+  if (node == nullptr || node->parent == kRoot) return {};
+  Values choice;
+  if (node->op == &kSelect) choice = node->operands;
+  if (node->kind() == OpKind::cond) {
+    choice = {node->operands[0]};
+    for (const RegionId side : node->regions) {
+      choice.push_back(graph_.regions[side].results[graph_.info(buffer).index]);
+      if (isMadeIn(graph_, choice.back(), side)) return {};
+    }
+  }
+  // Sides that are computed here would have to be stored, where now only the choice is.
+  const auto isAtHand = [&](Value side) {
+    const Node* maker = graph_.producer(side);
+    return graph_.type(side).shape == graph_.type(buffer).shape &&
+           (maker == nullptr || maker->parent != node->parent || maker->op == &kSelect ||
+            maker->kind() == OpKind::cond);
+  };
+  const bool suits =
+      !choice.empty() && graph_.type(choice[0]).rank() == 0 && isAtHand(choice[1]) && isAtHand(choice[2]);
+  return suits ? choice : Values{};
+}
+
+Term DirectAccess::readEitherSide(Term result) {
+  std::vector<const Node*> steps;  // last first
+  Value buffer = result.value;
+  bool isGathered = false;
+  for (const Node* node = graph_.producer(buffer); node != nullptr && steps.size() < kMostSteps;
+       node = graph_.producer(buffer)) {
+    const bool gathers = isGather(*node) && node->parent == emitter_.currentRegion();
+    if (!gathers && !isPureView(*node)) break;
+    isGathered |= gathers;
+    steps.push_back(node);
+    buffer = node->operands[0];
+  }
+  if (!isGathered || !isSmallPartOf(result.type(), graph_.type(buffer)) || openChoices_ == kMostOpenChoices)
+    return {};
+  const Values choice = choiceThatMade(buffer);
+  if (choice.empty()) return {};
+
+  ++openChoices_;
+  Terms sides = emitter_.terms(part(choice, 1));
+  for (Term& side : sides) {
+    for (size_t place = steps.size(); place-- > 0;) {
+      const Node& step = *steps[place];
+      emitter_.setOrigin(step.origin);
+      side = emitter_.emit(primitiveOf(step), joined({side}, emitter_.terms(part(step.operands, 1))),
+                           step.attrs);
+    }
+    side = shorten(side);
+  }
+  --openChoices_;
+  return where(emitter_.term(choice[0]), sides[0], sides[1]);
 }
 
 std::vector<const Node*> DirectAccess::writesWithin(const Node& scatter) {

@@ -11,6 +11,7 @@ namespace gyre::core {
 ///
 ///     image.dynamicSlice(y, 8).dynamicSlice(x, 8, { axis: 1 })      is one gather of 64 entries
 ///     table.update(i, table.take(i).update(j, v))                   is one scatter of one entry
+///     where(p, x, y).take(i)                                        is a choice between two entries
 ///
 /// It comes before differentiation and batching, so that they see only those.
 class DirectAccess {
@@ -24,6 +25,9 @@ class DirectAccess {
   /// As the program wrote it.
   Value longWay(Value value) const;
   Term read(Term result);
+  /// The predicate and the two buffers, if a trip or a lane only chooses between ones that it was given.
+  Values choiceThatMade(Value buffer) const;
+  Term readEitherSide(Term result);
   Term write(Term result);
   /// The writes by which the scatter's windows were made from what they replace, first to last. None unless
   /// those touch little of them.
@@ -34,6 +38,7 @@ class DirectAccess {
   Emitter& emitter_;
   const Graph& graph_;
   std::unordered_map<Value, Value> longWays_;
+  int openChoices_ = 0;
 };
 
 }  // namespace gyre::core

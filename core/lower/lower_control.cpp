@@ -11,6 +11,23 @@
 
 namespace gyre::core {
 
+namespace {
+
+/// The axis in which a `vmap` has put the lanes of a node's output, or else 0. A loop carries such state with
+/// that axis first, as the `vmap` has it, so that no trip transposes it.
+int laneAxisOf(const Graph& graph, const Node& node, size_t place) {
+  const OpKind kind = node.kind();
+  const bool isLoop = kind == OpKind::forLoop || kind == OpKind::whileLoop || kind == OpKind::scan;
+  if (isLoop ? place >= stateOf(node).count : kind != OpKind::map) return 0;
+  const Value result = graph.regions[node.regions.back()].results[place];
+  if (!isLoop) return outputAxis(node, place, graph.type(result).rank()).value_or(0);
+  const Node* maker = graph.producer(result);
+  if (maker == nullptr || maker->parent != node.regions.back()) return 0;
+  return laneAxisOf(graph, *maker, graph.info(result).index);
+}
+
+}  // namespace
+
 class Lowering::LoopLowering {
  public:
   LoopLowering(Lowering& outer, const Node& node)
@@ -20,15 +37,16 @@ class Lowering::LoopLowering {
                                    outer.source_.type(node.outputs[index]).dtype,
                                    pathOf(node.attrs, index, "state")));
     }
+    setState(state_);
     if (node.attrs.has("checkpoints") && !outer.withoutCheckpoints_.contains(node.regions.back()))
       attrs_.setSize("checkpoints", node.attrs.size("checkpoints")).setInteger("source", node.regions.back());
   }
 
   void lowerFor() {
     LoopBuilder loop = beginBounded(castExactly(outer_.get(node_.operands[0]), DType::int32, "the count"));
-    runBody(joined({loop.index()}, state_));
+    runBody(joined({loop.index()}, state()));
     end(loop, emitter_.scalar(DType::boolean, 1));
-    outer_.set(node_.outputs, state_);
+    outer_.set(node_.outputs, state());
   }
 
   void lowerScan() {
@@ -41,7 +59,7 @@ class Lowering::LoopLowering {
     LoopBuilder loop = beginBounded(integer(trips));
     Term index = loop.index();
     if (node_.attrs.flag("reverse")) index = integer(trips - 1) - index;
-    Terms params = state_;
+    Terms params = state();
     for (const Term& x : xs) params.push_back(takeRows(x, index));
     const Terms rows = runBody(params);
     Terms ys(rows.size());
@@ -52,7 +70,7 @@ class Lowering::LoopLowering {
       ys[place] = putRows(ys[place], index, rows[place].strong());
     }
     end(loop, emitter_.scalar(DType::boolean, 1));
-    outer_.set(node_.outputs, joined(state_, ys));
+    outer_.set(node_.outputs, joined(state(), ys));
   }
 
   void lowerWhile() {
@@ -64,11 +82,27 @@ class Lowering::LoopLowering {
               text("the condition still holds after as many trips as maxTrips",
                    isNumber ? text(" = ", node_.attrs.number("maxTrips")) : "", " allows"));
     }
-    outer_.set(node_.outputs, joined(state_, tapes));
+    outer_.set(node_.outputs, joined(state(), tapes));
   }
 
  private:
-  Term condition() { return outer_.lowerRegion(node_.regions[0], state_)[0]; }
+  /// As the program sees it.
+  Terms state() const {
+    Terms terms = state_;
+    for (size_t place = 0; place < terms.size(); ++place) {
+      if (const int axis = laneAxisOf(outer_.source_, node_, place))
+        terms[place] = moveAxis(terms[place], 0, axis);
+    }
+    return terms;
+  }
+
+  void setState(const Terms& terms) {
+    for (size_t place = 0; place < terms.size(); ++place) {
+      const int axis = laneAxisOf(outer_.source_, node_, place);
+      state_[place] = axis == 0 ? terms[place] : moveAxis(terms[place], axis, 0);
+    }
+  }
+  Term condition() { return outer_.lowerRegion(node_.regions[0], state())[0]; }
 
   bool conditionHasWhile() const {
     bool found = false;
@@ -134,7 +168,7 @@ class Lowering::LoopLowering {
   }
 
   void runCollectingBody(Term trip, Terms& tapes) {
-    const Terms rows = runBody(state_);
+    const Terms rows = runBody(state());
     for (size_t place = 0; place < rows.size(); ++place) {
       tapes[place] =
           emitter_.emit(kAddToTape, {tapes[place], trip, rows[place]}, Attrs().setFlag("collects", true));
@@ -197,10 +231,12 @@ class Lowering::LoopLowering {
   /// Advances the state, and gives the rows.
   Terms runBody(const Terms& params) {
     const Terms results = outer_.lowerRegion(node_.regions.back(), params);
+    Terms next = state();
     for (size_t index = 0; index < places_.count; ++index) {
-      checkState(node_, index, state_[index].type(), results[index].type());
-      state_[index] = castExactly(results[index], state_[index].dtype(), "the next state");
+      checkState(node_, index, next[index].type(), results[index].type());
+      next[index] = castExactly(results[index], next[index].dtype(), "the next state");
     }
+    setState(next);
     return part(results, places_.count);
   }
 
@@ -240,6 +276,7 @@ void Lowering::lowerCond(const Node& node) {
       if (index == 1) unifyBranches(node, place, firstTypes[place], results[place].type());
     }
     firstTypes = typesOf(results);
+
     return outputs.get();
   };
   outputs.set(emitter_.branch(

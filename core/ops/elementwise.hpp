@@ -72,5 +72,7 @@ Element lowerTo(KernelBuilder& kernel, const Elements& operands, const Signature
 
 /// The products that scaling.cpp builds on, and the first that it builds.
 extern const Primitive kMul, kDiv, kRealInner, kScale;
+/// What `where` makes.
+extern const Primitive kSelect;
 
 }  // namespace gyre::core

@@ -70,9 +70,6 @@ void transposeSelect(const Application& use, Term cotangent, Cotangents& cotange
   if (cotangents.isLinear(2)) addBroadcastCotangent(use, 2, where(pred, zero, cotangent), cotangents);
 }
 
-constexpr Primitive kSelect =
-    simplifying(simplifySelect, elementwise("select", lowerSelect, jvpOfSelect, transposeSelect));
-
 /// A whole number that might not fit the integer type beside it is compared as a float, which is exact.
 Term comparable(Term x, Term other) {
   if (x.weakness != Weakness::whole || !isInteger(other.dtype())) return x;
@@ -105,6 +102,9 @@ Term expandWhere(const Arguments& arguments) {
 }
 
 }  // namespace
+
+constexpr Primitive kSelect =
+    simplifying(simplifySelect, elementwise("select", lowerSelect, jvpOfSelect, transposeSelect));
 
 Term equal(Term a, Term b) { return compare(kEqual, a, b); }
 Term equal(Term a, double b) { return equal(a, bareNumber(*a.emitter, b)); }

@@ -103,6 +103,20 @@ describe('rows that reach the loss by other ways', () => {
       gy.forLoop(x.shape[0], (i, b) => gy.forLoop(3, (j, inner) => step(inner, i), b, { checkpoints: 2 }), x).sum(),
     'two buffers that trade places': (x) =>
       gy.forLoop(x.shape[0], (i, [a, b]) => gy.cond(isEven(i), () => [step(b, i), a], () => [a, step(b, i)]), [x, x.cos()])[0].sum(),
+    'a map over columns': (x) => {
+      const overColumns = (b, i) => gy.vmap((column) => step(column, i), { inAxes: 1, outAxes: 1 })(b);
+      const twice = (b, i) => gy.forLoop(2, (j, inner) => overColumns(inner, i), b);
+      return gy.forLoop(x.shape[0], (i, b) => twice(b, i), x).mul([1, 2, 3, 4]).sum();
+    },
+    'a table that each trip chooses': (x) => {
+      const other = x.cos();
+      return gy.forLoop(x.shape[0], (i, s) => s.add(gy.cond(isEven(i), () => x, () => other).take(i).sum()).sin(), 0);
+    },
+    'a table that each lane chooses': (x) => {
+      const [second, third] = [x.cos(), x.exp()];
+      const chosen = (i) => gy.where(isEven(i), x, gy.cond(i.mod(3).equal(0), () => second, () => third));
+      return gy.vmap((i) => chosen(i).take(i).take(i.mod(4)).sin())(gy.arange(x.shape[0])).sum();
+    },
     matvec: afterWrite((b, i, s) => gy.customLinearSolve((y) => y.mul(b.take(i).add(2)), s, divide, { symmetric: true })),
     'the function of a root': afterWrite((b, i, s) =>
       gy.customRoot((y) => y.mul(b.take(i).add(2)).sub(s), s, () => s.div(b.take(i).add(2))),
@@ -182,6 +196,16 @@ test('an index that is out of range is still refused by its own op and axis', ()
   assertFails(() => read(0, 500), 'value', /^take: index 500 is out of range for an axis of length 500$/);
   const lanes = gy.vmap((row, j) => gy.forLoop(3, (i, b) => gy.cond(j.greater(i), () => b.update(j, 1), () => b), row));
   assertFails(() => lanes(table, Int32Array.of(1, 500, 2, 0)), 'value', /^update: index 500 is out of range/);
+});
+
+test('chosen tables and mapped columns give what plain arithmetic does', () => {
+  const [table, places] = [gy.arange(400).reshape([100, 4]), gy.arange(100)];
+  const opposite = table.neg();
+  const signed = gy.vmap((i) => gy.cond(i.less(50), () => table, () => opposite).take(i).take(1))(places);
+  assert.deepEqual(signed.toArray(), places.toArray().map((i) => (4 * i + 1) * (i < 50 ? 1 : -1)));
+  const sums = (b) => gy.vmap((column) => column.cumsum(), { inAxes: 1, outAxes: 1 })(b);
+  const looped = gy.compile((b) => gy.whileLoop((y) => y.take(99).take(3).less(1e5), sums, b));
+  assert.deepEqual(looped(table).toArray(), table.cumsum({ axis: 0 }).cumsum({ axis: 0 }).toArray());
 });
 
 test('a look-up that a branch guards is made only where it is taken', () => {
