@@ -52,9 +52,11 @@ class Instructions {
   Operand convert(const char* instruction, const Operand& a, const std::string& type) {
     return a.type == type ? a : make(type, instruction, " ", a, " to ", type);
   }
-  Operand select(const Operand& condition, const Operand& a, const Operand& b, bool isRare = false) {
-    return make(a.type, "select ", condition, ", ", a, ", ", b,
-                isRare ? ", !prof !0" : ", !unpredictable !1");
+  Operand select(const Operand& condition, const Operand& a, const Operand& b) {
+    return make(a.type, "select ", condition, ", ", a, ", ", b, ", !unpredictable !1");
+  }
+  Operand selectRarely(const Operand& condition, const Operand& a, const Operand& b) {
+    return make(a.type, "select ", condition, ", ", a, ", ", b, ", !prof !0");
   }
   Operand compare(const std::string& predicate, const Operand& a, const Operand& b, int32_t width) {
     return make(vectorOf("i1", width), predicate, " ", a, ", ", b.name);

@@ -259,8 +259,9 @@ class FunctionPrinter : Instructions {
       case Opcode::bitcast:
         return convert("bitcast", a, type);
       case Opcode::select:
-        return select(conditionOf(statement.args[0]), b, (*this)[statement.args[2]],
-                      guardsProduct(statement));
+        if (guardsProduct(statement))
+          return selectRarely(conditionOf(statement.args[0]), b, (*this)[statement.args[2]]);
+        return select(conditionOf(statement.args[0]), b, (*this)[statement.args[2]]);
       case Opcode::add:
         return binary("add", "fadd");
       case Opcode::sub:
