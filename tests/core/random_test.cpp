@@ -5,11 +5,11 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/lists.hpp"
 #include "compilers.hpp"
 #include "random/program.hpp"
 
 #ifndef __EMSCRIPTEN__
-#include "base/lists.hpp"
 #include "threads/pool.hpp"
 #endif
 

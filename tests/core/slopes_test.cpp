@@ -25,6 +25,11 @@ struct Subject {
 constexpr Exact kOne = 1, kTwo = 2;
 
 Point sech2(Point x) { return std::abs(x.real()) > 2000 ? 0 : kOne / (std::cosh(x) * std::cosh(x)); }
+/// libc++'s `tanh` cancels near the poles, and Emscripten's `cosh` has too few digits to make up for it.
+Slopes ofTanh(Point x) {
+  const Point value = std::abs(x.real()) > 1 ? std::tanh(x) : std::sinh(x) / std::cosh(x);
+  return {sech2(x), -kTwo * value * sech2(x)};
+}
 Slopes ofLogarithm(Point x, Exact base) { return {kOne / (x * base), -kOne / (x * x * base)}; }
 Slopes ofAsin(Point x) {
   const Point slope = kOne / (std::sqrt(kOne - x) * std::sqrt(kOne + x));
@@ -76,7 +81,8 @@ const std::vector<Subject>& subjects() {
        -kAll, kAll, true},
       {"tan",
        [](Point x) {
-         return Slopes{sech2(Point(0, 1) * x), kTwo * std::tan(x) * sech2(Point(0, 1) * x)};
+         const Slopes turned = ofTanh(Point(0, 1) * x);
+         return Slopes{turned[0], Point(0, 1) * turned[1]};
        },
        -kAll, kAll, true},
       {"asin", ofAsin, -1, 1, true},
@@ -96,11 +102,7 @@ const std::vector<Subject>& subjects() {
          return Slopes{std::sinh(x), std::cosh(x)};
        },
        -kAll, kAll, true},
-      {"tanh",
-       [](Point x) {
-         return Slopes{sech2(x), -kTwo * std::tanh(x) * sech2(x)};
-       },
-       -kAll, kAll, true},
+      {"tanh", ofTanh, -kAll, kAll, true},
       {"sigmoid",
        [](Point x) {
          return Slopes{sigmoid(x) * sigmoid(-x), -std::tanh(x / kTwo) * sigmoid(x) * sigmoid(-x)};
