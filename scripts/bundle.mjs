@@ -37,16 +37,23 @@ const SMALL_FILES = {
   'dist/index.d.ts': "export * from './types/index.js';",
 };
 
+/** Minifying drops comments, and without these a bundler would try to follow the import of Node's own modules. */
+const UNBUNDLED_IMPORT = 'await import(/* @vite-ignore */ /* webpackIgnore: true */ ';
+
 for (const script of SCRIPTS) {
-  await build({
+  const { outputFiles } = await build({
     absWorkingDir: fileURLToPath(root),
     entryPoints: ['js/index.ts'],
     bundle: true,
     target: 'es2022',
-    minifyIdentifiers: true,
-    minifySyntax: true,
+    minify: true,
+    // Node prints the line that threw an uncaught error.
+    lineLimit: 100,
+    write: false,
     logLevel: 'warning',
     ...script,
   });
+  for (const { path, text } of outputFiles)
+    writeFileSync(path, text.replace(/await\s+import\(/g, UNBUNDLED_IMPORT));
 }
 for (const [path, text] of Object.entries(SMALL_FILES)) writeFileSync(new URL(path, root), `${text}\n`);

@@ -14,4 +14,10 @@ target_link_options(gyre_wasm PRIVATE -Wl,--stack-first "-sEXPORTED_RUNTIME_METH
 
 # Engines compile a function when it is first called. Inlining all that has one caller would make the first
 # call pay for every path that it does not take.
-target_link_options(gyre_wasm PRIVATE "-sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=50,-Oz")
+set(passes --one-caller-inline-max-function-size=50 -Oz)
+
+# In order of their names, a template's instances lie side by side, where gzip finds what they share. The symbol map
+# keeps the names until then, and tells which function a profile's number stands for.
+list(APPEND passes --reorder-functions-by-name)
+list(JOIN passes , passes)
+target_link_options(gyre_wasm PRIVATE --emit-symbol-map "-sBINARYEN_EXTRA_PASSES=${passes}")

@@ -28,13 +28,15 @@ const nodeProcess = (globalThis as { process?: NodeProcess }).process;
 const HOW_TO_PASS =
   "Pass the package's file gyre/gyre.wasm as init({ wasm }): its URL or path, its bytes or a WebAssembly.Module";
 
-/** The name is a variable to keep it from bundlers, which would otherwise try to bundle it for browsers. */
+/**
+ * The name is a variable to keep it from bundlers, which would otherwise try to bundle it for browsers.
+ * scripts/bundle.mjs marks the import for them too.
+ */
 async function nodeModule<Name extends keyof NodeModules>(name: Name): Promise<NodeModules[Name]> {
   const found: unknown =
     SCRIPT === 'commonjs'
       ? require(name)
-      : (nodeProcess?.getBuiltinModule?.(name) ??
-        (await import(/* @vite-ignore */ /* webpackIgnore: true */ name)));
+      : (nodeProcess?.getBuiltinModule?.(name) ?? (await import(name)));
   return found as NodeModules[Name];
 }
 
