@@ -15,6 +15,11 @@ Value renamedBy(const Node* node) {
   return renames ? node->operands[0] : Value{};
 }
 
+Value beforeRenamings(const Graph& graph, Value value) {
+  while (const Value earlier = renamedBy(graph.producer(value))) value = earlier;
+  return value;
+}
+
 void BufferHistory::followSums(const Node& map) {
   for (size_t sum = 0; sum < sumCountOf(map); ++sum)
     sums_.insert(graph_.regions[map.regions[0]].params[sum].id);
@@ -61,7 +66,7 @@ Value BufferHistory::before(Value value) {
 }
 
 bool BufferHistory::startsAfresh(Value value) {
-  while (const Value renamed = renamedBy(graph_.producer(value))) value = renamed;
+  value = beforeRenamings(graph_, value);
   const Node* node = graph_.producer(value);
   return node != nullptr ? !before(value) : graph_.info(value).region == kRoot;
 }

@@ -36,5 +36,7 @@ class BufferHistory {
 
 /// Operand 0, if the node only gives that another name or shape. Otherwise, and for null, none.
 Value renamedBy(const Node* node);
+/// The value under its first name and shape.
+Value beforeRenamings(const Graph& graph, Value value);
 
 }  // namespace gyre::core

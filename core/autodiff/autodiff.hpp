@@ -10,6 +10,9 @@ struct PrimalsAndTangents {
   Terms primals, tangents;
 };
 
+/// The tangents, with zeros like their primals where they name nothing.
+Terms orZeros(Terms tangents, const Terms& primals);
+
 /// Emits its work on the terms that it is given.
 using TermFunction = FunctionRef<Terms(const Terms&)>;
 

@@ -11,6 +11,7 @@
 #include "autodiff/history.hpp"
 #include "emit/primitive.hpp"
 #include "emit/rewriter.hpp"
+#include "ops/formulas.hpp"
 #include "ops/rule.hpp"
 #include "ops/terms.hpp"
 
@@ -88,6 +89,13 @@ class Linearizer : public Rewriter {
 };
 
 }  // namespace
+
+Terms orZeros(Terms tangents, const Terms& primals) {
+  for (size_t index = 0; index < tangents.size(); ++index) {
+    if (!tangents[index]) tangents[index] = zerosLike(primals[index]).strong();
+  }
+  return tangents;
+}
 
 PrimalsAndTangents pushForward(Emitter& emitter, RegionId region, const PrimalsAndTangents& arguments) {
   const auto& [primals, tangents] = arguments;

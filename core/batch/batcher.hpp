@@ -128,8 +128,6 @@ class Batcher : public Rewriter {
   Pooled asWritablePool(Value value);
   /// Says that `value` is a later version of `earlier`, whose pool has become this.
   void setVersion(Value value, Value earlier, Term pool);
-  /// Whether a construct may run many times, and so must not move whole buffers.
-  bool repeats(const Node& node) const;
   bool isUsedWhole(Value buffer, RegionId body) const;
   /// False if the node has no pool to work on.
   bool accessPool(const Node& node);

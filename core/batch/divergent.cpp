@@ -109,7 +109,8 @@ class Batcher::LaneLoop {
   bool staysPut(Value outside, Value inside) const {
     const Pooled* share = outer_.pooled(outside);
     if (share != nullptr && share->kind == Pooled::Kind::sum) return true;
-    return isBuffer(outer_.source_.type(inside)) && (share != nullptr || outer_.repeats(loop_.node)) &&
+    return isBuffer(outer_.source_.type(inside)) &&
+           (share != nullptr || isInLoop(outer_.source_, loop_.node)) &&
            !outer_.isUsedWhole(inside, loop_.bodyId());
   }
 
@@ -272,7 +273,8 @@ void Batcher::partitionCond(const Node& node) {
   Terms rows;
   std::vector<Pooled> pools;
   for (const Value capture : storagesOf(batchedCapturesOf(node))) {
-    const bool stays = pooled(capture) != nullptr || (isBuffer(source_.type(capture)) && repeats(node));
+    const bool stays =
+        pooled(capture) != nullptr || (isBuffer(source_.type(capture)) && isInLoop(source_, node));
     (stays ? staying : moved).push_back(capture);
     stays ? pools.push_back(asPool(capture)) : rows.push_back(plain(capture));
   }

@@ -54,11 +54,6 @@ Term Batcher::poolWith(Value buffer, Value value) {
   return onLanes([&] { return shares.write(kScatterSet, target.pool, rows, lanes_.count); });
 }
 
-bool Batcher::repeats(const Node& node) const {
-  const Node* owner = source_.owner(node.parent);
-  return owner != nullptr && (owner->kind() == OpKind::loop || repeats(*owner));
-}
-
 // What a branch does may be rare, so it does not count.
 bool Batcher::isUsedWhole(Value buffer, RegionId body) const {
   const auto isMuchOfIt = [&](Value value) {

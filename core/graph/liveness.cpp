@@ -14,6 +14,11 @@ bool isMadeIn(const Graph& graph, Value value, RegionId region) {
   return true;
 }
 
+bool isInLoop(const Graph& graph, const Node& node) {
+  const Node* owner = graph.owner(node.parent);
+  return owner != nullptr && (owner->kind() == OpKind::loop || isInLoop(graph, *owner));
+}
+
 Liveness Liveness::ofRegion(const Graph& graph, RegionId region) {
   Liveness live(graph, [&graph, region](Value value) { return !isMadeIn(graph, value, region); });
   live.needEffects(region);

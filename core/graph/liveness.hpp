@@ -53,5 +53,7 @@ class Liveness {
 
 /// Whether `value` is made in `region`, at any depth, and is not a constant.
 bool isMadeIn(const Graph& graph, Value value, RegionId region);
+/// Whether a node of a lowered graph lies in a loop, at any depth, and so may run many times.
+bool isInLoop(const Graph& graph, const Node& node);
 
 }  // namespace gyre::core

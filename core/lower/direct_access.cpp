@@ -37,13 +37,8 @@ Term DirectAccess::shorten(Term result) {
 
 // To read the buffer after that would force the write to work on a copy.
 bool DirectAccess::isWrittenSince(Value buffer, const Node& node) const {
-  const auto storageOf = [&](Value value) {
-    while (const Value earlier = renamedBy(graph_.producer(value))) value = earlier;
-    return value;
-  };
-  const auto isBufferItself = [&, storage = storageOf(buffer)](Value use) {
-    return storageOf(use) == storage;
-  };
+  const Value storage = beforeRenamings(graph_, buffer);
+  const auto isBufferItself = [&](Value use) { return beforeRenamings(graph_, use) == storage; };
   const std::vector<NodeId>& nodes = graph_.regions[emitter_.currentRegion()].nodes;
   for (size_t back = 1; back <= std::min(nodes.size(), kMostNodesBetween); ++back) {
     const Node& later = graph_.nodes[nodes[nodes.size() - back]];

@@ -26,11 +26,7 @@ Terms jacobian(Emitter& emitter, const Terms& ys, const Terms& xs, bool forward)
   const Terms& seeded = forward ? xs : ys;
   const auto along = [&](Term place) -> Terms {
     if (!forward) return pullBack(emitter, ys, unitAt(place, ys), xs);
-    Terms tangents = tangentsOf(emitter, ys, {xs, unitAt(place, xs)});
-    for (size_t index = 0; index < ys.size(); ++index) {
-      if (!tangents[index]) tangents[index] = zerosLike(ys[index]).strong();
-    }
-    return tangents;
+    return orZeros(tangentsOf(emitter, ys, {xs, unitAt(place, xs)}), ys);
   };
 
   Size lanes = 0;

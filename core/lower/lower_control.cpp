@@ -17,7 +17,7 @@ namespace {
 /// that axis first, as the `vmap` has it, so that no trip transposes it.
 int laneAxisOf(const Graph& graph, const Node& node, size_t place) {
   const OpKind kind = node.kind();
-  const bool isLoop = kind == OpKind::forLoop || kind == OpKind::whileLoop || kind == OpKind::scan;
+  const bool isLoop = isRecordedLoop(kind);
   if (isLoop ? place >= stateOf(node).count : kind != OpKind::map) return 0;
   const Value result = graph.regions[node.regions.back()].results[place];
   if (!isLoop) return outputAxis(node, place, graph.type(result).rank()).value_or(0);
@@ -102,6 +102,7 @@ class Lowering::LoopLowering {
       state_[place] = axis == 0 ? terms[place] : moveAxis(terms[place], axis, 0);
     }
   }
+
   Term condition() { return outer_.lowerRegion(node_.regions[0], state())[0]; }
 
   bool conditionHasWhile() const {
@@ -276,7 +277,6 @@ void Lowering::lowerCond(const Node& node) {
       if (index == 1) unifyBranches(node, place, firstTypes[place], results[place].type());
     }
     firstTypes = typesOf(results);
-
     return outputs.get();
   };
   outputs.set(emitter_.branch(

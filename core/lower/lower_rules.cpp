@@ -17,13 +17,6 @@
 namespace gyre::core {
 namespace {
 
-Terms orZeros(Terms tangents, const Terms& primals) {
-  for (size_t index = 0; index < tangents.size(); ++index) {
-    if (!tangents[index]) tangents[index] = zerosLike(primals[index]).strong();
-  }
-  return tangents;
-}
-
 /// Zeros like the terms of `like` where `present` has something.
 Terms zerosWhere(Terms present, const Terms& like) {
   for (const size_t place : placesOfPresent(present)) present[place] = zerosLike(like[place]).strong();

@@ -62,13 +62,7 @@ void Lowering::lowerJvp(const Node& node) {
   const PrimalsAndTangents answers =
       pushForward(emitter_, emitter_.endRegion(withVariables.get()), {primals, tangents});
   withVariables.set(answers.primals);
-
-  Terms outputs = results;
-  for (size_t index = 0; index < results.size(); ++index) {
-    const Term tangent = answers.tangents[index];
-    outputs.push_back(tangent ? tangent : zeros(emitter_, results[index].strong().type()));
-  }
-  set(node.outputs, outputs);
+  set(node.outputs, joined(results, orZeros(part(answers.tangents, 0, results.size()), results)));
 }
 
 void Lowering::lowerGradients(const Node& node) {

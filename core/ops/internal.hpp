@@ -47,8 +47,7 @@ Term copied(Term x);
 /// `x`, stored in row-major order. Only the last pass before planning may use it.
 Term packed(Term x);
 
-extern const Primitive kTrack, kWithDerivativesOf, kGuard, kVersioned, kPacked, kNewTapes, kAddToTape,
-    kReadTape, kPrint;
+extern const Primitive kTrack, kWithDerivativesOf, kGuard, kVersioned, kPacked, kNewTapes, kAddToTape, kPrint;
 const std::vector<const Primitive*>& internalPrimitives();
 
 }  // namespace gyre::core

@@ -22,7 +22,7 @@ constexpr Primitive passThrough(const char* name) {
 /// Widens a leading axis of size 1.
 Term broadcastOverLanes(Term x, Size lanes);
 
-extern const Primitive kRequire, kPartition;
+extern const Primitive kRequire, kReadTape, kPartition;
 extern const Primitive kScaleDown, kScaleInner, kTanhSlope, kAsinSlope, kAtanSlope;
 
 }  // namespace gyre::core

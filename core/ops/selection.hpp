@@ -20,8 +20,6 @@ class Selection {
   /// All of a packed buffer.
   explicit Selection(const Shape& shape) : shape_(shape), layout_{shape.strides()} {}
 
-  const Shape& shape() const { return shape_; }
-
   // These narrow it, or give false and leave it as it is.
 
   bool view(const Graph& graph, const Node& view);

@@ -7,14 +7,6 @@
 #include "ops/selection.hpp"
 
 namespace gyre::core {
-namespace {
-
-bool isInLoop(const Graph& graph, const Node& node) {
-  const Node* owner = graph.owner(node.parent);
-  return owner != nullptr && (owner->kind() == OpKind::loop || isInLoop(graph, *owner));
-}
-
-}  // namespace
 
 std::unordered_set<const Node*> viewsInTheWayOfWrites(const Graph& graph, const Liveness& live) {
   const std::vector<NodeId> nodes = live.nodes();

@@ -10,12 +10,9 @@ namespace detail {
 
 template <size_t... Argnums, class F, class Args>
 auto recordJacobian(bool forward, F& fn, const Args& args) {
-  static_assert(((Argnums < std::tuple_size_v<Args>)&&...), "the call has no such argument");
-  static_assert(areDistinct<Argnums...>(), "an argument is named twice");
   return recordTree([&](const Trace& trace) {
     auto given = asTensors(args);
-    Values xs;
-    ((xs = joined(std::move(xs), track(trace, std::get<Argnums>(given)))), ...);
+    const Values xs = trackChosen<Argnums...>(trace, given);
     const auto result = callWithEach(fn, given);
     const Values ys = flatten(result, "result").values(trace);
     Values blocks(ys.size() * xs.size());

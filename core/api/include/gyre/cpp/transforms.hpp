@@ -159,14 +159,21 @@ auto recordMap(F& fn, const Args& args, const VmapOptions& options) {
   return rebuild(*result, outputs);
 }
 
-template <size_t... Argnums, class F, class Args>
-auto recordValueAndGrad(F& fn, const Args& args) {
+/// Tracks the chosen ones among `args`, and gives their leaves.
+template <size_t... Argnums, class Args>
+Values trackChosen(const Trace& trace, Args& args) {
   static_assert(((Argnums < std::tuple_size_v<Args>)&&...), "the call has no such argument");
   static_assert(areDistinct<Argnums...>(), "an argument is named twice");
+  Values xs;
+  ((xs = joined(std::move(xs), track(trace, std::get<Argnums>(args)))), ...);
+  return xs;
+}
+
+template <size_t... Argnums, class F, class Args>
+auto recordValueAndGrad(F& fn, const Args& args) {
   const Tensors outputs = recordOrRun([&](const Trace& trace) {
-    auto given = rebuild(args, flatten(args, "").tensors());
-    Values xs;
-    ((xs = joined(std::move(xs), track(trace, std::get<Argnums>(given)))), ...);
+    auto given = asTensors(args);
+    Values xs = trackChosen<Argnums...>(trace, given);
     const gyre_value loss = trace.valueOf(callWithEach(fn, given));
     check(gyre_grad(trace.graph(), loss, xs.size(), xs.data(), xs.data()));
     return joined({loss}, xs);
