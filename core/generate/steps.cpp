@@ -1,6 +1,7 @@
 #include "generate/steps.hpp"
 
 #include "base/lists.hpp"
+#include "generate/decomposition_steps.hpp"
 
 namespace gyre::core::code {
 namespace {

@@ -31,10 +31,14 @@ enum class Topic : uint8_t {
   creation,
   arithmetic,
   functions,
+  special,
   logic,
   reductions,
+  statistics,
+  calculus,
   shapes,
   indexing,
+  products,
   linearAlgebra,
   random,
   fourier,
@@ -49,6 +53,8 @@ struct Declaration {
   const char* description = "";
   /// The names of several results. There are none if their number depends on the call.
   std::vector<const char*> results;
+  /// JavaScript gives a list of one result as that tensor, as NumPy's `gradient` does.
+  bool givesLoneResultBare = false;
   /// The options must be given, though no one of them is needed.
   bool needsOptions = false;
   /// The options may follow any positional parameter that can be last, as in `eye(n, options)`.

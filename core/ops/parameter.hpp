@@ -31,9 +31,12 @@ struct Parameter {
   /// How TypeScript's declaration differs from the usual one for the kind. The core does not check these.
   enum class Typing : uint8_t {
     usual,
-    list,    ///< a list, and not a lone entry
-    pairs,   ///< also a list of pairs
-    needed,  ///< an option that must be given
+    list,      ///< a list, and not a lone entry
+    pairs,     ///< also a list of pairs
+    needed,    ///< an option that must be given
+    rest,      ///< operands that are given one by one, after all else
+    twoLists,  ///< also two lists of one length, which the core sees as one
+    numbered,  ///< also the place of a text among the choices
   };
 
   const char* name;

@@ -9,10 +9,11 @@ namespace {
 OpTable makeTable() {
   OpTable table;
   for (const auto addFamily :
-       {addArithmeticOps, addAverageOps,  addCastOps,  addComplexOps, addCreationOps,      addDctOps,
-        addFftOps,        addFunctionOps, addIndexOps, addJoinOps,    addLinearAlgebraOps, addLogicOps,
-        addOrderOps,      addPhaseOps,    addPowerOps, addRandomOps,  addReductionOps,     addRoundingOps,
-        addShapeOps,      addSignalOps,   addViewOps}) {
+       {addArithmeticOps,    addAverageOps,     addBitOps,        addCalculusOps, addCastOps,  addComplexOps,
+        addCreationOps,      addDctOps,         addFftOps,        addFunctionOps, addIndexOps, addJoinOps,
+        addLinearAlgebraOps, addLogicOps,       addOrderOps,      addPhaseOps,    addPowerOps, addProductOps,
+        addRandomOps,        addRearrangingOps, addReductionOps,  addRoundingOps, addShapeOps, addSignalOps,
+        addSpecialOps,       addSpectralOps,    addStatisticsOps, addSystemOps,   addViewOps}) {
     addFamily(table);
   }
   // The bindings apply it to each leaf of a tree.

@@ -47,6 +47,8 @@ const Composite& compositeNamed(std::string_view name);
 // The families, each in the file of its name.
 void addArithmeticOps(OpTable& table);
 void addAverageOps(OpTable& table);
+void addBitOps(OpTable& table);
+void addCalculusOps(OpTable& table);
 void addCastOps(OpTable& table);
 void addComplexOps(OpTable& table);
 void addCreationOps(OpTable& table);
@@ -60,11 +62,17 @@ void addLogicOps(OpTable& table);
 void addOrderOps(OpTable& table);
 void addPhaseOps(OpTable& table);
 void addPowerOps(OpTable& table);
+void addProductOps(OpTable& table);
 void addRandomOps(OpTable& table);
+void addRearrangingOps(OpTable& table);
 void addReductionOps(OpTable& table);
 void addRoundingOps(OpTable& table);
 void addShapeOps(OpTable& table);
 void addSignalOps(OpTable& table);
+void addSpecialOps(OpTable& table);
+void addSpectralOps(OpTable& table);
+void addStatisticsOps(OpTable& table);
+void addSystemOps(OpTable& table);
 void addViewOps(OpTable& table);
 
 }  // namespace gyre::core

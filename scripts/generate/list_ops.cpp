@@ -24,14 +24,22 @@ Section sectionOf(Topic topic) {
       return {"Arithmetic", "These are elementwise. Operands broadcast and promote as in NumPy."};
     case Topic::functions:
       return {"Elementwise functions", "Angles are in radians."};
+    case Topic::special:
+      return {"Special functions", "These are elementwise and real, as in `scipy.special`."};
     case Topic::logic:
       return {"Logic", "These are elementwise."};
     case Topic::reductions:
       return {"Reductions", "These reduce, or work along an axis."};
+    case Topic::statistics:
+      return {"Statistics", "Spread, order and counts."};
+    case Topic::calculus:
+      return {"Differences and interpolation", "These treat a tensor as the samples of a function."};
     case Topic::shapes:
       return {"Shapes", "These rearrange a tensor or change its type."};
     case Topic::indexing:
       return {"Indexing", "A run-time index out of range is an error."};
+    case Topic::products:
+      return {"Products", "Products of vectors, matrices and tensors, real and complex."};
     case Topic::linearAlgebra:
       return {"Linear algebra", "These are real and complex, and batched over leading axes."};
     case Topic::random:
@@ -64,7 +72,7 @@ void printList(const List& list, const Print& print) {
 }
 
 void printParameter(const Parameter& parameter) {
-  constexpr std::array kTypings{"usual", "list", "pairs", "needed"};
+  constexpr std::array kTypings{"usual", "list", "pairs", "needed", "rest", "twoLists", "numbered"};
   std::cout << R"({"name":)" << std::quoted(parameter.name);
   key("kind") << std::quoted(nameOf(parameter.kind));
   key("use") << std::quoted(nameOf(parameter.use));

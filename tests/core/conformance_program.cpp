@@ -18,6 +18,13 @@ Values joined(Values first, const Values& second) {
   return first;
 }
 
+const Parameter& parameterAt(const core::Composite& op, size_t index) {
+  for (size_t earlier = 0; earlier < std::min(index, op.parameters.size()); ++earlier) {
+    if (op.parameters[earlier].typing == Parameter::Typing::rest) return op.parameters[earlier];
+  }
+  return op.parameters.at(index);
+}
+
 /// Every tree of tensors is held as the list of its leaves.
 class Tracer {
  public:
@@ -79,7 +86,7 @@ class Tracer {
     Values operands;
     core::Attrs attrs;
     for (size_t index = 0; index < args.size(); ++index) {
-      const Parameter& parameter = composite->parameters.at(index);
+      const Parameter& parameter = parameterAt(*composite, index);
       if (parameter.isOperand()) {
         operands = joined(operands, leaves(args[index]));
       } else if (args[index].kind != Json::Kind::null) {

@@ -5,15 +5,37 @@ from pathlib import Path
 import algebra
 import arrays
 import elementwise
+import indexing
 import large
 import loops
+import samplers
+import special
 import spectra
+import spectral
+import systems
+import vocabulary
 from table import Table
+
+
+MODULES = (
+    elementwise,
+    special,
+    arrays,
+    vocabulary,
+    indexing,
+    algebra,
+    systems,
+    spectral,
+    samplers,
+    spectra,
+    loops,
+    large,
+)
 
 
 def main() -> None:
     table = Table()
-    for module in (elementwise, arrays, algebra, spectra, loops, large):
+    for module in MODULES:
         for add_topic in module.TOPICS:
             add_topic(table)
     path = Path(__file__).resolve().parent.parent / "cases.jsonl"

@@ -1,0 +1,7 @@
+#include "ops/table.hpp"
+
+namespace gyre::core {
+
+void addCalculusOps(OpTable& /*table*/) {}
+
+}  // namespace gyre::core
