@@ -34,6 +34,8 @@ val parameters(const std::string& name) {
     entry.set("name", val(parameter.name));
     entry.set("kind", val(nameOf(parameter.kind)));
     entry.set("use", val(nameOf(parameter.use)));
+    entry.set("typing", val(nameOf(parameter.typing)));
+    entry.set("choices", arrayOf(parameter.choices, [](const char* choice) { return val(choice); }));
     return entry;
   });
 }

@@ -24,4 +24,11 @@ const char* nameOf(Parameter::Use use) {
   return kNames[static_cast<size_t>(use)];
 }
 
+const char* nameOf(Parameter::Typing typing) {
+  constexpr std::array kNames{"usual",    "list",     "pairs", "needed", "rest",
+                              "twoLists", "numbered", "index", "ofIndex"};
+  static_assert(kNames.size() == static_cast<size_t>(Parameter::Typing::ofIndex) + 1);
+  return kNames[static_cast<size_t>(typing)];
+}
+
 }  // namespace gyre::core

@@ -25,18 +25,20 @@ struct Parameter {
   };
   enum class Use : uint8_t {
     required,  ///< positional
-    optional,  ///< positional, and may be left out; an operand may not
+    optional,  ///< positional, and may be left out; a lone operand may not
     option,    ///< in the last object
   };
-  /// How TypeScript's declaration differs from the usual one for the kind. The core does not check these.
+  /// How the bindings' declarations differ from the usual one for the kind. The core does not check these.
   enum class Typing : uint8_t {
     usual,
-    list,      ///< a list, and not a lone entry
+    list,      ///< a list, and not a lone entry. An operand may be a list of scalars, which is stacked
     pairs,     ///< also a list of pairs
     needed,    ///< an option that must be given
     rest,      ///< operands that are given one by one, after all else
     twoLists,  ///< also two lists of one length, which the core sees as one
     numbered,  ///< also the place of a text among the choices
+    index,     ///< an index as the bindings write it. The core sees its text, and its arrays as operands
+    ofIndex,   ///< those operands, which the bindings do not declare
   };
 
   const char* name;
@@ -78,6 +80,7 @@ const Parameter* findSetting(std::span<const Parameter> parameters, std::string_
 /// These names are part of the C interface.
 const char* nameOf(Parameter::Kind kind);
 const char* nameOf(Parameter::Use use);
+const char* nameOf(Parameter::Typing typing);
 
 constexpr Parameter operandParameter(const char* name) { return {name, ParameterKind::operand}; }
 

@@ -27,6 +27,8 @@ export interface CoreParameter {
     | 'text'
     | 'dtype';
   use: 'required' | 'optional' | 'option';
+  typing: 'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'index' | 'ofIndex';
+  choices: string[];
 }
 
 export const MAX_RANK = 8;

@@ -9,14 +9,17 @@ import {
   unknownOption,
   wrongKind,
 } from '../check.js';
-import type { CoreParameter } from '../core/bindings.js';
+import { type CoreParameter, MAX_RANK } from '../core/bindings.js';
 import { core } from '../core/module.js';
 import { GyreError } from '../error.js';
 import { ConcreteTensor } from '../tensor/concrete.js';
 import { asOperand } from '../tensor/create.js';
 import { asDType, isComplexType, isTypedArray } from '../tensor/dtype.js';
 import { isComplexNumber } from '../tensor/nested.js';
-import { Operand } from '../tensor/tensor.js';
+import { Operand, type TensorLike } from '../tensor/tensor.js';
+
+/** Each axis may be dropped and another added, beside one `...`. */
+const MAX_INDEX_ITEMS = 2 * MAX_RANK + 1;
 
 /** A bare number stays one, since it is weak and may be whole. */
 export type Entry = number | Operand;
@@ -61,7 +64,17 @@ function asSizes(subject: string, value: unknown): Entry | Entry[] {
   return (isPairs ? list.flat() : list).map((size) => asScalar(`${subject}: each size`, size));
 }
 
-function asSetting({ kind, subject }: Parameter, value: unknown): Setting['value'] {
+function asIntegers(subject: string, value: unknown): number | number[] {
+  return asList(value)?.map((item) => asInteger(`${subject}: each entry`, item)) ?? asInteger(subject, value);
+}
+
+function asTwoLists(subject: string, value: readonly unknown[]): number[] {
+  const lists = value.map((list) => [asIntegers(subject, list)].flat());
+  if (lists.length === 2 && lists[0].length === lists[1].length) return lists.flat();
+  throw new GyreError('value', `${subject} must be two lists of one length, not ${JSON.stringify(value)}`);
+}
+
+function asSetting({ kind, typing, choices, subject }: Parameter, value: unknown): Setting['value'] {
   switch (kind) {
     case 'size':
     case 'scalar':
@@ -71,13 +84,12 @@ function asSetting({ kind, subject }: Parameter, value: unknown): Setting['value
     case 'integer':
       return asInteger(subject, value);
     case 'integers':
-      return (
-        asList(value)?.map((item) => asInteger(`${subject}: each entry`, item)) ?? asInteger(subject, value)
-      );
+      return typing === 'twoLists' && isArray(value) ? asTwoLists(subject, value) : asIntegers(subject, value);
     case 'flag':
       return Number(asFlag(subject, value));
     case 'text':
-      return asText(subject, value);
+      if (typing !== 'numbered' || typeof value !== 'number') return asText(subject, value);
+      return value in choices ? choices[value] : String(value);
     case 'dtype':
       return asDType(subject, value);
     default:
@@ -91,6 +103,24 @@ function asOperands(subject: string, value: unknown): Entry[] {
   return Array.from(value, (item, index) => asEntry(`${subject}[${index}]`, item));
 }
 
+/** Gives the text of an index, with a `?` for each of the arrays that it adds to `arrays`. */
+function readIndex(subject: string, index: unknown, arrays: Entry[]): string {
+  const textOf = (item: unknown) => {
+    if (item === null) return 'None';
+    if (typeof item === 'string') return item;
+    arrays.push(asEntry(subject, item));
+    return '?';
+  };
+  if (!isArray(index)) return textOf(index);
+  if (index.length > MAX_INDEX_ITEMS) {
+    throw new GyreError(
+      'shape',
+      `${subject} has ${index.length} items, one for each axis. To list entries of the first axis, write [list]`,
+    );
+  }
+  return Array.from(index, textOf).join(', ');
+}
+
 export class Signature {
   readonly #op: string;
   readonly #positional: Parameter[];
@@ -98,16 +128,22 @@ export class Signature {
   readonly #named: Map<string, Parameter>;
   readonly #required: number;
 
-  constructor(op: string) {
+  readonly #stack: (scalars: readonly TensorLike[]) => Operand;
+
+  constructor(op: string, stack: (scalars: readonly TensorLike[]) => Operand) {
     const parameters = core()
       .parameters(op)
+      .filter(({ typing }) => typing !== 'ofIndex')
       .map((parameter) => ({ ...parameter, subject: `${op}: ${parameter.name}` }));
     this.#op = op;
+    this.#stack = stack;
     this.#positional = parameters.filter(({ use }) => use !== 'option');
     this.#named = new Map(
-      parameters.filter(({ use }) => use !== 'required').map((item) => [item.name, item]),
+      parameters
+        .filter(({ use, typing }) => use !== 'required' && typing !== 'rest')
+        .map((item) => [item.name, item]),
     );
-    this.#required = parameters.length - this.#named.size;
+    this.#required = parameters.filter(({ use }) => use === 'required').length;
   }
 
   /** `null` and `undefined` leave an optional setting out. */
@@ -118,10 +154,18 @@ export class Signature {
     const options =
       count > this.#required && isPlainObject(last) && !isComplexNumber(last) ? last : undefined;
     if (options !== undefined) count--;
-    if (count < this.#required || count > this.#positional.length) throw this.#wrongCount(count);
+    const lastPlace = this.#positional.length - 1;
+    const isOpenEnded = this.#positional[lastPlace].typing === 'rest';
+    if (count < this.#required || (count > lastPlace + 1 && !isOpenEnded)) throw this.#wrongCount(count);
 
     const call: Call = { operands: [], settings: [] };
-    for (let index = 0; index < count; index++) this.#add(call, this.#positional[index], args[index]);
+    const arrays: Entry[] = [];
+    for (let place = 0; place < count; place++) {
+      const parameter = this.#positional[Math.min(place, lastPlace)];
+      const isIndex = parameter.typing === 'index';
+      this.#add(call, parameter, isIndex ? readIndex(parameter.subject, args[place], arrays) : args[place]);
+    }
+    call.operands.push(...arrays);
     for (const [key, value] of options === undefined ? [] : Object.entries(options)) {
       const parameter = this.#named.get(key);
       if (parameter === undefined) throw unknownOption(this.#op, key, [...this.#named.keys()]);
@@ -131,11 +175,12 @@ export class Signature {
   }
 
   #add(call: Call, parameter: Parameter, value: unknown): void {
-    const { name, subject, kind, use } = parameter;
-    if (kind === 'operand') {
-      call.operands.push(asEntry(subject, value));
+    const { name, subject, kind, use, typing } = parameter;
+    if (kind === 'operand' || typing === 'rest') {
+      const isStacked = typing === 'list' && isArray(value) && value.some((item) => item instanceof Operand);
+      call.operands.push(isStacked ? this.#stack(value as TensorLike[]) : asEntry(subject, value));
     } else if (kind === 'operands') {
-      call.operands = asOperands(subject, value);
+      call.operands = call.operands.concat(asOperands(subject, value));
     } else if (use === 'required' || (value !== undefined && value !== null)) {
       if (call.settings.some((setting) => setting.name === name))
         throw new GyreError('value', `${subject} is given twice`);
@@ -144,7 +189,10 @@ export class Signature {
   }
 
   #wrongCount(count: number): GyreError {
-    const names = this.#positional.map(({ name, use }) => (use === 'optional' ? `${name}?` : name));
+    const names = this.#positional.map(({ name, use, typing }) => {
+      if (typing === 'rest') return `...${name}`;
+      return use === 'optional' ? `${name}?` : name;
+    });
     const options = [...this.#named.values()].filter(({ use }) => use === 'option').map(({ name }) => name);
     if (options.length > 0) names.push(`{ ${options.join(', ')} }`);
     const usage = `${this.#op}(${names.join(', ')})`;

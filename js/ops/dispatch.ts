@@ -25,12 +25,14 @@ function applier(name: string): (args: unknown[]) => Tensor[] {
     return trace.builder.apply(name, ids, recorded).map((id) => trace.tensor(id));
   };
   return (args) => {
-    const call = (signature ??= new Signature(name)).read(args);
+    const call = (signature ??= new Signature(name, stack)).read(args);
     const trace = currentTrace();
     if (trace !== undefined) return record(trace, call);
     return (eager ??= new EagerFunctions(CACHED_FUNCTIONS)).run(name, call, record);
   };
 }
+
+const stack = op('stack');
 
 export function op(name: string): (...args: unknown[]) => Tensor {
   const apply = applier(name);
@@ -43,4 +45,13 @@ export function opWithSeveralResults<Results extends Tensor[]>(
 ): (...args: unknown[]) => Results {
   const apply = applier(name);
   return (...args) => apply(args) as Results;
+}
+
+/** A list of one result is given as that tensor. */
+export function opWithOneOrSeveralResults(name: string): (...args: unknown[]) => Tensor & readonly Tensor[] {
+  const apply = applier(name);
+  return (...args) => {
+    const results = apply(args);
+    return (results.length === 1 ? results[0] : results) as Tensor & readonly Tensor[];
+  };
 }

@@ -17,3 +17,8 @@ export interface ReduceOptions<A = Axes> {
   /** Leaves each reduced axis in place, with a size of 1. */
   keepdims?: boolean;
 }
+
+/** One item of an {@link Index}: whole numbers, a slice such as `'1:-1'`, `'...'`, or `null` for a new axis. */
+export type IndexItem = TensorLike | string | null;
+/** Python's notation, as in `'1:-1, ::2'`, or an item for each axis. It means what it does in NumPy. */
+export type Index = IndexItem | readonly IndexItem[];

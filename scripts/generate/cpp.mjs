@@ -33,11 +33,15 @@ const TYPES = {
   dtype: 'DType',
 };
 
+/** Ops whose names C++ cannot use. */
+const RENAMED = new Map([['std', 'stddev']]);
+
 /** The other types have an empty state, which stands for a setting that is left out. @param {Parameter} parameter */
 const isPlain = ({ kind }) => ['integer', 'flag', 'dtype'].includes(kind);
 
 /** @param {Parameter} parameter */
 function typeOf(parameter) {
+  if (parameter.typing === 'index') return 'Index';
   const type = TYPES[parameter.kind];
   return isPlain(parameter) && parameter.use !== 'required' ? `std::optional<${type}>` : type;
 }
@@ -66,6 +70,7 @@ function struct({ name, fields }) {
 /** @param {Parameter} parameter @param {string} name @param {string} expression */
 function setting(parameter, name, expression) {
   const isRequired = parameter.use === 'required';
+  if (parameter.typing === 'index') return `{"${name}", ${expression}.text}`;
   if (parameter.kind === 'sizes' && !isRequired) return `detail::unlessEmpty("${name}", ${expression})`;
   return `{"${name}", ${isPlain(parameter) && isRequired ? `std::optional(${expression})` : expression}}`;
 }
@@ -91,6 +96,18 @@ function resultOf({ results }) {
   return [`std::array<Tensor, ${results.length}>`, `applyOpForArray<${results.length}>`];
 }
 
+/** The expression for all of a call's operands. @param {Parameter[]} form */
+function operandsOf(form) {
+  const lone = form.filter(({ kind }) => kind === 'operand');
+  const braced = `{${lone.map(({ name }) => name).join(', ')}}`;
+  const list = form.find(({ kind, typing }) => kind === 'operands' || typing === 'index');
+  if (list === undefined) return braced;
+  if (list.typing === 'index') return `detail::inTurn(${braced}, ${list.name}.arrays)`;
+  if (lone.length === 0) return list.name;
+  const isFirst = form.indexOf(list) < form.indexOf(lone[0]);
+  return `detail::inTurn(${isFirst ? `${list.name}, ${braced}` : `${braced}, ${list.name}`})`;
+}
+
 /** @param {Op} op @param {ReturnType<typeof formsOf>[number]} form @param {Op[]} table */
 function definition(op, form, table) {
   const parameters = form.map((parameter) => {
@@ -100,8 +117,6 @@ function definition(op, form, table) {
   if (optionsOf(op).length > 0) {
     parameters.push(`const ${optionsTypeOf(op, table)}& options${needsOptions(op) ? '' : ' = {}'}`);
   }
-  const lone = form.filter(({ kind }) => kind === 'operand').map(({ name }) => name);
-  const operands = form.find(({ kind }) => kind === 'operands')?.name ?? `{${lone.join(', ')}}`;
   const settings = [
     ...form
       .filter(({ kind }) => !kind.startsWith('operand'))
@@ -112,8 +127,8 @@ function definition(op, form, table) {
   const list = settings.length === 0 ? '' : `, {\n${settings.map((each) => `      ${each},\n`).join('')}  }`;
   return [
     ...docOf(op),
-    `inline ${result} ${shortNameOf(op)}(${parameters.join(', ')}) {`,
-    `  return detail::${apply}("${op.name}", ${operands}${list});`,
+    `inline ${result} ${RENAMED.get(op.name) ?? shortNameOf(op)}(${parameters.join(', ')}) {`,
+    `  return detail::${apply}("${op.name}", ${operandsOf(form)}${list});`,
     '}',
   ].join('\n');
 }
@@ -139,6 +154,6 @@ export function cppFiles(table) {
   });
   return {
     [`${FOLDER}/options.hpp`]: header(['options.hpp'], optionTypes(table).map(struct)),
-    [`${FOLDER}/ops.hpp`]: header(['generated/options.hpp', 'settings.hpp'], functions),
+    [`${FOLDER}/ops.hpp`]: header(['generated/options.hpp', 'index.hpp', 'settings.hpp'], functions),
   };
 }

@@ -1,6 +1,5 @@
 // Prints the core's table of ops as JSON, in the form that table.mjs describes.
 #include <algorithm>
-#include <array>
 #include <iomanip>
 #include <iostream>
 #include <utility>
@@ -72,11 +71,10 @@ void printList(const List& list, const Print& print) {
 }
 
 void printParameter(const Parameter& parameter) {
-  constexpr std::array kTypings{"usual", "list", "pairs", "needed", "rest", "twoLists", "numbered"};
   std::cout << R"({"name":)" << std::quoted(parameter.name);
   key("kind") << std::quoted(nameOf(parameter.kind));
   key("use") << std::quoted(nameOf(parameter.use));
-  key("typing") << std::quoted(kTypings.at(static_cast<size_t>(parameter.typing)));
+  key("typing") << std::quoted(nameOf(parameter.typing));
   key("description") << std::quoted(parameter.description);
   if (parameter.defaultNumber) key("default") << *parameter.defaultNumber;
   if (parameter.defaultText != nullptr) key("default") << std::quoted(parameter.defaultText);
@@ -92,6 +90,7 @@ void printOp(const Composite* op) {
   key("topicSummary") << std::quoted(sectionOf(declaration.topic).summary);
   key("description") << std::quoted(declaration.description);
   key("isMethod") << (declaration.topic != Topic::creation && declaration.topic != Topic::random);
+  key("givesLoneResultBare") << declaration.givesLoneResultBare;
   key("needsOptions") << declaration.needsOptions;
   key("takesOptionsEarly") << declaration.takesOptionsEarly;
   if (declaration.loneParameter != nullptr) key("loneParameter") << std::quoted(declaration.loneParameter);

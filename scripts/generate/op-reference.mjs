@@ -6,6 +6,7 @@ import { formsOf, groups, literal, needsOptions, optionsOf } from './table.mjs';
 
 /** @param {Parameter} parameter */
 function parameterText(parameter) {
+  if (parameter.typing === 'rest') return `...${parameter.name}`;
   if (parameter.use === 'required') return parameter.name;
   if (parameter.default !== undefined) return `${parameter.name} = ${literal(parameter, parameter.default)}`;
   return parameter.use === 'optional' ? `${parameter.name}?` : parameter.name;

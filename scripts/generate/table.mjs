@@ -9,7 +9,8 @@ import { fileURLToPath } from 'node:url';
  * @property {'operand' | 'operands' | 'tensor' | 'textOrTensor' | 'size' | 'sizes' | 'scalar' | 'integer'
  *   | 'integers' | 'flag' | 'text' | 'dtype'} kind
  * @property {'required' | 'optional' | 'option'} use
- * @property {'usual' | 'list' | 'pairs' | 'needed'} typing
+ * @property {'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'index'
+ *   | 'ofIndex'} typing
  * @property {string} description
  * @property {number | string} [default]
  * @property {string[]} choices
@@ -23,6 +24,7 @@ import { fileURLToPath } from 'node:url';
  * @property {string} topicSummary
  * @property {string} description
  * @property {boolean} isMethod
+ * @property {boolean} givesLoneResultBare
  * @property {boolean} needsOptions
  * @property {boolean} takesOptionsEarly
  * @property {string} [loneParameter]
@@ -45,6 +47,7 @@ const SHARED_OPTIONS = {
   FftnOptions: 'fftn',
   FftOptions: 'fft',
   FrequencyOptions: 'fftfreq',
+  IndexOptions: 'get',
   ReduceOptions: 'sum',
 };
 
@@ -52,7 +55,8 @@ const SHARED_OPTIONS = {
 export const readTable = () => JSON.parse(execFileSync(`${root}build/list_ops`, { encoding: 'utf8' }));
 
 /** @param {Op} op */
-export const positionalOf = (op) => op.parameters.filter(({ use }) => use !== 'option');
+export const positionalOf = (op) =>
+  op.parameters.filter(({ use, typing }) => use !== 'option' && typing !== 'ofIndex');
 /** @param {Op} op */
 export const optionsOf = (op) => op.parameters.filter(({ use }) => use === 'option');
 /** @param {Op} op */

@@ -8,6 +8,7 @@ import {
   NOTICE,
   optionsOf,
   optionTypes,
+  positionalOf,
   shortNameOf,
   wrapped,
 } from './table.mjs';
@@ -18,6 +19,8 @@ const FOLDER = 'js/ops/generated';
 
 /** The types of options that the package exports by name. */
 const NAMED_OPTIONS = ['AxisOptions', 'DTypeOptions', 'FftnOptions', 'FftOptions', 'StftOptions'];
+/** A reserved word can name an export but not a constant. The constant's name is exported too. */
+const UNRESERVED = new Map([['var', 'variance']]);
 /** Likewise for choices: an op that has them, its parameter, and a description. */
 const NAMED_CHOICES = {
   Norm: ['fft', 'norm', 'Which direction of a transform is scaled, as in NumPy.'],
@@ -44,17 +47,20 @@ const TYPES = {
 const IMPORTS = {
   '../../tensor/dtype.js': ['type DType'],
   '../../tensor/tensor.js': ['type Shape', 'type Size', 'type Tensor', 'type TensorLike'],
-  '../dispatch.js': ['op', 'opWithSeveralResults'],
-  '../types.js': ['type Axes', 'type Binary', 'type Unary'],
+  '../dispatch.js': ['op', 'opWithOneOrSeveralResults', 'opWithSeveralResults'],
+  '../types.js': ['type Axes', 'type Binary', 'type Index', 'type Unary'],
 };
 
 /** @param {Parameter} parameter */
 function typeOf(parameter) {
   const { kind, typing, choices } = parameter;
-  if (typing === 'list') return `readonly ${kind === 'sizes' ? 'Size' : 'number'}[]`;
+  if (typing === 'index') return 'Index';
+  if (typing === 'twoLists') return 'number | readonly [Axes, Axes]';
+  if (typing === 'list' && kind !== 'operand') return `readonly ${kind === 'sizes' ? 'Size' : 'number'}[]`;
   if (typing === 'pairs') return `${TYPES[kind]} | readonly (readonly Size[])[]`;
   if (choices.length === 0) return TYPES[kind];
   const union = choices.map((choice) => literal(parameter, choice)).join(' | ');
+  if (typing === 'numbered') return [union, ...choices.keys()].join(' | ');
   return kind === 'textOrTensor' ? `${union} | TensorLike` : union;
 }
 
@@ -89,24 +95,33 @@ function parameterList(op, form, indent) {
   const options = optionsOf(op);
   const optional = form.filter(({ use }) => use === 'optional');
   const texts = form.map((parameter) => {
-    const { name, use } = parameter;
+    const { name, use, typing } = parameter;
     const type = typeOf(parameter);
+    if (typing === 'rest') return `...${name}: TensorLike[]`;
     if (use === 'required') return `${name}: ${type}`;
     // A lone optional parameter is often given by name.
     const byName = optional.length === 1 && options.length === 0 ? ` | { ${name}?: ${type} }` : '';
     return `${name}?: ${type} | null${byName}`;
   });
   if (options.length > 0) {
-    texts.push(`options${needsOptions(op) ? '' : '?'}: ${objectType(options, `${indent}  `, optionType)}`);
+    const object = objectType(options, `${indent}  `, optionType);
+    const last = form.at(-1);
+    if (last?.typing === 'rest') {
+      texts.splice(-1, 1, `...${last.name}: TensorLike[] | [...TensorLike[], ${object}]`);
+    } else {
+      texts.push(`options${needsOptions(op) ? '' : '?'}: ${object}`);
+    }
   }
   const line = texts.join(', ');
   if (!line.includes('\n') && line.length < 70) return `(${line})`;
-  return `(\n${texts.map((text) => `${indent}  ${text},\n`).join('')}${indent})`;
+  return `(\n${texts.map((text) => `${indent}  ${text}${text.startsWith('...') ? '' : ','}\n`).join('')}${indent})`;
 }
 
 /** @param {Op} op */
-function resultType({ results }) {
+function resultType({ results, givesLoneResultBare }) {
   if (results === undefined) return 'Tensor';
+  // Which it is depends on a rank, which types do not show.
+  if (givesLoneResultBare) return 'Tensor & readonly Tensor[]';
   return results.length === 0 ? 'Tensor[]' : `[${results.map((name) => `${name}: Tensor`).join(', ')}]`;
 }
 
@@ -129,8 +144,11 @@ function declaration(op) {
   const optional = op.parameters.filter(({ use }) => use === 'optional');
   const doc =
     op.description + optional.map((each) => defaultOf(each, `\`${each.name}\` defaults to`)).join('');
-  const maker = op.results === undefined ? 'op' : 'opWithSeveralResults';
-  return `${docComment('', doc)}\nexport const ${shortNameOf(op)}: ${functionType(op, doc)} = ${maker}('${op.name}');`;
+  const several = op.givesLoneResultBare ? 'opWithOneOrSeveralResults' : 'opWithSeveralResults';
+  const maker = op.results === undefined ? 'op' : several;
+  const name = UNRESERVED.get(op.name) ?? shortNameOf(op);
+  const alias = UNRESERVED.has(op.name) ? `\nexport { ${name} as ${op.name} };` : '';
+  return `${docComment('', doc)}\nexport const ${name}: ${functionType(op, doc)} = ${maker}('${op.name}');${alias}`;
 }
 
 /** @param {string[]} declarations */
@@ -171,7 +189,8 @@ function namedTypes(table) {
 function moduleNameOf(op) {
   if (namespaceOf(op) !== '') return namespaceOf(op);
   if (op.isMethod && op.parameters[0].kind === 'operand') return 'of-tensor';
-  return op.isMethod && op.parameters[0].kind === 'operands' ? 'of-list' : 'others';
+  const takesOnlyList = op.parameters[0].kind === 'operands' && positionalOf(op).length === 1;
+  return op.isMethod && takesOnlyList ? 'of-list' : 'others';
 }
 
 /** @param {Op[]} table @returns {Record<string, string>} Each file's text, by its path. */

@@ -19,7 +19,7 @@ struct Shape {
   Shape(std::vector<Size> list) : sizes(std::move(list)) {}
   Shape(const std::vector<int64_t>& list) : sizes(list.begin(), list.end()) {}
   Shape(const Size& size) : sizes{size} {}
-  template <std::integral T>
+  template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
   Shape(T size) : sizes{size} {}
 
   std::vector<Size> sizes;

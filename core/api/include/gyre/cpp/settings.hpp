@@ -67,6 +67,11 @@ inline Owned<gyre_settings> makeSettings(const Trace& trace, std::initializer_li
   return settings;
 }
 
+inline Tensors inTurn(Tensors first, const Tensors& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 inline Tensors applyOpForList(const char* op, const Tensors& operands,
                               std::initializer_list<Setting> settings = {}) {
   return recordOrRun([&](const Trace& trace) {
