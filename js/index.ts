@@ -12,6 +12,7 @@ export {
   whileLoop,
   type WhileOptions,
 } from './control/loops.js';
+export { switchCase } from './control/switch-case.js';
 export { type ErrorCode, GyreError } from './error.js';
 export { compile, type CompileOptions, type InputType, load, type NamedInputs } from './function/compile.js';
 export type { Compiled, Profile, StepProfile } from './function/compiled.js';
@@ -28,7 +29,7 @@ export type { Signal } from './runtime/signal.js';
 export { recompute, type RecomputeOptions, snapshot } from './state/recompute.js';
 export { Variable, variable, type VariableOptions } from './state/variable.js';
 export { tensor, type TensorOptions } from './tensor/create.js';
-export type { Complex, DType, TensorData, TypedArray } from './tensor/dtype.js';
+export type { AnyTensorData, Complex, DType, TensorData, TypedArray } from './tensor/dtype.js';
 export { fromNpy, toNpy } from './tensor/npy.js';
 export { Tensor } from './tensor/tensor.js';
 export type { Element, NestedArray, Operand, Shape, Size, TensorLike } from './tensor/tensor.js';
@@ -45,6 +46,8 @@ export { hessian, jacfwd, type Jacobian, jacrev } from './transform/jacobian.js'
 export { jvp, linearTranspose, vjp } from './transform/products.js';
 export { stopGradient } from './transform/stop-gradient.js';
 export { type AxisTree, vmap, type VmapOptions } from './transform/vmap.js';
-export type { Arguments, Leaf, Like, LikeOrNull, Outputs, State, Tensors } from './tree/types.js';
+/** Work on all the leaves of a tree. */
+export * as tree from './tree/functions.js';
+export type { Arguments, Leaf, LeafOf, Like, LikeOrNull, Outputs, State, Tensors } from './tree/types.js';
 
 installMethods();

@@ -103,6 +103,14 @@ val endLoop(Builder& self, const std::string& op, const val& state, const val& r
 
 void beginCond(Builder& self, Id pred) { self.beginCond({pred}); }
 
+void beginCase(Builder& self, Id index, size_t count, size_t branch) {
+  core::beginCase(self, {index}, count, branch);
+}
+
+val endCase(Builder& self, size_t count, size_t branch, const val& results, const val& paths) {
+  return idsOf(core::endCase(self, count, branch, valuesFrom(results), stringsFrom(paths)));
+}
+
 val beginMap(Builder& self, const val& args, const val& inAxes, const val& paths) {
   return idsOf(beginVmap(self, valuesFrom(args), axesFrom(inAxes), stringsFrom(paths)));
 }
@@ -194,6 +202,8 @@ constexpr Binding kBuilderBindings[] = {
     binding<beginScan>("Builder.beginScan"),
     binding<endLoop>("Builder.endLoop"),
     binding<beginCond>("Builder.beginCond"),
+    binding<beginCase>("Builder.beginCase"),
+    binding<endCase>("Builder.endCase"),
     binding<beginMap>("Builder.beginMap"),
     binding<beginJvp>("Builder.beginJvp"),
     binding<beginRule>("Builder.beginRule"),

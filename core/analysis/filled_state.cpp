@@ -15,7 +15,9 @@ bool setsRowOfTrip(const Graph& graph, const Node* node, const LoopView& loop, d
     return false;
   const Work work = primitiveOf(*node).step(signatureOf(graph, *node));
   const auto* scatter = std::get_if<ScatterWork>(&work);
-  if (scatter == nullptr || scatter->add || static_cast<double>(scatter->length) != trips) return false;
+  if (scatter == nullptr || scatter->combination != Reduction::none ||
+      static_cast<double>(scatter->length) != trips)
+    return false;
   // Under `vmap` the index has been given axes.
   const Node* view = graph.producer(node->operands[1]);
   return (view != nullptr && isPureView(*view) ? view->operands[0] : node->operands[1]) == loop.index();

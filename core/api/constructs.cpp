@@ -60,6 +60,23 @@ gyre_status end(const char* name, gyre_graph* graph, OpKind kind,
   });
 }
 
+/// The body of a call that opens or closes any number of conds, and nothing else.
+gyre_status inConds(const char* name, gyre_graph* graph, core::FunctionRef<void(gyre_graph&)> record) {
+  return guarded(name, [&] {
+    gyre_graph& self = need(graph, "graph");
+    const auto noteDepth = [&] {
+      self.open.resize(static_cast<size_t>(self.builder.depth()), {OpKind::cond, {}});
+    };
+    try {
+      record(self);
+    } catch (...) {
+      noteDepth();
+      throw;
+    }
+    noteDepth();
+  });
+}
+
 /// What the `paths` setting calls `count` tensors from `first` on, or else `fallback[index]`.
 core::Paths pathsIn(const core::Attrs& attrs, size_t first, size_t count, std::string_view fallback) {
   core::Paths paths;
@@ -197,6 +214,26 @@ gyre_status gyre_cond_end(gyre_graph* graph, size_t count, const gyre_value* res
   return end(__func__, graph, OpKind::cond, [&](gyre_graph& self) {
     const auto places = needList(outputs, count, "outputs");
     self.write(self.builder.end(self.valuesOf(results, count, "results")), places);
+  });
+}
+
+gyre_status gyre_case_begin(gyre_graph* graph, gyre_value index, size_t branches, size_t branch) {
+  return inConds(__func__, graph, [&](gyre_graph& self) {
+    beginCase(self.builder, self.valueOf(index, "index"), branches, branch);
+  });
+}
+
+gyre_status gyre_case_end(gyre_graph* graph, size_t branches, size_t branch, size_t count,
+                          const gyre_value* results, gyre_value* outputs) {
+  return inConds(__func__, graph, [&](gyre_graph& self) {
+    const auto places = needList(outputs, branch + 1 == branches ? count : 0, "outputs");
+    const size_t touched = core::condsEndedByCase(branches, branch);
+    for (size_t back = 1; back <= touched; ++back) {
+      if (back > self.open.size() || self.open[self.open.size() - back].kind != OpKind::cond)
+        refuse(ErrorCode::scope, "branch ", branch, " is not what was begun last");
+    }
+    const Values given = endCase(self.builder, branches, branch, self.valuesOf(results, count, "results"));
+    if (branch + 1 == branches) self.write(given, places);
   });
 }
 

@@ -125,7 +125,7 @@ class Batcher::InnerMap {
         continue;
       }
       Pooled rows = outer_.asPool(map_.operands[place]);
-      const Term steps = iota(outer_.emitter_, count_) * static_cast<double>(rows.entries.dropFirstAxis());
+      const Term steps = iota(outer_.emitter_, count_) * static_cast<double>(rows.entries.dropAxis(0));
       inner.setPooled(
           param, {rows.kind, param, rows.pool, merged(raiseRank(rows.starts, 2, 1) + steps), rows.entries});
     }

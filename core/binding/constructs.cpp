@@ -37,6 +37,26 @@ Values beginConstruct(Builder& builder, OpKind kind, Values operands, const Path
   return builder.begin({&structuralOp(kind), std::move(operands), std::move(settings)});
 }
 
+constexpr size_t kMostCases = 10000;
+
+/// A cond that parts the cases from `first` on into those before `middle` and the rest.
+struct Fork {
+  size_t first, middle;
+};
+
+/// Those around one case, outermost first.
+std::vector<Fork> forksAround(size_t count, size_t branch) {
+  if (count > kMostCases)
+    fail(ErrorCode::limit, "switchCase: it takes at most ", kMostCases, " branches, not ", count);
+  if (branch >= count) fail(ErrorCode::value, "switchCase: there is no branch ", branch, " among ", count);
+  std::vector<Fork> forks;
+  for (size_t first = 0, end = count; end - first > 1;) {
+    const size_t middle = forks.emplace_back(Fork{first, (first + end) / 2}).middle;
+    (branch < middle ? end : first) = middle;
+  }
+  return forks;
+}
+
 }  // namespace
 
 Sources beginWhile(Builder& builder, const InitialState& state, Attrs settings) {
@@ -82,6 +102,32 @@ Sources endLoop(Builder& builder, std::string_view op, const InitialState& state
     }
   }
   return withVariables(state, builder.end(std::move(values)));
+}
+
+void beginCase(Builder& builder, Value index, size_t count, size_t branch) {
+  const std::vector<Fork> forks = forksAround(count, branch);
+  const Value chosen =
+      builder.apply("switchCase", {index}, Attrs().setInteger("count", static_cast<int64_t>(count)));
+  for (const auto& [first, middle] : forks) {
+    if (first != branch) continue;
+    const Value isEarlier = builder.apply("less", {chosen, builder.number(static_cast<double>(middle))});
+    builder.begin(
+        {&structuralOp(OpKind::cond), {isEarlier}, Attrs().setInteger("case", static_cast<int64_t>(middle))});
+  }
+}
+
+Values endCase(Builder& builder, size_t count, size_t branch, Values results, const Paths& paths) {
+  for (std::vector<Fork> forks = forksAround(count, branch); !forks.empty(); forks.pop_back()) {
+    if (branch < forks.back().middle) return builder.next(std::move(results));
+    results = builder.end(std::move(results), paths);
+  }
+  return results;
+}
+
+size_t condsEndedByCase(size_t count, size_t branch) {
+  size_t ended = 0;
+  for (const Fork& fork : forksAround(count, branch)) ended = branch < fork.middle ? 1 : ended + 1;
+  return ended;
 }
 
 Values beginVmap(Builder& builder, const Values& arguments, const std::vector<std::optional<int>>& axes,

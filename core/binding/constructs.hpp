@@ -1,5 +1,5 @@
-// Loops and vmaps as programs write them. Some of their arguments go round the construct and not through it,
-// so the Builder sees only the others.
+// Loops, switches and vmaps as programs write them. Some of their arguments go round the construct and not
+// through it, so the Builder sees only the others.
 #pragma once
 
 #include "record/builder.hpp"
@@ -28,6 +28,13 @@ Sources beginScan(Builder& builder, const InitialState& state, const Values& xs,
 /// Takes the next state, then any rows, and gives one output for each. A variable in a place that began with
 /// a value is read. `op` begins the messages. After a failure the caller must abandon the loop.
 Sources endLoop(Builder& builder, std::string_view op, const InitialState& state, const Sources& results);
+
+/// A `switchCase` is a balanced tree of conds. Its branches are recorded in order, each between these two.
+void beginCase(Builder& builder, Value index, size_t count, size_t branch);
+/// After the last branch it gives the outputs. After a failure the caller must abandon the whole.
+Values endCase(Builder& builder, size_t count, size_t branch, Values results, const Paths& paths = {});
+/// How many of the innermost conds `endCase` ends a side of.
+size_t condsEndedByCase(size_t count, size_t branch);
 
 /// Gives one lane's share of each argument. An argument with no axis is the same for all lanes.
 Values beginVmap(Builder& builder, const Values& arguments, const std::vector<std::optional<int>>& axes,

@@ -3,6 +3,7 @@
 
 #include "cpu/step.hpp"
 #include "interpreter/short_moves.hpp"
+#include "kernels/scalar_ops.hpp"
 #include "runtime/failures.hpp"
 #include "work/batch_map.hpp"
 
@@ -53,6 +54,27 @@ Move moverFor(size_t bytes) {
     default:
       return moveWindows<kScatter, 0>;
   }
+}
+
+template <class T, Opcode kOpcode>
+void keepExtremes(std::byte* target, const std::byte* source, size_t count) {
+  auto* kept = reinterpret_cast<T*>(target);
+  const auto* offered = reinterpret_cast<const T*>(source);
+  for (size_t index = 0; index < count; ++index)
+    kept[index] = arithmetic<kOpcode>(kept[index], offered[index]);
+}
+
+template <Opcode kOpcode>
+AddElements extremesOf(DType dtype) {
+  if (dtype == DType::float32) return keepExtremes<float, kOpcode>;
+  if (dtype == DType::float64) return keepExtremes<double, kOpcode>;
+  return dtype == DType::int32 ? keepExtremes<int32_t, kOpcode> : keepExtremes<uint32_t, kOpcode>;
+}
+
+AddElements combinerFor(const ScatterWork& work) {
+  if (work.combination == Reduction::minimum) return extremesOf<Opcode::minimum>(work.dtype);
+  if (work.combination == Reduction::maximum) return extremesOf<Opcode::maximum>(work.dtype);
+  return work.combination == Reduction::sum ? adderFor(work.dtype) : nullptr;
 }
 
 class IndexingStep : public CpuStep {
@@ -119,9 +141,7 @@ class GatherStep final : public IndexingStep {
 class ScatterStep final : public IndexingStep {
  public:
   explicit ScatterStep(const ScatterWork& work)
-      : IndexingStep(work),
-        move_(moverFor<true>(windowBytes_)),
-        add_(work.add ? adderFor(work.dtype) : nullptr) {}
+      : IndexingStep(work), move_(moverFor<true>(windowBytes_)), combine_(combinerFor(work)) {}
 
   void run(const StepCall& call) const override {
     const int64_t entries = batch_.entries(call.leading);
@@ -129,12 +149,12 @@ class ScatterStep final : public IndexingStep {
     for (int64_t entry = 0; entry < entries; ++entry) {
       const Windows windows = checkedWindows(call, entry);
       const std::byte* from = call.inputs[2] + batch_.entryOf(2, entry) * work_.outer * packedBytes_;
-      const bool byLine = call.tracked != nullptr || add_ != nullptr;
+      const bool byLine = call.tracked != nullptr || combine_ != nullptr;
       for (int64_t line = 0; byLine && line < work_.outer; ++line) {
         if (call.tracked != nullptr) mark(*call.tracked, windows, to + line * lineBytes_);
-        if (add_ != nullptr) addWindows(windows, from + line * packedBytes_, to + line * lineBytes_);
+        if (combine_ != nullptr) combineWindows(windows, from + line * packedBytes_, to + line * lineBytes_);
       }
-      if (add_ == nullptr) move_(windows, from, to);
+      if (combine_ == nullptr) move_(windows, from, to);
       to += work_.outer * lineBytes_;
     }
   }
@@ -148,15 +168,15 @@ class ScatterStep final : public IndexingStep {
     }
   }
 
-  void addWindows(const Windows& windows, const std::byte* from, std::byte* to) const {
+  void combineWindows(const Windows& windows, const std::byte* from, std::byte* to) const {
     const auto elements = static_cast<size_t>(work_.window * work_.inner);
     for (size_t position = 0; position < windows.positions; ++position) {
-      add_(to + windows.offset(position), from + position * windows.bytes, elements);
+      combine_(to + windows.offset(position), from + position * windows.bytes, elements);
     }
   }
 
   Move move_;
-  AddElements add_;
+  AddElements combine_;
 };
 
 }  // namespace

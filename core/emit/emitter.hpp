@@ -55,6 +55,7 @@ class Emitter {
   /// From now on no work moves out of a region that may not run, or is merged with work outside it. There it
   /// would get a cotangent of zero when the region does not run, which an infinite derivative turns into NaN.
   void keepDifferentiable() { keepsDifferentiable_ = true; }
+  bool keepsDifferentiable() const { return keepsDifferentiable_; }
   /// `emit` for the first `lanes` entries of the leading axis, or for all if `lanes` names nothing.
   Term emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes);
   /// The same for a primitive with any number of results.

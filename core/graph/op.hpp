@@ -10,7 +10,7 @@ namespace gyre::core {
 enum class OpKind : uint8_t {
   // In both kinds of graph.
   constant,  ///< Node::data {fromVariable}
-  cond,      ///< pred; two regions without parameters {paths}
+  cond,      ///< pred; two regions without parameters {paths, case}
   map,       ///< the mapped arguments; one region, for one lane {inAxes, outAxes, paths}. Once lowered, see
              ///< map_view.hpp
 

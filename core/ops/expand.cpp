@@ -47,11 +47,21 @@ Term Arguments::tensor(std::string_view name) const {
       .withWeakness(isWhole(number) ? Weakness::whole : Weakness::weak);
 }
 
+Terms applyOpForAll(std::string_view name, const Terms& operands, Attrs attrs) {
+  const Composite& op = compositeNamed(name);
+  for (const Parameter& parameter : op.parameters) {
+    if (!attrs.has(parameter.name)) setDefault(attrs, parameter);
+  }
+  const Arguments arguments{*operands[0].emitter, op, operands, attrs, {}};
+  return op.givesSeveral() ? op.expandSeveral(arguments) : Terms{op.expand(arguments)};
+}
+
+Term applyOp(std::string_view name, const Terms& operands, Attrs attrs) {
+  return applyOpForAll(name, operands, std::move(attrs))[0];
+}
+
 Term assignRow(Term whole, Term index, Term row) {
-  const Composite& update = *findComposite("update");
-  const Attrs alongFirstAxis = Attrs().setInteger("axis", 0);
-  const Terms operands{whole, index, castExactly(row, whole.dtype(), "the value")};
-  return update.expand({*whole.emitter, update, operands, alongFirstAxis, {}});
+  return applyOp("update", {whole, index, castExactly(row, whole.dtype(), "the value")});
 }
 
 double checkedNumber(std::string_view op, double number) {

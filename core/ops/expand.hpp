@@ -17,6 +17,11 @@ Terms expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf
 Term checkedForSize(const Terms& results, size_t index, const Call& call, FunctionRef<Term(Value)> termOf,
                     FunctionRef<double(Term)> numberOf);
 
+/// A public op, as part of another. The settings that are left out get their defaults.
+Terms applyOpForAll(std::string_view name, const Terms& operands, Attrs attrs = {});
+/// Its first result.
+Term applyOp(std::string_view name, const Terms& operands, Attrs attrs = {});
+
 /// `whole` with the row at `index` replaced, in its own type: `assignAt`.
 Term assignRow(Term whole, Term index, Term row);
 

@@ -7,7 +7,9 @@
 #include "ops/index.hpp"
 
 #include "base/lists.hpp"
+#include "ops/expand.hpp"
 #include "ops/internal.hpp"
+#include "ops/selection.hpp"
 
 namespace gyre::core {
 namespace {
@@ -16,6 +18,8 @@ namespace {
 /// many windows along the axis.
 constexpr int64_t kLargestSlicedTensor = 4096;
 constexpr int64_t kMostSlicedWindows = 8;
+/// More indices are sorted to find those that are equal.
+constexpr int64_t kMostComparedInPairs = 16;
 
 Indexing indexingOf(const Signature& use) {
   const int batch = use.attrs.integer("batch");
@@ -31,10 +35,6 @@ Indexing indexingOf(const Signature& use) {
           .positions = indices.elements(batch, indices.rank()).value(),
           .window = use.attrs.size("window", 1).value(),
           .leading = led.empty() ? 1 : led[0].value()};
-}
-
-Attrs alongAxis(int axis, int batch = 0) {
-  return Attrs().setInteger("axis", axis).setInteger("batch", batch);
 }
 
 Term gatherInRange(Term x, Term indices, const Attrs& attrs);
@@ -119,7 +119,6 @@ Term jvpOfScatter(const Application& use, Term, const Terms& tangents) {
 
 /// Which entries of each line along the last axis no later entry equals.
 Term lastOfEquals(Term lines) {
-  constexpr int64_t kMostComparedInPairs = 16;
   Emitter& emitter = *lines.emitter;
   const int last = lines.rank() - 1;
   const Size count = lines.shape()[last];
@@ -150,7 +149,7 @@ Term survivingWrites(const Application& use) {
     const Term labels = broadcastTo(iota(use.emitter, positions), lines.shape());
     survives = equal(gather(scatterSet(blank, lines, labels, attrs), lines, attrs), labels);
   } else {
-    survives = lastOfEquals(where(less(lines, zerosLike(lines)), lines + toDouble(length), lines));
+    survives = lastOfEquals(fromStart(lines, length));
   }
   const Term withOuter = raiseRank(reshape(survives, indices.shape()), indices.rank() + axis - batch, batch);
   return raiseRank(withOuter, use.operands[2].rank(), withOuter.rank());
@@ -189,8 +188,8 @@ Term batchScatter(const Application& use, Size lanes) {
   return use.emitter.emit(use.primitive, operands, underBatchAxis(use.attrs));
 }
 
-template <bool add>
-constexpr Primitive scatterPrimitive(const char* name, JvpRule jvp, TransposeRule transpose) {
+template <Reduction combination>
+constexpr Primitive scatterPrimitive(const char* name, JvpRule jvp, TransposeRule transpose = nullptr) {
   Primitive primitive = namedPrimitive(name, inferSame);
   primitive.simplify = [](const Application& use) {
     return use.operands[2].shape().elements() == 0 ? use.operands[0] : Term{};
@@ -198,7 +197,7 @@ constexpr Primitive scatterPrimitive(const char* name, JvpRule jvp, TransposeRul
   primitive.jvp = jvp;
   primitive.transpose = transpose;
   primitive.batch = batchScatter;
-  primitive.step = [](const Signature& use) -> Work { return ScatterWork{indexingOf(use), add}; };
+  primitive.step = [](const Signature& use) -> Work { return ScatterWork{indexingOf(use), combination}; };
   primitive.inPlace = InPlace::must;
   primitive.mayFail = true;
   return primitive;
@@ -212,116 +211,82 @@ Term scatterAdd(Term x, Term indices, Term windows, const Attrs& attrs) {
   return x.emitter->emit(kScatterAdd, {x, indices, windows}, attrs);
 }
 
-// The public ops.
+// Scatters that keep the least or the greatest.
 
-int indexedAxis(const Arguments& arguments) {
-  return checkAxis(checkRank(arguments.operands[0], 1), arguments.attrs.integer("axis"));
+/// The windows that equal the result share its derivative with what was there, if that does too.
+Term jvpOfExtremeScatter(const Application& use, Term result, const Terms& tangents) {
+  const Term x = use.operands[0], indices = use.operands[1], windows = use.operands[2];
+  const Term stays = equal(x, result), wins = equal(windows, gather(result, indices, use.attrs));
+  const Term count = scatterAdd(cast(stays, x.dtype()), indices, cast(wins, x.dtype()), use.attrs);
+  Term total = tangents[0] ? where(logicalOr(stays, isNaN(x)), tangents[0], zerosLike(x)) : zerosLike(x);
+  if (tangents[2])
+    total = scatterAdd(total, indices, where(wins, tangents[2], zerosLike(windows)), use.attrs);
+  return scaledDown(total, nonZero(count));
 }
 
-Term indicesOf(const Arguments& arguments) {
-  const Term indices = arguments.operands[1];
-  if (indices.dtype() == DType::boolean) {
-    refuse(arguments.emitter, ErrorCode::type, "indices must be whole numbers, but are ", indices.type(),
-           "; use where to apply a mask");
-  }
-  return castExactly(indices, DType::int32, "an index");
+/// For each entry of a vector, a number below its length that only equal entries share.
+Term labelsOfEquals(Term vector) {
+  Emitter& emitter = *vector.emitter;
+  const Size count = vector.shape()[0];
+  if (count <= kMostComparedInPairs)
+    return maxOver(
+        where(equal(reshape(vector, {count, 1}), vector), iota(emitter, count), sizeTerm(emitter, 0)), {1});
+  const Term order = argsort(vector, 0), sorted = takeFromLines(vector, order);
+  const Term rises =
+      cast(notEqual(slice(sorted, 0, 1, count - 1), slice(sorted, 0, 0, count - 1)), DType::uint32);
+  const Term labels = cast(place(applyOp("cumsum", {rises}), 0, 1, count), DType::int32);
+  return scatterSet(zerosLike(labels), order, labels, alongAxis(0).setFlag("distinct", true));
 }
 
-Term startOf(const Arguments& arguments) {
-  if (arguments.operands[1].rank() != 0) {
-    refuse(arguments.emitter, ErrorCode::shape, "the start must be a scalar, but is ",
-           arguments.operands[1].type());
-  }
-  return indicesOf(arguments);
-}
-
-/// The shape of what the indices select. Where that or `x` is empty no step checks them, so this does.
-Shape checkWindows(Term x, Term indices, const Attrs& attrs) {
+/// The derivative of these scatters costs all of `x`. So where a loop may be differentiated, the windows
+/// meet in a copy of just the places that they reach.
+Term scatterExtremes(const Primitive& scatter, Term x, Term indices, Term windows, const Attrs& attrs) {
   Emitter& emitter = *x.emitter;
-  const Shape shape = checkShape(emitter, windowsShape(x.shape(), indices.shape(), attrs));
-  if (shape.elements() == 0 || x.shape().elements() == 0) {
-    const int axis = attrs.integer("axis");
-    const Term length = sizeTerm(emitter, x.shape()[axis]);
-    const Term zero = sizeTerm(emitter, 0);
-    const Term start = where(less(indices, zero), indices + length, indices);
-    const Term fits = lessEqual(start, length - sizeTerm(emitter, attrs.size("window", 1)));
-    require(logicalAnd(lessEqual(zero, start), fits), ErrorCode::value,
-            text("an index is out of range for axis ", axis, " of ", x.type()));
-  }
-  return shape;
-}
-
-Term load(Term x, Term indices, const Attrs& attrs) {
-  checkWindows(x, indices, attrs);
-  return gather(x, indices, attrs);
-}
-
-Term expandTake(const Arguments& arguments) {
-  const Attrs attrs = alongAxis(indexedAxis(arguments));
-  return load(arguments.operands[0], indicesOf(arguments), attrs);
-}
-
-Term expandDynamicSlice(const Arguments& arguments) {
-  const Term x = arguments.operands[0];
-  const Size size = checkAtLeast(arguments.emitter, "the size", arguments.attrs.size("size"), 0);
-  const int axis = indexedAxis(arguments);
-  if (size > x.shape()[axis]) {
-    refuse(arguments.emitter, ErrorCode::shape, "a slice of ", size, " entries does not fit axis ", axis,
-           " of ", x.type());
-  }
-  return load(x, startOf(arguments), alongAxis(axis).setSize("window", size));
-}
-
-Term store(const Primitive& primitive, const Arguments& arguments, Term indices, const Attrs& attrs) {
-  Term x = arguments.operands[0];
-  Term value = arguments.operands[2];
-  const Shape shape = checkWindows(x, indices, attrs);
-  if (!broadcastsTo(value.shape(), shape)) {
-    refuse(arguments.emitter, ErrorCode::shape, "cannot broadcast the value ", value.type(), " to ", shape,
-           ", the shape of the part of ", x.type(), " that is written");
-  }
-  fitForStoring(x, value);
-  // As in NumPy, a sum of bools is true if any is.
-  const bool counts = &primitive == &kScatterAdd && x.dtype() == DType::boolean;
-  if (counts) x = cast(x, DType::int32);
-  if (counts) value = cast(value, DType::int32);
-  const Term stored = arguments.emitter.emit(primitive, {x, indices, broadcastTo(value, shape)}, attrs);
-  return counts ? cast(stored, DType::boolean) : stored;
-}
-
-Term expandUpdate(const Arguments& arguments) {
-  const Attrs attrs = alongAxis(indexedAxis(arguments));
-  return store(kScatterSet, arguments, indicesOf(arguments), attrs);
-}
-
-Term expandUpdateSlice(const Arguments& arguments) {
-  const Term x = arguments.operands[0];
-  const Term value = arguments.operands[2];
-  const int axis = indexedAxis(arguments);
-  const int axisOfValue = axis - (x.rank() - value.rank());
-  if (axisOfValue < 0 || value.rank() > x.rank()) {
-    refuse(arguments.emitter, ErrorCode::shape, "the value ", value.type(), " is no slice along axis ", axis,
-           " of ", x.type());
-  }
-  if (value.shape()[axisOfValue] > x.shape()[axis]) {
-    refuse(arguments.emitter, ErrorCode::shape, "the value ", value.type(), " does not fit axis ", axis,
-           " of ", x.type());
-  }
-  const Attrs attrs = alongAxis(axis).setSize("window", value.shape()[axisOfValue]);
-  return store(kScatterSet, arguments, startOf(arguments), attrs);
-}
-
-Term expandScatterAdd(const Arguments& arguments) {
-  const Attrs attrs = alongAxis(indexedAxis(arguments));
-  return store(kScatterAdd, arguments, indicesOf(arguments), attrs);
+  if (!emitter.keepsDifferentiable() || !isInexact(x.dtype()) || !emitter.repeats(emitter.currentRegion()) ||
+      !isSmallPartOf(windows.type(), x.type()))
+    return emitter.emit(scatter, {x, indices, windows}, attrs);
+  const int axis = attrs.integer("axis");
+  const Term starts = fromStart(flatten(indices), x.shape()[axis]), labels = labelsOfEquals(starts);
+  const Term old = gather(x, starts, attrs);
+  const Term copy = scatterSet(old, labels, old, alongAxis(axis));
+  const Term met = emitter.emit(scatter, {copy, labels, reshape(windows, old.shape())}, alongAxis(axis));
+  return scatterSet(x, starts, gatherInRange(met, labels, alongAxis(axis)), attrs);
 }
 
 }  // namespace
 
 constexpr Primitive kGather = gatherPrimitive("gather", true);
 constexpr Primitive kGatherInRange = gatherPrimitive("gatherInRange", false);
-constexpr Primitive kScatterSet = scatterPrimitive<false>("scatterSet", jvpOfScatter, transposeScatterSet);
-constexpr Primitive kScatterAdd = scatterPrimitive<true>("scatterAdd", jvpOfScatterAdd, transposeScatterAdd);
+constexpr Primitive kScatterSet =
+    scatterPrimitive<Reduction::none>("scatterSet", jvpOfScatter, transposeScatterSet);
+constexpr Primitive kScatterAdd =
+    scatterPrimitive<Reduction::sum>("scatterAdd", jvpOfScatterAdd, transposeScatterAdd);
+constexpr Primitive kScatterMin = scatterPrimitive<Reduction::minimum>("scatterMin", jvpOfExtremeScatter);
+constexpr Primitive kScatterMax = scatterPrimitive<Reduction::maximum>("scatterMax", jvpOfExtremeScatter);
+
+Attrs alongAxis(int axis, int batch) { return Attrs().setInteger("axis", axis).setInteger("batch", batch); }
+
+Term fromStart(Term indices, Size length) {
+  Emitter& emitter = *indices.emitter;
+  return where(less(indices, sizeTerm(emitter, 0)), indices + sizeTerm(emitter, length), indices);
+}
+
+Term combined(const Primitive& scatter, Term old, Term offered) {
+  if (&scatter == &kScatterAdd) return old + offered;
+  if (&scatter == &kScatterMin) return minimum(old, offered);
+  return &scatter == &kScatterMax ? maximum(old, offered) : offered;
+}
+
+Term scattered(const Primitive& scatter, Term x, Term indices, Term windows, const Attrs& attrs) {
+  const bool isBoolean = x.dtype() == DType::boolean;
+  if (&scatter == &kScatterSet || (&scatter == &kScatterAdd && !isBoolean))
+    return x.emitter->emit(scatter, {x, indices, windows}, attrs);
+  if (indices.shape().elements() == 1 || attrs.flag("distinct"))
+    return scatterSet(x, indices, combined(scatter, gather(x, indices, attrs), windows), attrs);
+  if (!isBoolean) return scatterExtremes(scatter, x, indices, windows, attrs);
+  const Terms operands{cast(x, DType::int32), indices, cast(windows, DType::int32)};
+  return cast(x.emitter->emit(scatter, operands, attrs), DType::boolean);
+}
 
 Shape windowsShape(const Shape& x, const Shape& indices, const Attrs& attrs) {
   const int batch = attrs.integer("batch");
@@ -372,26 +337,7 @@ Term putRows(Term x, Term indices, Term rows, Term lanes) {
 }
 
 void addIndexOps(OpTable& table) {
-  table.topic = Topic::indexing;
-  constexpr Parameter kIndices = operandParameter("indices");
-  constexpr Parameter kStart = operandParameter("start");
-  constexpr Parameter kValue = operandParameter("value");
-  table.add({&kGather, &kGatherInRange, &kScatterSet, &kScatterAdd});
-  table.add("take", "The entries of an axis at run-time `indices`, whose shape takes the place of that axis.",
-            {kOperandX, kIndices, kFirstAxisOption}, expandTake);
-  table.add("dynamicSlice", "`size` entries of an axis, from a run-time `start`.",
-            {kOperandX, kStart, {"size", ParameterKind::size}, kFirstAxisOption}, expandDynamicSlice);
-  table.add("update",
-            "`x` with `value` at `index` of an axis. In a loop it costs that entry, not a copy of `x`.",
-            {kOperandX, operandParameter("index"), kValue, kFirstAxisOption}, expandUpdate);
-  table.add("updateSlice", "`x` with the entries of `value` along an axis, from a run-time `start`.",
-            {kOperandX, kStart, kValue, kFirstAxisOption}, expandUpdateSlice);
-  table
-      .add("scatterAdd",
-           "`x` with `values` added at `indices` of an axis. Repeated indices add up. Integers wrap at 32 "
-           "bits.",
-           {kOperandX, kIndices, operandParameter("values"), kFirstAxisOption}, expandScatterAdd)
-      .wrapping = Wrapping::arithmetic;
+  table.add({&kGather, &kGatherInRange, &kScatterSet, &kScatterAdd, &kScatterMin, &kScatterMax});
 }
 
 }  // namespace gyre::core

@@ -1,5 +1,7 @@
 // Counter-based random numbers, from Threefry-2x32 with 20 rounds (Salmon, Moraes, Dror and Shaw, 2011).
 // Keys, splitting, folding and uniform floats are laid out as in JAX, and give the same bits.
+#include "ops/random.hpp"
+
 #include <numbers>
 
 #include "ops/elementwise.hpp"
@@ -37,32 +39,8 @@ constexpr Primitive kThreefry = expensive(elementwise("threefry", lowerThreefry)
 constexpr Primitive kXor = elementwise("xor", lowerTo<Opcode::bitXor>);
 constexpr Primitive kShiftRight = elementwise("shiftRight", lowerTo<Opcode::shiftRight>);
 
-struct Words {
-  Term high;
-  Term low;
-};
-
 Term topBits(Term word, int count) {
   return word.emitter->emit(kShiftRight, {word, word.emitter->scalar(DType::uint32, 32 - count)});
-}
-
-/// The block that the first operand, a key, gives for each counter.
-Words blocksAt(const Arguments& arguments, Term counters, int stream = 0) {
-  Emitter& emitter = arguments.emitter;
-  const Term key = arguments.operands[0];
-  if (key.dtype() != DType::uint32 || key.shape() != Shape{2}) {
-    refuse(emitter, key.dtype() != DType::uint32 ? ErrorCode::type : ErrorCode::shape,
-           "needs one key, a uint32[2] as random.key gives, but got ", key.type());
-  }
-  const Terms operands{reshape(slice(key, 0, 0, 1), {}), reshape(slice(key, 0, 1, 1), {}),
-                       emitter.scalar(DType::uint32, stream), counters};
-  const Term high = emitter.emit(kThreefry, operands, Attrs().setInteger("word", 0));
-  return {high, emitter.emit(kThreefry, operands, Attrs().setInteger("word", 1))};
-}
-
-Words blocksFor(const Arguments& arguments, const Shape& shape, int stream = 0) {
-  const Term counters = iota(arguments.emitter, checkShape(arguments.emitter, shape).elements());
-  return blocksAt(arguments, cast(reshape(counters, shape), DType::uint32), stream);
 }
 
 Term asKeys(const Words& words) {
@@ -86,46 +64,33 @@ Words wordsOf(Term x, std::string_view subject) {
   return {lowWord(floor(number * 0x1p-32)), isFloat(x.dtype()) ? lowWord(number) : cast(x, DType::uint32)};
 }
 
-/// In [0, 1), with as many bits as a significand stores.
-Term uniformFrom(const Words& words, DType dtype) {
-  if (dtype == DType::float32) {
-    const Term mixed = words.high.emitter->emit(kXor, {words.high, words.low});
-    return cast(cast(topBits(mixed, 23), DType::int32), dtype) * 0x1p-23;
-  }
-  return cast(words.high, dtype) * 0x1p-32 + cast(topBits(words.low, 20), dtype) * 0x1p-52;
-}
-
 Term expandKey(const Arguments& arguments) { return asKeys(wordsOf(arguments.operands[0], "the seed")); }
 
 Term expandSplit(const Arguments& arguments) {
-  return asKeys(blocksFor(arguments, {checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n"), 0)}));
+  return asKeys(
+      Draws(arguments, {checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n"), 0)}).block());
 }
 
 Term expandFoldIn(const Arguments& arguments) {
-  return asKeys(blocksAt(arguments, wordsOf(arguments.operands[1], "the number to fold in").low));
+  Draws draws(arguments, {});
+  draws.counters = wordsOf(arguments.operands[1], "the number to fold in").low;
+  return asKeys(draws.block());
 }
 
 Term expandUniform(const Arguments& arguments) {
   const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
-  return uniformFrom(blocksFor(arguments, arguments.attrs.shape("shape")), dtype);
+  return Draws(arguments, arguments.attrs.shape("shape")).uniform(dtype);
 }
 
-/// By the Box-Muller transform, from a first uniform number in (0, 1] and a second for the angle.
 Term expandNormal(const Arguments& arguments) {
   const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
-  const Shape shape = arguments.attrs.shape("shape");
-  const Words words = blocksFor(arguments, shape);
-  const bool single = dtype == DType::float32;
-  const Term tail = single ? (cast(words.high, dtype) + 0.5) * 0x1p-32 : 1 - uniformFrom(words, dtype);
-  const Term turn =
-      single ? cast(words.low, dtype) * 0x1p-32 : uniformFrom(blocksFor(arguments, shape, 1), dtype);
-  return sqrt(log(tail) * -2) * cos(turn * (2 * std::numbers::pi));
+  return Draws(arguments, arguments.attrs.shape("shape")).normal(dtype);
 }
 
 /// Scaling 52 random bits leaves each value's chance right to within 2^-51.
 Term expandRandint(const Arguments& arguments) {
   const Shape shape = arguments.attrs.shape("shape");
-  const Term uniform = uniformFrom(blocksFor(arguments, shape), DType::float64);
+  const Term uniform = Draws(arguments, shape).uniform(DType::float64);
   const Term high = cast(checkReal(arguments.operands[2]), DType::float64);
   const Term first = cast(castExactly(arguments.operands[1], DType::int32, "low"), DType::float64);
   const Term last = cast(castExactly(high - 1, DType::int32, "high - 1"), DType::float64);
@@ -139,22 +104,71 @@ Term expandRandint(const Arguments& arguments) {
 
 }  // namespace
 
+Draws::Draws(const Arguments& arguments, const Shape& shape) {
+  Emitter& emitter = arguments.emitter;
+  const Term whole = arguments.operands[0];
+  if (whole.dtype() != DType::uint32 || whole.shape() != Shape{2}) {
+    refuse(emitter, whole.dtype() != DType::uint32 ? ErrorCode::type : ErrorCode::shape,
+           "needs one key, a uint32[2] as random.key gives, but got ", whole.type());
+  }
+  key = {reshape(slice(whole, 0, 0, 1), {}), reshape(slice(whole, 0, 1, 1), {})};
+  counters = cast(reshape(iota(emitter, checkShape(emitter, shape).elements()), shape), DType::uint32);
+  firstStream = emitter.scalar(DType::uint32, 0);
+}
+
+Words Draws::block(int stream) const {
+  Emitter& emitter = *counters.emitter;
+  const Terms operands{key.high, key.low, firstStream + stream, counters};
+  const Term high = emitter.emit(kThreefry, operands, Attrs().setInteger("word", 0));
+  return {high, emitter.emit(kThreefry, operands, Attrs().setInteger("word", 1))};
+}
+
+Term Draws::uniform(DType dtype, int stream) const {
+  const Words words = block(stream);
+  if (dtype == DType::float32) {
+    const Term mixed = words.high.emitter->emit(kXor, {words.high, words.low});
+    return cast(cast(topBits(mixed, 23), DType::int32), dtype) * 0x1p-23;
+  }
+  return cast(words.high, dtype) * 0x1p-32 + cast(topBits(words.low, 20), dtype) * 0x1p-52;
+}
+
+Term Draws::finerBits() const {
+  return cast(cast(topBits(block().high, 24), DType::int32), DType::float32) * 0x1p-47;
+}
+
+// By the Box-Muller transform, from a first uniform number in (0, 1] and a second for the angle.
+Term Draws::normal(DType dtype) const {
+  const bool single = dtype == DType::float32;
+  const Term tail = single ? (cast(block().high, dtype) + 0.5) * 0x1p-32 : 1 - uniform(dtype);
+  const Term turn = single ? cast(block().low, dtype) * 0x1p-32 : uniform(dtype, 1);
+  return sqrt(log(tail) * -2) * cos(turn * (2 * std::numbers::pi));
+}
+
+Shape checkSampleShape(const Arguments& arguments, const Terms& parameters) {
+  if (!arguments.attrs.has("shape")) return checkBroadcast(parameters);
+  const Shape shape = checkShape(arguments.emitter, arguments.attrs.shape("shape"));
+  for (const Term& parameter : parameters) checkBroadcastTo(parameter, shape, "the parameter ");
+  return shape;
+}
+
+DType sampleDType(const Arguments& arguments, DType usual) {
+  return arguments.attrs.has("dtype") ? checkFloatDType(arguments.emitter, arguments.attrs) : usual;
+}
+
 void addRandomOps(OpTable& table) {
   table.topic = Topic::random;
-  constexpr Parameter kKey = operandParameter("key");
-  constexpr Parameter kShape = optionalParameter("shape", ParameterKind::sizes);
   table.add({&kThreefry, &kXor, &kShiftRight});
   table.add("random.key", "A key from a whole number.", {operandParameter("seed")}, expandKey);
   table.add("random.split", "A tensor of `n` independent keys, one to a row.",
-            {kKey, optionalParameter("n", ParameterKind::size).byDefault(2)}, expandSplit);
+            {kKeyOperand, optionalParameter("n", ParameterKind::size).byDefault(2)}, expandSplit);
   table.add("random.foldIn", "A new key from a key and a whole number, such as the index of a trip.",
-            {kKey, operandParameter("i")}, expandFoldIn);
+            {kKeyOperand, operandParameter("i")}, expandFoldIn);
   table.add("random.uniform", "Uniform numbers from 0 up to but not including 1.",
-            {kKey, kShape, kFloat64Option}, expandUniform);
-  table.add("random.normal", "Normal numbers with mean 0 and variance 1.", {kKey, kShape, kFloat64Option},
-            expandNormal);
+            {kKeyOperand, kSampleShape, kFloat64Option}, expandUniform);
+  table.add("random.normal", "Normal numbers with mean 0 and variance 1.",
+            {kKeyOperand, kSampleShape, kFloat64Option}, expandNormal);
   table.add("random.randint", "Uniform `int32` numbers from `low` up to but not including `high`.",
-            {kKey, {"shape", ParameterKind::sizes}, operandParameter("low"), operandParameter("high")},
+            {kKeyOperand, {"shape", ParameterKind::sizes}, operandParameter("low"), operandParameter("high")},
             expandRandint);
 }
 

@@ -4,21 +4,18 @@
 #include "ops/index.hpp"
 #include "ops/internal.hpp"
 #include "ops/terms.hpp"
+#include "ops/views.hpp"
 
 namespace gyre::core {
-namespace {
 
-/// Where each window begins, counted from the start of the axis.
 Term checkedStarts(Term indices, Size length, Size window) {
   Emitter& emitter = *indices.emitter;
   const Term zero = sizeTerm(emitter, 0);
-  const Term starts = where(less(indices, zero), indices + sizeTerm(emitter, length), indices);
+  const Term starts = fromStart(indices, length);
   const Term fit = logicalAnd(lessEqual(zero, starts), lessEqual(starts, sizeTerm(emitter, length - window)));
   const Indexing words{.length = length.value(), .window = window.value()};
   return guarded(starts, fit, indices, ErrorCode::value, words.beforeBadIndex(), words.afterBadIndex());
 }
-
-}  // namespace
 
 bool Selection::view(const Graph& graph, const Node& view) {
   const Signature use = signatureOf(graph, view);
@@ -67,11 +64,23 @@ bool Selection::gather(Term indices, const Attrs& attrs) {
   return true;
 }
 
-int64_t Selection::dropFirstAxis() {
-  const int64_t stride = layout_.strides.front();
-  layout_.strides.erase(layout_.strides.begin());
-  shape_ = shape_.without(0);
+void Selection::slice(int axis, Size start, Size count, int64_t step) {
+  layout_ = stridedLayout(layout_, strideAttrs(axis, start, count, shape_[axis], step));
+  shape_[axis] = count;
+}
+
+int64_t Selection::dropAxis(int axis) {
+  const int64_t stride = layout_.strides[axis];
+  layout_.strides.erase(layout_.strides.begin() + axis);
+  shape_ = shape_.without(axis);
   return stride;
+}
+
+void Selection::spread(int axis, Term starts) {
+  layout_.strides.insert(layout_.strides.begin() + axis, starts.shape().size(), 0);
+  shape_ = shape_.axes(0, axis) + starts.shape() + shape_.axes(axis, shape_.rank());
+  starts_ = raiseRank(raiseRank(starts, axis + starts.rank()), shape_.rank(), axis + starts.rank());
+  mayRepeat_ = starts.shape().elements() > 1;
 }
 
 Selection Selection::forLanes(Size lanes, Term starts) const {

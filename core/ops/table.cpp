@@ -9,11 +9,13 @@ namespace {
 OpTable makeTable() {
   OpTable table;
   for (const auto addFamily :
-       {addArithmeticOps,    addAverageOps,     addBitOps,        addCalculusOps, addCastOps,  addComplexOps,
-        addCreationOps,      addDctOps,         addFftOps,        addFunctionOps, addIndexOps, addJoinOps,
-        addLinearAlgebraOps, addLogicOps,       addOrderOps,      addPhaseOps,    addPowerOps, addProductOps,
-        addRandomOps,        addRearrangingOps, addReductionOps,  addRoundingOps, addShapeOps, addSignalOps,
-        addSpecialOps,       addSpectralOps,    addStatisticsOps, addSystemOps,   addViewOps}) {
+       {addAccessOps,      addArithmeticOps, addAverageOps,   addBitOps,           addCalculusOps,
+        addCastOps,        addComplexOps,    addCreationOps,  addDctOps,           addFftOps,
+        addFunctionOps,    addIndexOps,      addJoinOps,      addLinearAlgebraOps, addLogicOps,
+        addOrderOps,       addPhaseOps,      addPowerOps,     addProductOps,       addRandomOps,
+        addRearrangingOps, addReductionOps,  addRejectionOps, addRoundingOps,      addSamplerOps,
+        addShapeOps,       addSignalOps,     addSpecialOps,   addSpectralOps,      addStatisticsOps,
+        addSystemOps,      addTakeOps,       addViewOps}) {
     addFamily(table);
   }
   // The bindings apply it to each leaf of a tree.

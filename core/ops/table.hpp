@@ -45,6 +45,7 @@ const Composite* findComposite(std::string_view name);
 const Composite& compositeNamed(std::string_view name);
 
 // The families, each in the file of its name.
+void addAccessOps(OpTable& table);
 void addArithmeticOps(OpTable& table);
 void addAverageOps(OpTable& table);
 void addBitOps(OpTable& table);
@@ -66,13 +67,16 @@ void addProductOps(OpTable& table);
 void addRandomOps(OpTable& table);
 void addRearrangingOps(OpTable& table);
 void addReductionOps(OpTable& table);
+void addRejectionOps(OpTable& table);
 void addRoundingOps(OpTable& table);
+void addSamplerOps(OpTable& table);
 void addShapeOps(OpTable& table);
 void addSignalOps(OpTable& table);
 void addSpecialOps(OpTable& table);
 void addSpectralOps(OpTable& table);
 void addStatisticsOps(OpTable& table);
 void addSystemOps(OpTable& table);
+void addTakeOps(OpTable& table);
 void addViewOps(OpTable& table);
 
 }  // namespace gyre::core

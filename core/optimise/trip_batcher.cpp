@@ -8,6 +8,7 @@
 #include "batch/batcher.hpp"
 #include "emit/control.hpp"
 #include "ops/formulas.hpp"
+#include "ops/index.hpp"
 
 namespace gyre::core {
 namespace {
@@ -235,8 +236,8 @@ void TripBatcher::rewrite(const Node& node) {
     const Node& write = *source_.producer(loop.next()[entry]);
     const Terms rows = forAllTrips(loop, split.trips, part(write.operands, 1), split.recorded, records);
     const Term initial = get(loop.initial()[entry]);
-    const bool replacesAll = write.operands[1] == loop.index() && rows[1].shape() == initial.shape() &&
-                             !std::get<ScatterWork>(primitiveOf(write).step(signatureOf(source_, write))).add;
+    const bool replacesAll =
+        write.operands[1] == loop.index() && rows[1].shape() == initial.shape() && write.op == &kScatterSet;
     emitter_.setOrigin(write.origin);
     set(loop.last()[entry],
         replacesAll ? rows[1] : emitter_.emit(primitiveOf(write), joined({initial}, rows), write.attrs));

@@ -23,7 +23,7 @@ const Parameters& parametersOf(const Op& op) {
   constexpr Parameter kCheckpoints{"checkpoints", Kind::integer, Use::option};
   static const std::vector<std::pair<OpKind, Parameters>> table{
       {OpKind::constant, {{"fromVariable", Kind::flag, Use::option}}},
-      {OpKind::cond, {kOne, kPaths}},
+      {OpKind::cond, {kOne, kPaths, {"case", Kind::integer, Use::option}}},
       {OpKind::map, {kAny, {"inAxes", Kind::integers}, {"outAxes", Kind::integers, Use::option}, kPaths}},
       {OpKind::whileLoop, {kAny, {"maxTrips", Kind::tensor, Use::option}, kCheckpoints, kPaths}},
       {OpKind::forLoop, {kOne, kAny, kCheckpoints, kPaths}},

@@ -235,8 +235,9 @@ std::vector<Type> Recorder::condOutputs(const Node& cond) const {
   const Values& first = graph_->regions[cond.regions[0]].results;
   const Values& second = graph_->regions[cond.regions[1]].results;
   if (first.size() != second.size()) {
-    fail(ErrorCode::shape, "cond: the first branch returns ", first.size(), " tensors, but the second ",
-         second.size());
+    const BranchWords words(cond);
+    fail(ErrorCode::shape, words.op, ": ", words.first, " returns ", first.size(), " tensors, but ",
+         words.second, " ", second.size());
   }
   std::vector<Type> types;
   for (size_t index = 0; index < first.size(); ++index) {

@@ -59,12 +59,21 @@ void checkState(const Call& loop, size_t index, const Type& state, const Type& n
        shapesDiffer ? "" : ", so convert one of them with astype");
 }
 
+BranchWords::BranchWords(const Call& cond) {
+  if (!cond.attrs.has("case")) return;
+  op = "switchCase";
+  first = text("branch ", cond.attrs.number("case") - 1);
+  second = text("branch ", cond.attrs.number("case"));
+}
+
 Type unifyBranches(const Call& cond, size_t index, const Type& first, const Type& second) {
   const bool shapesDiffer = first.shape != second.shape;
   const bool keepsFirst = takesTypeOf(second, first) && (!first.isWeak() || second.isWeak());
   if (shapesDiffer || (!keepsFirst && !takesTypeOf(first, second))) {
-    fail(shapesDiffer ? ErrorCode::shape : ErrorCode::type, "cond: ", pathOf(cond.attrs, index, "result"),
-         " is ", first, " in the first branch, but ", second, " in the second");
+    const BranchWords words(cond);
+    fail(shapesDiffer ? ErrorCode::shape : ErrorCode::type, words.op, ": ",
+         pathOf(cond.attrs, index, "result"), " is ", first, " in ", words.first, ", but ", second, " in ",
+         words.second);
   }
   Type type = keepsFirst ? first : second;
   if (type.isWeak()) type.weakness = Weakness::weak;

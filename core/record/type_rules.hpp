@@ -16,6 +16,14 @@ void setPaths(Attrs& attrs, const std::vector<std::string>& paths);
 bool takesTypeOf(const Type& value, const Type& place);
 
 void checkState(const Call& loop, size_t index, const Type& state, const Type& next);
+/// How messages speak of a cond. One that is part of a `switchCase` has the first {case} of its second side.
+struct BranchWords {
+  explicit BranchWords(const Call& cond);
+
+  const char* op = "cond";
+  std::string first = "the first branch", second = "the second";
+};
+
 /// The type of a cond's output.
 Type unifyBranches(const Call& cond, size_t index, const Type& first, const Type& second);
 void checkDifferentiable(std::string_view subject, const Type& type);

@@ -1,6 +1,7 @@
 // Work that makes indices, or moves elements unchanged.
 #pragma once
 
+#include "kernels/kernel.hpp"
 #include "work/kind.hpp"
 
 namespace gyre::core {
@@ -38,7 +39,8 @@ struct GatherWork : Indexing {
 
 /// x, indices, windows; in place, and x has the whole batch. Positions take effect in order.
 struct ScatterWork : Indexing {
-  bool add = false;
+  /// How a window joins what is there: `none` replaces it. No product, and extremes only of real numbers.
+  Reduction combination = Reduction::none;
 
   double elementCost() const { return kMoveCost; }
   std::string description() const { return "scatter"; }

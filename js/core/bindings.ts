@@ -106,6 +106,8 @@ export interface CoreBuilder extends Handle {
   beginScan(state: CoreInitialState, xs: Id[], xsPaths: readonly string[], settings: CoreSetting[]): Place[];
   endLoop(op: string, state: CoreInitialState, results: CoreSource[]): Place[];
   beginCond(pred: Id): void;
+  beginCase(index: Id, count: number, branch: number): void;
+  endCase(count: number, branch: number, results: Id[], paths: readonly string[]): Id[];
   beginMap(args: Id[], inAxes: (number | null)[], paths: readonly string[]): Id[];
   beginJvp(primals: Id[], tangents: Id[], paths: readonly string[]): Id[];
   beginRule(op: RuleOp, operands: Id[], paths: readonly string[], settings: CoreSetting[]): Id[];

@@ -16,7 +16,7 @@ import { ConcreteTensor } from '../tensor/concrete.js';
 import { asOperand } from '../tensor/create.js';
 import { asDType, isComplexType, isTypedArray } from '../tensor/dtype.js';
 import { isComplexNumber } from '../tensor/nested.js';
-import { Operand, type TensorLike } from '../tensor/tensor.js';
+import { Operand, Tensor, type TensorLike } from '../tensor/tensor.js';
 
 /** Each axis may be dropped and another added, beside one `...`. */
 const MAX_INDEX_ITEMS = 2 * MAX_RANK + 1;
@@ -127,6 +127,7 @@ export class Signature {
   /** What the last object may hold: the options, and the optional parameters by name. */
   readonly #named: Map<string, Parameter>;
   readonly #required: number;
+  readonly #writesAtIndex: boolean;
 
   readonly #stack: (scalars: readonly TensorLike[]) => Operand;
 
@@ -143,6 +144,7 @@ export class Signature {
         .filter(({ use, typing }) => use !== 'required' && typing !== 'rest')
         .map((item) => [item.name, item]),
     );
+    this.#writesAtIndex = parameters.at(1)?.typing === 'index' && parameters[2].kind === 'operand';
     this.#required = parameters.filter(({ use }) => use === 'required').length;
   }
 
@@ -158,6 +160,13 @@ export class Signature {
     const isOpenEnded = this.#positional[lastPlace].typing === 'rest';
     if (count < this.#required || (count > lastPlace + 1 && !isOpenEnded)) throw this.#wrongCount(count);
 
+    if (this.#writesAtIndex && args[0] instanceof Operand && !(args[0] instanceof Tensor)) {
+      throw new GyreError(
+        'type',
+        `${this.#op}: it gives a new tensor, and would leave the variable as it is. Write ` +
+          `v.assign(v.read().${this.#op}(index, value))`,
+      );
+    }
     const call: Call = { operands: [], settings: [] };
     const arrays: Entry[] = [];
     for (let place = 0; place < count; place++) {

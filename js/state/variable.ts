@@ -1,6 +1,6 @@
 // Values that last across calls.
 import { asText, checkOptions } from '../check.js';
-import type { Address, CoreVariable, Id } from '../core/bindings.js';
+import { type Address, type CoreVariable, type Id, Weakness } from '../core/bindings.js';
 import { core, instance, isLoaded } from '../core/module.js';
 import { DISPOSE } from '../dispose.js';
 import { GyreError } from '../error.js';
@@ -52,6 +52,11 @@ export class Variable extends Operand {
     this.name = handle.name();
     this.dtype = DTYPES[dtype];
     this.shape = Object.freeze(shape);
+  }
+
+  /** @internal */
+  get weakness(): Weakness {
+    return Weakness.strong;
   }
 
   /** The value that it holds now. */

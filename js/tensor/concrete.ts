@@ -4,6 +4,7 @@ import { core, isLoaded } from '../core/module.js';
 import { GyreError } from '../error.js';
 import type { Trace } from '../trace/trace.js';
 import {
+  type AnyTensorData,
   copyOf,
   describeType,
   type DType,
@@ -70,7 +71,7 @@ export class ConcreteTensor extends Tensor {
     return (this.#signature ??= `${this.dtype}:${this.weakness}:${this.shape.join()}`);
   }
 
-  get data(): TensorData {
+  get data(): AnyTensorData {
     return copyOf(this.dtype, this.values);
   }
 
@@ -88,21 +89,21 @@ export class ConcreteTensor extends Tensor {
     return this;
   }
 
-  item(): Element {
-    if (elementsIn(this.shape) === 1) return elementOf(this, 0);
+  item<T extends Element>(): T {
+    if (elementsIn(this.shape) === 1) return elementOf(this, 0) as T;
     throw new GyreError(
       'shape',
       `item: ${this.#type} does not have exactly one element; use toArray() or data`,
     );
   }
 
-  toArray(): NestedArray {
+  toArray<T extends NestedArray>(): T {
     let next = 0;
     const nest = (axis: number): NestedArray =>
       axis === this.shape.length
         ? elementOf(this, next++)
         : Array.from({ length: this.shape[axis] }, () => nest(axis + 1));
-    return nest(0);
+    return nest(0) as T;
   }
 
   toJSON(): NestedArray {

@@ -16,6 +16,35 @@ export interface Complex {
 /** A tensor's elements in row-major order. `bool` is one byte, 0 or 1; complex numbers are interleaved. */
 export type TensorData = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array;
 
+/**
+ * What is read from a tensor, whose type and rank the compiler does not know. No other type can be both
+ * computed with as a number and narrowed to `{ re, im }`.
+ */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Unchecked = any;
+
+type Loosened<Member> = Member extends (...args: infer Parameters) => infer Result
+  ? (...args: { [Place in keyof Parameters]: Loosened<Parameters[Place]> }) => Loosened<Result>
+  : Member extends Float64Array
+    ? AnyTensorData
+    : Member;
+
+interface Fold {
+  (step: (sum: number, value: number, index: number, array: AnyTensorData) => number, initial?: number): number;
+  <Sum>(step: (sum: Sum, value: number, index: number, array: AnyTensorData) => Sum, initial: Sum): Sum;
+}
+
+/** A {@link TensorData} that can stand for whichever of those arrays it is. */
+export type AnyTensorData = {
+  [Key in keyof Float64Array]: Key extends typeof Symbol.toStringTag | 'buffer'
+    ? Unchecked
+    : Key extends 'reduce' | 'reduceRight'
+      ? Fold
+      : Key extends 'toLocaleString' | 'findLast'
+        ? Unchecked
+        : Loosened<Float64Array[Key]>;
+};
+
 /** A typed array that can stand for a vector. The narrow integer ones become `int32`. */
 export type TypedArray = TensorData | Int8Array | Uint8ClampedArray | Int16Array | Uint16Array;
 

@@ -1,9 +1,9 @@
 // The public face of tensors. Those with data are in concrete.ts, recorded ones in trace/recorded.ts.
-import type { Id } from '../core/bindings.js';
+import type { Id, Weakness } from '../core/bindings.js';
 import type { OpMethods } from '../ops/methods.js';
 import type { Trace } from '../trace/trace.js';
 import type { ConcreteTensor } from './concrete.js';
-import type { Complex, DType, TensorData, TypedArray } from './dtype.js';
+import type { AnyTensorData, Complex, DType, TypedArray, Unchecked } from './dtype.js';
 
 /** One element of a tensor. */
 export type Element = number | boolean | Complex;
@@ -33,6 +33,23 @@ export abstract class Operand extends WithOps {
    */
   abstract readonly shape: readonly number[];
 
+  /** @internal */
+  abstract readonly weakness: Weakness;
+
+  /** The number of axes. */
+  get ndim(): number {
+    return this.shape.length;
+  }
+
+  /** The number of elements. If a size is known only at the call, it is a scalar, as in {@link shape}. */
+  get size(): number {
+    const times = (count: Size, size: Size): Size => {
+      if (typeof count !== 'number') return count.mul(size);
+      return typeof size === 'number' ? count * size : size.mul(count);
+    };
+    return this.shape.reduce(times, 1) as number;
+  }
+
   /** @internal Its value at this point of the trace. */
   abstract recordIn(trace: Trace, subject: string): Id;
   /** @internal Its value now. */
@@ -53,13 +70,13 @@ export abstract class Operand extends WithOps {
  */
 export abstract class Tensor extends Operand {
   /** A new copy of the elements, which the caller owns. Every read copies, so read it once before a loop. */
-  abstract readonly data: TensorData;
+  abstract readonly data: AnyTensorData;
 
-  /** The only element. */
-  abstract item(): Element;
+  /** The only element: a number, or a boolean or `{ re, im }` if its type is such. */
+  abstract item<T extends Element = Unchecked>(): T;
 
   /** The elements as nested arrays. */
-  abstract toArray(): NestedArray;
+  abstract toArray<T extends NestedArray = Unchecked>(): T;
 
   /** Goes over the first axis, so that `const [a, b] = t` works. */
   abstract [Symbol.iterator](): Iterator<Tensor>;

@@ -1,5 +1,5 @@
 // Tensors that stand for values of a graph while it is recorded.
-import type { CoreType, Id } from '../core/bindings.js';
+import type { CoreType, Id, Weakness } from '../core/bindings.js';
 import { GyreError } from '../error.js';
 import { describeType, type DType, DTYPES } from '../tensor/dtype.js';
 import { Tensor } from '../tensor/tensor.js';
@@ -21,6 +21,10 @@ export class RecordedTensor extends Tensor {
 
   get shape(): readonly number[] {
     return this.#type('shape').shape.map((size, axis) => size ?? (this.dim(axis) as unknown as number));
+  }
+
+  get weakness(): Weakness {
+    return this.#type('weakness').weakness;
   }
 
   get data(): never {

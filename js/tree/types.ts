@@ -15,6 +15,17 @@ export type MapLeaves<T, L> = [TensorLike] extends [T]
       ? { -readonly [K in keyof T]: MapLeaves<T[K], L> }
       : T;
 
+/** Whatever a tree like `T` has at its leaves. */
+export type LeafOf<T> = [TensorLike] extends [T]
+  ? Leaf
+  : T extends Leaf
+    ? T
+    : T extends readonly unknown[]
+      ? LeafOf<T[number]>
+      : T extends object
+        ? LeafOf<T[keyof T]>
+        : never;
+
 /** A tree like `T`, of tensors. */
 export type Tensors<T> = MapLeaves<T, Tensor>;
 

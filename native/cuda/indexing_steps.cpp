@@ -55,20 +55,29 @@ class GatherStep final : public IndexingStep {
   KernelId gather_;
 };
 
+/// The template arguments of a scatter's kernel.
+std::string unitAndCombination(const ScatterWork& work, int64_t unitBytes) {
+  if (work.combination == Reduction::none) return text(unitName(unitBytes), ", kReplace");
+  if (work.combination == Reduction::sum) return text(partName(work.dtype), ", kAdd");
+  // Sums wrap alike with or without a sign, but an order needs it.
+  const char* part = work.dtype == DType::int32 ? "int" : partName(work.dtype);
+  return text(part, work.combination == Reduction::minimum ? ", kKeepLeast" : ", kKeepGreatest");
+}
+
 class ScatterStep final : public IndexingStep {
  public:
   ScatterStep(const ScatterWork& work, const Site& site, int64_t unitBytes)
       : IndexingStep(work, site, unitBytes) {
     shared_.windowMap = broadcastOf(work.batch, 2);
-    const std::string unit =
-        work.add ? text(partName(work.dtype), ", true") : text(unitName(unitBytes), ", false");
+    const bool combines = work.combination != Reduction::none;
+    const std::string unit = unitAndCombination(work, unitBytes);
     const bool inTurn = positions_ <= kMostPositionsInTurn;
     scatter_ = site.kernel("IndexingArguments", inTurn ? "scatterInTurn" : "scatterByHeads", unit);
     if (inTurn) return;
     headPasses_ = {site.kernel("IndexingArguments", "markHeads", "kClearHeads"),
-                   site.kernel("IndexingArguments", "markHeads", work.add ? "kLinkAll" : "kFindLast")};
+                   site.kernel("IndexingArguments", "markHeads", combines ? "kLinkAll" : "kFindLast")};
     reserve(4 * entries_ * work.length);
-    if (!work.add) return;
+    if (!combines) return;
     headPasses_.push_back(site.kernel("IndexingArguments", "sortLists"));
     links_ = reserve(4 * entries_ * positions_ * work.window);
     firsts_ = reserve(4 * entries_ * positions_ * work.window);
@@ -113,7 +122,8 @@ StepPtr makeStep(const GatherWork& work, const Site& site) {
 StepPtr makeStep(const ScatterWork& work, const Site& site) {
   const Task& task = site.task;
   const int64_t widest = Site::unitBytes(work.inner * bytesOf(work.dtype), {task.inputs[2], task.outputs[0]});
-  return std::make_unique<ScatterStep>(work, site, work.add ? bytesOf(realOf(work.dtype)) : widest);
+  return std::make_unique<ScatterStep>(
+      work, site, work.combination == Reduction::none ? widest : bytesOf(realOf(work.dtype)));
 }
 
 }  // namespace gyre::core::cuda

@@ -17,6 +17,7 @@ const MARKER = '<!-- The rest of this page is written by ./dev generate. -->';
 const SECTIONS = {
   'The runtime': ['init', 'error'],
   'Tensors and variables': ['tensor/', 'state/'],
+  Trees: ['tree/'],
   Functions: ['function/'],
   'Control flow': ['control/'],
   Transforms: ['transform/'],

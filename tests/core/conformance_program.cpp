@@ -2,6 +2,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "binding/constructs.hpp"
 #include "conformance_cases.hpp"
 #include "ops/table.hpp"
 
@@ -77,24 +78,50 @@ class Tracer {
       builder_.next(invoke(args[1], {}));
       return builder_.end(invoke(args[2], {}));
     }
+    if (op == "switchCase") {
+      const Value index = leaves(args[0])[0];
+      const std::vector<Json>& branches = args[1].items;
+      Values outputs;
+      for (size_t branch = 0; branch < branches.size(); ++branch) {
+        beginCase(builder_, index, branches.size(), branch);
+        outputs = endCase(builder_, branches.size(), branch, invoke(branches[branch], {}));
+      }
+      return outputs;
+    }
     return apply(op, args, options);
   }
 
   Values apply(const std::string& op, const std::vector<Json>& args, const Json& options) {
     const core::Composite* composite = core::findComposite(op);
     if (composite == nullptr) throw std::runtime_error("there is no op " + op);
-    Values operands;
+    Values operands, arrays;
     core::Attrs attrs;
     for (size_t index = 0; index < args.size(); ++index) {
       const Parameter& parameter = parameterAt(*composite, index);
-      if (parameter.isOperand()) {
+      if (parameter.kind == Parameter::Kind::operand && args[index].kind == Json::Kind::list) {
+        operands.push_back(builder_.apply("stack", leaves(args[index])));
+      } else if (parameter.isOperand()) {
         operands = joined(operands, leaves(args[index]));
+      } else if (parameter.typing == Parameter::Typing::index) {
+        attrs.setText(parameter.name, indexText(args[index], arrays));
       } else if (args[index].kind != Json::Kind::null) {
         attrs.set(setting(parameter.name, args[index]));
       }
     }
     for (const std::string& key : options.keys) attrs.set(setting(key, options[key]));
-    return builder_.applyAll(op, operands, attrs);
+    return builder_.applyAll(op, joined(operands, arrays), attrs);
+  }
+
+  std::string indexText(const Json& node, Values& arrays) {
+    if (node.kind == Json::Kind::text) return node.text;
+    if (node.kind == Json::Kind::null) return "None";
+    if (node.kind != Json::Kind::list) {
+      arrays.push_back(leaves(node)[0]);
+      return "?";
+    }
+    std::string text;
+    for (const Json& item : node.items) text += (text.empty() ? "" : ", ") + indexText(item, arrays);
+    return text;
   }
 
   Attr setting(const std::string& name, const Json& node) {

@@ -117,7 +117,8 @@ TEST(Scatter, AppliesOverlappingWindowsInOrder) {
   for (const bool add : {false, true}) {
     Workbench bench;
     const Address x = bench.buffer(Floats(8, 100));
-    bench.add(ScatterWork{{DType::float32, {{2}, {{2}, {2}, {1}}}, 1, 4, 1, 2, 2}, add},
+    bench.add(ScatterWork{{DType::float32, {{2}, {{2}, {2}, {1}}}, 1, 4, 1, 2, 2},
+                          add ? Reduction::sum : Reduction::none},
               {x, bench.buffer(Integers{1, 0, -2, 2}), bench.buffer(Floats{1, 2, 3, 4})}, {x});
     bench.run();
     EXPECT_EQ(bench.read<float>(x),
@@ -136,8 +137,9 @@ TEST(Scatter, KeepsTheOrderOfManyRepeatedIndices) {
     Floats expected(2 * 301, 0.1F);
     Workbench bench;
     const Address x = bench.buffer(expected);
-    bench.add(ScatterWork{{DType::float32, {}, 1, 301, 2, kPositions}, add},
-              {x, bench.buffer(indices), bench.buffer(terms)}, {x});
+    bench.add(
+        ScatterWork{{DType::float32, {}, 1, 301, 2, kPositions}, add ? Reduction::sum : Reduction::none},
+        {x, bench.buffer(indices), bench.buffer(terms)}, {x});
     bench.run();
     for (size_t term = 0; term < terms.size(); ++term) {
       float& target = expected[static_cast<size_t>((indices[term / 2] + 301) % 301) * 2 + term % 2];

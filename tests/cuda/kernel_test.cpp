@@ -107,7 +107,7 @@ TEST(CudaKernels, ScatteredSumsKeepTheirOrderInShortAndLongLists) {
   withDevice([&](const DevicePtr& device) {
     Workbench bench(device);
     const Address x = bench.buffer(std::vector<float>(kRows));
-    bench.add(ScatterWork{{.length = kRows, .positions = kPositions}, true},
+    bench.add(ScatterWork{{.length = kRows, .positions = kPositions}, Reduction::sum},
               {x, bench.buffer(indices), bench.buffer(terms)}, {x});
     bench.run();
     EXPECT_EQ(bench.read<float>(x), sums);

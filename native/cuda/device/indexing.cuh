@@ -55,18 +55,24 @@ __device__ void gather(const IndexingArguments& a) {
   }
 }
 
-template <class Unit, bool kAdd>
-__device__ void put(Unit& target, const Unit& source) {
-  if constexpr (kAdd) {
-    target = plus(target, source);
+enum Combination { kReplace, kAdd, kKeepLeast, kKeepGreatest };
+
+template <Combination kCombination, class Unit>
+__device__ Unit combined(const Unit& old, const Unit& offered) {
+  if constexpr (kCombination == kAdd) {
+    return plus(old, offered);
+  } else if constexpr (kCombination == kKeepLeast) {
+    return minimum(old, offered);
+  } else if constexpr (kCombination == kKeepGreatest) {
+    return maximum(old, offered);
   } else {
-    target = source;
+    return offered;
   }
 }
 
 /// For few positions. A thread owns the rows with one remainder by the window, and each window has one of
 /// them.
-template <class Unit, bool kAdd>
+template <class Unit, Combination kCombination>
 __device__ void scatterInTurn(const IndexingArguments& a) {
   const Long live = liveItems(a.positions);
   GYRE_FOR_EACH(item, a.extent) {
@@ -77,14 +83,15 @@ __device__ void scatterInTurn(const IndexingArguments& a) {
       const Long start = startOf(a, unit.entry, position);
       if (start < 0) continue;
       const Long offset = (unit.offset + a.window - start % a.window) % a.window;
-      put<Unit, kAdd>(as<Unit>(a.x)[unit.inX(a, start + offset)],
-                      as<Unit>(a.windows)[unit.inWindows(a, position * a.window + offset)]);
+      Unit& target = as<Unit>(a.x)[unit.inX(a, start + offset)];
+      target = combined<kCombination>(target,
+                                      as<Unit>(a.windows)[unit.inWindows(a, position * a.window + offset)]);
     }
   }
 }
 
-/// For many positions, each row that is written first gets a head: the last place that writes it or, for
-/// sums, the start of a list of all of them, in no set order.
+/// For many positions, each row that is written first gets a head: the last place that writes it or, where
+/// they combine, the start of a list of all of them, in no set order.
 enum HeadPass { kClearHeads, kFindLast, kLinkAll };
 
 template <HeadPass kPass>
@@ -150,23 +157,24 @@ inline __device__ void sortLists(const IndexingArguments& a) {
   }
 }
 
-template <class Unit>
-__device__ Unit sumInOrder(const IndexingArguments& a, const WindowUnit& unit, Long row, Unit sum) {
+template <Combination kCombination, class Unit>
+__device__ Unit combineInOrder(const IndexingArguments& a, const WindowUnit& unit, Long row, Unit sum) {
   const Long lists = unit.entry * unit.positions * a.window;
   const int first = as<int>(a.firsts)[lists + unit.place(a)];
   for (int place = first; place >= 0; place = as<int>(a.links)[lists + place]) {
-    sum = plus(sum, as<Unit>(a.windows)[unit.inWindows(a, place)]);
+    sum = combined<kCombination>(sum, as<Unit>(a.windows)[unit.inWindows(a, place)]);
   }
   if (first >= 0) return sum;
   for (Long position = 0, live = liveItems(a.positions); position < live; ++position) {
     const Long start = startOf(a, unit.entry, position);
     if (start < 0 || row < start || row >= start + a.window) continue;
-    sum = plus(sum, as<Unit>(a.windows)[unit.inWindows(a, position * a.window + row - start)]);
+    sum = combined<kCombination>(sum,
+                                 as<Unit>(a.windows)[unit.inWindows(a, position * a.window + row - start)]);
   }
   return sum;
 }
 
-template <class Unit, bool kAdd>
+template <class Unit, Combination kCombination>
 __device__ void scatterByHeads(const IndexingArguments& a) {
   GYRE_FOR_EACH(item, a.extent) {
     const WindowUnit unit(a, item, a.outer, a.inner, a.window);
@@ -174,8 +182,8 @@ __device__ void scatterByHeads(const IndexingArguments& a) {
     const Long row = start + unit.offset;
     if (start < 0 || as<int>(a.heads)[unit.entry * a.length + row] != unit.place(a)) continue;
     Unit& target = as<Unit>(a.x)[unit.inX(a, row)];
-    if constexpr (kAdd) {
-      target = sumInOrder(a, unit, row, target);
+    if constexpr (kCombination != kReplace) {
+      target = combineInOrder<kCombination>(a, unit, row, target);
     } else {
       target = as<Unit>(a.windows)[unit.inWindows(a, unit.place(a))];
     }

@@ -1,4 +1,4 @@
-"""Writes cases.jsonl. It needs NumPy, SciPy and JAX; `./dev cases` fetches them and runs it."""
+"""Writes cases.jsonl and distributions.json. It needs NumPy, SciPy and JAX; `./dev cases` fetches them and runs it."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import spectra
 import spectral
 import systems
 import vocabulary
+from distributions import write_distributions
 from table import Table
 
 
@@ -40,6 +41,7 @@ def main() -> None:
             add_topic(table)
     path = Path(__file__).resolve().parent.parent / "cases.jsonl"
     path.write_text("".join(line + "\n" for line in table.lines))
+    write_distributions(path.with_name("distributions.json"))
     print(f"{len(table.lines)} cases in {path}")
 
 

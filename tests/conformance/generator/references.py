@@ -69,9 +69,17 @@ def along(x: Array, axis: int, index: Any) -> tuple[Any, ...]:
     return (*[slice(None)] * (axis % x.ndim), index)
 
 
-def span(x: Array, start: Any, size: int, axis: int) -> tuple[Any, ...]:
-    first = int(start) + (x.shape[axis] if start < 0 else 0)
-    return along(x, axis, slice(first, first + size))
+def span(x: Array, start: Any, size: Any, axis: int) -> tuple[Any, ...]:
+    parts = [slice(None)] * (axis % x.ndim)
+    for each, count in zip(np.atleast_1d(start), np.atleast_1d(size), strict=True):
+        first = int(each) + (x.shape[len(parts)] if each < 0 else 0)
+        parts.append(slice(first, first + count))
+    return tuple(parts)
+
+
+def update_slice(x: Array, start: Any, value: Array, axis: int = 0) -> Array:
+    first = axis % x.ndim - (x.ndim - value.ndim)
+    return assigned(x, span(x, start, value.shape[first : first + np.size(start)], axis), value)
 
 
 def assigned(x: Array, index: tuple[Any, ...], value: Array) -> Array:
@@ -189,10 +197,10 @@ REFERENCES: dict[str, Callable[..., Any]] = {
     "astype": lambda x, dtype: np.asarray(x).astype(dtype),
     "dim": lambda x, axis: np.int32(x.shape[axis]),
     "slice": lambda x, start=None, stop=None, axis=0, step=1: x[along(x, axis, slice(start, stop, step))],
-    "take": lambda x, indices, axis=0: np.take(x, np.asarray(indices, int), axis),
+    "take": lambda x, indices, axis=0, mode="raise": np.take(x, np.asarray(indices, int), axis, mode=mode),
     "dynamicSlice": lambda x, start, size, axis=0: x[span(x, start, size, axis)],
     "update": lambda x, index, value, axis=0: assigned(x, along(x, axis, np.asarray(index, int)), value),
-    "updateSlice": lambda x, start, value, axis=0: assigned(x, span(x, start, value.shape[axis], axis), value),
+    "updateSlice": update_slice,
     "scatterAdd": scatter_add,
     "random.key": lambda seed: np.asarray(jax.random.PRNGKey(int(seed))),
     "random.split": lambda key, n=2: np.asarray(jax.random.split(key, n)),
@@ -210,5 +218,6 @@ REFERENCES: dict[str, Callable[..., Any]] = {
     "whileLoop": while_loop,
     "forLoop": for_loop,
     "scan": scan,
+    "switchCase": lambda index, branches: branches[int(np.clip(index, 0, len(branches) - 1))](),
     "cond": lambda pred, then, otherwise: then() if pred else otherwise(),
 }

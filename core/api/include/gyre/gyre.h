@@ -255,6 +255,13 @@ GYRE_API gyre_status gyre_cond_else(gyre_graph* graph, size_t count, const gyre_
 GYRE_API gyre_status gyre_cond_end(gyre_graph* graph, size_t count, const gyre_value* results,
                                    gyre_value* outputs);
 
+/** Begins one of `branches` branches, of which only the one numbered `index` runs. An index out of range goes
+ * to the nearer end. Begin and end each in turn, from 0. If either call fails, use gyre_graph_abandon. */
+GYRE_API gyre_status gyre_case_begin(gyre_graph* graph, gyre_value index, size_t branches, size_t branch);
+/** Only the call for the last branch writes `outputs`. */
+GYRE_API gyre_status gyre_case_end(gyre_graph* graph, size_t branches, size_t branch, size_t count,
+                                   const gyre_value* results, gyre_value* outputs);
+
 /* ---- Transforms ---- */
 
 /** The axis of an argument or a result that is the same for all lanes. */

@@ -8,3 +8,4 @@
 #include "gyre/cpp/ops.hpp"
 #include "gyre/cpp/rules.hpp"
 #include "gyre/cpp/transforms.hpp"
+#include "gyre/cpp/tree_functions.hpp"

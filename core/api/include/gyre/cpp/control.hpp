@@ -2,6 +2,8 @@
 // of an enclosing scope. Outside `compile` each construct is run on the spot.
 #pragma once
 
+#include <functional>
+
 #include "gyre/cpp/settings.hpp"
 #include "gyre/cpp/tree.hpp"
 
@@ -171,6 +173,45 @@ auto cond(const Tensor& pred, IfTrue ifTrue, IfFalse ifFalse) {
 template <class IfTrue>
 void cond(const Tensor& pred, IfTrue ifTrue) {
   cond(pred, std::move(ifTrue), [] {});
+}
+
+/// Only the branch numbered `index` runs, or the one at the nearer end. All give the same tree, or nothing.
+template <class Branch>
+auto switchCase(const Tensor& index, const std::vector<Branch>& branches) {
+  std::optional<decltype(detail::callForTree(branches[0]))> result;
+  const detail::Tensors outputs = detail::recordOrRun([&](const detail::Trace& trace) {
+    const detail::Unwinder unwinder(trace);
+    const gyre_value chosen = trace.valueOf(index);
+    detail::Flat first;
+    detail::Values given;
+    for (size_t branch = 0; branch < std::max<size_t>(branches.size(), 1); ++branch) {
+      detail::check(gyre_case_begin(trace.graph(), chosen, branches.size(), branch));
+      const auto tree = detail::callForTree(branches[branch]);
+      if (branch == 0) first = detail::flatten(result.emplace(tree), "result");
+      const detail::Values values =
+          detail::flatten(tree, "result").orderedLike(first, "switchCase", "a later branch").values(trace);
+      given.resize(values.size());
+      detail::check(
+          gyre_case_end(trace.graph(), branches.size(), branch, values.size(), values.data(), given.data()));
+    }
+    return given;
+  });
+  return detail::rebuild(*result, outputs);
+}
+
+template <class First, class... Others>
+requires std::invocable<First&>
+auto switchCase(const Tensor& index, First first, Others... others) {
+  using Result = std::invoke_result_t<First&>;
+  using Tree = std::conditional_t<std::is_void_v<Result>, None, Result>;
+  const auto asTree = [](auto& branch) {
+    return [&branch] {
+      const auto tree = detail::callForTree(branch);
+      return detail::rebuild(tree, detail::flatten(tree, "result").tensors());
+    };
+  };
+  return switchCase(index,
+                    std::vector<std::function<detail::TensorTree<Tree>()>>{asTree(first), asTree(others)...});
 }
 
 /// Prints the label and the trees' tensors at run time, once per trip.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gyre/cpp/generated/ops.hpp"
+#include "gyre/cpp/variable.hpp"
 
 namespace gyre {
 
@@ -13,6 +14,29 @@ inline Tensor pad(const Tensor& x, std::initializer_list<std::pair<Size, Size>> 
   for (const auto& [before, after] : widths) flat.sizes.insert(flat.sizes.end(), {before, after});
   return pad(x, flat, options);
 }
+
+/// A block, from a start for each of some axes.
+inline Tensor dynamicSlice(const Tensor& x, std::initializer_list<Tensor> starts, const Shape& sizes,
+                           const AxisOptions& options = {}) {
+  return dynamicSlice(x, stack(starts), sizes, options);
+}
+
+inline Tensor updateSlice(const Tensor& x, std::initializer_list<Tensor> starts, const Tensor& value,
+                          const AxisOptions& options = {}) {
+  return updateSlice(x, stack(starts), value, options);
+}
+
+template <class... Operands>
+requires(std::convertible_to<const Operands&, Tensor>&&...) Tensor
+    einsum(const std::string& spec, const Tensor& first, const Operands&... others) {
+  return einsum(spec, std::vector<Tensor>{first, others...});
+}
+
+// These would leave the variable as it is, which is seldom what is meant. Use `assign(set(v.read(), ...))`.
+Tensor set(const Variable&, const Index&, const Tensor&, const IndexOptions& = {}) = delete;
+Tensor addAt(const Variable&, const Index&, const Tensor&, const IndexOptions& = {}) = delete;
+Tensor minAt(const Variable&, const Index&, const Tensor&, const IndexOptions& = {}) = delete;
+Tensor maxAt(const Variable&, const Index&, const Tensor&, const IndexOptions& = {}) = delete;
 
 /// The shape of `x`, with `dim` for the sizes that are known only at the call.
 inline Shape shapeOf(const Tensor& x) {

@@ -48,6 +48,7 @@ class Tensor {
   bool hasValue() const { return !std::holds_alternative<std::monostate>(source_); }
   DType dtype() const { return static_cast<DType>(type().dtype); }
   int rank() const { return type().rank; }
+  int ndim() const { return rank(); }
 
   /// If a size is known only at the call, this is an error: use `dim` or `shapeOf`.
   std::vector<int64_t> shape() const {
