@@ -103,6 +103,9 @@ need_reference() {
   export GYRE_REFERENCE=$cache/reference
 }
 
+# With gmpy2, mpmath gives the same digits sooner.
+need_mpmath() { conda_prefix coefficients python=3.12 mpmath=1.3 gmpy2; }
+
 # The tests' reference needs NumPy alone, which is much less to fetch.
 need_numpy() {
   if [[ -f $cache/reference/.packages ]]; then

@@ -10,20 +10,13 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kRightAngle = std::numbers::pi / 2;
 
-Real copySign(Real magnitude, Real sign) { return magnitude.op(Opcode::copySign, sign); }
 Real largestPart(Complex z) { return abs(z.re).op(Opcode::maximum, abs(z.im)); }
 Real isHuge(Real magnitude) { return magnitude.byPrecision(0x1p125, 0x1p1021) < magnitude; }
 Real isTiny(Real magnitude) { return magnitude < magnitude.byPrecision(0x1p-100, 0x1p-990); }
 Real isZero(Complex z) { return equals(z.re, 0) & equals(z.im, 0); }
-Real isInfinite(Real x) { return equals(abs(x), kInfinity); }
 Real isNotFinite(Real x) { return (abs(x) < kInfinity).op(Opcode::bitNot); }
 
-Complex select(Real pred, Complex a, Complex b) {
-  return {select(pred, a.re, b.re), select(pred, a.im, b.im)};
-}
 Complex scale(Complex z, Real factor) { return {z.re * factor, z.im * factor}; }
-Complex timesI(Complex z) { return {-z.im, z.re}; }
-Complex overI(Complex z) { return {z.im, -z.re}; }
 
 /// Chooses by whether the absolute value of `z` may overflow, would lose bits to underflow, or is safe.
 Real byMagnitude(Complex z, double huge, double tiny, double usual) {
@@ -41,7 +34,7 @@ Real timesKeepingZero(Real a, Real b) {
 }
 
 /// For sizes far from overflow.
-Real asinh(Real x) {
+Real moderateAsinh(Real x) {
   const Real size = abs(x);
   const Real one = x.like(1);
   return copySign((size + size * (size / (size.op(Opcode::hypot, one) + one))).op(Opcode::log1p), x);
@@ -85,10 +78,22 @@ InverseSine inverseSine(Complex z) {
   const Real isFar = (abs(z.re) > 0x1p30) | (abs(z.im) > 0x1p30);
   const Real far = (z.re * 0.5).op(Opcode::hypot, z.im * 0.5).op(Opcode::log) + 2 * std::numbers::ln2;
   return {below, above, isFar,
-          select(isFar, copySign(far, z.im), asinh(below.re * above.im - below.im * above.re))};
+          select(isFar, copySign(far, z.im), moderateAsinh(below.re * above.im - below.im * above.re))};
 }
 
 }  // namespace
+
+Real isInfinite(Real x) { return equals(abs(x), kInfinity); }
+
+// Veltkamp's splitting.
+Real leadingHalf(Real x) {
+  const Real spread = x * x.byPrecision(0x1p12 + 1, 0x1p27 + 1);
+  return spread - (spread - x);
+}
+
+Complex select(Real pred, Complex a, Complex b) {
+  return {select(pred, a.re, b.re), select(pred, a.im, b.im)};
+}
 
 Complex multiply(Complex a, Complex b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
 
@@ -105,6 +110,8 @@ Complex divide(Complex a, Complex b) {
   const Real denominator = select(byZero, ratio.like(0), bottom.re + bottom.im * ratio);
   return {numerator.re / denominator, numerator.im / denominator};
 }
+
+Complex reciprocal(Complex z) { return divide({z.re.like(1), z.re.like(0)}, z); }
 
 Complex pow(Complex base, Complex exponent) {
   const Real zero = base.re.like(0);

@@ -14,10 +14,9 @@ struct Real {
   Real op(Opcode opcode, Real other) const { return {kernel, kernel->op(opcode, id, other.id)}; }
   /// A constant of the same type.
   Real like(double value) const { return {kernel, kernel->constant(kernel->typeOf(id), value)}; }
+  bool isDouble() const { return core::isDouble(kernel->typeOf(id)); }
   /// Whichever constant suits this float's precision.
-  Real byPrecision(double inSingle, double inDouble) const {
-    return like(isDouble(kernel->typeOf(id)) ? inDouble : inSingle);
-  }
+  Real byPrecision(double inSingle, double inDouble) const { return like(isDouble() ? inDouble : inSingle); }
   Element element() const { return {id}; }
 };
 
@@ -39,9 +38,14 @@ inline Real operator>(Real a, double b) { return a.like(b) < a; }
 inline Real operator-(Real a) { return a.op(Opcode::neg); }
 inline Real equals(Real a, double b) { return a.op(Opcode::equal, a.like(b)); }
 inline Real abs(Real a) { return a.op(Opcode::abs); }
+inline Real copySign(Real magnitude, Real sign) { return magnitude.op(Opcode::copySign, sign); }
 inline Real select(Real pred, Real a, Real b) {
   return {pred.kernel, pred.kernel->op(Opcode::select, pred.id, a.id, b.id)};
 }
+
+Real isInfinite(Real x);
+/// `x` rounded to half of its digits, so that its square is exact. For sizes far from overflow.
+Real leadingHalf(Real x);
 
 struct Complex {
   Real re;
@@ -55,9 +59,14 @@ inline Complex partsOf(KernelBuilder& kernel, Element element) {
   return {{&kernel, element.re}, {&kernel, element.im}};
 }
 
+Complex select(Real pred, Complex a, Complex b);
+inline Complex timesI(Complex z) { return {-z.im, z.re}; }
+inline Complex overI(Complex z) { return {z.im, -z.re}; }
+
 // These follow C99 on branch cuts, and do not overflow or underflow where the result does not.
 Complex multiply(Complex a, Complex b);
 Complex divide(Complex a, Complex b);
+Complex reciprocal(Complex z);
 Complex pow(Complex base, Complex exponent);
 Complex sqrt(Complex z);
 Complex exp(Complex z);

@@ -77,6 +77,12 @@ Term applyPromoted(const Primitive& primitive, const Terms& operands) {
   return operands[0].emitter->emit(primitive, promote(operands));
 }
 
+Term applyToRealFloats(const Primitive& primitive, Term a, Term b) {
+  checkAllReal({a, b});
+  checkBroadcast({a, b});
+  return applyPromoted(primitive, {toInexact(a), toInexact(b)});
+}
+
 Element lowerByParts(Opcode opcode, KernelBuilder& kernel, const Elements& operands) {
   const Element a = operands[0];
   const Element b = operands.size() > 1 ? operands[1] : Element{};

@@ -26,6 +26,8 @@ void addBroadcastCotangent(const Application& use, size_t operand, Term cotangen
 
 /// Checks that the operands broadcast, promotes them and applies the primitive.
 Term applyPromoted(const Primitive& primitive, const Terms& operands);
+/// The same for a primitive that takes only real floats, which integers and bools become.
+Term applyToRealFloats(const Primitive& primitive, Term a, Term b);
 
 /// One without a `jvp` is piecewise constant.
 constexpr Primitive elementwise(const char* name, ElementRule element, JvpRule jvp = nullptr,

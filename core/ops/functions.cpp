@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "ops/elementwise.hpp"
+#include "ops/smooth_function.hpp"
+#include "ops/special_formulas.hpp"
 
 namespace gyre::core {
 namespace {
@@ -10,22 +11,9 @@ namespace {
 using element::Complex;
 using element::Real;
 
-/// The tangent of `y = f(x)`, given the tangent `t` of `x`.
-using TangentRule = Term (*)(Term t, Term x, Term y);
-
-struct SmoothFunction : Primitive {
-  const char* description;
-  TangentRule tangent;
-  bool takesComplex;
-};
-
-Term jvpOfFunction(const Application& use, Term result, const Terms& tangents) {
-  return static_cast<const SmoothFunction&>(use.primitive).tangent(tangents[0], use.operands[0], result);
-}
-
-constexpr SmoothFunction realFunction(const char* name, const char* description, ElementRule element,
-                                      TangentRule tangent) {
-  return {expensive(elementwise(name, element, jvpOfFunction)), description, tangent, false};
+constexpr SmoothFunction alsoComplex(SmoothFunction function) {
+  function.takesComplex = true;
+  return function;
 }
 
 template <Opcode opcode, Complex (*onComplex)(Complex)>
@@ -34,11 +22,24 @@ constexpr SmoothFunction holomorphic(const char* name, const char* description, 
     if (operands[0].isComplex()) return onComplex(element::partsOf(kernel, operands[0])).element();
     return lowerByParts(opcode, kernel, operands);
   };
-  SmoothFunction function = realFunction(name, description, lower, tangent);
-  function.takesComplex = true;
+  return alsoComplex(realFunction(name, description, lower, tangent));
+}
+
+/// `withOwnSlopes`, for a function that takes complex numbers too.
+template <Real (*onReal)(Real, int order), Complex (*onComplex)(Complex, int order)>
+constexpr SmoothFunction holomorphicWithOwnSlopes(const char* name, const char* description, int highestOrder,
+                                                  TangentRule tangent = nullptr) {
+  const ElementRule lower = [](KernelBuilder& kernel, const Elements& operands, const Signature& use) {
+    const Complex z = element::partsOf(kernel, operands[0]);
+    const int order = use.attrs.integer("order");
+    return operands[0].isComplex() ? onComplex(z, order).element() : onReal(z.re, order).element();
+  };
+  SmoothFunction function = alsoComplex(realFunction(name, description, lower, tangent));
+  function.highestOrder = highestOrder;
   return function;
 }
 
+Term sigmoid(Term x);
 Term sin(Term x);
 Term sinh(Term x);
 Term cosh(Term x);
@@ -59,12 +60,24 @@ Element lowerSigmoid(KernelBuilder& kernel, const Elements& operands, const Sign
   return (select(x < 0, decay, x.like(1)) / (decay + 1)).element();
 }
 
+Element lowerExp2(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Complex z = element::partsOf(kernel, operands[0]);
+  return operands[0].isComplex() ? element::exp2(z).element() : element::exp2(z.re).element();
+}
+
+/// For the slope of asinh or acosh, 1 / sqrt(x² ± 1). Its zeros win over an infinite `x`.
+Term tangentOfInverseRoot(Term t, Term x, Term slope) { return scaled(t, -scaled(slope, x) * slope * slope); }
+
 constexpr SmoothFunction kFunctions[] = {
     holomorphic<Opcode::sqrt, element::sqrt>("sqrt", "The square root; for complex `x`, the principal one.",
                                              [](Term t, Term, Term y) { return scaledDown(t, y + y); }),
+    realFunction("cbrt", "The real cube root.", lowerReal<element::cbrt>,
+                 [](Term t, Term, Term y) { return scaledDown(t, square(y) * 3); }),
     simplifying(simplifyExp,
                 holomorphic<Opcode::exp, element::exp>("exp", "e to the power `x`, real or complex.",
                                                        [](Term t, Term, Term y) { return scaled(t, y); })),
+    alsoComplex(realFunction("exp2", "2 to the power `x`, real or complex.", lowerExp2,
+                             [](Term t, Term, Term y) { return scaled(t, y * std::numbers::ln2); })),
     holomorphic<Opcode::expm1, element::expm1>("expm1", "`exp(x) - 1`, accurate near 0.",
                                                [](Term t, Term x, Term) { return scaled(t, exp(x)); }),
     holomorphic<Opcode::log, element::log>("log", "The natural logarithm, real or complex.",
@@ -95,22 +108,63 @@ constexpr SmoothFunction kFunctions[] = {
                                              [](Term t, Term x, Term) { return scaled(t, sinh(x)); }),
     holomorphic<Opcode::tanh, element::tanh>("tanh", "The hyperbolic tangent.",
                                              [](Term t, Term x, Term) { return scaled(t, tanhSlope(x)); }),
+    holomorphicWithOwnSlopes<element::asinh, element::asinh>("asinh", "The inverse hyperbolic sine.", 1,
+                                                             tangentOfInverseRoot),
+    holomorphicWithOwnSlopes<element::acosh, element::acosh>("acosh", "The inverse hyperbolic cosine.", 1,
+                                                             tangentOfInverseRoot),
+    holomorphicWithOwnSlopes<element::atanh, element::atanh>(
+        "atanh", "The inverse hyperbolic tangent.", 1,
+        [](Term t, Term x, Term slope) { return scaled(t, scaled(slope, x) * 2 * slope); }),
+    holomorphicWithOwnSlopes<element::sinc, element::sinc>("sinc", "`sin(πx) / (πx)`, and 1 at 0.",
+                                                           kEveryOrder),
+    realFunction("softplus", "`log(1 + exp(x))`, without overflow.", lowerReal<element::softplus>,
+                 [](Term t, Term x, Term) { return scaled(t, sigmoid(x)); }),
     realFunction("sigmoid", "`1 / (1 + exp(-x))`.", lowerSigmoid,
                  [](Term t, Term x, Term) { return scaled(t, tanhSlope(x * 0.5) * 0.25); }),
 };
 
-Term applyFunction(std::string_view name, Term x) {
-  const SmoothFunction& function =
-      *std::find_if(std::begin(kFunctions), std::end(kFunctions),
-                    [&](const SmoothFunction& entry) { return name == entry.name; });
-  return x.emitter->emit(function, {toInexact(function.takesComplex ? x : checkReal(x))});
-}
+Term applyFunction(std::string_view name, Term x) { return applySmoothFunction(kFunctions, name, x); }
 
+Term sigmoid(Term x) { return applyFunction("sigmoid", x); }
 Term sin(Term x) { return applyFunction("sin", x); }
 Term sinh(Term x) { return applyFunction("sinh", x); }
 Term cosh(Term x) { return applyFunction("cosh", x); }
 
+// logaddexp. Equal infinities count as no distance apart.
+
+Element lowerLogaddexp(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const Real a{&kernel, operands[0].re}, b{&kernel, operands[1].re};
+  const Real distance = abs(a - b), areEqual = a.op(Opcode::equal, b);
+  const Real rest = select(areEqual, a.like(0), -distance).op(Opcode::exp).op(Opcode::log1p);
+  return (a.op(Opcode::maximum, b) + rest).element();
+}
+
+Term jvpOfLogaddexp(const Application& use, Term result, const Terms& tangents) {
+  const Term a = use.operands[0], b = use.operands[1], difference = a - b;
+  const Term lead = where(logicalAnd(equal(a, b), isNaN(difference)), 0, difference);
+  const Term byFirst = tangents[0] ? scaled(tangents[0], sigmoid(lead)) : Term{};
+  return addTangents(byFirst, tangents[1] ? scaled(tangents[1], sigmoid(-lead)) : Term{}, result);
+}
+
+constexpr Primitive kLogaddexp = expensive(elementwise("logaddexp", lowerLogaddexp, jvpOfLogaddexp));
+
+Term applyLogaddexp(Term a, Term b) { return applyToRealFloats(kLogaddexp, a, b); }
+
 }  // namespace
+
+Term jvpOfSmoothFunction(const Application& use, Term result, const Terms& tangents) {
+  const auto& function = static_cast<const SmoothFunction&>(use.primitive);
+  const int order = use.attrs.integer("order");
+  if (order == function.highestOrder) return function.tangent(tangents[0], use.operands[0], result);
+  return scaled(tangents[0],
+                use.emitter.emit(function, use.operands, Attrs().setInteger("order", order + 1)));
+}
+
+Term applySmoothFunction(std::span<const SmoothFunction> functions, std::string_view name, Term x) {
+  const SmoothFunction& function = *std::find_if(
+      functions.begin(), functions.end(), [&](const SmoothFunction& entry) { return name == entry.name; });
+  return x.emitter->emit(function, {toInexact(function.takesComplex ? x : checkReal(x))});
+}
 
 Term sqrt(Term x) { return applyFunction("sqrt", x); }
 Term exp(Term x) { return applyFunction("exp", x); }
@@ -121,12 +175,9 @@ Term tanh(Term x) { return applyFunction("tanh", x); }
 
 void addFunctionOps(OpTable& table) {
   table.topic = Topic::functions;
-  for (const SmoothFunction& function : kFunctions) {
-    table.add({&function});
-    table.addUnary(function.name, function.description, [](const Arguments& arguments) {
-      return applyFunction(arguments.op.name, arguments.operands[0]);
-    });
-  }
+  addSmoothFunctions<kFunctions>(table);
+  table.add({&kLogaddexp});
+  table.addBinary("logaddexp", "`log(exp(a) + exp(b))`, without overflow.", expandBinary<applyLogaddexp>);
 }
 
 }  // namespace gyre::core

@@ -97,6 +97,55 @@ Term connect(const Primitive& primitive, Term a, Term b) {
   return a.emitter->emit(primitive, {cast(a, DType::boolean), cast(b, DType::boolean)});
 }
 
+Term exactlyOne(Term a, Term b) {
+  checkBroadcast({a, b});
+  const Term first = cast(a, DType::boolean);
+  return notEqual(first, cast(b, DType::boolean));
+}
+
+Term hasInfinitePart(Term x) {
+  if (isComplex(x.dtype())) return logicalOr(hasInfinitePart(real(x)), hasInfinitePart(imag(x)));
+  return equal(abs(toInexact(x)), std::numeric_limits<double>::infinity());
+}
+
+/// `x` is real.
+Term withFiniteEntries(Term x, const Arguments& arguments) {
+  const double largest =
+      isDouble(x.dtype()) ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
+  Term result = x;
+  const auto replace = [&](Term isReplaced, const char* name, double otherwise) {
+    const Term given = arguments.tensor(name);
+    const Term value = given ? checkReal(given) : bareNumber(arguments.emitter, otherwise);
+    result = where(isReplaced, checkBroadcastTo(promoteTo(value, x.type()), x.shape(), name), result);
+  };
+  replace(isNaN(x), "nan", 0);
+  replace(equal(x, std::numeric_limits<double>::infinity()), "posinf", largest);
+  replace(equal(x, -std::numeric_limits<double>::infinity()), "neginf", -largest);
+  return result;
+}
+
+Term expandNanToNum(const Arguments& arguments) {
+  const Term x = firstOperand(arguments);
+  if (!isComplex(x.dtype())) return isFloat(x.dtype()) ? withFiniteEntries(x, arguments) : x;
+  const Term re = withFiniteEntries(real(x), arguments);
+  return makeComplex(re, withFiniteEntries(imag(x), arguments));
+}
+
+Term expandIsClose(const Arguments& arguments) {
+  const Term relative = checkReal(arguments.tensor("rtol")), absolute = checkReal(arguments.tensor("atol"));
+  checkBroadcast(arguments.operands);
+  const Terms both = promote({toInexact(arguments.operands[0]), toInexact(arguments.operands[1])});
+  const Term a = both[0], b = both[1], allowed = absolute + relative * abs(b);
+  const Term isNear = lessEqual(abs(a - b), allowed);
+  const Term isClose = logicalOr(logicalAnd(isNear, isFinite(b)), equal(a, b));
+  return arguments.attrs.flag("equalNan") ? logicalOr(isClose, logicalAnd(isNaN(a), isNaN(b))) : isClose;
+}
+
+Term expandAllClose(const Arguments& arguments) {
+  const Composite& all = compositeNamed("all");
+  return all.expand({arguments.emitter, all, {expandIsClose(arguments)}, Attrs()});
+}
+
 Term expandWhere(const Arguments& arguments) {
   return where(arguments.operands[0], arguments.operands[1], arguments.operands[2]);
 }
@@ -141,9 +190,27 @@ void addLogicOps(OpTable& table) {
   table.addBinary("greaterEqual", "`a >= b`.", expandBinary<greaterEqual>);
   table.addBinary("logicalAnd", "Whether both are true.", expandBinary<logicalAnd>);
   table.addBinary("logicalOr", "Whether either is true.", expandBinary<logicalOr>);
+  table.addBinary("logicalXor", "Whether exactly one is true.", expandBinary<exactlyOne>);
   table.addUnary("logicalNot", "Whether `x` is false.", expandUnary<logicalNot>);
   table.addUnary("isNaN", "Whether `x` is NaN.", expandUnary<isNaN>);
   table.addUnary("isFinite", "Whether `x` is neither infinite nor NaN.", expandUnary<isFinite>);
+  table.addUnary("isInf", "Whether `x`, or a part of it, is infinite.", expandUnary<hasInfinitePart>);
+  table.add("nanToNum", "`x` with numbers in place of NaN and the infinities, in each part if it is complex.",
+            {kOperandX, option("nan", ParameterKind::tensor, "What replaces NaN.").byDefault(0),
+             option("posinf", ParameterKind::tensor,
+                    "What replaces infinity; by default the type's largest number."),
+             option("neginf", ParameterKind::tensor,
+                    "What replaces minus infinity; by default the type's lowest number.")},
+            expandNanToNum);
+  const std::initializer_list<Parameter> closeness{
+      operandParameter("a"), operandParameter("b"),
+      option("rtol", ParameterKind::tensor, "The difference allowed, as a fraction of `abs(b)`.")
+          .byDefault(1e-5),
+      option("atol", ParameterKind::tensor, "The difference allowed besides.").byDefault(1e-8),
+      option("equalNan", ParameterKind::flag, "Counts NaN as close to NaN.").byDefault(false)};
+  table.add("isclose", "Whether `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself.",
+            closeness, expandIsClose);
+  table.add("allclose", "Whether `isclose` holds for every element.", closeness, expandAllClose);
   table.add("where",
             "`a` where `pred` is true, and `b` elsewhere. Both are computed; `cond` computes only one.",
             {operandParameter("pred"), operandParameter("a"), operandParameter("b")}, expandWhere);

@@ -71,12 +71,8 @@ Term jvpOfCis(const Application&, Term result, const Terms& tangents) {
 constexpr Primitive kCis =
     expensive(simplifying(simplifyCis, inferring(inferComplex, elementwise("cis", lowerCis, jvpOfCis))));
 
-Term atan2(Term y, Term x) {
-  checkAllReal({y, x});
-  checkBroadcast({y, x});
-  return applyPromoted(kAtan2, {toInexact(y), toInexact(x)});
-}
-
+Term atan2(Term y, Term x) { return applyToRealFloats(kAtan2, y, x); }
+Term hypotenuse(Term a, Term b) { return abs(makeComplex(a, b)); }
 Term angle(Term x) { return atan2(imag(x), real(x)); }
 
 }  // namespace
@@ -92,6 +88,8 @@ void addPhaseOps(OpTable& table) {
   table.add({&kAtan2, &kPhasor, &kCis});
   table.add("atan2", "The angle of the point (`x`, `y`), from -π to π.", {operandParameter("y"), kOperandX},
             expandBinary<atan2>);
+  table.addBinary("hypot", "`sqrt(a * a + b * b)`, without overflow. Its gradient at the origin is 0.",
+                  expandBinary<hypotenuse>);
   table.addUnary("angle", "The phase, from -π to π. Its gradient at 0 is 0.", expandUnary<angle>);
   table.addUnary("cis", "e to the power `i·x`, for real `x`.", expandUnary<cis>);
 }

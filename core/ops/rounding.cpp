@@ -28,11 +28,32 @@ Element lowerSign(KernelBuilder& kernel, const Elements& operands, const Signatu
 
 constexpr Primitive kSign = elementwise("sign", lowerSign);
 
+Element lowerTrunc(KernelBuilder& kernel, const Elements& operands, const Signature&) {
+  const element::Real x{&kernel, operands[0].re};
+  return copySign(abs(x).op(Opcode::floor), x).element();
+}
+
+constexpr Primitive kTrunc = elementwise("trunc", lowerTrunc);
+
+Term withSignOf(Term size, Term sign);
+
+/// As for `abs`, it is 0 at 0.
+Term jvpOfCopySign(const Application& use, Term result, const Terms& tangents) {
+  if (!tangents[0]) return {};
+  const Term direction = withSignOf(use.emitter.scalar(result.dtype(), 1), use.operands[1]);
+  return scaled(tangents[0], sign(use.operands[0]) * direction);
+}
+
+constexpr Primitive kCopySign = elementwise("copysign", lowerTo<Opcode::copySign>, jvpOfCopySign);
+
+Term withSignOf(Term size, Term sign) { return applyToRealFloats(kCopySign, size, sign); }
+
 Term roundFloats(const Primitive& primitive, Term x) {
   return isInexact(x.dtype()) ? x.emitter->emit(primitive, {x}) : x;
 }
 
 Term ceil(Term x) { return roundFloats(kCeil, checkReal(x)); }
+Term roundTowardsZero(Term x) { return roundFloats(kTrunc, checkReal(x)); }
 
 Term expandRound(const Arguments& arguments) {
   const Term x = firstOperand(arguments);
@@ -62,9 +83,10 @@ Term sign(Term x) {
 
 void addRoundingOps(OpTable& table) {
   table.topic = Topic::arithmetic;
-  table.add({&kFloor, &kCeil, &kRound, &kFloorDiv, &kMod, &kSign});
+  table.add({&kFloor, &kCeil, &kTrunc, &kRound, &kFloorDiv, &kMod, &kSign, &kCopySign});
   table.addUnary("floor", "Rounds down.", expandUnary<floor>);
   table.addUnary("ceil", "Rounds up.", expandUnary<ceil>);
+  table.addUnary("trunc", "Rounds towards zero.", expandUnary<roundTowardsZero>);
   table.add("round", "Rounds to the nearest, and halves to even.",
             {kOperandX,
              option("decimals", ParameterKind::integer, "How many decimal places to keep.").byDefault(0)},
@@ -73,6 +95,7 @@ void addRoundingOps(OpTable& table) {
       Wrapping::arithmetic;
   table.addBinary("mod", "The remainder of `floorDiv`, which has the sign of `b`.", expandBinary<mod>);
   table.addUnary("sign", "-1, 0 or 1.", expandUnary<sign>);
+  table.addBinary("copysign", "The size of `a` with the sign of `b`, as a float.", expandBinary<withSignOf>);
 }
 
 }  // namespace gyre::core

@@ -9,8 +9,7 @@ namespace {
 using element::Complex;
 using element::partsOf;
 using element::Real;
-
-Complex reciprocal(Complex z) { return element::divide({z.re.like(1), z.re.like(0)}, z); }
+using element::reciprocal;
 
 /// With d = exp(-|x|), sech(x + iy) is 2d / ((1 + d²) cos y ± i (1 - d²) sin y).
 Element lowerTanhSlope(KernelBuilder& kernel, const Elements& operands, const Signature&) {
