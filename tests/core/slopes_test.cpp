@@ -4,8 +4,11 @@
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <numbers>
+#include <optional>
 
 #include "sketch.hpp"
+#include "special_references.hpp"
 
 namespace gyre::sketch {
 namespace {
@@ -20,6 +23,8 @@ struct Subject {
   Exact least = -INFINITY, most = INFINITY;
   bool takesComplex = false;
   std::function<X(X)> apply = nullptr;  ///< if it is not the op of that name
+  /// In the place of `slopes`, for a function whose slopes have zeros.
+  KnownPoint (*known)(Exact x) = nullptr;
 };
 
 constexpr Exact kOne = 1, kTwo = 2;
@@ -39,11 +44,23 @@ Slopes ofAtan(Point x) {
   const Point slope = kOne / ((kOne + Point(0, 1) * x) * (kOne - Point(0, 1) * x));
   return {slope, -kTwo * x * slope * slope};
 }
+/// For a slope of 1 / (a b), where a² b² is x² ± 1.
+Slopes ofInverseRoot(Point x, Point aSquared, Point bSquared) {
+  const Point slope = kOne / (std::sqrt(aSquared) * std::sqrt(bSquared));
+  return {slope, -x * slope * slope * slope};
+}
+Slopes ofAsinh(Point x) { return ofInverseRoot(x, kOne + Point(0, 1) * x, kOne - Point(0, 1) * x); }
+Slopes ofAcosh(Point x) { return ofInverseRoot(x, x - kOne, x + kOne); }
+Slopes ofAtanh(Point x) {
+  const Point slope = kOne / ((kOne - x) * (kOne + x));
+  return {slope, kTwo * x * slope * slope};
+}
 Slopes ofLength(Point x) {
   const Exact length = std::hypot(x.real(), kOne);
   return {x / length, 1 / (length * length * length)};
 }
 Point sigmoid(Point x) { return 1 / (1 + std::exp(-x.real())); }
+Slopes ofSoftplus(Point x) { return {sigmoid(x), sigmoid(x) * sigmoid(-x)}; }
 X beside(X x, double other) { return op("stack", {x, op("zerosLike", {x}) + other}); }
 Attrs acrossPairs() { return Attrs().setIntegers("axis", {0}); }
 
@@ -146,11 +163,27 @@ const std::vector<Subject>& subjects() {
          return op("abs", {op("complex", {x, 1})});
        }},
       {"norm", ofLength, -kAll, kAll, false, [](X x) { return op("norm", {beside(x, 1)}, acrossPairs()); }},
-      {"logsumexp",
-       [](Point x) {
-         return Slopes{sigmoid(x), sigmoid(x) * sigmoid(-x)};
-       },
-       -kAll, kAll, false, [](X x) { return op("logsumexp", {beside(x, 0)}, acrossPairs()); }},
+      {"asinh", ofAsinh, -kAll, kAll, true},
+      {"acosh", ofAcosh, 1, kAll, true},
+      {"atanh", ofAtanh, -1, 1, true},
+      {"hypot", ofLength, -kAll, kAll, false,
+       [](X x) {
+         return op("hypot", {x, 1});
+       }},
+      {"xlogy", [](Point x) { return ofLogarithm(x, 0.5); }, 0, kAll, false,
+       [](X x) {
+         return op("xlogy", {2, x});
+       }},
+      {"logaddexp by a", ofSoftplus, -kAll, kAll, false,
+       [](X x) {
+         return op("logaddexp", {x, 0});
+       }},
+      {"logaddexp by b", ofSoftplus, -kAll, kAll, false,
+       [](X x) {
+         return op("logaddexp", {0, x});
+       }},
+      {"logsumexp", ofSoftplus, -kAll, kAll, false,
+       [](X x) { return op("logsumexp", {beside(x, 0)}, acrossPairs()); }},
   };
   return all;
 }
@@ -199,13 +232,15 @@ void expectAccurate(const Subject& subject, DType dtype, const std::vector<Eleme
   for (size_t output = 0; output < result.tensors.size(); ++output) {
     int failures = 0;
     for (size_t index = 0; index < points.size() && failures < 2; ++index) {
-      const Slopes exact = subject.slopes(Point(points[index]));
+      const KnownPoint known = subject.known ? subject.known(Point(points[index]).real()) : KnownPoint{};
+      const Slopes exact =
+          subject.known ? Slopes{known.values[1], known.values[2]} : subject.slopes(Point(points[index]));
       const Point expected = exact[output < 2 ? 0 : 1],
                   actual(result.tensors[output].view().at(static_cast<int64_t>(index)));
       // Slopes at the ends of the range may overflow, or lose bits to underflow, a step before they have to.
       if (!(std::abs(exact[0]) + std::abs(exact[1]) < Limits::max() / 8)) continue;
-      if (std::abs(actual - expected) <= 16 * Limits::epsilon() * std::abs(expected) + 4 * Limits::min())
-        continue;
+      const Exact size = std::max(std::abs(expected), known.leastSizes[output < 2 ? 1 : 2]);
+      if (std::abs(actual - expected) <= 16 * Limits::epsilon() * size + 4 * Limits::min()) continue;
       ++failures;
       ADD_FAILURE() << subject.name << " of " << nameOf(dtype) << ", output " << output << ", at "
                     << points[index] << ": " << actual << ", not " << expected;
@@ -215,7 +250,10 @@ void expectAccurate(const Subject& subject, DType dtype, const std::vector<Eleme
 
 template <class T>
 void expectAllAccurate(DType dtype) {
-  for (const Subject& subject : subjects()) {
+  std::vector<Subject> all = subjects();
+  for (const KnownFunction& function : knownFunctions())
+    all.push_back({function.name, nullptr, function.least, function.most, false, nullptr, function.at});
+  for (const Subject& subject : all) {
     std::vector<T> points = realPoints<T>();
     std::erase_if(points, [&](T x) { return x <= subject.least || x >= subject.most; });
     expectAccurate<T>(subject, dtype, points);
@@ -231,6 +269,50 @@ void expectAllAccurate(DType dtype) {
 
 TEST(Slopes, AreAccurateInSinglePrecision) { expectAllAccurate<float>(DType::float32); }
 TEST(Slopes, AreAccurateInDoublePrecision) { expectAllAccurate<double>(DType::float64); }
+
+TEST(Slopes, HaveTheirLimitsAtZeroAndAtInfinity) {
+  constexpr double kFar = INFINITY, kPi = std::numbers::pi;
+  struct Limit {
+    const char* name;
+    double at, first, second;
+    std::optional<double> before = {};  ///< a first operand
+  };
+  const Limit limits[] = {{"sinc", 0, 0, -kPi * kPi / 3},
+                          {"i0", 0, 0, 0.5},
+                          {"i1", 0, 0.5, 0},
+                          {"j0", 0, 0, -0.5},
+                          {"j1", 0, 0.5, 0},
+                          {"i0e", 0, 0, 1.5},
+                          {"i1e", 0, 0.5, 0},
+                          {"i0e", kFar, 0, 0},
+                          {"i1e", -kFar, 0, 0},
+                          {"erf", kFar, 0, 0},
+                          {"erfc", -kFar, 0, 0},
+                          {"ndtr", -kFar, 0, 0},
+                          {"digamma", kFar, 0, 0},
+                          {"asinh", -kFar, 0, 0},
+                          {"acosh", kFar, 0, 0},
+                          {"softplus", kFar, 1, 0},
+                          {"softplus", -kFar, 0, 0},
+                          {"hypot", 0, 0, 0, 0},
+                          {"xlogy", 0, 0, 0, 0},
+                          {"xlogy", -1, 0, 0, 0},
+                          {"logaddexp", 0, 1, 0, -kFar},
+                          {"logaddexp", -kFar, 0, 0, 0},
+                          {"logaddexp", -kFar, 0.5, 0, -kFar}};
+  for (const Limit& limit : limits) {
+    for (const auto outer : {forward, reverse}) {
+      for (const auto inner : {forward, reverse}) {
+        const Result result = run({{limit.at}, {limit.before.value_or(0)}}, [&](const Xs& xs) {
+          const auto function = [&](X x) { return op(limit.name, limit.before ? Xs{xs[1], x} : Xs{x}); };
+          return Xs{inner(xs[0], function), outer(xs[0], [&](X x) { return inner(x, function); })};
+        });
+        EXPECT_DOUBLE_EQ(result.outputs[0][0], limit.first) << limit.name << " at " << limit.at;
+        EXPECT_DOUBLE_EQ(result.outputs[1][0], limit.second) << limit.name << " at " << limit.at;
+      }
+    }
+  }
+}
 
 }  // namespace
 }  // namespace gyre::sketch

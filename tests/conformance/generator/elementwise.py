@@ -19,21 +19,35 @@ class Function(NamedTuple):
     reference: Callable[[Array], Array] | None = None
 
 
+def exp2(x: Array) -> Array:
+    """Of a complex number, NumPy's rounds the real part times log(2), which costs digits when that is large."""
+    if not np.iscomplexobj(x):
+        return np.exp2(x)
+    return np.where(np.abs(x.real) < 1000, np.exp2(x.real) * np.exp2(x.imag * 1j), np.exp2(x))
+
+
 FUNCTIONS = {
     **dict.fromkeys("exp expm1 sin cos tan atan sinh cosh tanh cis angle".split(), Function(-1.4, 1.4)),
     **dict.fromkeys("sqrt log log1p log2 log10".split(), Function(0.2, 3.0)),
     **dict.fromkeys("asin acos".split(), Function(-0.9, 0.9)),
     "sigmoid": Function(-1.4, 1.4, takes_complex=False, reference=scipy.special.expit),
+    "softplus": Function(-3, 3, takes_complex=False, reference=lambda x: np.logaddexp(x, 0)),
+    "cbrt": Function(0.2, 3.0, takes_complex=False, reference=np.cbrt),
+    "exp2": Function(-3, 3, reference=exp2),
+    "asinh": Function(-3, 3, reference=np.asinh),
+    "acosh": Function(1.2, 4.0, reference=np.acosh),
+    "atanh": Function(-0.9, 0.9, reference=np.atanh),
 }
 REFERENCES.update({op: row.reference for op, row in FUNCTIONS.items() if row.reference})
+REFERENCES.update(trunc=np.trunc, isInf=np.isinf, logicalXor=np.logical_xor)
 
 EXACT_UNARY = {
-    **dict.fromkeys("real imag logicalNot isNaN isFinite".split(), ALL),
+    **dict.fromkeys("real imag logicalNot isNaN isFinite isInf".split(), ALL),
     **dict.fromkeys("neg round conj".split(), NUMBERS),
-    **dict.fromkeys("floor ceil sign abs square".split(), REALS),
+    **dict.fromkeys("floor ceil trunc sign abs square".split(), REALS),
 }
 EXACT_BINARY = {
-    **dict.fromkeys("add equal notEqual logicalAnd logicalOr".split(), ALL),
+    **dict.fromkeys("add equal notEqual logicalAnd logicalOr logicalXor".split(), ALL),
     **dict.fromkeys("mul div minimum maximum less lessEqual greater greaterEqual".split(), ("bool", *REALS)),
     **dict.fromkeys("mod floorDiv complex".split(), REALS),
     "sub": NUMBERS,
@@ -86,9 +100,9 @@ def add_complex_range(t: Table) -> None:
         huge, tiny, limit = float(info.max), float(info.smallest_subnormal), float(np.log(info.max))
         sizes = grid(dtype, [huge, -huge, 3 * tiny, -1e-30, 0], [huge, -5 * tiny, 1e-30, 1])
         infinite = grid(dtype, [inf, -inf, nan, 1, 0.0], [inf, nan, 1, 0.0, -0.0])
-        for op in "sqrt log abs angle asin acos atan".split():
+        for op in "sqrt log abs angle asin acos atan asinh acosh atanh".split():
             t.close(call(op, sizes), edge=True)
-        for op in "sqrt log abs angle sin cos tan atan sinh cosh tanh".split():
+        for op in "sqrt log abs angle sin cos tan atan sinh cosh tanh asinh acosh atanh".split():
             t.close(call(op, infinite), edge=True)
         for op in ("asin", "acos"):
             # C leaves the sign of the result open for an infinity beside a NaN.
@@ -99,14 +113,14 @@ def add_complex_range(t: Table) -> None:
             t.close(call(op, grid(dtype, [limit + 0.2, -limit - 0.2, 30, 1e-20, 0], [0.8, 0, 1e-20])), edge=True)
         for op in ("sinh", "cosh", "tanh"):
             t.close(call(op, grid(dtype, [inf, -inf, 2000], [0, 1])), edge=True)
-        for op in ("asin", "acos", "atan", "expm1"):
+        for op in ("asin", "acos", "atan", "expm1", "asinh", "acosh", "atanh"):
             t.close(call(op, array([1e-12 + 2e-12j, -3e-9j, -1e15 + 1j, -1e10 - 1e12j], dtype)), edge=True)
         t.close(gy.log1p(array([1e-20 + 2e-20j, -1e-25], dtype)), edge=True)
         big = array([huge + huge * 1j, 1e-30 + 2e-30j, 1 + 1j], dtype)
         t.close(gy.div(big, big), like=np.ones(3, dtype), edge=True)
         t.close(gy.div(array([1 + 1j, -1, 0, 1j], dtype), array([0, 0, 0, inf], dtype)), edge=True)
         t.close(gy.pow(array([0, 0, 0, 2j, -1], dtype), array([0, 2, -1, 0, 0.5], dtype)), edge=True)
-        for op in ("isNaN", "isFinite", "logicalNot"):
+        for op in ("isNaN", "isFinite", "isInf", "logicalNot"):
             t.exact(call(op, infinite), edge=True)
 
 
