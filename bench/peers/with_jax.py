@@ -116,8 +116,28 @@ def patch(size: int) -> Callable[[Array, Array], Array]:
     return lambda image, corner: lax.dynamic_slice(image, (corner[0], corner[1]), (size, size))
 
 
+def wave(stiffness: Array, source: Array) -> Array:
+    size = len(stiffness)
+
+    def trip(state: tuple[Array, Array], push: Array) -> tuple[tuple[Array, Array], None]:
+        u, before = state
+        centre = u[1:-1, 1:-1]
+        pull = stiffness[1:-1, 1:-1] * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - centre * 4)
+        after = before.at[1:-1, 1:-1].set(centre * 2 - before[1:-1, 1:-1] + pull)
+        return (after.at[size // 2, size // 4].add(push), u), None
+
+    # Two trips at a time spare XLA the copies that trading the fields' places would take.
+    return lax.scan(trip, (stiffness - 0.25, stiffness - 0.25), source, unroll=2)[0][0]
+
+
+def wave_gradient(stiffness: Array, source: Array) -> Array:
+    return jnp.asarray(jax.grad(lambda given: jnp.sum(wave(given, source) ** 2))(stiffness))
+
+
 serve(
     {
+        **{f"wave, {size}²": compiled(wave) for size in (100, 512)},
+        **{f"gradient of wave, {size}²": compiled(wave_gradient) for size in (100, 512)},
         "scalar": compiled(scalar),
         "resonator": compiled(resonator),
         "split-step": compiled(split_step),

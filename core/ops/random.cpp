@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "ops/bits.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/internal.hpp"
 
@@ -36,11 +37,9 @@ Element lowerThreefry(KernelBuilder& kernel, const Elements& operands, const Sig
 }
 
 constexpr Primitive kThreefry = expensive(elementwise("threefry", lowerThreefry));
-constexpr Primitive kXor = elementwise("xor", lowerTo<Opcode::bitXor>);
-constexpr Primitive kShiftRight = elementwise("shiftRight", lowerTo<Opcode::shiftRight>);
 
 Term topBits(Term word, int count) {
-  return word.emitter->emit(kShiftRight, {word, word.emitter->scalar(DType::uint32, 32 - count)});
+  return rightShift(word, word.emitter->scalar(DType::uint32, 32 - count));
 }
 
 Term asKeys(const Words& words) {
@@ -126,7 +125,7 @@ Words Draws::block(int stream) const {
 Term Draws::uniform(DType dtype, int stream) const {
   const Words words = block(stream);
   if (dtype == DType::float32) {
-    const Term mixed = words.high.emitter->emit(kXor, {words.high, words.low});
+    const Term mixed = bitwiseXor(words.high, words.low);
     return cast(cast(topBits(mixed, 23), DType::int32), dtype) * 0x1p-23;
   }
   return cast(words.high, dtype) * 0x1p-32 + cast(topBits(words.low, 20), dtype) * 0x1p-52;
@@ -157,7 +156,7 @@ DType sampleDType(const Arguments& arguments, DType usual) {
 
 void addRandomOps(OpTable& table) {
   table.topic = Topic::random;
-  table.add({&kThreefry, &kXor, &kShiftRight});
+  table.add({&kThreefry});
   table.add("random.key", "A key from a whole number.", {operandParameter("seed")}, expandKey);
   table.add("random.split", "A tensor of `n` independent keys, one to a row.",
             {kKeyOperand, optionalParameter("n", ParameterKind::size).byDefault(2)}, expandSplit);

@@ -122,7 +122,7 @@ constexpr Primitive kLogGammaDraw = [] {
 
 Term logGamma(const Draws& draws, Term shape) {
   const Term a = cast(shape, DType::float64);
-  const Term drawn = forEachDraw(draws, a, drawLogGamma);
+  const Term drawn = forEachDraw(draws, a, &drawLogGamma);
   return a.emitter->emit(kLogGammaDraw, {drawn, broadcastTo(a, drawn.shape())});
 }
 
@@ -182,7 +182,7 @@ Term expandPoisson(const Arguments& arguments) {
   const Term checked =
       guarded(rate, isValid, given, ErrorCode::value, "lam must be from 0 up to 2.1e9, but is");
   const Term counts =
-      forEachDraw(Draws(arguments, checkSampleShape(arguments, {given})), checked, drawPoisson);
+      forEachDraw(Draws(arguments, checkSampleShape(arguments, {given})), checked, &drawPoisson);
   return cast(counts, arguments.attrs.dtype("dtype"));
 }
 

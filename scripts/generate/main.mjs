@@ -1,5 +1,5 @@
 // Rewrites all that is generated from the core's table of ops. `./dev generate` runs it.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { cppFiles } from './cpp.mjs';
@@ -17,5 +17,8 @@ function write(files) {
 const ops = readTable();
 write({ ...cppFiles(ops), ...typescriptFiles(ops) });
 // This module reads the declarations as it loads.
-const { referenceFiles } = await import('./reference.mjs');
-write(referenceFiles(ops));
+const { REFERENCE_FOLDER, referenceFiles } = await import('./reference.mjs');
+const pages = referenceFiles(ops);
+rmSync(join(root, REFERENCE_FOLDER), { recursive: true, force: true });
+mkdirSync(join(root, REFERENCE_FOLDER));
+write(pages);

@@ -1,6 +1,6 @@
-// The sections of the reference that list the ops.
+// The pages of the reference that list the ops.
 import { code, table } from './markdown.mjs';
-import { formsOf, groups, literal, needsOptions, optionsOf } from './table.mjs';
+import { formsOf, groups, literal, needsOptions, optionsOf, UNRESERVED } from './table.mjs';
 
 /** @import { Op, Parameter } from './table.mjs' */
 
@@ -17,10 +17,11 @@ function callRow(op) {
   const options = optionsOf(op).map(parameterText).join(', ');
   const last = options === '' ? [] : [`{ ${options} }${needsOptions(op) ? '' : '?'}`];
   const results = op.results === undefined ? '' : `[${op.results.join(', ') || '…'}] = `;
+  const alias = UNRESERVED.has(op.name) ? ` It is also exported as ${code(`${UNRESERVED.get(op.name)}`)}.` : '';
   const calls = formsOf(op).map(
     (form) => `${results}${op.name}(${[...form.map(parameterText), ...last].join(', ')})`,
   );
-  return [calls.map(code).join('<br>'), op.description];
+  return [calls.map(code).join('<br>'), op.description + alias];
 }
 
 /** @param {Parameter} parameter */
@@ -45,16 +46,19 @@ function settingRows(ops) {
   );
 }
 
-/** @param {Op[]} ops */
-export function opSections(ops) {
-  return groups(ops, ({ topic }) => topic).flatMap(([topic, members]) => {
+/** @param {Op[]} ops @returns {import('./reference.mjs').Page[]} */
+export function opPages(ops) {
+  return groups(ops, ({ topic }) => topic).map(([title, members]) => {
     const sorted = members.toSorted((a, b) => a.name.localeCompare(b.name, 'en'));
     const settings = settingRows(sorted);
-    return [
-      `### ${topic}`,
-      members[0].topicSummary,
-      table(['Call', 'Meaning'], sorted.map(callRow)),
-      ...(settings.length > 0 ? [table(['Setting', 'Meaning'], settings)] : []),
-    ];
+    return {
+      title,
+      names: sorted.flatMap(({ name }) => [name, ...(UNRESERVED.has(name) ? [`${UNRESERVED.get(name)}`] : [])]),
+      blocks: [
+        members[0].topicSummary,
+        table(['Call', 'Meaning'], sorted.map(callRow)),
+        ...(settings.length > 0 ? [table(['Setting', 'Meaning'], settings)] : []),
+      ],
+    };
   });
 }

@@ -1,19 +1,20 @@
-// The second half of docs/api.md: the ops from the core's table, and the rest from the declarations in js/.
-import { readFileSync } from 'node:fs';
+// The pages of docs/reference: the ops from the core's table, and the rest from the declarations in js/.
 import { join, relative } from 'node:path';
 
 import ts from 'typescript';
 
 import { code, table } from './markdown.mjs';
-import { opSections } from './op-reference.mjs';
+import { opPages } from './op-reference.mjs';
 import { root } from './table.mjs';
 
 /** @typedef {{ name: string, symbol: ts.Symbol }} Export */
 
-const PAGE = 'docs/api.md';
-const MARKER = '<!-- The rest of this page is written by ./dev generate. -->';
+/** @typedef {{ title: string, names: string[], blocks: string[] }} Page */
 
-/** @type {Record<string, string[]>} Each section takes the values that are declared under these paths of js/. */
+export const REFERENCE_FOLDER = 'docs/reference';
+const NOTICE = '<!-- Written by ./dev generate. Do not edit. -->';
+
+/** @type {Record<string, string[]>} Each page takes the values that are declared under these paths of js/. */
 const SECTIONS = {
   'The runtime': ['init', 'error'],
   'Tensors and variables': ['tensor/', 'state/'],
@@ -103,7 +104,7 @@ function describeType({ name, symbol }) {
     (base) => ` It has the members of [${code(base)}](#${base.toLowerCase()}) too.`,
   );
   return [
-    `#### ${code(name)}`,
+    `## ${code(name)}`,
     docOf(symbol) + inherited.join(''),
     table(['Member', 'Meaning'], own.map(memberRow)),
   ];
@@ -115,23 +116,27 @@ const exported = exportsOf(present(checker.getSymbolAtLocation(index)));
 const withFlags = (flags) =>
   exported.filter(({ symbol }) => symbol.flags & flags).sort((a, b) => a.name.localeCompare(b.name, 'en'));
 
-function functionSections() {
-  /** @type {Map<string, string[][]>} */
-  const sections = new Map(Object.keys(SECTIONS).map((title) => [title, []]));
-  for (const { name, symbol } of withFlags(ts.SymbolFlags.Function | ts.SymbolFlags.Variable)) {
-    const path = relative(join(root, 'js'), declarationOf(symbol).getSourceFile().fileName);
-    if (path.startsWith('ops/generated/')) continue;
+/** @returns {Page[]} */
+function functionPages() {
+  const values = withFlags(ts.SymbolFlags.Function | ts.SymbolFlags.Variable).flatMap((entry) => {
+    const path = relative(join(root, 'js'), declarationOf(entry.symbol).getSourceFile().fileName);
+    if (path.startsWith('ops/generated/')) return [];
     const title = Object.keys(SECTIONS).find((key) => SECTIONS[key].some((start) => path.startsWith(start)));
     if (title === undefined) throw new Error(`add js/${path} to SECTIONS in scripts/generate/reference.mjs`);
-    sections.get(title)?.push(...callRows(name, symbol));
-  }
-  return [...sections].flatMap(([title, rows]) => [`### ${title}`, table(['Call', 'Meaning'], rows)]);
+    return [{ ...entry, title }];
+  });
+  return Object.keys(SECTIONS).map((title) => {
+    const members = values.filter((entry) => entry.title === title);
+    const rows = members.flatMap(({ name, symbol }) => callRows(name, symbol));
+    return { title, names: members.map(({ name }) => name), blocks: [table(['Call', 'Meaning'], rows)] };
+  });
 }
 
 /** @param {Export} alias */
 function aliasRow({ name, symbol }) {
   const { type, typeParameters } = /** @type {ts.TypeAliasDeclaration} */ (declarationOf(symbol));
-  if (typeParameters === undefined) return [code(name), code(oneLine(type.getText())), docOf(symbol)];
+  if (typeParameters === undefined)
+    return [code(name), ts.isMappedTypeNode(type) ? '' : code(oneLine(type.getText())), docOf(symbol)];
   return [
     code(`${name}<${typeParameters.map((parameter) => parameter.name.text).join(', ')}>`),
     '',
@@ -139,21 +144,32 @@ function aliasRow({ name, symbol }) {
   ];
 }
 
-/** @param {import('./table.mjs').Op[]} ops @returns {Record<string, string>} The page's text, by its path. */
+/** @returns {Page} */
+function typesPage() {
+  const described = [...withFlags(ts.SymbolFlags.Class), ...withFlags(ts.SymbolFlags.Interface)];
+  const aliases = table(['Type', 'Definition', 'Meaning'], withFlags(ts.SymbolFlags.TypeAlias).map(aliasRow));
+  return {
+    title: 'Classes and types',
+    names: withFlags(ts.SymbolFlags.Class).map(({ name }) => name),
+    blocks: [...described.flatMap(describeType), '## Other types', aliases],
+  };
+}
+
+/** @param {import('./table.mjs').Op[]} ops @returns {Record<string, string>} Each page's text, by its path. */
 export function referenceFiles(ops) {
-  const blocks = [
-    readFileSync(join(root, PAGE), 'utf8').split(MARKER)[0] + MARKER,
-    '## Reference',
-    'A `?` marks what may be left out, `=` gives a default, and braces list the keys of an options object. ' +
-      'Where an op has an optional argument, `null` leaves it out.',
-    ...functionSections(),
-    ...opSections(ops),
-    '### Classes',
-    ...withFlags(ts.SymbolFlags.Class).flatMap(describeType),
-    '### Interfaces',
-    ...withFlags(ts.SymbolFlags.Interface).flatMap(describeType),
-    '### Other types',
-    table(['Type', 'Definition', 'Meaning'], withFlags(ts.SymbolFlags.TypeAlias).map(aliasRow)),
-  ];
-  return { [PAGE]: `${blocks.join('\n\n')}\n` };
+  const pages = [...functionPages(), ...opPages(ops), typesPage()];
+  const fileOf = (/** @type {string} */ title) => `${title.toLowerCase().replaceAll(' ', '-')}.md`;
+  const textOf = (/** @type {string} */ title, /** @type {string[]} */ blocks) =>
+    `${[NOTICE, `# ${title}`, ...blocks].join('\n\n')}\n`;
+  const contents = pages.map(({ title, names }) => [`[${title}](${fileOf(title)})`, names.map(code).join(' ')]);
+  const index = textOf('Reference', [
+    'Every export, by topic. [The JavaScript API](../api.md) has the rules that hold for all of them.',
+    'On these pages, a `?` marks what may be left out, `=` gives a default, and braces list the keys of an options ' +
+      'object. Where an op has an optional argument, `null` leaves it out.',
+    table(['Topic', 'Exports'], contents),
+  ]);
+  return Object.fromEntries([
+    [`${REFERENCE_FOLDER}/README.md`, index],
+    ...pages.map(({ title, blocks }) => [`${REFERENCE_FOLDER}/${fileOf(title)}`, textOf(title, blocks)]),
+  ]);
 }

@@ -35,6 +35,8 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const NOTICE = '// Written by ./dev generate from the table of ops in core/ops. Do not edit.';
 const WIDTH = 110;
+/** A reserved word can name an export but not a constant. The constant's name is exported too. */
+export const UNRESERVED = new Map([['var', 'variance']]);
 
 /** Each type of options serves all ops whose options have the names and kinds of this op's. */
 const SHARED_OPTIONS = {

@@ -10,6 +10,7 @@ import {
   optionTypes,
   positionalOf,
   shortNameOf,
+  UNRESERVED,
   wrapped,
 } from './table.mjs';
 
@@ -19,8 +20,6 @@ const FOLDER = 'js/ops/generated';
 
 /** The types of options that the package exports by name. */
 const NAMED_OPTIONS = ['AxisOptions', 'DTypeOptions', 'FftnOptions', 'FftOptions', 'StftOptions'];
-/** A reserved word can name an export but not a constant. The constant's name is exported too. */
-const UNRESERVED = new Map([['var', 'variance']]);
 /** Likewise for choices: an op that has them, its parameter, and a description. */
 const NAMED_CHOICES = {
   Norm: ['fft', 'norm', 'Which direction of a transform is scaled, as in NumPy.'],

@@ -17,6 +17,9 @@ struct Subject {
 
 /// Whether the case is a smooth function from doubles to doubles, which finite differences can check.
 bool isDifferentiable(const Case& row);
+bool isDifferentiableInSingle(const Case& row);
+/// Both modes in single precision, against the same in double.
+std::string checkSingleDerivatives(const DevicePtr& device, const Subject& subject);
 /// The gradient of a function of the subject's outputs that is not linear, by all of its float inputs.
 Subject gradientOf(const Subject& subject);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -17,6 +18,8 @@ using Places = std::vector<size_t>;
 constexpr double kStep = 2e-5;
 constexpr double kDifferenceTolerance = 1e-7;
 constexpr double kAdjointTolerance = 1e-11;
+/// Against the same derivative in double precision.
+constexpr double kSingleTolerance = 2e-5;
 
 bool isInexact(const Array& array) { return core::isInexact(array.type.dtype); }
 
@@ -137,19 +140,51 @@ std::string checkBy(const DevicePtr& device, const Subject& subject, const Place
   return "";
 }
 
+/// Whether the row can be varied, and all its floats are finite and of this precision.
+bool isSmoothIn(const Case& row, bool inDouble) {
+  const auto suit = [&](const Arrays& arrays) {
+    return !inexactPlaces(arrays).empty() && std::none_of(arrays.begin(), arrays.end(), [&](const Array& array) {
+      const bool finite = std::all_of(array.values.begin(), array.values.end(),
+                                      [](std::complex<double> value) { return std::isfinite(std::abs(value)); });
+      return isInexact(array) && !(isDouble(array.type.dtype) == inDouble && finite);
+    });
+  };
+  return !row.edge && suit(row.inputs) && suit(row.outputs);
+}
+
 }  // namespace
 
-bool isDifferentiable(const Case& row) {
-  const auto allDouble = [](const Arrays& arrays) {
-    return !inexactPlaces(arrays).empty() &&
-           std::none_of(arrays.begin(), arrays.end(), [](const Array& array) {
-             const bool finite =
-                 std::all_of(array.values.begin(), array.values.end(),
-                             [](std::complex<double> value) { return std::isfinite(std::abs(value)); });
-             return isInexact(array) && !(isDouble(array.type.dtype) && finite);
-           });
+bool isDifferentiable(const Case& row) { return isSmoothIn(row, true); }
+bool isDifferentiableInSingle(const Case& row) { return isSmoothIn(row, false); }
+
+std::string checkSingleDerivatives(const DevicePtr& device, const Subject& subject) {
+  const Recipe recipe = inexactOutputsOf(subject.recipe);
+  const Places places = inexactPlaces(subject.inputs);
+  const auto derivatives = [&](const Arrays& inputs) {
+    Arrays tangents;
+    for (const size_t place : places) tangents.push_back(direction(inputs[place], place));
+    const Arrays forward = run(device, pushedForward(recipe, places, tangents), inputs);
+    const Seed seed = [&](Builder& builder, Value, size_t index) {
+      return constantOf(builder, direction(forward[index], 10 + index));
+    };
+    return std::array{forward, run(device, pulledBack(recipe, places, seed), inputs)};
   };
-  return !row.edge && allDouble(row.inputs) && allDouble(row.outputs);
+  Arrays widened = subject.inputs;
+  for (const size_t place : places) {
+    core::DType& dtype = widened[place].type.dtype;
+    dtype = isComplex(dtype) ? core::DType::complex128 : core::DType::float64;
+  }
+  const auto single = derivatives(subject.inputs), exact = derivatives(widened);
+  for (size_t mode = 0; mode < 2; ++mode) {
+    Arrays error = single[mode];
+    for (size_t index = 0; index < error.size(); ++index) {
+      if (isDouble(error[index].type.dtype)) return text("a derivative is ", error[index].type);
+      addScaled(error[index], exact[mode].at(index), -1);
+    }
+    if (!(norm(error) <= kSingleTolerance * (norm(exact[mode]) + 0.1)))
+      return text(mode == 0 ? "jvp" : "vjp", " has size ", norm(exact[mode]), ", and is off by ", norm(error));
+  }
+  return "";
 }
 
 Subject gradientOf(const Subject& subject) {

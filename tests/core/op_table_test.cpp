@@ -17,7 +17,7 @@ namespace {
 
 using Check = std::string (*)(const DevicePtr&, const Subject&);
 
-enum class Rows : uint8_t { withInputs, ordinary, differentiable, gradients };
+enum class Rows : uint8_t { withInputs, ordinary, differentiable, single, gradients };
 
 /// Tables of special values, and complex64 beside complex128, tell nothing more about control flow.
 bool isOrdinary(const Case& row) {
@@ -29,7 +29,7 @@ bool isOrdinary(const Case& row) {
 bool isChosen(const Case& row, Rows rows) {
   if (rows == Rows::ordinary) return isChosen(row, Rows::withInputs) && isOrdinary(row);
   if (rows == Rows::withInputs) return row.error.empty() && !row.inputs.empty();
-  return isDifferentiable(row);
+  return rows == Rows::single ? isDifferentiableInSingle(row) : isDifferentiable(row);
 }
 
 std::string checkOpenSizes(const DevicePtr& device, const Subject& subject) {
@@ -54,6 +54,7 @@ void expectForAll(Rows rows, Check check) {
 }
 
 TEST(OpTable, FirstDerivatives) { expectForAll(Rows::differentiable, checkDerivatives); }
+TEST(OpTable, SingleDerivatives) { expectForAll(Rows::single, checkSingleDerivatives); }
 TEST(OpTable, SecondDerivatives) { expectForAll(Rows::gradients, checkDerivatives); }
 TEST(OpTable, Maps) { expectForAll(Rows::withInputs, checkMaps); }
 TEST(OpTable, NestedMaps) { expectForAll(Rows::ordinary, checkNestedMaps); }

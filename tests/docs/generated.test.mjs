@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { cppFiles } from '../../scripts/generate/cpp.mjs';
-import { opSections } from '../../scripts/generate/op-reference.mjs';
+import { opPages } from '../../scripts/generate/op-reference.mjs';
 import { referenceFiles } from '../../scripts/generate/reference.mjs';
 import { readTable } from '../../scripts/generate/table.mjs';
 import { typescriptFiles } from '../../scripts/generate/typescript.mjs';
@@ -23,7 +23,7 @@ test('an op with several results is declared to give them', () => {
     { ...model, name: 'factors', results: ['q', 'r'] },
     { ...model, name: 'parts', results: [] },
   ];
-  const text = Object.values({ ...cppFiles(table), ...typescriptFiles(table), ...opSections(table) }).join();
+  const text = [...Object.values({ ...cppFiles(table), ...typescriptFiles(table) }), ...opPages(table)[0].blocks].join();
   for (const expected of [
     "export const factors: (x: TensorLike) => [q: Tensor, r: Tensor] = opWithSeveralResults('factors');",
     "export const parts: (x: TensorLike) => Tensor[] = opWithSeveralResults('parts');",

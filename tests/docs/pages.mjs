@@ -6,9 +6,10 @@ import { root } from '../js/support.mjs';
 
 export const read = (path) => readFileSync(join(root, path), 'utf8');
 
-export const pages = [
-  'README.md',
-  ...readdirSync(join(root, 'docs'))
+const pagesIn = (folder) =>
+  readdirSync(join(root, folder))
     .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
+    .map((name) => `${folder}/${name}`);
+
+export const referencePages = pagesIn('docs/reference');
+export const pages = ['README.md', ...pagesIn('docs'), ...referencePages];

@@ -7,8 +7,11 @@ import { test } from 'node:test';
 import * as gy from 'gyre';
 
 import { root } from '../js/support.mjs';
-import { pages, read } from './pages.mjs';
+import { pages, read, referencePages } from './pages.mjs';
 
+const exported = Object.entries(gy).flatMap(([name, value]) =>
+  typeof value === 'object' ? Object.keys(value).map((member) => `${name}.${member}`) : [name],
+);
 const prose = (page) => read(page).replace(/^```[^]*?^```$/gm, '');
 
 /** As GitHub makes them. */
@@ -46,7 +49,7 @@ test('every link leads to a file, and to a heading in it', () => {
 });
 
 test('the README leads to every page and JavaScript example', () => {
-  const linked = linksOf('README.md').map(({ file }) => file);
+  const linked = ['README.md', 'docs/reference/README.md'].flatMap(linksOf).map(({ file }) => file);
   const examples = readdirSync(join(root, 'examples'))
     .filter((name) => name.endsWith('.mjs') && name !== 'wav.mjs')
     .map((name) => `examples/${name}`);
@@ -55,11 +58,24 @@ test('the README leads to every page and JavaScript example', () => {
 });
 
 test('the API reference has everything that the package exports', () => {
-  const reference = read('docs/api.md').split('\n## Reference\n')[1];
-  const names = [...Object.keys(gy), ...Object.keys(gy.random).map((name) => `random.${name}`)];
-  const isListed = (name) => ['(', '`', '.'].some((next) => reference.includes(`\`${name}${next}`));
+  const topics = referencePages.filter((page) => !page.endsWith('README.md'));
+  const reference = topics.map(read).join();
+  const isListed = (name) => new RegExp(`(\`|= )${name}[(\`.]`).test(reference);
   assert.deepEqual(
-    names.filter((name) => !isListed(name)),
+    exported.filter((name) => !isListed(name)),
     [],
   );
+});
+
+test('the table of what NumPy and SciPy have is true to the package', () => {
+  const table = read('docs/migrating.md').split('\n## By name\n')[1].split('\n## ')[0];
+  const rows = table.split('\n').filter((line) => line.startsWith('| `')).map((line) => line.split(' | '));
+  const namesIn = (column) => rows.flatMap((row) => Array.from(row[column].matchAll(/`([\w. ]+)`/g), ([, names]) => names.split(' ')).flat());
+  const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  const isThere = (name) => [name, `random.${name}`, `tree.${name}`].some((each) => exported.includes(each));
+  assert.ok(namesIn(1).length > 200);
+  assert.deepEqual(namesIn(1).map(camelCase).filter((name) => !isThere(name)), []);
+  const renamed = rows.flatMap((row) => Array.from(row[2].matchAll(/→ `([\w.]+)`/g), ([, name]) => name));
+  assert.deepEqual(renamed.filter((name) => !isThere(name)), []);
+  assert.deepEqual(namesIn(3).map(camelCase).filter((name) => exported.includes(name)), []);
 });

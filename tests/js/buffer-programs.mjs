@@ -78,6 +78,40 @@ export const ACCESSES = {
     read: (b) => b.slice(1, 3).slice(1, 2, { axis: 1 }),
     reads: () => [5, 9],
   },
+  'get and set of entries': {
+    ...entries,
+    read: (b, i) => b.get([i.mod(3), i]),
+    write: (b, i, v) => b.set([i.mod(2), i], v),
+  },
+  'get and set of slices': {
+    ...rows,
+    read: (b, i) => b.transpose().get(['1::2', i]),
+    write: (b, i, v) => b.set([i.add(1), '::-3'], v).set('0, 1:3', v),
+    reads: (i) => [4 * i + 1, 4 * i + 3],
+    writes: (i) => [4 * i + 4, 4 * i + 7, 1, 2],
+  },
+  'pairs of indices that wrap': {
+    ...entries,
+    read: (b, i) => b.get([gy.arange(2).add(i), gy.arange(2).sub(i)], { mode: 'wrap' }),
+    write: (b, i, v) => b.addAt([i, gy.arange(2).add(i)], v, { mode: 'wrap' }),
+    reads: (i, n) => range(2, (k) => ((i + k) % 3) * n + ((n + k - i) % n)),
+    writes: (i, n) => range(2, (k) => (i % 3) * n + ((i + k) % n)),
+    adds: true,
+  },
+  blocks: {
+    shape: (n) => [4, n + 2],
+    read: (b, i) => b.dynamicSlice([i.mod(3), i], [2, 3]),
+    write: (b, i, v) => b.updateSlice([i.mod(2), i], v.broadcastTo([2, 2])),
+    reads: (i, n) => range(6, (k) => ((i % 3) + Math.floor(k / 3)) * (n + 2) + i + (k % 3)),
+    writes: (i, n) => range(4, (k) => ((i % 2) + Math.floor(k / 2)) * (n + 2) + i + (k % 2)),
+  },
+  'one maximum': { ...rows, write: (b, i, v) => b.maxAt([i.add(1)], v), keepsGreatest: true },
+  ...Object.fromEntries(
+    [4, 20].map((count) => {
+      const write = (b, i, v) => b.maxAt([gy.arange(count).floorDiv(2).add(i).sub(gy.arange(count).mod(2).mul(b.shape[0]))], v);
+      return [`${count} maxima`, { ...scattered(count), write, keepsGreatest: true }];
+    }),
+  ),
   'a few indices': scattered(4),
   'many indices': scattered(20),
   additions: { ...rows, write: (b, i, v) => b.scatterAdd(i.add(1), v), adds: true },
@@ -167,7 +201,10 @@ export function plainLoss(access, nesting, n, x, buffer) {
   const visit = ({ value: i }, { s }) => {
     const read = access.reads(i, n).reduce((sum, place) => sum.add(b[place]), new Jet()).mul(0.01).add(x);
     const v = (access.readsLast ? read : read.add(s.mul(0.5)).add(i)).sin();
-    for (const place of access.writes(i, n)) b[place] = access.adds ? b[place].add(v) : access.readsLast ? s : v;
+    for (const place of access.writes(i, n)) {
+      if (access.keepsGreatest && v.less(b[place])) continue;
+      b[place] = access.adds ? b[place].add(v) : access.readsLast ? s : v;
+    }
     return { s: v };
   };
   const { s } = nesting(HOST, n, visit, { s: x });

@@ -1,6 +1,6 @@
 // The published type declarations.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { test } from 'node:test';
 
 import * as gy from 'gyre';
@@ -48,12 +48,15 @@ test('every export is declared, and has a doc comment, as has every member of a 
   );
 });
 
-test('no declaration uses any', () => {
-  const hasAny = (node) => node.kind === ts.SyntaxKind.AnyKeyword || ts.forEachChild(node, hasAny);
+test('no declaration uses any, but for the type of what is read from a tensor', () => {
+  const isExempt = (node) => ts.isTypeAliasDeclaration(node) && node.name.text === 'Unchecked';
+  const hasAny = (node) => !isExempt(node) && (node.kind === ts.SyntaxKind.AnyKeyword || ts.forEachChild(node, hasAny));
   const published = program.getSourceFiles().filter(({ fileName }) => fileName.includes('/dist/types/'));
   assert.ok(published.length > 10);
   assert.deepEqual(
     published.filter(hasAny).map(({ fileName }) => fileName),
     [],
   );
+  const users = published.filter(({ text }) => /\bUnchecked\b/.test(text));
+  assert.deepEqual(users.map(({ fileName }) => basename(fileName)).sort(), ['dtype.d.ts', 'tensor.d.ts']);
 });

@@ -5,7 +5,7 @@ from math import inf, nan
 from typing import Any
 
 import numpy as np
-from references import REFERENCES
+from references import REFERENCES, take
 from table import ALL, FLOATS, REALS, Array, Call, Callback, Number, Table, array, gy
 
 
@@ -26,7 +26,7 @@ def numpy_index(x: Array, index: Any, mode: str = "raise") -> tuple[Any, ...]:
         elif item is not None:
             if not isinstance(item, slice):
                 whole = np.asarray(item, int)
-                items[place] = whole if mode == "raise" else np.arange(x.shape[axis]).take(whole, mode=mode)  # type: ignore[call-overload]
+                items[place] = whole if mode == "raise" else take(np.arange(x.shape[axis]), whole, 0, mode)
             axis += 1
     return tuple(items)
 

@@ -69,6 +69,12 @@ def along(x: Array, axis: int, index: Any) -> tuple[Any, ...]:
     return (*[slice(None)] * (axis % x.ndim), index)
 
 
+def take(x: Array, indices: Any, axis: int = 0, mode: Any = "raise") -> Array:
+    """NumPy wraps by subtracting the length again and again, so large indices are reduced first."""
+    whole = np.asarray(indices, int)
+    return np.asarray(np.take(x, whole % x.shape[axis] if mode == "wrap" else whole, axis, mode=mode))
+
+
 def span(x: Array, start: Any, size: Any, axis: int) -> tuple[Any, ...]:
     parts = [slice(None)] * (axis % x.ndim)
     for each, count in zip(np.atleast_1d(start), np.atleast_1d(size), strict=True):
@@ -197,7 +203,7 @@ REFERENCES: dict[str, Callable[..., Any]] = {
     "astype": lambda x, dtype: np.asarray(x).astype(dtype),
     "dim": lambda x, axis: np.int32(x.shape[axis]),
     "slice": lambda x, start=None, stop=None, axis=0, step=1: x[along(x, axis, slice(start, stop, step))],
-    "take": lambda x, indices, axis=0, mode="raise": np.take(x, np.asarray(indices, int), axis, mode=mode),
+    "take": take,
     "dynamicSlice": lambda x, start, size, axis=0: x[span(x, start, size, axis)],
     "update": lambda x, index, value, axis=0: assigned(x, along(x, axis, np.asarray(index, int)), value),
     "updateSlice": update_slice,

@@ -15,6 +15,12 @@ inline Tensor pad(const Tensor& x, std::initializer_list<std::pair<Size, Size>> 
   return pad(x, flat, options);
 }
 
+/// A template, so that braces choose the options that have a `mode`.
+template <std::same_as<AxisOptions> Options>
+Tensor take(const Tensor& x, const Tensor& indices, const Options& options) {
+  return take(x, indices, TakeOptions{.axis = options.axis});
+}
+
 /// A block, from a start for each of some axes.
 inline Tensor dynamicSlice(const Tensor& x, std::initializer_list<Tensor> starts, const Shape& sizes,
                            const AxisOptions& options = {}) {
