@@ -2,6 +2,7 @@
 // batch axes broadcast.
 #include <algorithm>
 
+#include "ops/matrices.hpp"
 #include "ops/views.hpp"
 
 namespace gyre::core {
@@ -9,34 +10,7 @@ namespace {
 
 constexpr const char* kTransposeFlags[] = {"transposeA", "transposeB"};
 
-Shape batchOf(const Shape& shape) { return shape.axes(0, shape.rank() - 2); }
-Size rowsOf(const Shape& shape) { return shape[shape.rank() - 2]; }
-Size columnsOf(const Shape& shape) { return shape.back(); }
-
-Shape commonBatch(const std::vector<Type>& operands) {
-  Shape batch = batchOf(operands[0].shape);
-  broadcastInto(batch, batchOf(operands[1].shape));
-  return batch;
-}
-
-Term adjoint(Term x) { return transposeMatrices(conj(x)); }
-
-constexpr Primitive matrixPrimitive(const char* name, InferRule infer, decltype(Primitive::step) step,
-                                    JvpRule jvp, TransposeRule transpose = nullptr,
-                                    decltype(Primitive::simplify) simplify = nullptr) {
-  Primitive primitive = namedPrimitive(name, infer);
-  primitive.simplify = simplify;
-  primitive.jvp = jvp;
-  primitive.transpose = transpose;
-  primitive.batch = batchUnchanged;
-  primitive.step = step;
-  primitive.expensive = true;
-  return primitive;
-}
-
 // matmul
-
-Term multiply(Term a, Term b);
 
 Type inferMatmul(const std::vector<Type>& operands, const Attrs& attrs) {
   const Shape& a = operands[0].shape;
@@ -77,7 +51,7 @@ Term multiplyAndSum(Term a, Term b, const Shape& batch) {
   for (int axis = 0; axis < batch.rank(); ++axis) {
     (batch[axis] == 1 && a.shape()[axis] != 1 ? summed : kept).push_back(axis);
   }
-  if (summed.empty()) return multiply(a, b);
+  if (summed.empty()) return multiplyStacks(a, b);
   std::vector<int> order = kept;
   order.insert(order.end(), summed.begin(), summed.end());
   order.insert(order.end(), {batch.rank(), batch.rank() + 1});
@@ -86,7 +60,7 @@ Term multiplyAndSum(Term a, Term b, const Shape& batch) {
     for (const int axis : summed) shape[batch.rank()] = shape[batch.rank()] * std::exchange(shape[axis], 1);
     return reshape(transpose(depthFirst, order), shape);
   };
-  return multiply(transposeMatrices(deepen(transposeMatrices(a))), deepen(b));
+  return multiplyStacks(transposeMatrices(deepen(transposeMatrices(a))), deepen(b));
 }
 
 void transposeMatmul(const Application& use, Term cotangent, Cotangents& cotangents) {
@@ -117,12 +91,6 @@ Term multiplyIntegers(Term a, Term b) {
       [&] { return Terms{exactSumOfProducts(a, b, depth, product)}; })[0];
 }
 
-Term multiply(Term a, Term b) {
-  if (a.dtype() == DType::int32) return multiplyIntegers(a, b);
-  if (a.dtype() != DType::boolean) return a.emitter->emit(kMatmul, {a, b});
-  return cast(multiply(cast(a, DType::uint32), cast(b, DType::uint32)), DType::boolean);
-}
-
 // solve
 
 Term solve(Term a, Term b);
@@ -139,7 +107,7 @@ Work stepSolve(const Signature& use) {
 }
 
 Term jvpOfSolve(const Application& use, Term result, const Terms& tangents) {
-  const Term byMatrix = tangents[0] ? -multiply(tangents[0], result) : Term{};
+  const Term byMatrix = tangents[0] ? -multiplyStacks(tangents[0], result) : Term{};
   return solve(use.operands[0], addTangents(tangents[1], byMatrix, result));
 }
 
@@ -170,28 +138,12 @@ Term lowerHalf(Term x) {
 /// From A = L L*: dL = L lowerHalf(inv(L) dA inv(L)*). Like the value, it reads the lower triangle alone.
 Term jvpOfCholesky(const Application&, Term factor, const Terms& tangents) {
   const Term half = lowerHalf(tangents[0]);
-  return multiply(factor, lowerHalf(solve(factor, adjoint(solve(factor, half + adjoint(half))))));
+  return multiplyStacks(factor, lowerHalf(solve(factor, adjoint(solve(factor, half + adjoint(half))))));
 }
 
 constexpr Primitive kCholesky = matrixPrimitive("cholesky", inferSame, stepCholesky, jvpOfCholesky);
 
 // The public ops.
-
-void checkAligned(const Terms& operands, Size first, Size second) {
-  if (first != second) {
-    refuse(*operands[0].emitter, ErrorCode::shape, listTypes(operands), " do not line up: the sizes ", first,
-           " and ", second, " must be equal");
-  }
-}
-
-/// Of the first operand.
-void checkSquare(const Terms& operands) {
-  const Term x = operands[0];
-  if (x.rank() < 2 || rowsOf(x.shape()) != columnsOf(x.shape())) {
-    refuse(*x.emitter, ErrorCode::shape, "needs square matrices", operands.size() > 1 ? " first" : "",
-           ", but got ", listTypes(operands));
-  }
-}
 
 void checkNoScalar(Term a, Term b) {
   if (a.rank() == 0 || b.rank() == 0) {
@@ -227,7 +179,7 @@ Term contract(const Terms& operands) {
   const Shape shape = checkShape(*a.emitter, rows + columns);
   const Term left = a.rank() == 2 ? a : reshape(a, {rows.elements(), a.shape().back()});
   const Term right = b.rank() == 2 ? b : reshape(b, {b.shape()[0], columns.elements()});
-  return reshape(multiply(left, right), shape);
+  return reshape(multiplyStacks(left, right), shape);
 }
 
 /// The sum of products of two vectors, or the product if either is a scalar. It fuses with what makes them.
@@ -255,7 +207,7 @@ Term matmul(Term a, Term b) {
   checkNoScalar(a, b);
   // With no batch axes in `b`, those of `a` are just more rows.
   if (b.rank() <= 2) return dot(a, b);
-  return applyToStacks(multiply, {a, b}, promote({a, b}));
+  return applyToStacks(multiplyStacks, {a, b}, promote({a, b}));
 }
 
 Term cholesky(Term x) {
@@ -272,6 +224,44 @@ constexpr Primitive kMatmul = [] {
   return primitive;
 }();
 
+Shape commonBatch(const std::vector<Type>& operands) {
+  Shape batch = batchOf(operands[0].shape);
+  for (const Type& operand : operands) broadcastInto(batch, batchOf(operand.shape));
+  return batch;
+}
+
+void checkAligned(const Terms& operands, Size first, Size second) {
+  if (first != second) {
+    refuse(*operands[0].emitter, ErrorCode::shape, listTypes(operands), " do not line up: the sizes ", first,
+           " and ", second, " must be equal");
+  }
+}
+
+void checkSquare(const Terms& operands) {
+  const Term x = operands[0];
+  if (x.rank() < 2 || rowsOf(x.shape()) != columnsOf(x.shape())) {
+    refuse(*x.emitter, ErrorCode::shape, "needs square matrices", operands.size() > 1 ? " first" : "",
+           ", but got ", listTypes(operands));
+  }
+}
+
+Term adjoint(Term x) { return transposeMatrices(conj(x)); }
+
+Term multiplyStacks(Term a, Term b) {
+  if (a.dtype() == DType::int32) return multiplyIntegers(a, b);
+  if (a.dtype() != DType::boolean) return a.emitter->emit(kMatmul, {a, b});
+  return cast(multiplyStacks(cast(a, DType::uint32), cast(b, DType::uint32)), DType::boolean);
+}
+
+Term solveTriangle(Term a, Term b, TriangleForm form) {
+  const Size size = rowsOf(a.shape());
+  const Term column = iota(*a.emitter, size);
+  const Term row = reshape(column, {size, 1});
+  Term triangle = where(form.lower ? less(row, column) : less(column, row), zerosLike(a), a);
+  if (form.unitDiagonal) triangle = where(equal(row, column), 1, triangle);
+  return solve(form.transposed ? transposeMatrices(triangle) : triangle, b);
+}
+
 Term solveStacks(Term a, Term b) {
   checkSquare({a, b});
   checkNoScalar(a, b);
@@ -286,7 +276,7 @@ Term sumOfMatrixProducts(Term a, Term b, const Attrs& attrs) {
 }
 
 void addLinearAlgebraOps(OpTable& table) {
-  table.topic = Topic::linearAlgebra;
+  table.topic = Topic::products;
   table.add({&kMatmul, &kSolve, &kCholesky});
   table
       .addBinary("matmul", "The matrix product, as NumPy's `@`. Integers overflow as in `sum`.",
@@ -302,6 +292,7 @@ void addLinearAlgebraOps(OpTable& table) {
       .addBinary("vdot", "The sum of `conj(a) * b` over all elements. Integers overflow as in `sum`.",
                  expandBinary<vdot>)
       .wrapping = Wrapping::arithmetic;
+  table.topic = Topic::linearAlgebra;
   table.addBinary("solve",
                   "The `x` for which `matmul(a, x)` is `b`. A singular matrix gives NaN or infinity.",
                   expandBinary<solveStacks>);
