@@ -1,8 +1,9 @@
-// Work along one axis: running sums, the places of extremes, and overlap-add.
+// Work along one axis: running sums and products, the places of extremes, and overlap-add.
 #include <hwy/highway.h>
 
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstring>
 
 #include "cpu/step.hpp"
@@ -64,6 +65,43 @@ void accumulate(const StepCall& call, Columns columns) {
     for (size_t column = 0; column < columns.count; ++column) {
       results[row(step) + column] = sums[column].add(terms[row(step) + column]);
     }
+  }
+}
+
+template <class T>
+T plainProduct(T a, T b) {
+  return a * b;
+}
+
+/// The operator would call a library function to look for infinities.
+std::complex<double> plainProduct(std::complex<double> a, std::complex<double> b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+template <class T, class Wide, bool kHasTerms>
+void multiplyAlong(const StepCall& call, Columns columns) {
+  const T *factors = call.input<T>(0), *terms = call.input<T>(kHasTerms ? 1 : 0);
+  T* results = call.output<T>();
+  const auto advance = [&](Wide& running, size_t step, size_t column) {
+    const size_t place =
+        columns.start() + (columns.reverse ? columns.length - 1 - step : step) * columns.inner + column;
+    const auto factor = static_cast<Wide>(factors[place]);
+    if constexpr (kHasTerms) {
+      const bool vanishes = running == Wide{} || factor == Wide{};
+      running = (vanishes ? Wide{} : plainProduct(running, factor)) + static_cast<Wide>(terms[place]);
+    } else {
+      running = step == 0 ? factor : plainProduct(running, factor);
+    }
+    results[place] = static_cast<T>(running);
+  };
+  if (columns.count == 1) {
+    Wide running{};
+    for (size_t step = 0; step < columns.length; ++step) advance(running, step, 0);
+    return;
+  }
+  std::array<Wide, kMostColumns> running{};
+  for (size_t step = 0; step < columns.length; ++step) {
+    for (size_t column = 0; column < columns.count; ++column) advance(running[column], step, column);
   }
 }
 
@@ -204,7 +242,27 @@ ColumnsStep::Function extremeFinderFor(DType dtype) {
   failInternally("there is no extreme of ", nameOf(dtype));
 }
 
+template <bool kHasTerms>
+ColumnsStep::Function multiplierFor(DType dtype) {
+  using Complex = std::complex<double>;
+  if (dtype == DType::float32) return multiplyAlong<float, double, kHasTerms>;
+  if (dtype == DType::float64) return multiplyAlong<double, double, kHasTerms>;
+  if (dtype == DType::complex64) return multiplyAlong<std::complex<float>, Complex, kHasTerms>;
+  if (dtype == DType::complex128) return multiplyAlong<Complex, Complex, kHasTerms>;
+  if (dtype == DType::uint32 && !kHasTerms) return multiplyAlong<uint32_t, uint32_t, false>;
+  failInternally("there is no running product of ", nameOf(dtype));
+}
+
 }  // namespace
+
+StepPtr makeStep(const CumprodWork& work) {
+  // Unlike a sum, a product takes a complex number as one column.
+  Lines lines = work;
+  lines.dtype = realOf(work.dtype);
+  return std::make_unique<ColumnsStep>(
+      lines, work.hasTerms ? multiplierFor<true>(work.dtype) : multiplierFor<false>(work.dtype),
+      work.reverse);
+}
 
 StepPtr makeStep(const CumsumWork& work) {
   if (work.dtype == DType::boolean) fail(ErrorCode::type, "running sums need numbers, not bool");

@@ -1,10 +1,10 @@
-// Means, norms and logsumexp. Each gives its result whenever that fits, though the plain formula would
-// overflow or underflow on the way. The detours that this takes are not differentiated.
+// Means, norms, logsumexp and softmax. Each gives its result whenever that fits, though the plain formula
+// would overflow or underflow on the way. The detours that this takes are not differentiated.
 #include <cmath>
 #include <limits>
 
-#include "ops/family.hpp"
 #include "ops/internal_support.hpp"
+#include "ops/statistics.hpp"
 
 namespace gyre::core {
 namespace {
@@ -58,20 +58,7 @@ Term realMean(Term x, const Axes& axes, double count) {
   return where(isFinite(plain), plain / count, rescued);
 }
 
-Term meanOver(Term operand, const Axes& axes) {
-  const Term x = toInexact(operand);
-  const double count = toDouble(countOver(x, axes));
-  const Term plain = sumOver(x, axes) / count;
-  if (!isInexact(operand.dtype()) || count <= 1) return plain;
-  const Term fixed = stopGradient(x.strong());
-  const Term re = realMean(real(fixed), axes, count);
-  return withDerivativesOf(plain,
-                           isComplex(x.dtype()) ? makeComplex(re, realMean(imag(fixed), axes, count)) : re);
-}
-
 // norm
-
-Term normOver(Term operand, const Axes& axes);
 
 /// `x` over its largest entry, if one stands out. That has the direction of `x`, but the derivative of its
 /// direction does not cancel where that entry outweighs the rest.
@@ -101,6 +88,68 @@ Term jvpOfNorm(const Application& use, Term, const Terms& tangents) {
 /// most 1.
 constexpr Primitive kNorm = reductionMarker("norm", jvpOfNorm);
 
+// logsumexp
+
+/// An impossible term has no share, and counts for nothing even if its tangent is infinite.
+Term jvpOfLogSumExp(const Application& use, Term, const Terms& tangents) {
+  if (!tangents[1]) return {};
+  return sumOver(scaledUnlessZero(tangents[1], use.operands[2]), use.attrs.integers("axes"));
+}
+
+/// Its operands are the logsumexp of `x` over {axes}, `x`, and each term's share of the sum.
+constexpr Primitive kLogSumExp = reductionMarker("logsumexp", jvpOfLogSumExp);
+
+/// What a sum of exponentials over axes that are not empty is made of.
+struct Exponentials {
+  Term largest;  ///< of the exponents' real parts
+  Term shift;    ///< that, or 0 if it is not finite
+  Term shifted;  ///< the exponents less the shift
+  Term terms;    ///< the exponentials of those
+  Term logTotal;
+  Term shares;
+};
+
+/// The largest term is exactly 1, beside which the others could be lost. So they are summed without it, and
+/// `shifted`, `terms` and `shares` are differentiated with that term held still. The rest have no derivative.
+Exponentials exponentialsOf(Term x, const Axes& axes) {
+  const Term fixed = stopGradient(x);
+  const Term largest = maxOver(real(fixed), axes);
+  const Term shift = where(isFinite(largest), largest, zerosLike(largest));
+  const Term lowered = fixed - withAxesKept(shift, x, axes);
+  const Term isLargest = equal(lowered, 0), sole = soleOf(isLargest, axes);
+  const Term shifted = withDerivativesOf(where(sole, 0, x - entryAt(sole, x, axes)), lowered);
+  const Term terms = exp(shifted);
+  const Term others = sumOver(where(isLargest, 0, stopGradient(terms)), axes);
+  const Term ties = sumOver(cast(isLargest, realOf(x.dtype())), axes);
+  const Term total = withDerivativesOf(sumOver(terms, axes), others + ties);
+  const Term shares = scaled(terms, withAxesKept(numberLike(x, 1) / total, x, axes));
+  return {largest, shift, shifted, terms, log1p(others + (ties - 1)), shares};
+}
+
+Term asLogSumExp(Term value, Term x, Term shares, const Axes& axes) {
+  return x.emitter->emit(kLogSumExp, {value, x, shares}, Attrs().setIntegers("axes", axes));
+}
+
+Term logSumExpOver(Term operand, const Axes& axes) {
+  const Term x = toInexact(operand);
+  if (countOver(x, axes) == 0) return log(sumOver(x, axes));
+  const Exponentials sum = exponentialsOf(x.strong(), axes);
+  return asLogSumExp(sum.logTotal + sum.shift, x, sum.shares, axes).withWeakness(x.weakness);
+}
+
+}  // namespace
+
+Term meanOver(Term operand, const Axes& axes) {
+  const Term x = toInexact(operand);
+  const double count = toDouble(countOver(x, axes));
+  const Term plain = sumOver(x, axes) / count;
+  if (!isInexact(operand.dtype()) || count <= 1) return plain;
+  const Term fixed = stopGradient(x.strong());
+  const Term re = realMean(real(fixed), axes, count);
+  return withDerivativesOf(plain,
+                           isComplex(x.dtype()) ? makeComplex(re, realMean(imag(fixed), axes, count)) : re);
+}
+
 /// Entries are scaled by a power of two if the largest is so far from 1 that squares would leave the range.
 Term normOver(Term operand, const Axes& axes) {
   const Term inexact = toInexact(operand);
@@ -120,38 +169,22 @@ Term normOver(Term operand, const Axes& axes) {
       .withWeakness(weakness);
 }
 
-// logsumexp
-
-/// An impossible term has no share, and counts for nothing even if its tangent is infinite.
-Term jvpOfLogSumExp(const Application& use, Term, const Terms& tangents) {
-  if (!tangents[1]) return {};
-  return sumOver(scaledUnlessZero(tangents[1], use.operands[2]), use.attrs.integers("axes"));
+Term softmaxOver(Term operand, const Axes& axes) {
+  const Term x = toInexact(operand);
+  if (countOver(x, axes) == 0) return x;
+  const Exponentials sum = exponentialsOf(x.strong(), axes);
+  // As in SciPy, there are no shares of an infinite total.
+  const Term terms = stopGradient(sum.terms), total = sumOver(terms, axes) + (sum.largest - sum.largest);
+  return withDerivativesOf(sum.shares, terms / withAxesKept(total, x, axes)).withWeakness(x.weakness);
 }
 
-/// Its operands are the logsumexp of `x` over {axes}, `x`, and each term's share of the sum.
-constexpr Primitive kLogSumExp = reductionMarker("logsumexp", jvpOfLogSumExp);
-
-/// The largest term is exactly 1, beside which the others could be lost. So they are summed without it, and
-/// the shares are differentiated with that term held still.
-Term logSumExpOver(Term operand, const Axes& axes) {
-  const Term inexact = toInexact(operand);
-  if (countOver(inexact, axes) == 0) return log(sumOver(inexact, axes));
-  const Term x = inexact.strong(), fixed = stopGradient(x);
-  const Term largest = maxOver(real(fixed), axes);
-  const Term shift = where(isFinite(largest), largest, zerosLike(largest));
-  const Term shifted = fixed - withAxesKept(shift, x, axes);
-  const Term isLargest = equal(shifted, 0), sole = soleOf(isLargest, axes);
-  const Term terms = exp(withDerivativesOf(where(sole, 0, x - entryAt(sole, x, axes)), shifted));
-  const Term others = sumOver(where(isLargest, 0, stopGradient(terms)), axes);
-  const Term ties = sumOver(cast(isLargest, realOf(x.dtype())), axes);
-  const Term total = withDerivativesOf(sumOver(terms, axes), others + ties);
-  const Term shares = scaled(terms, withAxesKept(numberLike(x, 1) / total, x, axes));
-  return x.emitter
-      ->emit(kLogSumExp, {log1p(others + (ties - 1)) + shift, x, shares}, Attrs().setIntegers("axes", axes))
-      .withWeakness(inexact.weakness);
+Term logSoftmaxOver(Term operand, const Axes& axes) {
+  const Term x = toInexact(operand);
+  if (countOver(x, axes) == 0) return x;
+  const Exponentials sum = exponentialsOf(x.strong(), axes);
+  const Term logTotal = asLogSumExp(sum.logTotal, sum.shifted, sum.shares, axes);
+  return (sum.shifted - withAxesKept(logTotal, x, axes)).withWeakness(x.weakness);
 }
-
-}  // namespace
 
 Term squareOfNorm(Term x) {
   const Node* norm = x.emitter->match(x, kNorm);

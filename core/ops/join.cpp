@@ -118,10 +118,14 @@ Term extendByIndices(Term x, int axis, Size before, Size after, PadMode mode) {
   return takeInRange(x, axis, minimum(phase, mirrored));
 }
 
-Term padWithValue(Term x, int axis, Size before, Size after, Term value) {
-  return concat(
-      {broadcastTo(value, x.shape().with(axis, before)), x, broadcastTo(value, x.shape().with(axis, after))},
-      axis);
+/// `values` broadcasts to a pair for each axis.
+Term padWithValues(Term x, int axis, Size before, Size after, Term values) {
+  const auto border = [&](int side, Size width) {
+    const Term pairs = values.rank() > 0 ? broadcastTo(values, {x.rank(), 2}) : Term{};
+    const Term value = pairs ? reshape(slice(slice(pairs, 0, axis, 1), 1, side, 1), {}) : values;
+    return broadcastTo(value, x.shape().with(axis, width));
+  };
+  return concat({border(0, before), x, border(1, after)}, axis);
 }
 
 Term expandPad(const Arguments& arguments) {
@@ -137,8 +141,9 @@ Term expandPad(const Arguments& arguments) {
   Term value = arguments.tensor("constantValues");
   if (value && mode != PadMode::constant)
     refuse(emitter, ErrorCode::value, "constantValues needs the mode 'constant'");
-  if (value && value.rank() != 0) {
-    refuse(emitter, ErrorCode::shape, "constantValues must be a scalar, but is ", value.type());
+  if (value && !broadcastsTo(value.shape(), {x.rank(), 2})) {
+    refuse(emitter, ErrorCode::shape, "constantValues must be a scalar, a pair, or a pair for each axis of ",
+           x.type(), ", but is ", value.type());
   }
   if (value) fitForStoring(x, value);
   for (int axis = 0; axis < x.rank(); ++axis) {
@@ -147,7 +152,7 @@ Term expandPad(const Arguments& arguments) {
     if (mode != PadMode::constant) {
       x = extend(x, axis, before, after, mode);
     } else if (value) {
-      x = padWithValue(x, axis, before, after, value);
+      x = padWithValues(x, axis, before, after, value);
     } else {
       x = place(x, axis, before, before + x.shape()[axis] + after);
     }
@@ -265,7 +270,8 @@ void addJoinOps(OpTable& table) {
        option("mode", ParameterKind::text, "What the new elements are, as in NumPy.")
            .oneOf(kPadModes)
            .byDefaultText("constant"),
-       option("constantValues", ParameterKind::tensor, "What the constant mode pads with; by default 0.")},
+       option("constantValues", ParameterKind::tensor,
+              "What the constant mode pads with: a scalar (by default 0), a pair, or a pair for each axis.")},
       expandPad);
   table.add("roll", "`x` moved round by `shift` places; with no `axis`, as if it were flat.",
             {kOperandX,

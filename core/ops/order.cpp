@@ -1,7 +1,7 @@
 // Ops that rest on the order of the entries along an axis.
 #include <limits>
 
-#include "ops/family.hpp"
+#include "ops/statistics.hpp"
 
 namespace gyre::core {
 namespace {
@@ -51,12 +51,6 @@ constexpr Primitive kSort = [] {
   return primitive;
 }();
 
-Term sortLines(Term lines) {
-  if (isComplex(lines.dtype())) return takeFromLines(lines, argsort(lines, lines.rank() - 1));
-  if (lines.dtype() == DType::boolean) return cast(sortLines(cast(lines, DType::int32)), DType::boolean);
-  return lines.emitter->emit(kSort, {lines});
-}
-
 /// There is one axis, or there are all of them.
 template <bool largest>
 Term argExtremeOver(Term x, const Axes& axes) {
@@ -78,19 +72,6 @@ Term expandSort(const Arguments& arguments) {
   const int axis = sortedAxis(arguments);
   const int last = arguments.operands[0].rank() - 1;
   return moveAxis(sortLines(moveAxis(arguments.operands[0], axis, last)), last, axis);
-}
-
-/// `x` with these axes merged into a last one.
-Term mergeAtEnd(Term x, const Axes& axes) {
-  Axes order;
-  for (const bool merged : {false, true}) {
-    for (int axis = 0; axis < x.rank(); ++axis) {
-      if (contains(axes, axis) == merged) order.push_back(axis);
-    }
-  }
-  const Term moved = transpose(x, order);
-  const Shape kept = reducedShape(x, axes, false);
-  return reshape(moved, kept.inserting(kept.rank(), moved.shape().elements(kept.rank(), x.rank())));
 }
 
 /// Halving first would lose the last bit of the smallest numbers, so that is kept for sums that overflow.
@@ -116,6 +97,26 @@ Term medianOver(Term x, const Axes& axes) {
 }  // namespace
 
 Term argsort(Term x, int axis) { return x.emitter->emit(kArgsort, {x}, Attrs().setInteger("axis", axis)); }
+
+Term sortLines(Term lines) {
+  if (isComplex(lines.dtype())) return takeFromLines(lines, argsort(lines, lines.rank() - 1));
+  if (lines.dtype() == DType::boolean) return cast(sortLines(cast(lines, DType::int32)), DType::boolean);
+  return lines.emitter->emit(kSort, {lines});
+}
+
+Term argmaxAlong(Term x, int axis) { return argExtremeOver<true>(x, {axis}); }
+
+Term mergeAtEnd(Term x, const Axes& axes) {
+  Axes order;
+  for (const bool merged : {false, true}) {
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      if (contains(axes, axis) == merged) order.push_back(axis);
+    }
+  }
+  const Term moved = transpose(x, order);
+  const Shape kept = reducedShape(x, axes, false);
+  return reshape(moved, kept.inserting(kept.rank(), moved.shape().elements(kept.rank(), x.rank())));
+}
 
 void addOrderOps(OpTable& table) {
   table.topic = Topic::reductions;

@@ -1,6 +1,6 @@
 // Reductions and running sums.
-#include "ops/family.hpp"
 #include "ops/internal.hpp"
+#include "ops/statistics.hpp"
 
 namespace gyre::core {
 namespace {
@@ -136,7 +136,7 @@ Term expandCumsum(const Arguments& arguments) {
   const Term x = arguments.attrs.has("axis") ? operand : flatten(operand);
   const int axis = checkAxis(x, arguments.attrs.integer("axis"));
   const Term terms = countable(x);
-  const Term sums = arguments.emitter.emit(kCumsum, {terms}, Attrs().setInteger("axis", axis));
+  const Term sums = runningSum(terms, axis);
   if (!mayOverflow(x, x.shape()[axis])) return sums;
   // A sum that has wrapped has moved the other way than its term points.
   const Term fits = equal(less(terms, zerosLike(terms)), less(sums, sums - terms));
@@ -158,6 +158,8 @@ Term sumOver(Term x, const Axes& axes) {
 }
 
 Term maxOver(Term x, const Axes& axes) { return reduceOver(kMax, x, axes); }
+
+Term runningSum(Term x, int axis) { return x.emitter->emit(kCumsum, {x}, Attrs().setInteger("axis", axis)); }
 
 Shape reducedShape(Term x, const Axes& axes, bool keep) {
   Shape shape;

@@ -21,6 +21,17 @@ struct CumsumWork : Lines {
   std::string description() const { return "cumsum"; }
 };
 
+/// Running products along the lines, in double precision unless they are uint32, which wrap.
+struct CumprodWork : Lines {
+  bool reverse = false;
+  /// Each result is then its entry of a second input, plus its factor times the result before. That product
+  /// is 0 at the start of a line, and wherever either of the two is.
+  bool hasTerms = false;
+
+  double elementCost() const { return 2 * kMoveCost; }
+  std::string description() const { return "cumprod"; }
+};
+
 /// The int32 place of each line's first extreme, [outer, inner]. NaN wins. Real types only.
 struct ArgExtremeWork : Lines {
   bool largest = false;
