@@ -96,6 +96,8 @@ void multiplyAlong(const StepCall& call, Columns columns) {
   };
   if (columns.count == 1) {
     Wide running{};
+    // Each product waits for the last, so unrolling would only add code.
+#pragma GCC unroll 1
     for (size_t step = 0; step < columns.length; ++step) advance(running, step, 0);
     return;
   }

@@ -170,7 +170,7 @@ void addCalculusOps(OpTable& table) {
   table.topic = Topic::calculus;
   table
       .add(
-          "diff", "Each entry less the one before it. For bools, whether they differ.",
+          "diff", "Each entry less the one before it. Integers wrap; bools give whether they differ.",
           {kOperandX, option("n", ParameterKind::integer, "How many times to take differences.").byDefault(1),
            kLastAxisOption, option("prepend", ParameterKind::tensor, "What is first put before `x`."),
            option("append", ParameterKind::tensor, "What is first put after `x`.")},
@@ -195,7 +195,7 @@ void addCalculusOps(OpTable& table) {
        option("dx", ParameterKind::tensor, "The step between the samples; by default 1."), kLastAxisOption},
       expandTrapezoid);
   table
-      .add("polyval", "The polynomial with the coefficients `p`, highest power first, at `x`.",
+      .add("polyval", "The polynomial with the coefficients `p`, highest power first, at `x`. Integers wrap.",
            {operandParameter("p"), kOperandX}, expandPolyval)
       .wrapping = Wrapping::arithmetic;
   addInterpolationOps(table);

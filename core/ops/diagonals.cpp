@@ -51,8 +51,7 @@ Term expandDiag(const Arguments& arguments) {
   refuse(arguments.emitter, ErrorCode::shape, "needs a vector or a matrix, but got ", x.type());
 }
 
-template <bool lower>
-Term expandKeptTriangle(const Arguments& arguments) {
+Term keptTriangle(const Arguments& arguments, bool lower) {
   Emitter& emitter = arguments.emitter;
   const Term x = checkRank(firstOperand(arguments), 1);
   // As in NumPy, a vector stands for each row of a square.
@@ -87,9 +86,9 @@ void addDiagonalOps(OpTable& table) {
   table.add("diagonal", "The diagonal across two axes, as a last axis in their place.",
             {kOperandX, kDiagonalOffset, kDiagonalRows, kDiagonalColumns}, expandDiagonal);
   table.add("tril", "The matrices of `x` with zeros above diagonal `k`.", {kOperandX, kOffset},
-            expandKeptTriangle<true>);
+            [](const Arguments& arguments) { return keptTriangle(arguments, true); });
   table.add("triu", "The matrices of `x` with zeros below diagonal `k`.", {kOperandX, kOffset},
-            expandKeptTriangle<false>);
+            [](const Arguments& arguments) { return keptTriangle(arguments, false); });
 }
 
 }  // namespace gyre::core

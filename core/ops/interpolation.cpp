@@ -9,8 +9,12 @@
 namespace gyre::core {
 namespace {
 
-/// For each value, the place of the last of the first `count` entries of `sorted` that `precedes` it, or 0.
-Term lastPreceding(Term sorted, Size count, Term values, Term (*precedes)(Term, Term)) {
+/// With fewer values or a shorter table, it does not pay to ask whether the table is evenly spaced.
+constexpr int64_t kLeastValuesEstimated = 1024, kShortestTableEstimated = 32;
+
+using Precedes = Term (*)(Term entry, Term value);
+
+Term searchByHalving(Term sorted, Size count, Term values, Precedes precedes) {
   Emitter& emitter = *sorted.emitter;
   Term place = sizeTerm(emitter, 0);
   for (Size left = count; left > 1; left = left - left / 2) {
@@ -18,6 +22,30 @@ Term lastPreceding(Term sorted, Size count, Term values, Term (*precedes)(Term, 
     place = where(precedes(takeInRange(sorted, 0, probe), values), probe, place);
   }
   return broadcastTo(place, values.shape());
+}
+
+/// For each value, the place of the last of the first `count` entries of `sorted` that precedes it, or 0.
+///
+/// Most tables are about evenly spaced, and then need one read. The estimate of a place never falls as the
+/// value rises. So if it is right for every entry, that of a value is the place before it or the one after.
+Term lastPreceding(Term sorted, Size count, Term values, Precedes precedes) {
+  Emitter& emitter = *sorted.emitter;
+  const auto search = [&] { return Terms{searchByHalving(sorted, count, values, precedes)}; };
+  if (!(count >= kShortestTableEstimated && values.shape().elements() >= max(count, kLeastValuesEstimated)))
+    return search()[0];
+  const auto asCompared = [&](Term x) { return toInexact(promoteTo(x, promotedType({sorted, values}))); };
+  const Term entries = asCompared(slice(sorted, 0, 0, count));
+  const Term first = sizeTerm(emitter, 0), last = sizeTerm(emitter, count - 1);
+  const Term origin = takeInRange(entries, 0, first),
+             density = last / (takeInRange(entries, 0, last) - origin);
+  const auto estimate = [&](Term x) {
+    return minimum(maximum(cast((x - origin) * density + 0.5, DType::int32), first), last);
+  };
+  const auto readOnce = [&] {
+    const Term near = where(isNaN(values), last, estimate(asCompared(values)));
+    return Terms{where(precedes(takeInRange(sorted, 0, near), values), near, maximum(near - 1, first))};
+  };
+  return emitter.branch(maxOver(notEqual(estimate(entries), iota(emitter, count)), {0}), search, readOnce)[0];
 }
 
 // In the order of `sort`, where NaN is last.

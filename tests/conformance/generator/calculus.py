@@ -113,6 +113,12 @@ def add_searches(t: Table) -> None:
             t.exact(gy.searchsorted(np.arange(size, dtype="int32") // 2, np.arange(-1, 8, dtype="int32"), side=side))
         special = array([-INF, -0.0, 0, 1, INF, INF, NAN, NAN])
         t.exact(gy.searchsorted(special, special, side=side), edge=True)
+        # Many values in a long table, which is read once if it is even. Some lie on entries, and some outside.
+        values = gy.concat([gy.div(gy.arange(-300, 900, dtype="float32"), 10), array([NAN, INF, -INF], "float32")])
+        even = gy.mul(gy.arange(40, dtype="float32"), 0.7)
+        for entries in (even, gy.square(even), gy.floor(even)):
+            counts = gy.bincount(gy.searchsorted(entries, values, side=side), length=41)
+            t.exact(counts, edge=True)
     table = array([1, 2, 4], "int32")
     for value in (2.5, 10**10, Number(2), array([], "int32")):
         t.exact(gy.searchsorted(table, value))
@@ -133,6 +139,8 @@ def add_interpolation(t: Table) -> None:
     t.near(gy.interp(Number(0.5), array([0, 2, 3], "int32"), array([5, 1, 2], "int32")))
     for size in (1, 2):
         t.near(gy.interp(x, xp[2 : 2 + size], fp[:size], right=9))
+    many, grid = gy.add(gy.linspace(-1, 41, 1100), t.sample("float64")), gy.arange(40, dtype="float64")
+    t.near(gy.slice(gy.interp(many, grid, gy.tile(t.sample("float64", 4), 10)), None, None, step=97))
     t.exact(gy.interp(t.sample("float64", 0), xp, fp))
     t.exact(gy.interp(xp, xp, fp), edge=True)
     t.exact(gy.interp(array([0, 1, 1.5, 2]), array([0, 0, 1, 1, 2, 2]), np.arange(6.0)), edge=True)

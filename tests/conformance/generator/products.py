@@ -105,8 +105,9 @@ def add_products(t: Table) -> None:
         add(gy.trace(t.sample(dtype, 3, 3, 2)))
     a, b = t.sample("float64", 2, 3), t.sample("float64", 3, 2)
     empty, scalar, truths = t.sample("float64", 0, 3), t.sample("float64"), t.sample("bool", 2, 2)
-    for axes in (0, 1, [[0], [1]], [[-1, 0], [0, 1]], [0, 1], [[], []]):
+    for axes in (0, 1, [[0], [1]], [[-1, 0], [0, 1]], [0, 1]):
         t.near(gy.tensordot(a, b, axes=axes))
+    t.near(gy.tensordot(a, b, axes=[[], []]))
     t.exact(gy.tensordot(empty, empty, axes=[0, 0]))
     for op in (gy.outer, gy.kron):
         t.exact(op(a, t.sample("float64", 2)))
