@@ -186,6 +186,14 @@ TEST(CppOps, PositionalArgumentsKeepTheirOrder) {
   EXPECT_EQ(real(stft(x, {.nFft = 4, .window = x, .center = false}))[0][0].item(), 30);
 }
 
+TEST(CppOps, ALoneNumberIsNotAListOfOne) {
+  const Tensor x = tensor({1, 2, 3, 4, 5, 6});
+  EXPECT_EQ(split(x, 2)[0].toVector(), (Numbers{1, 2, 3}));
+  EXPECT_EQ(split(x, {2})[0].toVector(), (Numbers{1, 2}));
+  EXPECT_EQ(tensordot(x, x, {.axes = 1}).item(), 91);
+  EXPECT_EQ(tensordot(x, x, {.axes = {0, 0}}).item(), 91);
+}
+
 TEST(CppOps, Operators) {
   const Tensor x = tensor({1, 2, 3});
   EXPECT_EQ((-x + 10 - x * 2).toVector(), (Numbers{7, 4, 1}));

@@ -18,21 +18,25 @@ struct Shape {
   Shape(std::initializer_list<Size> list) : sizes(list) {}
   Shape(std::vector<Size> list) : sizes(std::move(list)) {}
   Shape(const std::vector<int64_t>& list) : sizes(list.begin(), list.end()) {}
-  Shape(const Size& size) : sizes{size} {}
+  Shape(const Size& size) : sizes{size}, isLone(true) {}
   template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
-  Shape(T size) : sizes{size} {}
+  Shape(T size) : sizes{size}, isLone(true) {}
 
   std::vector<Size> sizes;
+  /// It was not written as a list. To `split`, 2 is a number of parts, and {2} an index.
+  bool isLone = false;
 };
 
 /// One axis, or a list of them.
 struct Axes {
   Axes() = default;
-  Axes(int axis) : list(std::in_place, 1, axis) {}
+  Axes(int axis) : list(std::in_place, 1, axis), isLone(true) {}
   Axes(std::initializer_list<int> axes) : list(axes) {}
   Axes(std::vector<int> axes) : list(std::move(axes)) {}
 
   std::optional<std::vector<int>> list;
+  /// It was not written as a list. To `tensordot`, that makes it a count.
+  bool isLone = false;
 };
 
 /// "hann", "hamming", "blackman" or "rect", or the window's samples.

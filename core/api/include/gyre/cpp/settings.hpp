@@ -15,9 +15,12 @@ class Setting {
   Setting(const char* name, const Tensor& value) : name_(name) {
     if (value.hasValue()) value_ = value;
   }
-  Setting(const char* name, const Shape& shape) : name_(name), value_(shape.sizes) {}
+  Setting(const char* name, const Shape& shape) : name_(name), value_(shape.sizes) {
+    if (shape.isLone && shape.sizes.size() == 1) value_ = shape.sizes[0];
+  }
   Setting(const char* name, const Axes& axes) : name_(name) {
     if (axes.list) value_ = Tensors(axes.list->begin(), axes.list->end());
+    if (axes.isLone && axes.list && axes.list->size() == 1) value_ = Tensor(axes.list->front());
   }
   Setting(const char* name, const std::string& text) : name_(name) {
     if (!text.empty()) value_ = text;
