@@ -17,7 +17,7 @@ constexpr int kLetterCount = kSubscriptLetters.size();
 static_assert(kLetterCount + kMaxRank <= kLabelCount);
 
 /// Those of one tensor.
-struct Subscripts {
+struct EinsumSubscripts {
   Labels letters;
   /// How many letters come before the `...`, if there is one.
   std::optional<size_t> ellipsis;
@@ -56,8 +56,8 @@ class EinsumReader {
     refuse(emitter_, code, "in '", text_.substr(0, length), length < text_.size() ? "…', " : "', ", cause);
   }
 
-  Subscripts read(std::string_view written) const {
-    Subscripts subscripts;
+  EinsumSubscripts read(std::string_view written) const {
+    EinsumSubscripts subscripts;
     for (size_t place = 0; place < written.size(); ++place) {
       const size_t label = kSubscriptLetters.find(written[place]);
       if (label != std::string_view::npos) {
@@ -86,7 +86,7 @@ class EinsumReader {
     }
   }
 
-  void addOperand(const Subscripts& subscripts, Term x, size_t place) {
+  void addOperand(const EinsumSubscripts& subscripts, Term x, size_t place) {
     const size_t letters = subscripts.letters.size(), rank = x.shape().size();
     if (subscripts.ellipsis ? letters > rank : letters != rank)
       reject(ErrorCode::shape, text("operand ", place, " has ", letters, " subscripts, but is ", x.type()));
@@ -105,7 +105,7 @@ class EinsumReader {
   }
 
   Labels implicitResult() const {
-    Subscripts subscripts;
+    EinsumSubscripts subscripts;
     for (int letter = 0; letter < kLetterCount; ++letter) {
       if (uses_[letter] == 1) subscripts.letters.push_back(letter);
     }
@@ -113,7 +113,7 @@ class EinsumReader {
   }
 
   Labels explicitResult(std::string_view written) const {
-    const Subscripts subscripts = read(written);
+    const EinsumSubscripts subscripts = read(written);
     Labels seen;
     for (const int letter : subscripts.letters) {
       if (uses_[letter] == 0 || contains(seen, letter)) {

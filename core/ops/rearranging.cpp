@@ -89,7 +89,7 @@ Term expandRepeat(const Arguments& arguments) {
   return takeInRange(x, axis, numbersOfRuns(emitter, counts, total));
 }
 
-Terms expandSplit(const Arguments& arguments) {
+Terms expandSplitIntoParts(const Arguments& arguments) {
   constexpr const char* kName = "indicesOrSections";
   const Emitter& emitter = arguments.emitter;
   const Term x = checkRank(firstOperand(arguments), 1);
@@ -211,7 +211,8 @@ void addRearrangingOps(OpTable& table) {
             "Each entry, repeated by one count or by its own; with no `axis`, of the flattened tensor.",
             {kOperandX, {"repeats", ParameterKind::sizes}, kAxisOption}, expandRepeat);
   table.add("split", "`x` cut into so many equal parts, or before each index of a list.",
-            {kOperandX, {"indicesOrSections", ParameterKind::sizes}, kFirstAxisOption}, {}, expandSplit);
+            {kOperandX, {"indicesOrSections", ParameterKind::sizes}, kFirstAxisOption}, {},
+            expandSplitIntoParts);
   table.add("moveaxis", "`x` with some axes in new places. The others keep their order.",
             {kOperandX, {"source", ParameterKind::integers}, {"destination", ParameterKind::integers}},
             expandMoveaxis);

@@ -16,8 +16,8 @@ Term lessItsMean(Term x, FunctionRef<Term(Term)> meanOf) {
   return rough - meanOf(rough);
 }
 
-/// The variance, or its root, for no derivative. It is summed in double precision, where doubles far from 1
-/// are first scaled by a power of two, so that their squares stay in range.
+/// The variance or its root, with the axes kept and no derivative. It is summed in double precision, where
+/// doubles far from 1 are first scaled by a power of two, so that their squares stay in range.
 Term spreadValue(Term operand, const std::vector<int>& axes, double freedom, bool root) {
   Emitter& emitter = *operand.emitter;
   const auto number = [&](double value) { return emitter.scalar(DType::float64, value); };
@@ -27,19 +27,17 @@ Term spreadValue(Term operand, const std::vector<int>& axes, double freedom, boo
   };
   const double count = toDouble(countOver(operand, axes));
   const Term x = stopGradient(operand);
-  Term scale = number(1), deviations;
+  Term scale = number(1);
   if (isDouble(x.dtype())) {
     const Term largest = maxOver(isComplex(x.dtype()) ? maximum(abs(real(x)), abs(imag(x))) : abs(x), axes);
-    scale = where(less(number(0x1p400), largest), 0x1p-700,
-                  where(less(largest, number(0x1p-400)), 0x1p700, scale));
-    deviations = x * kept(scale) - kept(meanOver(x, axes) * scale);
-  } else {
-    deviations = widened(x) - kept(sumOver(widened(x), axes) / count);
+    scale = kept(where(less(number(0x1p400), largest), 0x1p-700,
+                       where(less(largest, number(0x1p-400)), 0x1p700, scale)));
   }
+  const Term deviations = widened(x) * scale - widened(kept(meanOver(x, axes))) * scale;
   // The corrected two-pass formula: the sum of the deviations is what rounding left of the mean.
   const Term left = sumOver(deviations, axes);
   const Term squares = sumOver(realInner(deviations, deviations), axes) - realInner(left, left) / count;
-  const Term variance = maximum(squares, number(0)) / freedom;
+  const Term variance = kept(maximum(squares, number(0))) / freedom;
   return cast(root ? sqrt(variance) / scale : variance / scale / scale, realOf(x.dtype()));
 }
 
@@ -57,7 +55,7 @@ Term spreadOf(const Arguments& arguments, bool root) {
     // Like a norm, the root has no slope where all entries are equal.
     const Term model = root ? normOver(deviations, axes) / std::sqrt(freedom)
                             : sumOver(realInner(deviations, deviations), axes) / freedom;
-    spread = withDerivativesOf(model, spreadValue(x, axes, freedom, root));
+    spread = withDerivativesOf(model, reshape(spreadValue(x, axes, freedom, root), model.shape()));
   }
   return reshape(spread, reducedShape(x, axes, attrs.flag("keepdims"))).withWeakness(inexact.weakness);
 }

@@ -135,6 +135,16 @@ TEST(Histogram, TakesMemoryForTheEntriesAndTheBinsButNotForBoth) {
   }
 }
 
+TEST(Histogram, TakesItsCountOfBinsFromAnOpenSize) {
+  const GraphPtr graph = record({{core::Size::open()}}, [](const Xs& in) {
+    const X count = op("dim", in, Attrs().setInteger("axis", 0));
+    return xsOf(builder().applyAll("histogram", {in[0]}, Attrs().setValue("bins", count)));
+  });
+  std::vector<core::Tensor> inputs;
+  inputs.push_back(tensor({0, 3, 0.5}));
+  EXPECT_EQ(run(graph, inputs).outputs, (Outputs{{2, 0, 1}, {0, 1, 2, 3}}));
+}
+
 TEST(Interp, ALookUpInALoopCostsItsReadsForwardAndBackward) {
   constexpr int kTrips = 100;
   const auto workFor = [](int64_t points, int trips) {

@@ -179,7 +179,6 @@ def add_histograms(t: Table) -> None:
     t.exact(
         gy.histogram(t.sample("int32", 8), bins=gy.sort(array([-9, 0, 0, 4], "int32")), weights=t.sample("int32", 8))
     )
-    t.exact(gy.histogram(x, bins=gy.dim(x, 0)))
     t.near(gy.histogram(x, bins=2, weights=t.sample("complex128", 6)))
     t.near(gy.histogram(x, bins=2, weights=t.sample("float64", 6, low=1), density=True))
     t.exact(gy.histogram(t.sample("float64", 0), bins=2))
