@@ -24,10 +24,13 @@ unchecked_python=(
 
 lint_python() {
   need_python_linters
-  local tools=$cache/python-linters/bin files=('*.py' "${unchecked_python[@]/#/:!}")
+  local folder tools=$cache/python-linters/bin files=('*.py' "${unchecked_python[@]/#/:!}")
   project_files "${files[@]}" | xargs "$tools/ruff" check
   project_files "${files[@]}" | xargs "$tools/ruff" format --check
-  project_files "${files[@]}" | xargs "$tools/mypy"
+  # One folder at a time, as mypy refuses two modules of one name.
+  for folder in $(project_files "${files[@]}" | xargs -n 1 dirname | sort -u); do
+    project_files "${files[@]}" | grep "^$folder/[^/]*$" | xargs "$tools/mypy"
+  done
 }
 
 # lint_tidy [FILE...]: with no files, all of them.
