@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fitting import Number, Problem
 from mpmath import mp
 
-type Sample = tuple[Number, Number]
+Sample = tuple[Number, Number]
 
 # Where the formulas pass from one piece to the next.
 STIRLING_FROM, HANKEL_FROM, ERFINV_TAIL_FROM = 8, 2, 2.5

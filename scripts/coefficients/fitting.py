@@ -10,7 +10,7 @@ from typing import Any
 
 from mpmath import mp
 
-type Number = Any
+Number = Any
 
 mp.dps = 120
 
@@ -62,7 +62,7 @@ def solve(rows: list[list[Number]]) -> list[Number]:
 
 
 # A coefficient: its power, and 0 for the numerator or 1 for the denominator.
-type Unknown = tuple[int, int]
+Unknown = tuple[int, int]
 
 
 class Fitter:
