@@ -23,12 +23,22 @@ struct Estimate {
 
 Estimate estimateOf(const Graph& graph, const Liveness& live, RegionId region);
 
+/// How many nodes a primitive counts as. The interpreter passes over the data for each instruction of a long
+/// formula, and the compiler has to write each out.
+double weightOf(const Graph& graph, const Node& node) {
+  constexpr double kInstructionsPerNode = 16;
+  const Primitive& primitive = primitiveOf(node);
+  if (!primitive.expensive || primitive.form() != Form::element) return 1;
+  return std::max(1.0, static_cast<double>(formulaOf(graph, node).code.size()) / kInstructionsPerNode);
+}
+
 Estimate estimateOf(const Graph& graph, const Liveness& live, const Node& node) {
   if (node.kind() == OpKind::primitive) {
     if (isPureView(node)) return {};
     const std::optional<Traversal> traversal = traversalOf(graph, node);
     const double elements = traversal ? static_cast<double>(traversal->domain.elements().value()) : 0;
-    return {kGainPerStep + kGainPerElement * elements, 1};
+    const double weight = weightOf(graph, node);
+    return {weight * (kGainPerStep + kGainPerElement * elements), weight};
   }
   Estimate all{kGainPerStep, 1};
   for (const RegionId region : node.regions) all += estimateOf(graph, live, region);
