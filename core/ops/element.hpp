@@ -11,7 +11,7 @@ struct Real {
   Register id;
 
   Real op(Opcode opcode) const { return {kernel, kernel->op(opcode, id)}; }
-  Real op(Opcode opcode, Real other) const { return {kernel, kernel->op(opcode, id, other.id)}; }
+  Real op(Opcode opcode, const Real& other) const { return {kernel, kernel->op(opcode, id, other.id)}; }
   /// A constant of the same type.
   Real like(double value) const { return {kernel, kernel->constant(kernel->typeOf(id), value)}; }
   bool isDouble() const { return core::isDouble(kernel->typeOf(id)); }
@@ -20,26 +20,27 @@ struct Real {
   Element element() const { return {id}; }
 };
 
-inline Real operator+(Real a, Real b) { return a.op(Opcode::add, b); }
-inline Real operator-(Real a, Real b) { return a.op(Opcode::sub, b); }
-inline Real operator*(Real a, Real b) { return a.op(Opcode::mul, b); }
-inline Real operator/(Real a, Real b) { return a.op(Opcode::div, b); }
-inline Real operator<(Real a, Real b) { return a.op(Opcode::less, b); }
-inline Real operator&(Real a, Real b) { return a.op(Opcode::bitAnd, b); }
-inline Real operator|(Real a, Real b) { return a.op(Opcode::bitOr, b); }
-inline Real operator^(Real a, Real b) { return a.op(Opcode::bitXor, b); }
-inline Real operator+(Real a, double b) { return a + a.like(b); }
-inline Real operator-(Real a, double b) { return a - a.like(b); }
-inline Real operator-(double a, Real b) { return b.like(a) - b; }
-inline Real operator*(Real a, double b) { return a * a.like(b); }
-inline Real operator/(Real a, double b) { return a / a.like(b); }
-inline Real operator<(Real a, double b) { return a < a.like(b); }
-inline Real operator>(Real a, double b) { return a.like(b) < a; }
-inline Real operator-(Real a) { return a.op(Opcode::neg); }
-inline Real equals(Real a, double b) { return a.op(Opcode::equal, a.like(b)); }
-inline Real abs(Real a) { return a.op(Opcode::abs); }
-inline Real copySign(Real magnitude, Real sign) { return magnitude.op(Opcode::copySign, sign); }
-inline Real select(Real pred, Real a, Real b) {
+// By reference, as WebAssembly would copy each argument to the stack at every use.
+inline Real operator+(const Real& a, const Real& b) { return a.op(Opcode::add, b); }
+inline Real operator-(const Real& a, const Real& b) { return a.op(Opcode::sub, b); }
+inline Real operator*(const Real& a, const Real& b) { return a.op(Opcode::mul, b); }
+inline Real operator/(const Real& a, const Real& b) { return a.op(Opcode::div, b); }
+inline Real operator<(const Real& a, const Real& b) { return a.op(Opcode::less, b); }
+inline Real operator&(const Real& a, const Real& b) { return a.op(Opcode::bitAnd, b); }
+inline Real operator|(const Real& a, const Real& b) { return a.op(Opcode::bitOr, b); }
+inline Real operator^(const Real& a, const Real& b) { return a.op(Opcode::bitXor, b); }
+inline Real operator+(const Real& a, double b) { return a + a.like(b); }
+inline Real operator-(const Real& a, double b) { return a - a.like(b); }
+inline Real operator-(double a, const Real& b) { return b.like(a) - b; }
+inline Real operator*(const Real& a, double b) { return a * a.like(b); }
+inline Real operator/(const Real& a, double b) { return a / a.like(b); }
+inline Real operator<(const Real& a, double b) { return a < a.like(b); }
+inline Real operator>(const Real& a, double b) { return a.like(b) < a; }
+inline Real operator-(const Real& a) { return a.op(Opcode::neg); }
+inline Real equals(const Real& a, double b) { return a.op(Opcode::equal, a.like(b)); }
+inline Real abs(const Real& a) { return a.op(Opcode::abs); }
+inline Real copySign(const Real& magnitude, const Real& sign) { return magnitude.op(Opcode::copySign, sign); }
+inline Real select(const Real& pred, const Real& a, const Real& b) {
   return {pred.kernel, pred.kernel->op(Opcode::select, pred.id, a.id, b.id)};
 }
 
