@@ -12,8 +12,10 @@ using fft::Kind;
 
 Size lengthOf(Term x) { return x.shape().back(); }
 
-Term part(Term x, Size start, Size count, int64_t step) { return slice(x, x.rank() - 1, start, count, step); }
-Term joined(Term first, Term second) { return concat({first, second}, first.rank() - 1); }
+Term partAlongLast(Term x, Size start, Size count, int64_t step) {
+  return slice(x, x.rank() - 1, start, count, step);
+}
+Term joinedAlongLast(Term first, Term second) { return concat({first, second}, first.rank() - 1); }
 Term transformed(Kind kind, Term x, Size length) {
   return fourier(kind, x, {x.rank() - 1}, {length},
                  kind == Kind::realInverse ? FftNorm::forward : FftNorm::backward);
@@ -32,34 +34,35 @@ Term interleaved(Term evens, Term odds) {
   return place(evens, last, 0, n, 2) + place(odds, last, lengthOf(odds) * 2 - 1, n, -2);
 }
 
-Term evensOf(Term x) { return part(x, 0, (lengthOf(x) + 1) / 2, 2); }
-Term oddsFromBack(Term x) { return part(x, lengthOf(x) / 2 * 2 - 1, lengthOf(x) / 2, -2); }
+Term evensOf(Term x) { return partAlongLast(x, 0, (lengthOf(x) + 1) / 2, 2); }
+Term oddsFromBack(Term x) { return partAlongLast(x, lengthOf(x) / 2 * 2 - 1, lengthOf(x) / 2, -2); }
 
 Term dct1(Term x) {
   const Size n = lengthOf(x);
-  return real(transformed(Kind::realForward, joined(x, part(x, n - 2, n - 2, -1)), (n - 1) * 2));
+  return real(
+      transformed(Kind::realForward, joinedAlongLast(x, partAlongLast(x, n - 2, n - 2, -1)), (n - 1) * 2));
 }
 
 Term dct2(Term x) {
   const Size n = lengthOf(x);
   const Term half =
-      twisted(transformed(Kind::realForward, joined(evensOf(x), oddsFromBack(x)), n), -0.5, 0, n, 2);
-  return joined(real(half), -imag(part(half, (n - 1) / 2, (n - 1) / 2, -1)));
+      twisted(transformed(Kind::realForward, joinedAlongLast(evensOf(x), oddsFromBack(x)), n), -0.5, 0, n, 2);
+  return joinedAlongLast(real(half), -imag(partAlongLast(half, (n - 1) / 2, (n - 1) / 2, -1)));
 }
 
 Term dct3(Term x) {
   const Size n = lengthOf(x);
-  const Term mirrored = place(part(x, n - 1, n / 2, -1), x.rank() - 1, 1, n / 2 + 1);
-  const Term half = twisted(makeComplex(part(x, 0, n / 2 + 1, 1), -mirrored), 0.5, 0, n);
+  const Term mirrored = place(partAlongLast(x, n - 1, n / 2, -1), x.rank() - 1, 1, n / 2 + 1);
+  const Term half = twisted(makeComplex(partAlongLast(x, 0, n / 2 + 1, 1), -mirrored), 0.5, 0, n);
   const Term folded = transformed(Kind::realInverse, half, n);
-  return interleaved(part(folded, 0, (n + 1) / 2, 1), part(folded, (n + 1) / 2, n / 2, 1));
+  return interleaved(partAlongLast(folded, 0, (n + 1) / 2, 1), partAlongLast(folded, (n + 1) / 2, n / 2, 1));
 }
 
 Term dct4(Term x) {
   const Size n = lengthOf(x);
   if (n % 2 != 0) {
     const Term spectrum = transformed(Kind::forward, twisted(x, -0.5, 0, n), n * 2);
-    return real(twisted(part(spectrum, 0, n, 1), -0.5, -0.25, n, 2));
+    return real(twisted(partAlongLast(spectrum, 0, n, 1), -0.5, -0.25, n, 2));
   }
   const Term pairs = twisted(makeComplex(evensOf(x), oddsFromBack(x)), -1, -0.25, n);
   const Term spectrum = twisted(transformed(Kind::forward, pairs, n / 2), -1, 0, n, 2);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "emit/emitter.hpp"
+#include "ops/checks.hpp"
 #include "ops/formulas.hpp"
 #include "ops/internal.hpp"
 #include "ops/table.hpp"
@@ -77,6 +78,17 @@ Size toSize(std::string_view op, std::string_view name, double number) {
     fail(ErrorCode::limit, op, ": ", name, " is ", number, ", past the limit of ", kMaxElements);
   }
   return static_cast<int64_t>(number);
+}
+
+Size sizeInScalar(Term scalar, std::string_view name) {
+  Emitter& emitter = *scalar.emitter;
+  if (emitter.match(checkReal(scalar), kPlaceholder) != nullptr) return Size::open();
+  const auto number = emitter.uniformValue(scalar);
+  if (!number) {
+    refuse(emitter, ErrorCode::shape, "a scalar ", name,
+           " is a count, which must be a plain number, as a shape cannot depend on values");
+  }
+  return toSize(emitter.origin(), name, checkedNumber(emitter.origin(), number->real()));
 }
 
 const Composite& compositeOf(const Call& call) {

@@ -30,6 +30,10 @@ double checkedNumber(std::string_view op, double number);
 /// `number` as a size: a `value` error unless it is whole or NaN.
 Size toSize(std::string_view op, std::string_view name, double number);
 
+/// A `tensor` setting that is a scalar, as a size. It is open while the op is recorded, unless it is a
+/// number.
+Size sizeInScalar(Term scalar, std::string_view name);
+
 /// An op that only the Builder records. It gives its operand as {dtype}, weak if {weak}, once it has checked
 /// it against {shape}, where -1 fits any size. Messages call the operand {subject}.
 const Composite& conformOp();

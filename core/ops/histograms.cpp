@@ -24,8 +24,7 @@ Term totalsByBin(Term bins, Term weights, Size count) {
   const auto sum = [&](Term terms) {
     const Terms operands{zeros(emitter, {terms.dtype(), {count + 1}}), bins,
                          broadcastTo(terms, bins.shape())};
-    return slice(emitter.emit(kScatterAdd, operands, Attrs().setInteger("axis", 0).setInteger("batch", 0)), 0,
-                 0, count);
+    return slice(emitter.emit(kScatterAdd, operands, alongAxis(0)), 0, 0, count);
   };
   if (!weights) return sum(emitter.scalar(DType::int32, 1));
   const DType dtype = weights.dtype();
@@ -56,19 +55,6 @@ Term checkedEdges(Term edges, Term (*isInOrder)(Term, Term), std::string_view me
   const Size count = edges.shape()[0] - 1;
   const Term later = slice(edges, 0, 1, count);
   return guarded(edges, isInOrder(slice(edges, 0, 0, count), later), later, ErrorCode::value, message);
-}
-
-/// The setting {bins} as a count, which may be open while it is recorded.
-Size countOfBins(Term bins) {
-  Emitter& emitter = *bins.emitter;
-  if (emitter.match(bins, kPlaceholder) != nullptr) return Size::open();
-  const auto number = emitter.uniformValue(bins);
-  if (!number) {
-    refuse(emitter, ErrorCode::shape,
-           "a count of bins must be a plain number, as a shape cannot depend on values");
-  }
-  return checkAtLeast(emitter, "bins",
-                      toSize(emitter.origin(), "bins", checkedNumber(emitter.origin(), number->real())), 1);
 }
 
 /// The edges of `count` equal bins, in the type of `x`. They are computed in that of the range, with the very
@@ -111,7 +97,7 @@ Terms expandHistogram(const Arguments& arguments) {
   Term x = flatten(checkReal(firstOperand(arguments))), edges, bins;
   Size count;
   if (given.rank() == 0) {
-    count = countOfBins(given);
+    count = checkAtLeast(emitter, "bins", sizeInScalar(given, "bins"), 1);
     x = toInexact(x);
     edges = evenEdges(x, range, count);
     bins = evenBinsOf(x, edges, count);

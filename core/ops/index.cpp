@@ -7,9 +7,9 @@
 #include "ops/index.hpp"
 
 #include "base/lists.hpp"
-#include "ops/expand.hpp"
 #include "ops/internal.hpp"
 #include "ops/selection.hpp"
+#include "ops/statistics.hpp"
 
 namespace gyre::core {
 namespace {
@@ -233,8 +233,8 @@ Term labelsOfEquals(Term vector) {
         where(equal(reshape(vector, {count, 1}), vector), iota(emitter, count), sizeTerm(emitter, 0)), {1});
   const Term order = argsort(vector, 0), sorted = takeFromLines(vector, order);
   const Term rises =
-      cast(notEqual(slice(sorted, 0, 1, count - 1), slice(sorted, 0, 0, count - 1)), DType::uint32);
-  const Term labels = cast(place(applyOp("cumsum", {rises}), 0, 1, count), DType::int32);
+      cast(notEqual(slice(sorted, 0, 1, count - 1), slice(sorted, 0, 0, count - 1)), DType::int32);
+  const Term labels = place(runningSum(rises, 0), 0, 1, count);
   return scatterSet(zerosLike(labels), order, labels, alongAxis(0).setFlag("distinct", true));
 }
 

@@ -33,7 +33,7 @@ TapeAccess accessOf(const Signature& use, const Type& rows) {
   return access;
 }
 
-void transposeAdd(const Application& use, Term cotangent, Cotangents& cotangents) {
+void transposeAddToTape(const Application& use, Term cotangent, Cotangents& cotangents) {
   if (cotangents.isLinear(0)) cotangents.add(0, cotangent);
   if (!cotangents.isLinear(2)) return;
   const Term rows = use.operands[2];
@@ -66,7 +66,7 @@ constinit const Primitive kAddToTape = [] {
     return (replaces ? putOnTape : addToTape)(tapes, use.operands[1], rows);
   };
 
-  op.transpose = transposeAdd;
+  op.transpose = transposeAddToTape;
   op.batch = batchUnchanged;
   op.step = [](const Signature& use) -> Work {
     return AddToTapeWork{accessOf(use, use.operands[2]), use.attrs.flag("replaces")};

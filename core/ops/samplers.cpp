@@ -3,6 +3,7 @@
 #include "ops/index.hpp"
 #include "ops/internal.hpp"
 #include "ops/random.hpp"
+#include "ops/statistics.hpp"
 
 namespace gyre::core {
 namespace {
@@ -27,7 +28,7 @@ Term expandExponential(const Arguments& arguments) {
 Term placesAmongWeights(Term weights, Term uniform) {
   Emitter& emitter = *weights.emitter;
   const Size count = weights.shape()[1];
-  const Term sums = applyOp("cumsum", {weights}, Attrs().setInteger("axis", 1));
+  const Term sums = runningSum(weights, 1);
   const Term target = uniform * slice(sums, 1, count - 1, 1);
   Term first = zeros(emitter, {DType::int32, uniform.shape()});
   for (Size left = count; left > 1; left = left - left / 2) {
@@ -74,20 +75,12 @@ Term expandCategorical(const Arguments& arguments) {
 /// What is drawn from: the entries of an axis or, for a scalar, the numbers below it.
 struct Population {
   Population(const Arguments& arguments, std::string_view name) : entries(arguments.tensor(name)) {
-    Emitter& emitter = arguments.emitter;
     if (entries.rank() > 0) {
       axis = checkAxis(entries, arguments.attrs.integer("axis"));
       count = entries.shape()[axis];
       return;
     }
-    const auto known = emitter.uniformValue(checkReal(entries));
-    if (!known && emitter.match(entries, kPlaceholder) == nullptr) {
-      refuse(emitter, ErrorCode::shape, "a scalar ", name,
-             " is a size, so it must be a number or come from dim, but it is ", entries.type());
-    }
-    count =
-        known ? toSize(emitter.origin(), name, checkedNumber(emitter.origin(), known->real())) : Size::open();
-    checkAtLeast(emitter, name, count, 0);
+    count = checkAtLeast(arguments.emitter, name, sizeInScalar(entries, name), 0);
     entries = {};
   }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/family.hpp"
+#include "ops/subscripts.hpp"
 
 namespace gyre::core {
 namespace {
@@ -82,25 +83,17 @@ Term expandFlip(const Arguments& arguments) {
   return x;
 }
 
-/// As in Python: bounds count from the end if they are negative, and are clamped to the axis.
 Term expandSlice(const Arguments& arguments) {
   const Attrs& attrs = arguments.attrs;
   const Term x = checkRank(firstOperand(arguments), 1);
   const int axis = checkAxis(x, attrs.integer("axis"));
   const int64_t step = attrs.integer("step");
   if (step == 0) refuse(arguments.emitter, ErrorCode::value, "the step cannot be 0");
-  const Size length = x.shape()[axis];
-  const Size lowest = step > 0 ? 0 : -1;
-  const Size highest = length + lowest;
-  const auto bound = [&](const char* name, Size fallback) {
-    if (!attrs.has(name)) return fallback;
-    const Size given = attrs.size(name);
-    return min(max(given < 0 ? given + length : given, lowest), highest);
+  const auto bound = [&](const char* name) {
+    return attrs.has(name) ? std::optional(attrs.size(name)) : std::nullopt;
   };
-  const Size start = bound("start", step > 0 ? lowest : highest);
-  const Size stop = bound("stop", step > 0 ? highest : lowest);
-  const Size span = max(step > 0 ? stop - start : start - stop, Size(0));
-  return slice(x, axis, start, (span + std::abs(step) - 1) / std::abs(step), step);
+  const Span span = spanOfSlice(x.shape()[axis], bound("start"), bound("stop"), step);
+  return slice(x, axis, span.start, span.count, step);
 }
 
 Term expandDim(const Arguments& arguments) {

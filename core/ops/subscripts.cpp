@@ -192,7 +192,7 @@ Span spanOfSlice(Size length, std::optional<Size> start, std::optional<Size> sto
   const Size first = start ? clamped(*start) : (step > 0 ? lowest : highest);
   const Size end = stop ? clamped(*stop) : (step > 0 ? highest : lowest);
   const Size distance = max(step > 0 ? end - first : first - end, Size(0));
-  return {first, (distance + std::abs(step) - 1) / std::abs(step), step};
+  return {first, (distance - 1) / std::abs(step) + 1, step};
 }
 
 Subscripts checkSubscripts(const Arguments& arguments, const Terms& arrays) {

@@ -143,11 +143,13 @@ std::string checkBy(const DevicePtr& device, const Subject& subject, const Place
 /// Whether the row can be varied, and all its floats are finite and of this precision.
 bool isSmoothIn(const Case& row, bool inDouble) {
   const auto suit = [&](const Arrays& arrays) {
-    return !inexactPlaces(arrays).empty() && std::none_of(arrays.begin(), arrays.end(), [&](const Array& array) {
-      const bool finite = std::all_of(array.values.begin(), array.values.end(),
-                                      [](std::complex<double> value) { return std::isfinite(std::abs(value)); });
-      return isInexact(array) && !(isDouble(array.type.dtype) == inDouble && finite);
-    });
+    return !inexactPlaces(arrays).empty() &&
+           std::none_of(arrays.begin(), arrays.end(), [&](const Array& array) {
+             const bool finite =
+                 std::all_of(array.values.begin(), array.values.end(),
+                             [](std::complex<double> value) { return std::isfinite(std::abs(value)); });
+             return isInexact(array) && !(isDouble(array.type.dtype) == inDouble && finite);
+           });
   };
   return !row.edge && suit(row.inputs) && suit(row.outputs);
 }
@@ -182,7 +184,8 @@ std::string checkSingleDerivatives(const DevicePtr& device, const Subject& subje
       addScaled(error[index], exact[mode].at(index), -1);
     }
     if (!(norm(error) <= kSingleTolerance * (norm(exact[mode]) + 0.1)))
-      return text(mode == 0 ? "jvp" : "vjp", " has size ", norm(exact[mode]), ", and is off by ", norm(error));
+      return text(mode == 0 ? "jvp" : "vjp", " has size ", norm(exact[mode]), ", and is off by ",
+                  norm(error));
   }
   return "";
 }

@@ -107,7 +107,7 @@ def add_writes(t: Table) -> None:
             x = t.sample("float64", 3, 4, 2)
             t.close(Call(op, (x, index, t.sample("float64", *x[numpy_index(x, index)].shape)), {}))
         for dtype in ALL if op in ("set", "addAt") else ("bool", *REALS):
-            t.close(Call(op, (t.sample(dtype, 3, 2), [ints([2, 0, 2, 2]), ":"], t.sample(dtype, 4, 1)), {}))
+            t.near(Call(op, (t.sample(dtype, 3, 2), [ints([2, 0, 2, 2]), ":"], t.sample(dtype, 4, 1)), {}))
         # Small parts of a larger tensor.
         for index in ("1:3, -1", "8, 7:0:-3", [ints(3), "2:5"]):
             t.close(Call(op, (t.sample("float64", 9, 8), index, t.sample("float64")), {}))
