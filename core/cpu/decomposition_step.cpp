@@ -56,7 +56,7 @@ size_t workspaceBytes(const DecompositionWork& work) {
   const int64_t size = std::min(work.rows, work.columns), length = std::max(work.rows, work.columns);
   const int64_t vectors = work.wanted == VectorSet::none ? 0 : size;
   const std::array<int64_t, 3> results = partsOfResults(work);
-  const int64_t block = 3 * std::min(size, decompose::kReflectorsInBlock) * length * parts;
+  const int64_t block = 3 * std::min<int64_t>(size, decompose::kReflectorsInBlock) * length * parts;
   const int64_t queue =
       RotationProduct::kQueuedSweeps * int64_t{sizeof(decompose::Rotation) / sizeof(double)};
   const int64_t rotations = vectors * (size + RotationProduct::kHighestStrip + queue);

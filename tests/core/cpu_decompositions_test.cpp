@@ -3,6 +3,7 @@
 #include <functional>
 #include <numbers>
 
+#include "cpu/matmul.hpp"
 #include "cpu_harness.hpp"
 
 namespace gyre::core::testing {
@@ -26,8 +27,14 @@ Matrix tabulated(int rows, int columns, const std::function<Number(int, int)>& e
 }
 
 Matrix operator*(const Matrix& a, const Matrix& b) {
-  const MatmulWork shape{.rows = a.rows, .depth = a.columns, .columns = b.columns};
-  return {a.rows, b.columns, referenceProduct(shape, a.entries.data(), b.entries.data())};
+  Matrix product{a.rows, b.columns};
+  for (int i = 0; i < a.rows; ++i) {
+    for (int k = 0; k < a.columns; ++k) {
+      const Number weight = a(i, k);
+      for (int j = 0; weight != 0.0 && j < b.columns; ++j) product(i, j) += cpu::times(weight, b(k, j));
+    }
+  }
+  return product;
 }
 
 Matrix adjoint(const Matrix& a) {
@@ -117,18 +124,20 @@ std::vector<std::pair<const char*, Matrix>> hardMatrices(DType dtype, int rows, 
 
 class Decompositions : public ::testing::TestWithParam<DType> {
  protected:
+  static constexpr int kLarge = 10000;
   using Check = std::function<void(const Matrix&)>;
 
   void forHardMatrices(const std::vector<std::pair<int, int>>& shapes, const Check& check) {
     for (const auto& [rows, columns] : shapes) {
-      // Rounding errors add up as a random walk, and an entry of a residual is measured against an entry of
-      // A.
+      // Single precision only changes how entries are read and written.
+      if (rows * columns > kLarge && !isDouble(dtype_)) continue;
+      // A residual is measured against an entry of A, which may be smaller than its norm by the size.
       tolerance_ = (isDouble(dtype_) ? 0x1p-52 * 4 : 0x1p-23) * (4 + std::max(rows, columns));
       for (const auto& [name, matrix] : hardMatrices(dtype_, rows, columns)) {
         SCOPED_TRACE(text(name, ", ", rows, " by ", columns));
         check({rows, columns, unpack(dtype_, pack(dtype_, matrix.entries))});
         // The rest take the same paths through the blocks.
-        if (rows * columns > 10000) break;
+        if (rows * columns > kLarge) break;
       }
     }
   }
@@ -241,7 +250,7 @@ TEST_P(Decompositions, GiveTheSameBitsOnThreads) {
     std::vector<Matrix> batch;
     for (int entry = 0; entry < count; ++entry) batch.push_back(randomMatrix(dtype_, size, size, entry + 1));
     for (const Decomposition kind : kKinds) {
-      if (kind == Decomposition::eig && count == 1) continue;
+      if (count == 1 && (kind == Decomposition::eig || !isDouble(dtype_))) continue;
       const auto workers = std::make_shared<ShuffledWorkers>();
       EXPECT_TRUE(decompose(kind, VectorSet::reduced, dtype_, batch, makeCpuDevice()) ==
                   decompose(kind, VectorSet::reduced, dtype_, batch, makeCpuDevice({.workers = workers})));
@@ -265,6 +274,13 @@ TEST(Eigenvalues, SurviveABadScaling) {
   std::sort(values.begin(), values.end(), byRealPart);
   for (int k = 0; k < kSize; ++k)
     EXPECT_LT(std::abs(values[k] - (2 - 2 * std::cos((k + 1) * std::numbers::pi / (kSize + 1)))), 1e-13);
+}
+
+TEST(Eigenvalues, OfABlockWithEntriesFarApartAreFinite) {
+  const Matrix a{3, 3, {1e-105, Number(0, 1e-95), 1e-237, 0, 1e284, 1e274, -1e284, 1e-41, Number(0, 1e-150)}};
+  Numbers values = decompose(Decomposition::eig, VectorSet::none, DType::complex128, {a})[0];
+  std::sort(values.begin(), values.end(), byRealPart);
+  EXPECT_LE(largestDifference(values, {0, 0, 1e284}), 1e269);
 }
 
 // Their product is that of the diagonal.

@@ -81,7 +81,7 @@ class Balancing {
         column += sizeAt(other, k);
       }
       if (row == 0 || column == 0) continue;
-      const double wanted = std::ldexp(scales[k], (std::ilogb(row) - std::ilogb(column)) / 2);
+      const double wanted = std::ldexp(scales[k], std::ilogb(std::sqrt(2 * row) / std::sqrt(column)));
       const double factor = std::clamp(wanted, 1 / kWidestScale, kWidestScale) / scales[k];
       if (column * factor + row / factor >= 0.95 * (column + row)) continue;
       changed = true;

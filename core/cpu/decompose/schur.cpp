@@ -110,7 +110,7 @@ BlockValues valuesOfBlock(Complex a, Complex b, Complex c, Complex d) {
   const Complex half = (a - d) * 0.5;
   const double scale = std::max(roughSize(half), std::sqrt(roughSize(b)) * std::sqrt(roughSize(c)));
   if (scale == 0) return {a, d, 0};
-  const Complex product = times(b, c / scale);
+  const Complex product = roughSize(b) < roughSize(c) ? times(b / scale, c) : times(b, c / scale);
   const Complex square = times(half / scale, half / scale) + product / scale;
   const bool isConjugatePair = half.imag() == 0 && square.imag() == 0 && square.real() < 0;
   // Adding zero keeps a negative real number off the lower side of the branch cut.
