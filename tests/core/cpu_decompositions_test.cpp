@@ -3,7 +3,6 @@
 #include <functional>
 #include <numbers>
 
-#include "cpu/matmul.hpp"
 #include "cpu_harness.hpp"
 
 namespace gyre::core::testing {
@@ -26,12 +25,18 @@ Matrix tabulated(int rows, int columns, const std::function<Number(int, int)>& e
   return matrix;
 }
 
+/// On plain doubles, as tests are not optimised.
 Matrix operator*(const Matrix& a, const Matrix& b) {
   Matrix product{a.rows, b.columns};
   for (int i = 0; i < a.rows; ++i) {
+    auto* const sums = reinterpret_cast<double*>(&product(i, 0));
+    const auto* terms = reinterpret_cast<const double*>(b.entries.data());
     for (int k = 0; k < a.columns; ++k) {
-      const Number weight = a(i, k);
-      for (int j = 0; weight != 0.0 && j < b.columns; ++j) product(i, j) += cpu::times(weight, b(k, j));
+      const double re = a(i, k).real(), im = a(i, k).imag();
+      for (int j = 0; j < 2 * b.columns; j += 2, terms += 2) {
+        sums[j] += re * terms[0] - im * terms[1];
+        sums[j + 1] += re * terms[1] + im * terms[0];
+      }
     }
   }
   return product;

@@ -112,10 +112,12 @@ BlockValues valuesOfBlock(Complex a, Complex b, Complex c, Complex d) {
   if (scale == 0) return {a, d, 0};
   const Complex product = roughSize(b) < roughSize(c) ? times(b / scale, c) : times(b, c / scale);
   const Complex square = times(half / scale, half / scale) + product / scale;
-  const bool isConjugatePair = half.imag() == 0 && square.imag() == 0 && square.real() < 0;
-  // Adding zero keeps a negative real number off the lower side of the branch cut.
-  Complex root = std::sqrt(square + Complex{}) * scale;
-  if (isConjugatePair) return {d + half + root, d + half - root, half + root};
+  if (half.imag() == 0 && square.imag() == 0 && square.real() < 0) {
+    // Not by the complex root, to which some libraries give a small real part.
+    const Complex offset(0, std::sqrt(-square.real()) * scale);
+    return {d + half + offset, d + half - offset, half + offset};
+  }
+  Complex root = std::sqrt(square) * scale;
   if (times(std::conj(half / scale), root).real() < 0) root = -root;
   const Complex lead = half + root;
   return {d + lead, d - quotient(product, lead / scale), lead};

@@ -1,6 +1,6 @@
 """QR, eigenvalues, singular values and least squares."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from references import REFERENCES, Array
@@ -23,7 +23,7 @@ def phases(vectors: Array) -> Array:
     return np.asarray(np.conj(pivots) / np.abs(pivots))
 
 
-def eigh(a: Array, **options: Any) -> tuple[Array, Array]:
+def eigh(a: Array, **options: Literal["L", "U"]) -> tuple[Array, Array]:
     values, vectors = np.linalg.eigh(a, *options.values())
     return values, vectors * phases(vectors)
 
