@@ -277,8 +277,11 @@ class Refusing final : public core::code::Compiler {
   core::code::Target target() const override { return {.startCost = 1e7, .nodeCost = 1e5}; }
   std::shared_ptr<const core::code::Module> compile(
       const std::vector<core::code::Routine>& /*routines*/) const override {
+    wasAsked = true;
     throw core::code::Refusal("not today");
   }
+
+  mutable bool wasAsked = false;
 };
 
 TEST(Nest, OnlyWorkThatPaysIsCompiledAndARefusalChangesNoResult) {
@@ -293,6 +296,17 @@ TEST(Nest, OnlyWorkThatPaysIsCompiledAndARefusalChangesNoResult) {
         result.plan.find(trips == 3 ? "not compiled: it is too little work" : "not compiled: not today"),
         std::string::npos)
         << result.plan;
+  }
+}
+
+TEST(Nest, ALoneOpIsCompiledOnlyIfItsFormulaIsLong) {
+  std::vector<core::Tensor> inputs;
+  inputs.push_back(tensor(Numbers(100'000, 1)));
+  for (const std::string name : {"exp", "lgamma"}) {
+    const auto compiler = std::make_shared<Refusing>();
+    const GraphPtr graph = record({inputs[0].type().shape}, [&](const Xs& xs) { return Xs{op(name, xs)}; });
+    run(graph, inputs, core::makeCpuDevice({.compiler = compiler}));
+    EXPECT_EQ(compiler->wasAsked, name == "lgamma") << name;
   }
 }
 
