@@ -31,11 +31,13 @@ const scipy = new PythonPeer(new URL('peers/with_scipy_special.py', import.meta.
 
 function inputsOf(op, dtype) {
   const [low, high] = RANGES[op];
-  const draw = (seed) => gy.random.uniform(gy.random.key(seed), [ENTRIES], { dtype }).mul(high - low).add(low);
-  return op === 'xlogy' ? { x: draw(1), y: draw(2) } : { x: draw(1) };
+  const draw = (seed) => gy.random.uniform(gy.random.key(seed), [ENTRIES], { dtype });
+  const [x, y] = [1, 2].map((seed) => gy.add(draw(seed).mul(high - low), low));
+  return op === 'xlogy' ? { x, y } : { x };
 }
 
-const geometricMean = (rows, field) => Math.exp(rows.reduce((sum, row) => sum + Math.log(row[field]), 0) / rows.length);
+const geometricMean = (rows, field) =>
+  Math.exp(rows.reduce((sum, row) => sum + Math.log(row[field]), 0) / rows.length);
 
 for (const [dtype, targets] of Object.entries(TARGETS)) {
   const cases = Object.keys(RANGES).map((op) => ({ name: `${op}, ${dtype}`, op }));

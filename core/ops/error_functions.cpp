@@ -36,7 +36,7 @@ struct GaussianTail {
 
   /// 1 / density(x), given value(x). A rounded x would not do, as the exponential would magnify its error.
   Real inverseDensity(Real x, Real tail) const {
-    return x.like(1 / slopeAtZero) / divisor(rest.limited(abs(x))) / tail;
+    return x.like(1 / slopeAtZero) / divisor(rest.limited(abs(x))) / abs(tail);
   }
 };
 

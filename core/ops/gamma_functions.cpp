@@ -19,7 +19,8 @@ Real piCotPi(Real x) {
 
 Real digammaOfPositive(Real x) {
   const double zero = fitted::kDigammaZero[0], high = x.isDouble() ? zero : static_cast<float>(zero);
-  const Real near = ((x - high) - ((zero - high) + fitted::kDigammaZero[1])) * fitted::kDigammaNear(x) / x;
+  const Real near =
+      ((x - high) - ((zero - high) + fitted::kDigammaZero[1])) * (fitted::kDigammaNear(x) + 1.5) / x;
   const Real inverse = x.like(1) / x;
   const Real correction = inverse * (inverse * fitted::kDigammaFar(inverse * inverse) - 0.5);
   return select(x < fitted::kStirlingFrom, near, x.op(Opcode::log) + correction);
@@ -75,7 +76,7 @@ Real lgamma(Real x) {
   // Next to 0 it is lgamma(x + 1) - log|x|. The zeros at 1 and 2 are factors, so they cost no digits.
   const Real isSmall = size < 0.5;
   const Real lessOne = select(isSmall, x, size - 1), lessTwo = select(isSmall, x - 1, size - 2);
-  const Real product = lessOne * lessTwo * fitted::kLgammaNear(lessOne + 0.5);
+  const Real product = lessOne * lessTwo * (fitted::kLgammaNear(lessOne + 0.5) + 0.25);
   const Real near = product + select(isSmall, -logarithm, x.like(0));
   const Real inverse = x.like(1) / size;
   const Real correction = inverse * fitted::kLgammaFar(inverse * inverse) + kStirlingConstant;

@@ -123,17 +123,17 @@ inline constexpr double kCotPiDouble[] = {
 inline constexpr Approximation kCotPi{
     {kCotPiSingle, 3, 0.25}, {kCotPiDouble, 5, 0.25}};
 
-// lgamma(x) / ((x - 1) (x - 2)), for t = x - 1/2
+// lgamma(x) / ((x - 1) (x - 2)) - 1/4, for t = x - 1/2
 inline constexpr double kLgammaNearSingle[] = {
-    0x1.86bc06p-1, 0x1.124706p+1, 0x1.bef50ep+0, 0x1.c17a92p-2, 0x1.a790a4p-6, 0x1.53713ap-14, 0x1p+0,
-    0x1.c92c66p+1, 0x1.04d3f4p+2, 0x1.b3b24cp+0, 0x1.e0296ep-3, 0x1.e25912p-8};
+    0x1.06bc06p-1, 0x1.3ff7dap+0, 0x1.745792p-1, 0x1.bcf734p-7, -0x1.0c7d3ep-5, -0x1.ce003ap-10, 0x1p+0,
+    0x1.c92c66p+1, 0x1.04d92ep+2, 0x1.b3d8eap+0, 0x1.e09caep-3, 0x1.e349bep-8};
 inline constexpr double kLgammaNearDouble[] = {
-    0x1.86bc06134d7a7p-1, 0x1.3fac61a330393p+2, 0x1.a38903caa3d11p+3, 0x1.1c8c9d574a0f9p+4,
-    0x1.ae1ca60f9ba02p+3, 0x1.6e07d65425e59p+2, 0x1.548940ccdd803p+0, 0x1.430cc693ce672p-3,
-    0x1.11a5670397923p-7, 0x1.35fb53ba838bep-13, 0x1.e2ea95c3780c3p-23, -0x1.559fdfced8d02p-31, 0x1p+0,
-    0x1.d3c585a82d61p+2, 0x1.5d25ace2ef2dp+4, 0x1.13c4d1fe6faf4p+5, 0x1.f48806cc97a6ep+4,
-    0x1.0a7712482d9abp+4, 0x1.48405961284c8p+2, 0x1.bfcfa0fdbbd6bp-1, 0x1.37bc6782246dcp-4,
-    0x1.7cd1105d65fcep-9, 0x1.20b4315e5faedp-15};
+    0x1.06bc06134d7a7p-1, 0x1.9576007249c1ep+1, 0x1.e9ec5ab258752p+2, 0x1.2554671eb26f2p+3,
+    0x1.67b13a1ff25p+2, 0x1.8e42dc318cc9dp+0, 0x1.891a400dfb03dp-5, -0x1.f30b8c80a3d9fp-5,
+    -0x1.5dd2f995d98efp-7, -0x1.2f514c75b57f8p-11, -0x1.1926f13753b4ap-17, -0x1.559b8c6625e72p-31, 0x1p+0,
+    0x1.d3c585a82d61p+2, 0x1.5d25ace2ef2d1p+4, 0x1.13c4d13adbca5p+5, 0x1.f487ff9ba50bdp+4,
+    0x1.0a7705eae5dp+4, 0x1.48403283afaa6p+2, 0x1.bfcf2cfead7ffp-1, 0x1.37bbca397ff85p-4,
+    0x1.7ccfbbd7355efp-9, 0x1.20b28aaf3c758p-15};
 inline constexpr Approximation kLgammaNear{
     {kLgammaNearSingle, 6, 7.5}, {kLgammaNearDouble, 12, 7.5}};
 
@@ -146,16 +146,16 @@ inline constexpr double kLgammaFarDouble[] = {
 inline constexpr Approximation kLgammaFar{
     {kLgammaFarSingle, 2, 0.015625}, {kLgammaFarDouble, 5, 0.015625}};
 
-// t digamma(t) / (t - kDigammaZero)
+// t digamma(t) / (t - kDigammaZero) - 3/2
 inline constexpr double kDigammaNearSingle[] = {
-    0x1.5e4b18p-1, 0x1.fe25f4p+0, 0x1.680ccap+0, 0x1.2f4a4ap-2, 0x1.e42596p-7, 0x1.29041ap-15, 0x1p+0,
-    0x1.a6bc4p+0, 0x1.82680ap-1, 0x1.aeb06cp-4, 0x1.ac7a74p-9};
+    -0x1.a1b4e8p-1, -0x1.efd1bp-2, 0x1.18fb06p-2, 0x1.1b9038p-3, 0x1.437834p-7, 0x1.290714p-15, 0x1p+0,
+    0x1.a6bc4p+0, 0x1.82680cp-1, 0x1.aeb0a4p-4, 0x1.ac7bc4p-9};
 inline constexpr double kDigammaNearDouble[] = {
-    0x1.5e4b1810ad60ep-1, 0x1.39bbf9c56f79ep+1, 0x1.68e24ecb59b2p+1, 0x1.78bf1574b2f3cp+0,
-    0x1.8e7afbcb1fee5p-2, 0x1.b25e1e02c71a4p-5, 0x1.cfacccda9fa85p-9, 0x1.a596822e8ca48p-14,
-    0x1.d0b8459bf783fp-21, 0x1.a7be9bea26d82p-32, 0x1p+0, 0x1.291b6f754b423p+1, 0x1.f99aa5a039115p+0,
-    0x1.9d8ab23cfe0bcp-1, 0x1.5fed305d17b39p-3, 0x1.376bfc5c76b79p-6, 0x1.0c6a938beea11p-10,
-    0x1.809b3b453abcbp-16, 0x1.35ad6059fb8e5p-23};
+    -0x1.a1b4e7ef529f2p-1, -0x1.07da5ad502d2cp+0, -0x1.251b1671eaeebp-3, 0x1.0a5c2158ca324p-2,
+    0x1.0d1237e0ef541p-3, 0x1.919ad0df58a0cp-6, 0x1.065df43c2785p-9, 0x1.155ee1ec79c1dp-14,
+    0x1.5c9d8c75864ap-21, 0x1.a7cc98001c0efp-32, 0x1p+0, 0x1.291b6f754b422p+1, 0x1.f99aaf6092d83p+0,
+    0x1.9d8ad91bcadd8p-1, 0x1.5fed96d890718p-3, 0x1.376cdd55bf33p-6, 0x1.0c6c33b9a3b9fp-10,
+    0x1.809fb5226b04cp-16, 0x1.35b3b1175ccd8p-23};
 inline constexpr Approximation kDigammaNear{
     {kDigammaNearSingle, 6, 8}, {kDigammaNearDouble, 10, 8}};
 

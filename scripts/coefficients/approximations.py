@@ -83,7 +83,7 @@ def cotangent_of_half_turns(square: Number) -> Sample:
 
 def lgamma_over_zeros(t: Number) -> Sample:
     x = t + 0.5
-    return beyond(0, mp.loggamma(x) / ((x - 1) * (x - 2)))
+    return beyond(0.25, mp.loggamma(x) / ((x - 1) * (x - 2)))
 
 
 def lgamma_far(square: Number) -> Sample:
@@ -97,7 +97,7 @@ def digamma_zero() -> Number:
 
 
 def digamma_over_zero(x: Number) -> Sample:
-    return beyond(0, x * mp.digamma(x) / (x - digamma_zero()))
+    return beyond(1.5, x * mp.digamma(x) / (x - digamma_zero()))
 
 
 def digamma_far(square: Number) -> Sample:
@@ -162,13 +162,15 @@ APPROXIMATIONS = [
     ),
     Approximation(
         "LgammaNear",
-        "lgamma(x) / ((x - 1) (x - 2)), for t = x - 1/2",
+        "lgamma(x) / ((x - 1) (x - 2)) - 1/4, for t = x - 1/2",
         lgamma_over_zeros,
         both(STIRLING_FROM - 0.5),
         knee=0.5,
     ),
     Approximation("LgammaFar", "x (lgamma(x) - Stirling's formula), for t = 1 / x^2", lgamma_far, FAR, is_ratio=False),
-    Approximation("DigammaNear", "t digamma(t) / (t - kDigammaZero)", digamma_over_zero, both(STIRLING_FROM), knee=1),
+    Approximation(
+        "DigammaNear", "t digamma(t) / (t - kDigammaZero) - 3/2", digamma_over_zero, both(STIRLING_FROM), knee=1
+    ),
     Approximation("DigammaFar", "(digamma(x) - log(x) + 1 / (2x)) / t, for t = 1 / x^2", digamma_far, FAR, False),
     *bessel_approximations(0),
     *bessel_approximations(1),

@@ -1,5 +1,5 @@
 // Special functions and three derivatives of each, densely over the whole range, against long double.
-// GYRE_ACCURACY_SCALE=100 takes a hundred times as many points.
+// GYRE_ACCURACY_SCALE=50 takes fifty times as many points.
 #include <gtest/gtest.h>
 
 #include <algorithm>
