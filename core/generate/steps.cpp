@@ -34,7 +34,12 @@ void write(const ScatterWork& work, StepWriter& step) {
     step.alongRow(run, work.dtype, [&](const Index& along, int32_t width) {
       const Access target{step.operands.outputs[0].memory, work.dtype, to + along};
       Element value = step.read(2, from + along, width);
-      if (work.add) value = step.sum(step.writer.load(target, width, Memory::changing), value);
+      if (work.combination != Reduction::none) {
+        const Element old = step.writer.load(target, width, Memory::changing);
+        const Opcode extreme = work.combination == Reduction::minimum ? Opcode::minimum : Opcode::maximum;
+        value = work.combination == Reduction::sum ? step.sum(old, value)
+                                                   : Element{step.code.op(extreme, old.re, value.re)};
+      }
       step.writer.store(target, width, value);
     });
   };

@@ -1,6 +1,7 @@
 #include "ops/rule.hpp"
 
 #include "base/lists.hpp"
+#include "emit/emitter.hpp"
 #include "ops/internal_support.hpp"
 #include "ops/terms.hpp"
 
