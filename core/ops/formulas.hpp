@@ -137,6 +137,8 @@ Term sumOfMatrixProducts(Term a, Term b, const Attrs& attrs);
 Size countOver(Term x, const std::vector<int>& axes);
 /// As `sum`.
 Term sumOver(Term x, const std::vector<int>& axes);
+/// As `prod`.
+Term productOver(Term x, const std::vector<int>& axes);
 Term maxOver(Term x, const std::vector<int>& axes);
 /// What reducing `x` over these axes leaves: with 1 in their places if they are kept.
 Shape reducedShape(Term x, const std::vector<int>& axes, bool keep);

@@ -115,13 +115,6 @@ bool mayOverflow(Term x, Size count) {
 
 Term countable(Term x) { return x.dtype() == DType::boolean ? cast(x, DType::int32) : x; }
 
-Term productOver(Term x, const Axes& axes) {
-  if (x.dtype() != DType::int32) return reduceOver(kProduct, countable(x), axes);
-  // Factors only grow, so a product that fits is exact. NaN is an overflow that then met a zero.
-  const Term product = reduceOver(kProduct, cast(x, DType::float64), axes);
-  return narrowed(where(isNaN(product), 0, product));
-}
-
 Term anyOver(Term x, const Axes& axes) { return reduceOver(kMax, cast(x, DType::boolean), axes); }
 Term allOver(Term x, const Axes& axes) { return reduceOver(kMin, cast(x, DType::boolean), axes); }
 
@@ -145,6 +138,13 @@ Term expandCumsum(const Arguments& arguments) {
 }
 
 }  // namespace
+
+Term productOver(Term x, const Axes& axes) {
+  if (x.dtype() != DType::int32) return reduceOver(kProduct, countable(x), axes);
+  // Factors only grow, so a product that fits is exact. NaN is an overflow that then met a zero.
+  const Term product = reduceOver(kProduct, cast(x, DType::float64), axes);
+  return narrowed(where(isNaN(product), 0, product));
+}
 
 Size countOver(Term x, const Axes& axes) {
   Size count = 1;
