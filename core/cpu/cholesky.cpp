@@ -9,21 +9,13 @@
 namespace gyre::core::cpu {
 namespace {
 
-template <class T>
-T conjugate(T value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return value;
-  } else {
-    return std::conj(value);
-  }
-}
-
+/// Column by column, so that the sums of one do not wait for each other.
 template <class T>
 bool factorPanel(Corner<T> matrix, ptrdiff_t size) {
-  for (ptrdiff_t row = 0; row < size; ++row) {
-    for (ptrdiff_t column = 0; column <= row; ++column) {
+  for (ptrdiff_t column = 0; column < size; ++column) {
+    for (ptrdiff_t row = column; row < size; ++row) {
       T rest = matrix(row, column);
-      for (ptrdiff_t k = 0; k < column; ++k) rest -= times(matrix(row, k), conjugate(matrix(column, k)));
+      for (ptrdiff_t k = 0; k < column; ++k) rest -= times(matrix(row, k), conjugateOf(matrix(column, k)));
       if (column == row && !(std::real(rest) > 0)) return false;
       matrix(row, column) =
           column == row ? T(std::sqrt(std::real(rest))) : rest / std::real(matrix(column, column));
@@ -32,22 +24,22 @@ bool factorPanel(Corner<T> matrix, ptrdiff_t size) {
   return true;
 }
 
+/// `c -= a * b` on and below the diagonal, and on some of the rest.
 template <class T>
-[[gnu::noinline]] void writeAdjoint(Corner<T> target, Corner<T> source, ptrdiff_t rows, ptrdiff_t columns) {
-  for (ptrdiff_t start = 0; start < columns; start += kPanelWidth) {
-    const ptrdiff_t end = std::min(columns, start + kPanelWidth);
-    for (ptrdiff_t row = 0; row < rows; ++row) {
-      for (ptrdiff_t column = start; column < end; ++column)
-        target(row, column) = conjugate(source(column, row));
-    }
-  }
+[[gnu::noinline]] void subtractBelow(const Blocked<T>& blocked, Corner<T> c, Corner<T> a, Corner<T> b,
+                                     ptrdiff_t size, ptrdiff_t depth) {
+  if (size <= 4 * kPanelWidth) return blocked.subtract(c, a, b, size, depth, size);
+  const ptrdiff_t first = firstPartOf(size), rest = size - first;
+  subtractBelow(blocked, c, a, b, first, depth);
+  blocked.subtract(c.from(first, 0), a.from(first, 0), b, rest, depth, first);
+  subtractBelow(blocked, c.from(first, first), a.from(first, 0), b.from(0, first), rest, depth);
 }
 
 /// Factors the lower triangle in place, with the upper one as room for adjoints. False if it is not definite.
 template <class T>
 [[gnu::noinline]] bool factor(const Blocked<T>& blocked, Corner<T> matrix, ptrdiff_t size) {
   if (size <= kPanelWidth) return factorPanel(matrix, size);
-  const ptrdiff_t first = size / 2;
+  const ptrdiff_t first = firstPartOf(size);
   const ptrdiff_t rest = size - first;
   const Corner<T> below = matrix.from(first, 0);
   const Corner<T> beside = matrix.from(0, first);
@@ -55,7 +47,7 @@ template <class T>
   writeAdjoint(beside, below, first, rest);
   blocked.substitute(Triangle::lower, matrix, beside, first, rest);
   writeAdjoint(below, beside, rest, first);
-  blocked.subtract(matrix.from(first, first), below, beside, rest, first, rest);
+  subtractBelow(blocked, matrix.from(first, first), below, beside, rest, first);
   return factor(blocked, matrix.from(first, first), rest);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "cpu/panels.hpp"
 #include "cpu/step.hpp"
 #include "work/batch_map.hpp"
 
@@ -31,6 +32,9 @@ int64_t costOf(int64_t rows, int64_t depth, int64_t columns) {
 
 template <class T>
 void addTile(const Product<T>& tile, std::byte* scratch) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (tile.rows > 1 && tile.columns > 1 && prefersRealTiles()) return addRealTile(tile);
+  }
 #ifdef GYRE_MATMUL_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return avx2::addTile(tile, scratch);
 #endif

@@ -23,6 +23,9 @@ struct Factor {
 
   ptrdiff_t rowStep() const { return transposed ? 1 : stride; }
   ptrdiff_t columnStep() const { return transposed ? stride : 1; }
+  Factor from(ptrdiff_t row, ptrdiff_t column) const {
+    return {data + row * rowStep() + column * columnStep(), stride, transposed};
+  }
 };
 
 /// `c += sign * a * b`, where `c` overlaps neither.

@@ -1,133 +1,149 @@
 #include <cstring>
 
-#include "cpu/eigen.hpp"
-#include "cpu/step.hpp"
-#include "cpu/triangular.hpp"
-#include "work/batch_map.hpp"
-
-// After the macros in eigen.hpp.
-#include <Eigen/LU>
+#include "cpu/lu.hpp"
+#include "cpu/matrix_step.hpp"
+#include "cpu/small_systems.hpp"
 
 namespace gyre::core::cpu {
 namespace {
 
-/// Exchanges each of the first `count` rows with the row that its pivot names, in order.
-[[gnu::noinline]] void exchangeRows(std::byte* rows, size_t strideBytes, size_t rowBytes, const int* pivots,
-                                    ptrdiff_t count) {
-  for (int row = 0; row < count; ++row) {
-    if (pivots[row] == row) continue;
-    std::byte* first = rows + static_cast<size_t>(row) * strideBytes;
-    std::swap_ranges(first, first + rowBytes, rows + static_cast<size_t>(pivots[row]) * strideBytes);
-  }
-}
+using Given = SolveWork::Given;
 
-template <class T>
-void exchangeRows(Corner<T> matrix, ptrdiff_t columns, const int* pivots, ptrdiff_t count) {
-  exchangeRows(reinterpret_cast<std::byte*>(matrix.data), static_cast<size_t>(matrix.stride) * sizeof(T),
-               static_cast<size_t>(columns) * sizeof(T), pivots, count);
-}
+/// The right-hand sides of entries that share a matrix are solved together, up to about this many.
+constexpr int64_t kGatheredColumns = 64;
 
-/// LU with partial pivoting, in place, for at least as many rows as columns.
-template <class T>
-[[gnu::noinline]] void factor(const Blocked<T>& blocked, Corner<T> matrix, ptrdiff_t rows, ptrdiff_t columns,
-                              int* pivots) {
-  if (columns <= kPanelWidth) {
-    using Lu = Eigen::internal::partial_lu_impl<T, Eigen::RowMajor, int>;
-    Eigen::Map<typename Lu::MatrixType, Eigen::Unaligned, Eigen::OuterStride<>> map(matrix.data, rows,
-                                                                                    columns, matrix.stride);
-    typename Lu::MatrixTypeRef panel(map);
-    int exchanges = 0;
-    Lu::unblocked_lu(panel, pivots, exchanges);
-    return;
-  }
-  const ptrdiff_t left = columns / 2;
-  const ptrdiff_t right = columns - left;
-  factor(blocked, matrix, rows, left, pivots);
-  exchangeRows(matrix.from(0, left), right, pivots, left);
-  blocked.substitute(Triangle::unitLower, matrix, matrix.from(0, left), left, right);
-  blocked.subtract(matrix.from(left, left), matrix.from(left, 0), matrix.from(0, left), rows - left, left,
-                   right);
-  factor(blocked, matrix.from(left, left), rows - left, right, pivots + left);
-  exchangeRows(matrix.from(left, 0), left, pivots + left, right);
-  for (ptrdiff_t column = left; column < columns; ++column) pivots[column] += static_cast<int>(left);
-}
-
-/// `lu` holds the matrix, or its factors if `factored`, and `x` the right-hand sides.
 struct System {
-  std::byte* lu;
-  int* pivots;
-  std::byte* x;
+  const std::byte* matrix;
+  const int32_t* pivots;  ///< null if the matrix is one triangle
+  TriangleForm form;
+  std::byte* x;  ///< the right-hand sides, which become the solutions
   ptrdiff_t size, columns;
-  bool factored;
 };
 
 template <class T>
-void solve(const System& system, std::byte* scratch, size_t workerBytes, Workers& workers) {
-  const Blocked<T> blocked{scratch, workerBytes, workers};
-  const Corner<T> lu{reinterpret_cast<T*>(system.lu), system.size};
+void substituteSystem(const System& system, const MatrixRoom& room) {
+  const auto [lower, transposed, unitDiagonal] = system.form;
+  const Factor<T> matrix{reinterpret_cast<const T*>(system.matrix), system.size, transposed};
   const Corner<T> x{reinterpret_cast<T*>(system.x), system.columns};
-  if (!system.factored) factor(blocked, lu, system.size, system.size, system.pivots);
-  exchangeRows(x, system.columns, system.pivots, system.size);
-  blocked.substitute(Triangle::unitLower, lu, x, system.size, system.columns);
-  blocked.substitute(Triangle::upper, lu, x, system.size, system.columns);
+  const auto substitute = [&](bool isLower, bool isUnit) {
+    room.blocked<T>().substitute(triangleOf(isLower != transposed, isUnit), matrix, x, system.size,
+                                 system.columns);
+  };
+  if (system.pivots == nullptr) return substitute(lower, unitDiagonal);
+  const Rows rows(x, system.size, system.columns);
+  if (!transposed) rows.exchangeAll(system.pivots, system.size);
+  substitute(!transposed, !transposed);
+  substitute(transposed, transposed);
+  if (transposed) rows.undoExchanges(system.pivots, system.size);
 }
 
-class SolveStep final : public CpuStep {
+template <class T>
+void factorSystem(std::byte* matrix, ptrdiff_t size, int32_t* pivots, const MatrixRoom& room) {
+  factorLu<T>(room.blocked<T>(), {reinterpret_cast<T*>(matrix), size}, size, size, pivots, room.own);
+}
+
+class SolveStep final : public MatrixStep {
  public:
-  explicit SolveStep(const SolveWork& work)
-      : batch_(work.batch),
-        solve_(forInexact(work.dtype, []<class T>(T) { return &solve<T>; })),
-        size_(static_cast<ptrdiff_t>(work.size)),
-        columns_(static_cast<ptrdiff_t>(work.columns)),
-        matrixBytes_(static_cast<size_t>(work.size * work.size) * byteSize(work.dtype)),
-        sideBytes_(static_cast<size_t>(work.size * work.columns) * byteSize(work.dtype)),
-        factorBytes_(scratchSize(uint64_t{matrixBytes_} + static_cast<uint64_t>(work.size) * sizeof(int))),
-        productBytes_(productScratchBytes(byteSize(work.dtype), work.size, work.size,
-                                          std::max(work.size, work.columns))),
-        cost_(work.size * work.size * (work.size / 8 + work.columns) + 32),
-        oneAtATime_(batch_.size() == 1 || batch_.isShared(0) || work.size > 2 * kTileRows) {}
-
-  size_t scratchBytes(size_t workers) const override {
-    if (oneAtATime_) return factorBytes_ + productBytes_ * workers;
-    return (factorBytes_ + productBytes_) * workersFor(workers, batch_.size(), cost_);
-  }
-
-  void run(const StepCall& call) const override {
-    if (sideBytes_ == 0) return;
-    const int64_t entries = batch_.entries(call.leading);
-    if (oneAtATime_) return solveRange(call, 0, entries, call.scratch, call.workers);
-    parallelFor(call.workers, entries, cost_, [&](int64_t begin, int64_t end, size_t worker) {
-      Workers alone;
-      solveRange(call, begin, end, call.scratch + worker * (factorBytes_ + productBytes_), alone);
-    });
-  }
+  explicit SolveStep(const SolveWork& work) : SolveStep(work, SolveLayout(work)) {}
 
  private:
-  /// A matrix that neighbouring entries share is factored once.
-  void solveRange(const StepCall& call, int64_t begin, int64_t end, std::byte* scratch,
-                  Workers& workers) const {
-    std::optional<int64_t> factored;
-    for (int64_t entry = begin; entry < end; ++entry) {
-      const int64_t matrix = batch_.entryOf(0, entry);
-      std::byte* x = call.outputs[0] + static_cast<size_t>(entry) * sideBytes_;
-      if (matrix != factored) {
-        std::memcpy(scratch, call.inputs[0] + static_cast<size_t>(matrix) * matrixBytes_, matrixBytes_);
+  /// The scratch area holds a panel, the factors and their pivots, if it factors, and then gathered sides.
+  struct SolveLayout {
+    explicit SolveLayout(const SolveWork& work) {
+      const BatchMap batch(work.batch);
+      const uint64_t element = byteSize(work.dtype), size = static_cast<uint64_t>(work.size);
+      isSmall = work.given == Given::matrix && isFloat(work.dtype) &&
+                std::max(work.size, work.columns) <= kLargestSmallSystem;
+      isShared = !isSmall && batch.isShared(0) && (work.given != Given::factors || batch.isShared(2));
+      if (isShared)
+        together = std::max<int64_t>(
+            std::min(kGatheredColumns / std::max<int64_t>(work.columns, 1), batch.size()), 1);
+      if (work.given == Given::matrix && !isSmall) {
+        factors = luPanelBytes(work.dtype, work.size, work.size);
+        pivots = factors + size * size * element;
+        gathered = scratchSize(pivots + size * sizeof(int32_t));
       }
-      std::memmove(x, call.inputs[1] + static_cast<size_t>(batch_.entryOf(1, entry)) * sideBytes_,
-                   sideBytes_);
-      const System system{
-          scratch, reinterpret_cast<int*>(scratch + matrixBytes_), x, size_, columns_, matrix == factored};
-      solve_(system, scratch + factorBytes_, productBytes_, workers);
-      factored = matrix;
+      end = gathered + (together > 1 ? size * static_cast<uint64_t>(together * work.columns) * element : 0);
+    }
+
+    bool isSmall, isShared;
+    int64_t together = 1;
+    uint64_t factors = 0, pivots = 0, gathered = 0, end;
+  };
+
+  SolveStep(const SolveWork& work, const SolveLayout& layout)
+      : MatrixStep(work.batch,
+                   {layout.end,
+                    productScratchBytes(byteSize(work.dtype), work.size, work.size,
+                                        std::max(work.size, layout.together * work.columns)),
+                    work.size * work.size * (work.size / 8 + work.columns) / (layout.isSmall ? 4 : 1) + 8,
+                    layout.isShared || work.size > 2 * kTileRows}),
+        work_(work),
+        layout_(layout),
+        factor_(forInexact(work.dtype, []<class T>(T) { return &factorSystem<T>; })),
+        substitute_(forInexact(work.dtype, []<class T>(T) { return &substituteSystem<T>; })),
+        size_(static_cast<size_t>(work.size)),
+        rowBytes_(static_cast<size_t>(work.columns) * byteSize(work.dtype)) {}
+
+  void runRange(const StepCall& call, int64_t begin, int64_t end, const MatrixRoom& room) const override {
+    const auto size = static_cast<ptrdiff_t>(work_.size), columns = static_cast<ptrdiff_t>(work_.columns);
+    if (layout_.isSmall) {
+      return eliminateSmall(
+          {work_.dtype, batch_, call.inputs[0], call.inputs[1], call.outputs[0], size, columns}, begin, end);
+    }
+    const size_t matrixBytes = size_ * size_ * byteSize(work_.dtype);
+    const std::byte* factored = nullptr;
+    for (int64_t entry = begin; entry < end; entry += layout_.together) {
+      System system{inputOf(call, 0, entry, matrixBytes), nullptr, work_.form, nullptr, size, columns};
+      if (work_.given == Given::factors)
+        system.pivots = reinterpret_cast<const int32_t*>(inputOf(call, 2, entry, size_ * sizeof(int32_t)));
+      if (work_.given == Given::matrix) {
+        std::byte* factors = room.own + layout_.factors;
+        auto* pivots = reinterpret_cast<int32_t*>(room.own + layout_.pivots);
+        // A matrix that neighbouring entries share is factored once.
+        if (std::exchange(factored, system.matrix) != system.matrix) {
+          std::memcpy(factors, system.matrix, matrixBytes);
+          factor_(factors, size, pivots, room);
+        }
+        system.matrix = factors;
+        system.pivots = pivots;
+      }
+      solveEntries(call, system, entry, static_cast<size_t>(std::min(layout_.together, end - entry)), room);
     }
   }
 
-  BatchMap batch_;
-  decltype(&solve<float>) solve_;
-  ptrdiff_t size_, columns_;
-  size_t matrixBytes_, sideBytes_, factorBytes_, productBytes_;
-  int64_t cost_;
-  bool oneAtATime_;  ///< the workers then share each product
+  void solveEntries(const StepCall& call, System system, int64_t first, size_t count,
+                    const MatrixRoom& room) const {
+    const size_t sideBytes = size_ * rowBytes_;
+    std::byte* results = call.outputs[0] + static_cast<size_t>(first) * sideBytes;
+    if (count == 1) {
+      system.x = results;
+      std::memmove(results, inputOf(call, 1, first, sideBytes), sideBytes);
+      return substitute_(system, room);
+    }
+    system.x = room.own + layout_.gathered;
+    system.columns *= static_cast<ptrdiff_t>(count);
+    for (size_t entry = 0; entry < count; ++entry) {
+      copyRows(system.x + entry * rowBytes_, count,
+               inputOf(call, 1, first + static_cast<int64_t>(entry), sideBytes), 1);
+    }
+    substitute_(system, room);
+    for (size_t entry = 0; entry < count; ++entry)
+      copyRows(results + entry * sideBytes, 1, system.x + entry * rowBytes_, count);
+  }
+
+  /// The steps count rows of one entry's right-hand sides.
+  [[gnu::noinline]] void copyRows(std::byte* to, size_t toStep, const std::byte* from,
+                                  size_t fromStep) const {
+    for (size_t row = 0; row < size_; ++row)
+      std::memcpy(to + row * toStep * rowBytes_, from + row * fromStep * rowBytes_, rowBytes_);
+  }
+
+  SolveWork work_;
+  SolveLayout layout_;
+  decltype(&factorSystem<float>) factor_;
+  decltype(&substituteSystem<float>) substitute_;
+  size_t size_, rowBytes_;
 };
 
 }  // namespace

@@ -1,23 +1,23 @@
 #include "cpu/triangular.hpp"
 
+#include <algorithm>
+
+#include "cpu/panels.hpp"
+
 namespace gyre::core::cpu {
 namespace {
 
 template <class T>
-void substituteRows(Triangle triangle, Corner<T> matrix, Corner<T> x, ptrdiff_t size, ptrdiff_t columns) {
-  const bool upper = triangle == Triangle::upper;
+void substituteComplexPanel(Triangle triangle, Factor<T> matrix, Corner<T> x, ptrdiff_t size,
+                            ptrdiff_t columns) {
   for (ptrdiff_t done = 0; done < size; ++done) {
-    const ptrdiff_t row = upper ? size - 1 - done : done;
-    const ptrdiff_t first = upper ? row + 1 : 0;
-    T* target = &x(row, 0);
-    for (ptrdiff_t known = first; known < first + done; ++known) {
-      const T weight = matrix(row, known);
-      const T* source = &x(known, 0);
-      for (ptrdiff_t column = 0; column < columns; ++column) target[column] -= times(weight, source[column]);
-    }
-    if (triangle == Triangle::unitLower) continue;
-    const T pivot = matrix(row, row);
-    for (ptrdiff_t column = 0; column < columns; ++column) target[column] /= pivot;
+    const ptrdiff_t row = isUpper(triangle) ? size - 1 - done : done;
+    const ptrdiff_t first = isUpper(triangle) ? row + 1 : 0;
+    for (ptrdiff_t known = first; known < first + done; ++known)
+      subtractMultiple(&x(row, 0), *matrix.from(row, known).data, &x(known, 0), columns);
+    if (isUnit(triangle)) continue;
+    const T pivot = *matrix.from(row, row).data;
+    for (ptrdiff_t column = 0; column < columns; ++column) x(row, column) = quotient(x(row, column), pivot);
   }
 }
 
@@ -31,17 +31,30 @@ template <class T>
 }
 
 template <class T>
-[[gnu::noinline]] void Blocked<T>::substitute(Triangle triangle, Corner<T> matrix, Corner<T> x,
+[[gnu::noinline]] void Blocked<T>::substitute(Triangle triangle, Factor<T> matrix, Corner<T> x,
                                               ptrdiff_t size, ptrdiff_t columns) const {
-  if (size <= kPanelWidth) return substituteRows(triangle, matrix, x, size, columns);
-  // The half that needs no other is solved first.
-  const bool upper = triangle == Triangle::upper;
-  const ptrdiff_t half = size / 2;
-  const ptrdiff_t first = upper ? size - half : 0;
-  const ptrdiff_t second = upper ? 0 : half;
-  substitute(triangle, matrix.from(first, first), x.from(first, 0), half, columns);
-  subtract(x.from(second, 0), matrix.from(second, first), x.from(first, 0), size - half, half, columns);
-  substitute(triangle, matrix.from(second, second), x.from(second, 0), size - half, columns);
+  if (size <= kPanelWidth) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return substituteRealPanel(triangle, matrix, x, size, columns);
+    } else {
+      return substituteComplexPanel(triangle, matrix, x, size, columns);
+    }
+  }
+  // The part that needs no other is solved first.
+  const ptrdiff_t part = firstPartOf(size), rest = size - part;
+  const ptrdiff_t first = isUpper(triangle) ? rest : 0;
+  const ptrdiff_t second = isUpper(triangle) ? 0 : part;
+  substitute(triangle, matrix.from(first, first), x.from(first, 0), part, columns);
+  addProduct<T>({matrix.from(second, first),
+                 {&x(first, 0), x.stride},
+                 &x(second, 0),
+                 x.stride,
+                 rest,
+                 part,
+                 columns,
+                 -1},
+                scratch, workerBytes, workers);
+  substitute(triangle, matrix.from(second, second), x.from(second, 0), rest, columns);
 }
 
 template struct Blocked<float>;

@@ -64,10 +64,13 @@ void write(const ScatterWork& work, StepWriter& step) {
 bool suits(const CheckWork& work) { return !work.shown || !isComplex(*work.shown); }
 bool suits(const ScatterWork& /*work*/) { return true; }
 bool suits(const TapeAccess& work) { return work.rowElements <= kLongestTapeRow; }
-bool suits(const CholeskyWork& work) {
-  return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix;
+bool isUnrolledMatrix(DType dtype, int64_t size) {
+  return core::isFloat(dtype) && size <= kLargestUnrolledMatrix;
 }
-bool suits(const SolveWork& work) { return core::isFloat(work.dtype) && work.size <= kLargestUnrolledMatrix; }
+bool suits(const CholeskyWork& work) { return isUnrolledMatrix(work.dtype, work.size); }
+bool suits(const SolveWork& work) { return isUnrolledMatrix(work.dtype, work.size); }
+bool suits(const LuWork& work) { return isUnrolledMatrix(work.dtype, std::max(work.rows, work.columns)); }
+bool suits(const DeterminantWork& work) { return !work.cofactors && isUnrolledMatrix(work.dtype, work.size); }
 
 }  // namespace
 

@@ -55,6 +55,8 @@ class StepWriter {
 void write(const AddToTapeWork& work, StepWriter& step);
 void write(const ReadTapeWork& work, StepWriter& step);
 void write(const SolveWork& work, StepWriter& step);
+void write(const LuWork& work, StepWriter& step);
+void write(const DeterminantWork& work, StepWriter& step);
 void write(const CholeskyWork& work, StepWriter& step);
 
 }  // namespace gyre::core::code

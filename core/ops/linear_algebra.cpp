@@ -1,5 +1,4 @@
-// Products, solutions and factors of stacks of matrices. The operands of a primitive have one rank, and their
-// batch axes broadcast.
+// Products of stacks of matrices, and the checks that all ops on such stacks share.
 #include <algorithm>
 
 #include "ops/matrices.hpp"
@@ -91,82 +90,7 @@ Term multiplyIntegers(Term a, Term b) {
       [&] { return Terms{exactSumOfProducts(a, b, depth, product)}; })[0];
 }
 
-// solve
-
-Term solve(Term a, Term b);
-
-Type inferSolve(const std::vector<Type>& operands, const Attrs&) {
-  const Shape& b = operands[1].shape;
-  return {operands[0].dtype, commonBatch(operands) + Shape{rowsOf(b), columnsOf(b)}};
-}
-
-Work stepSolve(const Signature& use) {
-  const Shape& shape = use.result.shape;
-  return SolveWork{use.result.dtype, leadingAxes(use, shape.rank() - 2), rowsOf(shape).value(),
-                   columnsOf(shape).value()};
-}
-
-Term jvpOfSolve(const Application& use, Term result, const Terms& tangents) {
-  const Term byMatrix = tangents[0] ? -multiplyStacks(tangents[0], result) : Term{};
-  return solve(use.operands[0], addTangents(tangents[1], byMatrix, result));
-}
-
-void transposeSolve(const Application& use, Term cotangent, Cotangents& cotangents) {
-  cotangents.add(1, sumToShape(solve(adjoint(use.operands[0]), cotangent), use.operands[1].shape()));
-}
-
-constexpr Primitive kSolve = matrixPrimitive("solve", inferSolve, stepSolve, jvpOfSolve, transposeSolve);
-
-Term solve(Term a, Term b) { return a.emitter->emit(kSolve, {a, b}); }
-
-// cholesky
-
-Work stepCholesky(const Signature& use) {
-  const Shape& shape = use.result.shape;
-  return CholeskyWork{use.result.dtype, leadingAxes(use, shape.rank() - 2), rowsOf(shape).value()};
-}
-
-/// The part below the diagonal, and half of the diagonal's real part.
-Term lowerHalf(Term x) {
-  const Size size = rowsOf(x.shape());
-  const Term column = iota(*x.emitter, size);
-  const Term row = reshape(column, {size, 1});
-  const Term diagonal = cast(real(x) * 0.5, x.dtype());
-  return where(less(column, row), x, where(equal(column, row), diagonal, zerosLike(x)));
-}
-
-/// From A = L L*: dL = L lowerHalf(inv(L) dA inv(L)*). Like the value, it reads the lower triangle alone.
-Term jvpOfCholesky(const Application&, Term factor, const Terms& tangents) {
-  const Term half = lowerHalf(tangents[0]);
-  return multiplyStacks(factor, lowerHalf(solve(factor, adjoint(solve(factor, half + adjoint(half))))));
-}
-
-constexpr Primitive kCholesky = matrixPrimitive("cholesky", inferSame, stepCholesky, jvpOfCholesky);
-
 // The public ops.
-
-void checkNoScalar(Term a, Term b) {
-  if (a.rank() == 0 || b.rank() == 0) {
-    refuse(*a.emitter, ErrorCode::shape, "needs tensors of rank 1 or more, but got ", listTypes({a, b}));
-  }
-}
-
-/// Applies a primitive to the operands as stacks of matrices: a first vector is a row and a second a column,
-/// and the result has no axis for them.
-Term applyToStacks(Term (*apply)(Term, Term), const Terms& given, const Terms& promoted) {
-  const Term a = raiseRank(promoted[0], 2);
-  const Term b = raiseRank(promoted[1], 2, 1);
-  checkAligned(given, columnsOf(a.shape()), rowsOf(b.shape()));
-  Shape shape = batchOf(a.shape());
-  if (!broadcastInto(shape, batchOf(b.shape()))) {
-    refuse(*a.emitter, ErrorCode::shape, "cannot broadcast the batch axes of ", listTypes(given),
-           " together");
-  }
-  const int rank = shape.rank() + 2;
-  if (given[0].rank() > 1) shape.push_back(rowsOf(a.shape()));
-  if (given[1].rank() > 1) shape.push_back(columnsOf(b.shape()));
-  return reshape(apply(raiseRank(a, rank), raiseRank(b, rank)), shape);
-}
 
 /// The sum over the last axis of `a` and the axis of `b` that is its rows, as one product.
 Term contract(const Terms& operands) {
@@ -207,12 +131,7 @@ Term matmul(Term a, Term b) {
   checkNoScalar(a, b);
   // With no batch axes in `b`, those of `a` are just more rows.
   if (b.rank() <= 2) return dot(a, b);
-  return applyToStacks(multiplyStacks, {a, b}, promote({a, b}));
-}
-
-Term cholesky(Term x) {
-  checkSquare({x});
-  return x.emitter->emit(kCholesky, {toInexact(x)});
+  return applyToStacks([](Term x, Term y) { return multiplyStacks(x, y); }, {a, b}, promote({a, b}));
 }
 
 }  // namespace
@@ -253,19 +172,25 @@ Term multiplyStacks(Term a, Term b) {
   return cast(multiplyStacks(cast(a, DType::uint32), cast(b, DType::uint32)), DType::boolean);
 }
 
-Term solveTriangle(Term a, Term b, TriangleForm form) {
-  const Size size = rowsOf(a.shape());
-  const Term column = iota(*a.emitter, size);
-  const Term row = reshape(column, {size, 1});
-  Term triangle = where(form.lower ? less(row, column) : less(column, row), zerosLike(a), a);
-  if (form.unitDiagonal) triangle = where(equal(row, column), 1, triangle);
-  return solve(form.transposed ? transposeMatrices(triangle) : triangle, b);
+void checkNoScalar(Term a, Term b) {
+  if (a.rank() == 0 || b.rank() == 0) {
+    refuse(*a.emitter, ErrorCode::shape, "needs tensors of rank 1 or more, but got ", listTypes({a, b}));
+  }
 }
 
-Term solveStacks(Term a, Term b) {
-  checkSquare({a, b});
-  checkNoScalar(a, b);
-  return applyToStacks(solve, {a, b}, promote({toInexact(a), toInexact(b)}));
+Term applyToStacks(FunctionRef<Term(Term, Term)> apply, const Terms& given, const Terms& promoted) {
+  const Term a = raiseRank(promoted[0], 2);
+  const Term b = raiseRank(promoted[1], 2, 1);
+  checkAligned(given, columnsOf(a.shape()), rowsOf(b.shape()));
+  Shape shape = batchOf(a.shape());
+  if (!broadcastInto(shape, batchOf(b.shape()))) {
+    refuse(*a.emitter, ErrorCode::shape, "cannot broadcast the batch axes of ", listTypes(given),
+           " together");
+  }
+  const int rank = shape.rank() + 2;
+  if (given[0].rank() > 1) shape.push_back(rowsOf(a.shape()));
+  if (given[1].rank() > 1) shape.push_back(columnsOf(b.shape()));
+  return reshape(apply(raiseRank(a, rank), raiseRank(b, rank)), shape);
 }
 
 Term sumOfMatrixProducts(Term a, Term b, const Attrs& attrs) {
@@ -277,7 +202,7 @@ Term sumOfMatrixProducts(Term a, Term b, const Attrs& attrs) {
 
 void addLinearAlgebraOps(OpTable& table) {
   table.topic = Topic::products;
-  table.add({&kMatmul, &kSolve, &kCholesky});
+  table.add({&kMatmul});
   table
       .addBinary("matmul", "The matrix product, as NumPy's `@`. Integers overflow as in `sum`.",
                  expandBinary<matmul>)
@@ -292,13 +217,6 @@ void addLinearAlgebraOps(OpTable& table) {
       .addBinary("vdot", "The sum of `conj(a) * b` over all elements. Integers overflow as in `sum`.",
                  expandBinary<vdot>)
       .wrapping = Wrapping::arithmetic;
-  table.topic = Topic::linearAlgebra;
-  table.addBinary("solve",
-                  "The `x` for which `matmul(a, x)` is `b`. A singular matrix gives NaN or infinity.",
-                  expandBinary<solveStacks>);
-  table.addUnary("cholesky",
-                 "The lower triangular factor of a positive definite matrix. An indefinite one gives NaN.",
-                 expandUnary<cholesky>);
 }
 
 }  // namespace gyre::core

@@ -6,7 +6,7 @@
 
 namespace gyre::core {
 
-// Shapes and checks (linear_algebra.cpp).
+// Shapes and checks.
 
 inline Shape batchOf(const Shape& shape) { return shape.axes(0, shape.rank() - 2); }
 inline Size rowsOf(const Shape& shape) { return shape[shape.rank() - 2]; }
@@ -18,6 +18,10 @@ Shape commonBatch(const std::vector<Type>& operands);
 void checkSquare(const Terms& operands);
 /// Refuses two sizes of the operands that differ.
 void checkAligned(const Terms& operands, Size first, Size second);
+void checkNoScalar(Term a, Term b);
+/// Applies a formula to two operands as stacks of matrices: a first vector is a row and a second a column,
+/// and the result has no axis for them. Messages name the operands as they were `given`.
+Term applyToStacks(FunctionRef<Term(Term, Term)> apply, const Terms& given, const Terms& promoted);
 
 /// An expensive step with one result, which `vmap` treats as one more batch axis.
 constexpr Primitive matrixPrimitive(const char* name, InferRule infer, decltype(Primitive::step) step,
@@ -39,15 +43,6 @@ constexpr Primitive matrixPrimitive(const char* name, InferRule infer, decltype(
 Term adjoint(Term x);
 /// The matrix product. Integers overflow as in `sum`.
 Term multiplyStacks(Term a, Term b);
-
-struct TriangleForm {
-  /// Which triangle of the matrix, as it is stored, is read.
-  bool lower = false;
-  /// Solves with the transpose. For the adjoint, pass `conj(a)` too.
-  bool transposed = false;
-  /// Takes the diagonal for ones, and does not read it.
-  bool unitDiagonal = false;
-};
 
 /// The `x` for which a triangle of `a` times `x` is `b`. It is linear in `b`, and differentiable in both.
 Term solveTriangle(Term a, Term b, TriangleForm form);

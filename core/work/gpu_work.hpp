@@ -14,8 +14,8 @@ inline constexpr bool kIsOneOf = (std::is_same_v<W, Kinds> || ...);
 template <class W>
 inline constexpr bool kHasGpuStep =
     kIsOneOf<W, Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork, SolveWork,
-             CholeskyWork, CumsumWork, ArgExtremeWork, OverlapAddWork, CheckWork, NewTapesWork, AddToTapeWork,
-             ReadTapeWork, PartitionWork>;
+             LuWork, CholeskyWork, CumsumWork, ArgExtremeWork, OverlapAddWork, CheckWork, NewTapesWork,
+             AddToTapeWork, ReadTapeWork, PartitionWork>;
 
 inline bool hasGpuStep(const Work& work) {
   return std::visit([]<class W>(const W& /*work*/) { return kHasGpuStep<W>; }, work);

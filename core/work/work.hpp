@@ -22,10 +22,11 @@ namespace gyre::core {
 
 /// Each is a WorkKind, but for Kernel and fft::Problem. Those two belong to lower layers, so work.cpp speaks
 /// for them. Their leading axis is axis 0 of their shape.
-using Work = std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork,
-                          SolveWork, CholeskyWork, DecompositionWork, CumsumWork, ArgExtremeWork, ArgsortWork,
-                          SortWork, OverlapAddWork, CheckWork, PrintWork, NewTapesWork, AddToTapeWork,
-                          ReadTapeWork, PartitionWork, RoutineWork>;
+using Work =
+    std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork, SolveWork,
+                 LuWork, DeterminantWork, TridiagonalWork, CholeskyWork, DecompositionWork, CumsumWork,
+                 ArgExtremeWork, ArgsortWork, SortWork, OverlapAddWork, CheckWork, PrintWork, NewTapesWork,
+                 AddToTapeWork, ReadTapeWork, PartitionWork, RoutineWork>;
 
 std::optional<int64_t> leadingSizeOf(const Work& work);
 double elementCostOf(const Work& work);

@@ -1,47 +1,23 @@
-// cuSOLVER takes one matrix at a time, so small ones, and large batches of middling ones, get a thread each.
-#include "cuda/step.hpp"
+#include <tuple>
+
+#include "cuda/solver_support.hpp"
 #include "work/batch_map.hpp"
 
 namespace gyre::core::cuda {
 namespace {
 
-constexpr const char* kNeedsLaneCount = "cuSOLVER needs its lane count on the host";
+using Given = SolveWork::Given;
 
-bool suitsOneThread(int64_t size, int64_t columns, int64_t entries) {
-  // The threads work side by side, while cuSOLVER's calls come one after another.
-  constexpr int64_t kLargestSize = 64, kWorkPerCall = 2048, kMostCalls = 512;
-  const int64_t work = size * size * (size + columns);
-  return size <= kLargestSize && work <= kWorkPerCall * std::min(entries, kMostCalls);
+SystemArguments argumentsOf(const SolveWork& work) {
+  return {.aMap = broadcastOf(work.batch, 0),
+          .bMap = broadcastOf(work.batch, 1),
+          .pivotMap = broadcastOf(work.batch, work.given == Given::factors ? 2 : 0),
+          .rows = work.size,
+          .columns = work.columns,
+          .lower = work.form.lower,
+          .transposed = work.form.transposed,
+          .unitDiagonal = work.form.unitDiagonal};
 }
-
-/// What one cuSOLVER routine asks for. It is known only on a GPU, so it is not part of the scratch area.
-struct WorkspaceSize {
-  size_t deviceBytes = 0, hostBytes = 0;
-
-  void addTo(CaptureNeeds& needs) const {
-    if (hostBytes != 0) fail(ErrorCode::device, "cuSOLVER works on the host, so it cannot be captured");
-    needs.workBytes = std::max<uint64_t>(needs.workBytes, deviceBytes);
-  }
-};
-
-class Workspace {
- public:
-  Workspace(Backend& backend, WorkspaceSize size) {
-    if (size.hostBytes != 0) {
-      host_ = Buffer(size.hostBytes);
-      waitForTheRoutine_ = Resource(backend.gpu, [] {});
-    }
-    device_ = backend.workArea.reserve(size.deviceBytes)->data();
-  }
-
-  Pointer device() const { return device_; }
-  std::byte* host() const { return host_.data(); }
-
- private:
-  Buffer host_;
-  Resource waitForTheRoutine_;
-  Pointer device_;
-};
 
 class SmallSolveStep final : public GpuStep {
  public:
@@ -71,6 +47,32 @@ class SmallSolveStep final : public GpuStep {
   KernelId kernel_;
 };
 
+class SmallSubstitutionStep final : public GpuStep {
+ public:
+  SmallSubstitutionStep(const SolveWork& work, const Site& site)
+      : shared_(argumentsOf(work)),
+        hasPivots_(work.given == Given::factors),
+        sides_(entriesOf(work.batch) * work.columns),
+        kernel_(site.kernel("SystemArguments", "substituteEach", typeName(work.dtype))) {}
+
+  bool enqueue(const Call& call) const override {
+    SystemArguments arguments = shared_;
+    arguments.extent = call.extent(sides_);
+    arguments.a = call.inputs[0];
+    arguments.b = call.inputs[1];
+    if (hasPivots_) arguments.pivots = call.inputs[2];
+    arguments.result = call.outputs[0];
+    call.launch(kernel_, arguments);
+    return true;
+  }
+
+ private:
+  SystemArguments shared_;
+  bool hasPivots_;
+  int64_t sides_;
+  KernelId kernel_;
+};
+
 class SolveStep final : public GpuStep {
  public:
   SolveStep(const SolveWork& work, const Site& site)
@@ -85,37 +87,34 @@ class SolveStep final : public GpuStep {
         pivots_(reserve(8 * work.size)),
         info_(reserve(4)) {
     note = "cuSOLVER";
+    if (work.given != Given::matrix)
+      arrange_ = site.kernel("SystemArguments", "arrangeFactors", typeName(work.dtype));
     if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
   }
 
-  void prepare(Backend& backend, CaptureNeeds& needs) const override { workspaceSize(backend).addTo(needs); }
+  void prepare(Backend& backend, CaptureNeeds& needs) const override {
+    backend.solver();
+    if (!arrange_) luWorkspaceSize(backend, work_.dtype, work_.size, work_.size).addTo(needs);
+  }
 
   bool enqueue(const Call& call) const override {
     const int64_t entries = batch_.entries(call.awaitLanes());
     if (entries * sideBytes_ == 0) return true;
-    const Cusolver& cusolver = call.backend.gpu.api().cusolver();
     const auto [handle, params] = call.backend.solver();
     const cudaDataType type = libraryTypeOf(work_.dtype);
+    const cublasOperation_t operation = work_.form.lower != work_.form.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     const int64_t size = work_.size;
-    Pointer factors = call.scratch + factors_;
     Pointer sides = call.scratch + sides_;
-    auto* pivots = reinterpret_cast<int64_t*>(call.scratch + pivots_);
-    // A zero pivot needs no notice: dividing by it gives the infinities or NaN that are promised.
-    auto* info = reinterpret_cast<int*>(call.scratch + info_);
-    const WorkspaceSize bytes = workspaceSize(call.backend);
-    const Workspace workspace(call.backend, bytes);
 
     call.launch(transpose_, transposition(call.inputs[1], sides, entries, size, work_.columns, sideMap_));
     // Column by column, the sides of neighbouring entries that share a matrix are one wider system.
     for (int64_t begin = 0, end = 0; begin < entries; begin = end) {
-      const int64_t matrix = batch_.entryOf(0, begin);
-      while (end < entries && batch_.entryOf(0, end) == matrix) ++end;
-      call.launch(transpose_, transposition(call.inputs[0] + matrix * matrixBytes_, factors, 1, size, size));
-      check(cusolver.getrf(handle, params, size, size, type, factors, size, pivots, type, workspace.device(),
-                           bytes.deviceBytes, workspace.host(), bytes.hostBytes, info),
-            "cusolverDnXgetrf");
-      check(cusolver.getrs(handle, params, CUBLAS_OP_N, size, (end - begin) * work_.columns, type, factors,
-                           size, pivots, type, sides + begin * sideBytes_, size, info),
+      while (end < entries && matrixOf(call, end) == matrixOf(call, begin)) ++end;
+      writeFactors(call, begin);
+      check(call.backend.gpu.api().cusolver().getrs(
+                handle, params, operation, size, (end - begin) * work_.columns, type, call.scratch + factors_,
+                size, reinterpret_cast<int64_t*>(call.scratch + pivots_), type, sides + begin * sideBytes_,
+                size, reinterpret_cast<int*>(call.scratch + info_)),
             "cusolverDnXgetrs");
     }
     call.launch(transpose_, transposition(sides, call.outputs[0], entries, work_.columns, size));
@@ -123,14 +122,24 @@ class SolveStep final : public GpuStep {
   }
 
  private:
-  WorkspaceSize workspaceSize(Backend& backend) const {
-    const auto [handle, params] = backend.solver();
-    const cudaDataType type = libraryTypeOf(work_.dtype);
-    WorkspaceSize bytes;
-    check(backend.gpu.api().cusolver().getrfSize(handle, params, work_.size, work_.size, type, nullptr,
-                                                 work_.size, type, &bytes.deviceBytes, &bytes.hostBytes),
-          "cusolverDnXgetrf_bufferSize");
-    return bytes;
+  /// An entry's matrix, and its pivots if it has any.
+  std::pair<Pointer, Pointer> matrixOf(const Call& call, int64_t entry) const {
+    return {
+        call.inputs[0] + batch_.entryOf(0, entry) * matrixBytes_,
+        work_.given == Given::factors ? call.inputs[2] + 4 * batch_.entryOf(2, entry) * work_.size : nullptr};
+  }
+
+  void writeFactors(const Call& call, int64_t entry) const {
+    const int64_t size = work_.size;
+    SystemArguments arguments = argumentsOf(work_);
+    arguments.extent = {nullptr, 1, size * size};
+    std::tie(arguments.a, arguments.pivots) = matrixOf(call, entry);
+    arguments.result = call.scratch + factors_;
+    arguments.libraryPivots = call.scratch + pivots_;
+    if (arrange_) return call.launch(*arrange_, arguments);
+    call.launch(transpose_, transposition(arguments.a, arguments.result, 1, size, size));
+    factorLuByLibrary(call.backend, work_.dtype, size, size, arguments.result, arguments.libraryPivots,
+                      call.scratch + info_);
   }
 
   SolveWork work_;
@@ -138,99 +147,19 @@ class SolveStep final : public GpuStep {
   Broadcast sideMap_;
   int64_t matrixBytes_, sideBytes_;
   KernelId transpose_;
+  std::optional<KernelId> arrange_;
   uint64_t factors_, sides_, pivots_, info_;
-};
-
-class CholeskyStep final : public GpuStep {
- public:
-  CholeskyStep(const CholeskyWork& work, const Site& site)
-      : work_(work),
-        batch_(work.batch),
-        source_(broadcastOf(work.batch, 0)),
-        copy_(site.kernel("TransposeArguments", "copyBroadcast", typeName(work.dtype))),
-        finish_(site.kernel("MatrixArguments", "finishFactors", typeName(work.dtype))) {
-    reserve(4 * batch_.size());
-    if (suitsOneThread(work.size, 0, batch_.size())) {
-      factorEach_ = site.kernel("MatrixArguments", "factorEach", typeName(work.dtype));
-    } else {
-      note = "cuSOLVER";
-      checkDiagonals_ = site.kernel("MatrixArguments", "checkDiagonals", typeName(work.dtype));
-      if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
-    }
-  }
-
-  void prepare(Backend& backend, CaptureNeeds& needs) const override {
-    if (!factorEach_) workspaceSize(backend).addTo(needs);
-  }
-
-  bool enqueue(const Call& call) const override {
-    const int64_t elements = work_.size * work_.size;
-    const Extent all = call.extent(batch_.size() * elements);
-    call.launch(copy_, TransposeArguments{all, call.inputs[0], call.outputs[0], source_, 1, elements});
-    MatrixArguments arguments{.extent = call.extent(batch_.size()),
-                              .result = call.outputs[0],
-                              .scratch = call.scratch,
-                              .rows = work_.size};
-    if (factorEach_) {
-      call.launch(*factorEach_, arguments);
-    } else {
-      factorByLibrary(call);
-      arguments.extent = call.extent(batch_.size() * work_.size);
-      call.launch(checkDiagonals_, arguments);
-    }
-    arguments.extent = all;
-    call.launch(finish_, arguments);
-    return true;
-  }
-
- private:
-  WorkspaceSize workspaceSize(Backend& backend) const {
-    const auto [handle, params] = backend.solver();
-    const cudaDataType type = libraryTypeOf(work_.dtype);
-    WorkspaceSize bytes;
-    check(backend.gpu.api().cusolver().potrfSize(handle, params, CUBLAS_FILL_MODE_UPPER, work_.size, type,
-                                                 nullptr, work_.size, type, &bytes.deviceBytes,
-                                                 &bytes.hostBytes),
-          "cusolverDnXpotrf_bufferSize");
-    return bytes;
-  }
-
-  /// Read by columns, a row-major lower triangle is the upper one of the conjugate matrix, whose upper factor
-  /// is in turn the row-major lower factor.
-  void factorByLibrary(const Call& call) const {
-    const int64_t entries = batch_.entries(call.awaitLanes());
-    const Cusolver& cusolver = call.backend.gpu.api().cusolver();
-    const auto [handle, params] = call.backend.solver();
-    const cudaDataType type = libraryTypeOf(work_.dtype);
-    const int64_t size = work_.size;
-    const WorkspaceSize bytes = workspaceSize(call.backend);
-    const Workspace workspace(call.backend, bytes);
-    for (int64_t entry = 0; entry < entries; ++entry) {
-      check(cusolver.potrf(handle, params, CUBLAS_FILL_MODE_UPPER, size, type,
-                           call.outputs[0] + entry * size * size * bytesOf(work_.dtype), size, type,
-                           workspace.device(), bytes.deviceBytes, workspace.host(), bytes.hostBytes,
-                           reinterpret_cast<int*>(call.scratch) + entry),
-            "cusolverDnXpotrf");
-    }
-  }
-
-  CholeskyWork work_;
-  BatchMap batch_;
-  Broadcast source_;
-  KernelId copy_, finish_, checkDiagonals_ = 0;
-  std::optional<KernelId> factorEach_;
 };
 
 }  // namespace
 
 StepPtr makeStep(const SolveWork& work, const Site& site) {
-  if (suitsOneThread(work.size, work.columns, entriesOf(work.batch)))
+  const int64_t square = work.size * work.size, entries = entriesOf(work.batch);
+  if (work.given != Given::matrix && suitsOneThread(work.size, square, entries))
+    return std::make_unique<SmallSubstitutionStep>(work, site);
+  if (work.given == Given::matrix && suitsOneThread(work.size, square * (work.size + work.columns), entries))
     return std::make_unique<SmallSolveStep>(work, site);
   return std::make_unique<SolveStep>(work, site);
-}
-
-StepPtr makeStep(const CholeskyWork& work, const Site& site) {
-  return std::make_unique<CholeskyStep>(work, site);
 }
 
 }  // namespace gyre::core::cuda

@@ -125,6 +125,7 @@ StepPtr makeStep(const GatherWork& work, const Site& site);
 StepPtr makeStep(const ScatterWork& work, const Site& site);
 StepPtr makeStep(const MatmulWork& work, const Site& site);
 StepPtr makeStep(const SolveWork& work, const Site& site);
+StepPtr makeStep(const LuWork& work, const Site& site);
 StepPtr makeStep(const CholeskyWork& work, const Site& site);
 StepPtr makeStep(const CumsumWork& work, const Site& site);
 StepPtr makeStep(const ArgExtremeWork& work, const Site& site);

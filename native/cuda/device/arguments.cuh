@@ -156,14 +156,24 @@ struct MatrixArguments {
   Long rows, depth, columns, transposeA, transposeB, entries;
 };
 
+/// For LuWork, and for a SolveWork that is given a triangle or factors.
+struct SystemArguments {
+  Extent extent;
+  Pointer a, b, result;
+  Pointer pivots;         ///< null for a triangle
+  Pointer libraryPivots;  ///< as cuSOLVER has them: 64 bits wide, and counted from 1
+  Broadcast aMap, bMap, pivotMap;
+  Long rows, columns, lower, transposed, unitDiagonal;
+};
+
 struct TapeArguments {
   Extent extent;
   Reporter reporter;
   Pointer tapes, indices, rows, places;
   Broadcast tapeMap, indexMap, rowMap;
   Long rowUnits;
-  Long first;   ///< the first handle of new tapes
-  Long length;  ///< with no `indices`, this many rows of each tape are read
+  Long first;     ///< the first handle of new tapes
+  Long length;    ///< with no `indices`, this many rows of each tape are read
   Long replaces;  ///< a row is copied even if the tape has one there
 };
 

@@ -87,6 +87,109 @@ __device__ void solveEach(const MatrixArguments& a) {
   }
 }
 
+inline __device__ Long pivotCount(const SystemArguments& a) {
+  return a.rows < a.columns ? a.rows : a.columns;
+}
+
+/// A pivot that is out of range exchanges nothing.
+inline __device__ Long rowNamed(Long pivot, Long row, Long rows) {
+  return pivot >= 0 && pivot < rows ? pivot : row;
+}
+
+/// LU with partial pivoting, a thread to a matrix.
+template <class T>
+__device__ void factorLuEach(const SystemArguments& a) {
+  GYRE_FOR_EACH(entry, a.extent) {
+    const Long elements = a.rows * a.columns;
+    const Matrix<T> lu{as<T>(a.result) + entry * elements, a.columns, 1};
+    const T* matrix = as<T>(a.a) + entryOf(a.aMap, entry) * elements;
+    for (Long index = 0; index < elements; ++index) lu(0, index) = matrix[index];
+    for (Long k = 0; k < pivotCount(a); ++k) {
+      Long pivot = k;
+      for (Long row = k + 1; row < a.rows; ++row) {
+        if (Scalar<T>::size(lu(row, k)) > Scalar<T>::size(lu(pivot, k))) pivot = row;
+      }
+      as<int>(a.pivots)[entry * pivotCount(a) + k] = int(pivot);
+      lu.exchange(k, pivot);
+      for (Long row = k + 1; row < a.rows; ++row) {
+        if (Scalar<T>::size(lu(k, k)) != 0) lu(row, k) = lu(row, k) / lu(k, k);
+        lu.subtract(row, lu(row, k), k, k + 1);
+      }
+    }
+  }
+}
+
+/// An item for each pivot.
+inline __device__ void narrowPivots(const SystemArguments& a) {
+  GYRE_FOR_EACH(item, a.extent)
+  as<int>(a.pivots)[item] = int(rowNamed(as<Long>(a.libraryPivots)[item] - 1, item % pivotCount(a), a.rows));
+}
+
+/// Follows each row back through the exchanges, to the row that it came from.
+inline __device__ void traceRows(const SystemArguments& a) {
+  GYRE_FOR_EACH(item, a.extent) {
+    Long entry = item;
+    Long row = peel(entry, a.rows);
+    const int* pivots = as<int>(a.pivots) + entry * pivotCount(a);
+    for (Long k = pivotCount(a) - 1; k >= 0; --k) row = row == k ? pivots[k] : row == pivots[k] ? k : row;
+    as<int>(a.result)[item] = int(row);
+  }
+}
+
+/// `lower` is of the matrix as it is stored.
+template <class T>
+__device__ void substitute(const T* matrix, const Matrix<T>& x, Long size, bool lower, bool transposed,
+                           bool unitDiagonal) {
+  for (Long turn = 0; turn < size; ++turn) {
+    const Long row = lower != transposed ? turn : size - 1 - turn;
+    const Long first = lower != transposed ? 0 : row + 1;
+    T rest = x(row, 0);
+    for (Long known = first; known < first + turn; ++known)
+      rest = rest - matrix[transposed ? known * size + row : row * size + known] * x(known, 0);
+    x(row, 0) = unitDiagonal ? rest : rest / matrix[row * size + row];
+  }
+}
+
+/// Solves with a triangle or with factors, a thread to a right-hand side.
+template <class T>
+__device__ void substituteEach(const SystemArguments& a) {
+  const Long size = a.rows;
+  const bool transposed = a.transposed;
+  GYRE_FOR_EACH(item, a.extent) {
+    Long entry = item;
+    const Long column = peel(entry, a.columns);
+    const Matrix<T> x{as<T>(a.result) + entry * size * a.columns + column, 1, a.columns};
+    const T* matrix = as<T>(a.a) + entryOf(a.aMap, entry) * size * size;
+    const T* sides = as<T>(a.b) + entryOf(a.bMap, entry) * size * a.columns + column;
+    for (Long row = 0; row < size; ++row) x(row, 0) = sides[row * a.columns];
+    if (!a.pivots) {
+      substitute(matrix, x, size, a.lower, transposed, a.unitDiagonal);
+      continue;
+    }
+    const int* pivots = as<int>(a.pivots) + entryOf(a.pivotMap, entry) * size;
+    for (Long row = 0; !transposed && row < size; ++row) x.exchange(row, rowNamed(pivots[row], row, size));
+    substitute(matrix, x, size, !transposed, transposed, !transposed);
+    substitute(matrix, x, size, transposed, transposed, transposed);
+    for (Long row = size - 1; transposed && row >= 0; --row)
+      x.exchange(row, rowNamed(pivots[row], row, size));
+  }
+}
+
+/// Writes one matrix's factors as cuSOLVER reads them, by columns. A triangle, transposed if it is a lower
+/// one, becomes the upper factor of a matrix that needed no elimination.
+template <class T>
+__device__ void arrangeFactors(const SystemArguments& a) {
+  GYRE_FOR_EACH(item, a.extent) {
+    Long column = item;
+    const Long row = peel(column, a.rows);
+    T value{};
+    if (a.pivots || row <= column) value = as<T>(a.a)[a.lower ? item : row * a.rows + column];
+    as<T>(a.result)[item] = row == column && a.unitDiagonal ? T{1} : value;
+    if (column == 0)
+      as<Long>(a.libraryPivots)[row] = 1 + (a.pivots ? rowNamed(as<int>(a.pivots)[row], row, a.rows) : row);
+  }
+}
+
 /// Factors the results in place, a thread to a matrix, and says in `scratch` where each fails, as cuSOLVER
 /// does.
 template <class T>

@@ -1,4 +1,5 @@
 // cuBLAS and cuSOLVER as BLAS and LAPACK define them: column-major, by plain loops.
+#include <algorithm>
 #include <complex>
 #include <cstring>
 
@@ -129,16 +130,18 @@ cusolverStatus_t getrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
                        cudaDataType type, void* data, int64_t lda, int64_t* pivots, cudaDataType compute,
                        void* device, size_t deviceBytes, void* host, size_t hostBytes, int* info) {
   const Matrix a{data, type, lda};
-  const bool valid = rows == size && compute == type && a.fits(size, size) && holdsPivots(pivots, size) &&
+  const bool valid = compute == type && a.fits(rows, size) && holdsPivots(pivots, std::min(rows, size)) &&
                      hasWorkspace(device, deviceBytes, host, hostBytes);
   return submitSolver(handle, valid, info, [=] {
-    for (int64_t k = 0; k < size; ++k) {
+    for (int64_t k = 0; k < std::min(rows, size); ++k) {
+      const auto sizeAt = [&](int64_t row) {
+        return std::abs(a(row, k).real()) + std::abs(a(row, k).imag());
+      };
       int64_t pivot = k;
-      for (int64_t row = k; row < size; ++row)
-        pivot = std::abs(a(row, k)) > std::abs(a(pivot, k)) ? row : pivot;
+      for (int64_t row = k; row < rows; ++row) pivot = sizeAt(row) > sizeAt(pivot) ? row : pivot;
       pivots[k] = pivot + 1;
       a.exchange(k, pivot, size);
-      for (int64_t row = k + 1; row < size && a(k, k) != 0.0; ++row) {
+      for (int64_t row = k + 1; row < rows && a(k, k) != 0.0; ++row) {
         a.set(row, k, a(row, k) / a(k, k));
         for (int64_t column = k + 1; column < size; ++column)
           a.set(row, column, a(row, column) - a(row, k) * a(k, column));
@@ -153,19 +156,23 @@ cusolverStatus_t getrs(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
                        const int64_t* pivots, cudaDataType typeB, void* sides, int64_t ldb, int* info) {
   const Matrix a{factors, type, lda};
   const Matrix b{sides, typeB, ldb};
-  const bool valid = operation == CUBLAS_OP_N && type == typeB && a.fits(size, size) &&
+  const bool transposed = operation == CUBLAS_OP_T;
+  const bool valid = operation != CUBLAS_OP_C && type == typeB && a.fits(size, size) &&
                      b.fits(size, columns) && holdsPivots(pivots, size);
   return submitSolver(handle, valid, info, [=] {
-    for (int64_t row = 0; row < size; ++row) b.exchange(row, pivots[row] - 1, columns);
-    const auto rest = [&](int64_t row, int64_t column, int64_t begin, int64_t end) {
+    const auto isRow = [&](int64_t pivot) { return pivot >= 1 && pivot <= size; };
+    if (!Machine::require(std::all_of(pivots, pivots + size, isRow), "a pivot names no row")) return 0;
+    for (int64_t row = 0; !transposed && row < size; ++row) b.exchange(row, pivots[row] - 1, columns);
+    const auto settle = [&](int64_t row, int64_t column, int64_t begin, int64_t end, bool divides) {
       Number sum = b(row, column);
-      for (int64_t k = begin; k < end; ++k) sum -= a(row, k) * b(k, column);
-      return sum;
+      for (int64_t k = begin; k < end; ++k) sum -= (transposed ? a(k, row) : a(row, k)) * b(k, column);
+      b.set(row, column, divides ? sum / a(row, row) : sum);
     };
     for (int64_t column = 0; column < columns; ++column) {
-      for (int64_t row = 0; row < size; ++row) b.set(row, column, rest(row, column, 0, row));
-      for (int64_t row = size; row-- > 0;) b.set(row, column, rest(row, column, row + 1, size) / a(row, row));
+      for (int64_t row = 0; row < size; ++row) settle(row, column, 0, row, transposed);
+      for (int64_t row = size; row-- > 0;) settle(row, column, row + 1, size, !transposed);
     }
+    for (int64_t row = size; transposed && row-- > 0;) b.exchange(row, pivots[row] - 1, columns);
     return 0;
   });
 }

@@ -1,0 +1,28 @@
+#include "cpu/matrix_step.hpp"
+
+namespace gyre::core::cpu {
+
+MatrixStep::MatrixStep(const Batch& batch, Needs needs)
+    : batch_(batch), needs_(needs), ownBytes_(scratchSize(needs.ownBytes)) {
+  needs_.oneAtATime |= batch_.size() == 1;
+}
+
+size_t MatrixStep::scratchBytes(size_t workers) const {
+  const uint64_t own = ownBytes_, products = needs_.productBytes;
+  return scratchSize(needs_.oneAtATime ? own + products * workers
+                                       : (own + products) * workersFor(workers, batch_.size(), needs_.cost));
+}
+
+void MatrixStep::run(const StepCall& call) const {
+  const int64_t entries = batch_.entries(call.leading);
+  const auto roomAt = [&](std::byte* scratch, Workers& workers) {
+    return MatrixRoom{scratch, scratch + ownBytes_, needs_.productBytes, workers};
+  };
+  if (needs_.oneAtATime) return runRange(call, 0, entries, roomAt(call.scratch, call.workers));
+  parallelFor(call.workers, entries, needs_.cost, [&](int64_t begin, int64_t end, size_t worker) {
+    Workers alone;
+    runRange(call, begin, end, roomAt(call.scratch + worker * (ownBytes_ + needs_.productBytes), alone));
+  });
+}
+
+}  // namespace gyre::core::cpu
