@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <numeric>
+
 #include "cpu_harness.hpp"
 
 namespace gyre::core::testing {
@@ -118,11 +121,14 @@ TEST(Solve, LeavesASmallResidual) {
     }
   };
   for (const DType dtype : kInexact) {
-    for (const int64_t size : {1, 2, 16, 17, 70}) {
+    for (const int64_t size : {1, 2, 8, 16, 17, 70}) {
       for (const int64_t columns : {1, 5}) check({dtype, kAlone, size, columns});
     }
   }
-  for (const Batch& batch : kBatches) check({DType::complex128, batch, 19, 2});
+  for (const Batch& batch : kBatches) {
+    check({DType::complex128, batch, 19, 2});
+    check({DType::float64, batch, 5, 2});
+  }
 }
 
 TEST(Solve, GivesNoFiniteAnswerForASingularMatrix) {
@@ -132,9 +138,140 @@ TEST(Solve, GivesNoFiniteAnswerForASingularMatrix) {
   EXPECT_FALSE(std::isfinite(x[1].real()));
 }
 
+/// The matrix that a triangle or factors stand for.
+Numbers matrixOf(const SolveWork& work, const std::complex<double>* stored, const int32_t* pivots) {
+  const auto size = static_cast<size_t>(work.size);
+  const auto triangle = [&](bool lower, bool unit) {
+    Numbers kept(stored, stored + size * size);
+    for (size_t index = 0; index < kept.size(); ++index) {
+      const size_t row = index / size, column = index % size;
+      if (row == column ? unit : (column < row) != lower) kept[index] = row == column ? 1 : 0;
+    }
+    return kept;
+  };
+  if (work.given == SolveWork::Given::triangle) return triangle(work.form.lower, work.form.unitDiagonal);
+  Numbers matrix = referenceProduct({work.dtype, {}, work.size, work.size, work.size},
+                                    triangle(true, true).data(), triangle(false, false).data());
+  for (int64_t row = work.size; row-- > 0;) {
+    if (pivots[row] == row || pivots[row] < 0 || pivots[row] >= work.size) continue;
+    std::swap_ranges(matrix.begin() + row * work.size, matrix.begin() + (row + 1) * work.size,
+                     matrix.begin() + pivots[row] * work.size);
+  }
+  return matrix;
+}
+
+void checkSubstitution(SolveWork work) {
+  SCOPED_TRACE(text(work.dtype, " ", work.size, "x", work.columns, " ", work.description(), " ",
+                    work.form.lower, work.form.transposed, work.form.unitDiagonal));
+  const int64_t square = work.size * work.size, side = work.size * work.columns;
+  const int64_t matrices = product(work.batch.operands[0]), entries = product(work.batch.shape);
+  Numbers a = randomElements(work.dtype, matrices * square, 3);
+  for (size_t index = 0; index < a.size(); ++index)
+    a[index] = static_cast<int64_t>(index) % square % (work.size + 1) == 0 ? 2.0 : a[index] / 8.0;
+  std::vector<int32_t> pivots(static_cast<size_t>(matrices * work.size));
+  // Some name no row.
+  for (size_t index = 0; index < pivots.size(); ++index)
+    pivots[index] =
+        index % 5 == 4 ? INT32_MIN : static_cast<int32_t>(index * 7 % static_cast<size_t>(work.size + 2));
+  const Numbers b = randomElements(work.dtype, product(work.batch.operands[1]) * side, 4);
+
+  Workbench bench;
+  std::vector inputs{bench.buffer(pack(work.dtype, a)), bench.buffer(pack(work.dtype, b))};
+  if (work.given == SolveWork::Given::factors) {
+    inputs.push_back(bench.buffer(pivots));
+    work.batch.operands.push_back(work.batch.operands[0]);
+  }
+  const Address result = bench.buffer(pack(work.dtype, Numbers(static_cast<size_t>(entries * side))));
+  bench.add(work, inputs, {result});
+  bench.run();
+  const Numbers x = unpack(work.dtype, bench.read<std::byte>(result));
+  for (int64_t entry = 0; entry < entries; ++entry) {
+    const int64_t own = entryOf(work.batch, 0, entry);
+    const Numbers matrix = matrixOf(work, a.data() + own * square, pivots.data() + own * work.size);
+    const Numbers back =
+        referenceProduct({work.dtype, {}, work.size, work.size, work.columns, work.form.transposed},
+                         matrix.data(), x.data() + entry * side);
+    const auto first = b.begin() + entryOf(work.batch, 1, entry) * side;
+    EXPECT_LE(largestDifference(back, {first, first + side}), 16 * epsilonOf(work.dtype));
+  }
+}
+
+TEST(Solve, TakesEveryFormOfTriangleAndOfFactors) {
+  using enum SolveWork::Given;
+  for (const DType dtype : kInexact) {
+    for (const auto& [size, columns] : {std::pair{3, 2}, {17, 87}, {50, 1}}) {
+      for (int form = 0; form < 8; ++form)
+        checkSubstitution(
+            {dtype, kAlone, size, columns, triangle, {(form & 1) != 0, (form & 2) != 0, form >= 4}});
+      for (const bool transposed : {false, true})
+        checkSubstitution({dtype, kAlone, size, columns, factors, {.transposed = transposed}});
+    }
+  }
+  for (const Batch& batch : kBatches) {
+    for (const int64_t size : {4, 70}) checkSubstitution({DType::float64, batch, size, 30, factors});
+  }
+}
+
+TEST(Lu, GivesBackTheRowsInTheOrderThatItNames) {
+  for (const DType dtype : kInexact) {
+    for (const auto& [rows, columns] :
+         {std::pair{1, 1}, {5, 3}, {3, 20}, {16, 16}, {70, 70}, {67, 33}, {33, 67}}) {
+      SCOPED_TRACE(text(dtype, " ", rows, "x", columns));
+      const LuWork work{dtype, {{}, {{}}}, rows, columns};
+      const int64_t depth = work.pivots();
+      Numbers a = randomElements(dtype, int64_t{rows} * columns, 8);
+      for (size_t index = 1; index < a.size(); index += static_cast<size_t>(columns)) a[index] = 0;
+      Workbench bench;
+      const std::vector outputs{bench.buffer(pack(dtype, Numbers(a.size()))),
+                                bench.buffer(std::vector<int32_t>(static_cast<size_t>(depth))),
+                                bench.buffer(std::vector<int32_t>(static_cast<size_t>(rows)))};
+      bench.add(work, {bench.buffer(pack(dtype, a))}, outputs);
+      bench.run();
+
+      const Numbers lu = unpack(dtype, bench.read<std::byte>(outputs[0]));
+      Numbers lower, upper, permuted;
+      for (int64_t index = 0; index < int64_t{rows} * columns; ++index) {
+        const int64_t row = index / columns, column = index % columns;
+        const std::complex<double> entry = lu[static_cast<size_t>(index)];
+        if (column < depth) lower.push_back(column < row ? entry : column == row ? 1.0 : 0.0);
+        if (row < depth) upper.push_back(column < row ? 0.0 : entry);
+      }
+      EXPECT_LE(largestDifference(lower, Numbers(lower.size())), isComplex(dtype) ? 1.5 : 1);
+      std::vector<int32_t> order(static_cast<size_t>(rows));
+      std::iota(order.begin(), order.end(), 0);
+      size_t turn = 0;
+      for (const int32_t pivot : bench.read<int32_t>(outputs[1]))
+        std::swap(order[turn++], order.at(static_cast<size_t>(pivot)));
+      EXPECT_EQ(bench.read<int32_t>(outputs[2]), order);
+      for (const ptrdiff_t row : order)
+        permuted.insert(permuted.end(), a.begin() + row * columns, a.begin() + (row + 1) * columns);
+      EXPECT_LE(
+          largestDifference(referenceProduct({dtype, {}, rows, depth, columns}, lower.data(), upper.data()),
+                            permuted),
+          2 * epsilonOf(dtype) * static_cast<double>(depth));
+    }
+  }
+}
+
+TEST(Determinant, OfThreeByThreeIsTheSameAloneAndInABatch) {
+  constexpr int64_t kCount = 67;
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    Numbers a = randomElements(dtype, 9 * kCount, 9);
+    std::fill_n(a.begin() + 9 * 20, 9, 0);
+    const Numbers all = compute(DeterminantWork{dtype, {{kCount}, {{kCount}}}, 3}, dtype, {a}, kCount);
+    for (size_t entry = 0; entry < kCount; ++entry) {
+      const std::complex<double>* m = &a[9 * entry];
+      const auto sarrus = m[0] * (m[4] * m[8] - m[5] * m[7]) - m[1] * (m[3] * m[8] - m[5] * m[6]) +
+                          m[2] * (m[3] * m[7] - m[4] * m[6]);
+      EXPECT_LE(std::abs(all[entry] - sarrus), 8 * epsilonOf(dtype));
+      EXPECT_EQ(all[entry], compute(DeterminantWork{dtype, {{}, {{}}}, 3}, dtype, {{m, m + 9}}, 1)[0]);
+    }
+  }
+}
+
 TEST(Cholesky, RecoversAKnownFactorFromTheLowerTriangle) {
   for (const DType dtype : kInexact) {
-    for (const size_t size : {1U, 3U, 16U, 17U, 70U}) {
+    for (const size_t size : {1U, 3U, 16U, 17U, 70U, 150U}) {
       const auto length = static_cast<int64_t>(size);
       Numbers factor = randomElements(dtype, length * length, 5);
       Numbers conjugated(factor.size());
@@ -175,6 +312,9 @@ TEST(LinearAlgebraThreads, GiveTheSameBits) {
   check(MatmulWork{kType, kAlone, 300, 300, 300}, {a, b});
   check(MatmulWork{kType, many, 40, 40, 40}, {a, b});
   check(SolveWork{kType, many, 40, 40}, {a, b});
+  check(SolveWork{kType, {{1000}, {{1000}, {1000}}}, 7, 3}, {a, b});
+  check(DeterminantWork{kType, {{200}, {{200}}}, 20, true}, {a});
+  check(TridiagonalWork{kType, {{300}, {{300}, {300}, {300}, {300}}}, 300}, {a, b, a, b});
   check(SolveWork{kType, kAlone, 100, 900}, {a, b});
 }
 
