@@ -1,6 +1,7 @@
 // From P A Q = L D U, with unit triangles, the adjugate is ± Q inv(U) adj(D) inv(L) P. Each entry of adj(D)
 // is the product of the other pivots, so none is divided by, and this holds at any rank. Partial pivoting is
 // quicker, but with a pivot that is zero or tiny there may be no such U; with complete pivoting there is.
+#include <bit>
 #include <cstring>
 #include <new>
 
@@ -136,8 +137,7 @@ class DeterminantStep final : public MatrixStep {
   explicit DeterminantStep(const DeterminantWork& work)
       : MatrixStep(work.batch, {DeterminantLayout(work).end,
                                 productScratchBytes(byteSize(work.dtype), work.size, work.size, work.size),
-                                work.size * work.size * (work.size / 8 + 1) / (isSmall(work) ? 2 : 1) + 1,
-                                work.size > 2 * kTileRows}),
+                                costOfEntry(work), work.size > 2 * kTileRows}),
         work_(work),
         layout_(work),
         write_(forInexact(work.dtype, []<class T>(T) { return &Determinant<T>::write; })) {}
@@ -145,6 +145,13 @@ class DeterminantStep final : public MatrixStep {
  private:
   static bool isSmall(const DeterminantWork& work) {
     return !work.cofactors && isFloat(work.dtype) && work.size <= kLargestSmallSystem;
+  }
+
+  /// A power of two divides a batch of small matrices into whole vectors.
+  static int64_t costOfEntry(const DeterminantWork& work) {
+    const int64_t cost = work.size * work.size * (work.size / 8 + 1);
+    return isSmall(work) ? static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(cost / 4 + 1)))
+                         : cost + 32;
   }
 
   void runRange(const StepCall& call, int64_t begin, int64_t end, const MatrixRoom& room) const override {
@@ -167,6 +174,8 @@ class DeterminantStep final : public MatrixStep {
 
 }  // namespace
 
-StepPtr makeStep(const DeterminantWork& work) { return std::make_unique<DeterminantStep>(work); }
+[[gnu::cold]] StepPtr makeStep(const DeterminantWork& work) {
+  return std::make_unique<DeterminantStep>(work);
+}
 
 }  // namespace gyre::core::cpu

@@ -124,6 +124,6 @@ GYRE_FACTOR_LU(std::complex<float>);
 GYRE_FACTOR_LU(std::complex<double>);
 #undef GYRE_FACTOR_LU
 
-StepPtr makeStep(const LuWork& work) { return std::make_unique<LuStep>(work); }
+[[gnu::cold]] StepPtr makeStep(const LuWork& work) { return std::make_unique<LuStep>(work); }
 
 }  // namespace gyre::core::cpu

@@ -33,7 +33,7 @@ int64_t costOf(int64_t rows, int64_t depth, int64_t columns) {
 template <class T>
 void addTile(const Product<T>& tile, std::byte* scratch) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (tile.rows > 1 && tile.columns > 1 && prefersRealTiles()) return addRealTile(tile);
+    if (tryWideTile(tile)) return;
   }
 #ifdef GYRE_MATMUL_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return avx2::addTile(tile, scratch);

@@ -19,9 +19,9 @@ constexpr ptrdiff_t kLanes = HWY_LANES(T);
 
 // Products. A block of sums stays in registers, while a packed strip of `b` stays in the first cache.
 
-constexpr ptrdiff_t kBlockRows = HWY_MAX_BYTES >= 32 ? 6 : 4;
-constexpr ptrdiff_t kStripVectors = HWY_MAX_BYTES >= 64 ? 4 : 2;
-constexpr ptrdiff_t kStripDepth = 128;
+constexpr ptrdiff_t kBlockRows = 6, kStripVectors = 4, kStripDepth = 128;
+/// Fewer rows do not repay the packing of a strip.
+constexpr ptrdiff_t kFewestRows = 4, kFewestRowsIfTransposed = 48;
 
 template <class T>
 HWY_NOINLINE void packStrip(const Product<T>& part, ptrdiff_t width, T* HWY_RESTRICT strip) {
@@ -112,6 +112,18 @@ void addStrips(const Product<T>& tile) {
       addStrip<T, kStripVectors>(part, strip);
     }
   }
+}
+
+template <class T>
+bool tryStrips([[maybe_unused]] const Product<T>& tile) {
+  if constexpr (HWY_MAX_BYTES >= 64) {
+    if (tile.columns >= kLanes<T> &&
+        tile.rows >= (tile.b.transposed ? kFewestRowsIfTransposed : kFewestRows)) {
+      addStrips(tile);
+      return true;
+    }
+  }
+  return false;
 }
 
 // Substitution.
@@ -225,22 +237,16 @@ void factorColumns(Corner<T> matrix, ptrdiff_t rows, ptrdiff_t columns, int32_t*
 
 }  // namespace
 
-/// Eigen's product is compiled for AVX2 at most.
-bool beatsEigen() { return HWY_MAX_BYTES >= 64 || HWY_ARCH_WASM; }
-
 }  // namespace gyre::core::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace gyre::core::cpu {
 
-HWY_EXPORT(beatsEigen);
-
-bool prefersRealTiles() { return HWY_DYNAMIC_DISPATCH(beatsEigen)(); }
-
 template <class T>
-void addRealTile(const Product<T>& tile) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(addStrips<T>)(tile);
+bool tryWideTile(const Product<T>& tile) {
+  HWY_EXPORT_T(Table, tryStrips<T>);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(tile);
 }
 
 template <class T>
@@ -254,8 +260,8 @@ void factorRealPanel(Corner<T> matrix, ptrdiff_t rows, ptrdiff_t columns, int32_
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(factorColumns<T>)(matrix, rows, columns, pivots, copy);
 }
 
-template void addRealTile(const Product<float>&);
-template void addRealTile(const Product<double>&);
+template bool tryWideTile(const Product<float>&);
+template bool tryWideTile(const Product<double>&);
 template void substituteRealPanel(Triangle, Factor<float>, Corner<float>, ptrdiff_t, ptrdiff_t);
 template void substituteRealPanel(Triangle, Factor<double>, Corner<double>, ptrdiff_t, ptrdiff_t);
 template void factorRealPanel(Corner<float>, ptrdiff_t, ptrdiff_t, int32_t*, float*);

@@ -5,12 +5,10 @@
 
 namespace gyre::core::cpu {
 
-/// Whether `addRealTile` is quicker than Eigen's product on this processor.
-bool prefersRealTiles();
-
-/// The product, on this thread and with no scratch area.
+/// Adds the product with AVX-512, which Eigen's is not compiled for. False, with nothing done, if the
+/// processor lacks that or the tile is too thin to gain by it.
 template <class T>
-void addRealTile(const Product<T>& tile);
+bool tryWideTile(const Product<T>& tile);
 
 /// As `Blocked::substitute`, for a size of at most `kPanelWidth`.
 template <class T>

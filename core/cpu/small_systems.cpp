@@ -126,61 +126,112 @@ HWY_NOINLINE void eliminateGroup(const SmallSystems& systems, int64_t first, ptr
   }
 }
 
-/// The arithmetic of `eliminateGroup` on a vector of packed 3 × 3 matrices, in registers: there, moving the
-/// entries one by one would take most of the time. False if a product may have left the range.
-template <class T>
-HWY_INLINE bool tryDeterminantsOfThree(const T* matrices, T* results) {
-  const hn::ScalableTag<T> d;
-  constexpr ptrdiff_t kLanes = HWY_LANES(T);
-  HWY_ALIGN T columns[3][3 * kLanes];
-  hn::Vec<decltype(d)> m[3][3];
-  HWY_UNROLL(3)
-  for (ptrdiff_t part = 0; part < 3; ++part) {
-    hn::LoadInterleaved3(d, matrices + 3 * part * kLanes, m[0][0], m[0][1], m[0][2]);
-    HWY_UNROLL(3)
-    for (int column = 0; column < 3; ++column) hn::Store(m[0][column], d, columns[column] + part * kLanes);
-  }
-  HWY_UNROLL(3)
-  for (int column = 0; column < 3; ++column)
-    hn::LoadInterleaved3(d, columns[column], m[0][column], m[1][column], m[2][column]);
+// Determinants of 3 × 3 matrices are so little arithmetic that moving entries one by one would take most of
+// the time.
 
-  auto product = hn::Set(d, 1);
-  auto least = product;
-  HWY_UNROLL(3)
-  for (int k = 0; k < 3; ++k) {
-    HWY_UNROLL(2)
-    for (int row = k + 1; row < 3; ++row) {
-      const auto isLarger = hn::Lt(hn::Abs(m[k][k]), hn::Abs(m[row][k]));
-      product = hn::IfThenElse(isLarger, hn::Neg(product), product);
-      HWY_UNROLL(3)
-      for (int column = k; column < 3; ++column) exchangeWhere(isLarger, m[k][column], m[row][column]);
+/// For each of three runs, where its elements lie among three vectors.
+template <class Lane, int kLanes>
+struct DealingTables {
+  constexpr DealingTables() {
+    for (int element = 0; element < 3 * kLanes; ++element) {
+      vectorOfLane[element % 3][element % kLanes] = element / kLanes;
+      laneOfResult[element % 3][element / 3] = element % kLanes;
     }
-    HWY_UNROLL(2)
-    for (int row = k + 1; row < 3; ++row) {
-      const auto weight = hn::Div(m[row][k], m[k][k]);
-      HWY_UNROLL(2)
-      for (int column = k + 1; column < 3; ++column)
-        m[row][column] = hn::Sub(m[row][column], hn::Mul(weight, m[k][column]));
-    }
-    product = hn::Mul(product, m[k][k]);
-    if (k == 1) least = hn::Abs(product);
   }
-  hn::StoreU(hn::Add(product, hn::Zero(d)), d, results);
-  return hn::AllTrue(
-      d, hn::And(hn::Ge(least, hn::Set(d, std::numeric_limits<T>::min())), hn::IsFinite(product)));
+
+  Lane vectorOfLane[3][kLanes]{}, laneOfResult[3][kLanes]{};
+};
+
+/// Deals `3 * count` elements out to three runs of `count`. Every third element of three vectors lies in a
+/// lane of its own, so two selections and one permutation gather them.
+template <class T>
+HWY_INLINE void dealInThree(const T* HWY_RESTRICT from, T* HWY_RESTRICT to, ptrdiff_t count) {
+  const hn::ScalableTag<T> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  constexpr int kLanes = HWY_LANES(T);
+  using Lane = hn::TFromD<decltype(di)>;
+  static constexpr DealingTables<Lane, kLanes> kTables;
+  for (ptrdiff_t done = 0; done < count; done += kLanes, from += 3 * kLanes) {
+    HWY_UNROLL(3)
+    for (int run = 0; run < 3; ++run) {
+      auto mixed = hn::LoadU(d, from);
+      HWY_UNROLL(2)
+      for (Lane vector = 1; vector < 3; ++vector) {
+        const auto isOwn = hn::Eq(hn::LoadU(di, kTables.vectorOfLane[run]), hn::Set(di, vector));
+        mixed = hn::IfThenElse(hn::RebindMask(d, isOwn), hn::LoadU(d, from + vector * kLanes), mixed);
+      }
+      hn::Store(hn::TableLookupLanes(mixed, hn::SetTableIndices(d, kTables.laneOfResult[run])), d,
+                to + run * count + done);
+    }
+  }
+}
+
+/// One column of `eliminateGroup`'s arithmetic, in registers. Gives the pivot, negated if the exchanges were
+/// odd.
+template <int kColumn, class V>
+HWY_INLINE V eliminateColumnOfThree(V (&m)[3][3]) {
+  auto isOdd = hn::MaskFalse(hn::DFromV<V>());
+  HWY_UNROLL(2)
+  for (int row = kColumn + 1; row < 3; ++row) {
+    const auto isLarger = hn::Lt(hn::Abs(m[kColumn][kColumn]), hn::Abs(m[row][kColumn]));
+    isOdd = hn::Xor(isOdd, isLarger);
+    HWY_UNROLL(3)
+    for (int place = kColumn; place < 3; ++place) exchangeWhere(isLarger, m[kColumn][place], m[row][place]);
+  }
+  const V pivot = m[kColumn][kColumn];
+  HWY_UNROLL(2)
+  for (int row = kColumn + 1; row < 3; ++row) {
+    const V weight = hn::Div(m[row][kColumn], pivot);
+    HWY_UNROLL(2)
+    for (int place = kColumn + 1; place < 3; ++place)
+      m[row][place] = hn::Sub(m[row][place], hn::Mul(weight, m[kColumn][place]));
+  }
+  return hn::IfThenElse(isOdd, hn::Neg(pivot), pivot);
+}
+
+/// Does whole blocks of entries, and gives the first entry that is left. A block has several vectors, so that
+/// none waits for its own results. One in which a product may have left the range is done again.
+template <class T>
+int64_t writeDeterminantsOfThree(const SmallSystems& systems, int64_t first, int64_t end) {
+  const hn::ScalableTag<T> d;
+  constexpr ptrdiff_t kLanes = HWY_LANES(T), kVectors = 4, kBlock = kVectors * kLanes;
+  HWY_ALIGN T byColumn[9 * kBlock], byEntry[9 * kBlock];
+  hn::Vec<decltype(d)> m[kVectors][3][3], product[kVectors];
+  for (; first + kBlock <= end; first += kBlock) {
+    dealInThree(reinterpret_cast<const T*>(systems.a) + 9 * first, byColumn, 3 * kBlock);
+    dealInThree(byColumn, byEntry, 3 * kBlock);
+    HWY_UNROLL(8)
+    for (ptrdiff_t vector = 0; vector < kVectors; ++vector) {
+      HWY_UNROLL(9)
+      for (int place = 0; place < 9; ++place)
+        m[vector][place / 3][place % 3] = hn::Load(d, byEntry + place * kBlock + vector * kLanes);
+      product[vector] = eliminateColumnOfThree<0>(m[vector]);
+    }
+    HWY_UNROLL(8)
+    for (ptrdiff_t vector = 0; vector < kVectors; ++vector)
+      product[vector] = hn::Mul(product[vector], eliminateColumnOfThree<1>(m[vector]));
+    auto isInRange = hn::Not(hn::MaskFalse(d));
+    HWY_UNROLL(8)
+    for (ptrdiff_t vector = 0; vector < kVectors; ++vector) {
+      const auto whole = hn::Mul(product[vector], m[vector][2][2]);
+      hn::StoreU(hn::Add(whole, hn::Zero(d)), d,
+                 reinterpret_cast<T*>(systems.results) + first + vector * kLanes);
+      const auto isNormal = hn::Ge(hn::Abs(product[vector]), hn::Set(d, std::numeric_limits<T>::min()));
+      isInRange = hn::And(isInRange, hn::And(isNormal, hn::IsFinite(whole)));
+    }
+    if (hn::AllTrue(d, isInRange)) continue;
+    for (ptrdiff_t done = 0; done < kBlock; done += kLanes) eliminateGroup<T>(systems, first + done, kLanes);
+  }
+  return first;
 }
 
 template <class T>
-void eliminateRange(const SmallSystems& systems, int64_t begin, int64_t end) {
+void eliminateRange(const SmallSystems& systems, int64_t first, int64_t end) {
   constexpr int64_t kLanes = HWY_LANES(T);
-  const bool areDeterminantsOfThree = !HWY_ARCH_WASM && systems.b == nullptr && systems.size == 3;
-  for (int64_t first = begin; first < end; first += kLanes) {
-    if (areDeterminantsOfThree && first + kLanes <= end &&
-        tryDeterminantsOfThree(reinterpret_cast<const T*>(systems.a) + 9 * first,
-                               reinterpret_cast<T*>(systems.results) + first))
-      continue;
+  if (!HWY_ARCH_WASM && systems.b == nullptr && systems.size == 3)
+    first = writeDeterminantsOfThree<T>(systems, first, end);
+  for (; first < end; first += kLanes)
     eliminateGroup<T>(systems, first, static_cast<ptrdiff_t>(std::min(kLanes, end - first)));
-  }
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ using Given = SolveWork::Given;
 
 /// The right-hand sides of entries that share a matrix are solved together, up to about this many.
 constexpr int64_t kGatheredColumns = 64;
+/// Fewer small systems are quicker one by one.
+constexpr int64_t kFewestSideBySide = 3;
 
 struct System {
   const std::byte* matrix;
@@ -52,7 +54,7 @@ class SolveStep final : public MatrixStep {
     explicit SolveLayout(const SolveWork& work) {
       const BatchMap batch(work.batch);
       const uint64_t element = byteSize(work.dtype), size = static_cast<uint64_t>(work.size);
-      isSmall = work.given == Given::matrix && isFloat(work.dtype) &&
+      isSmall = work.given == Given::matrix && isFloat(work.dtype) && batch.size() >= kFewestSideBySide &&
                 std::max(work.size, work.columns) <= kLargestSmallSystem;
       isShared = !isSmall && batch.isShared(0) && (work.given != Given::factors || batch.isShared(2));
       if (isShared)
@@ -148,6 +150,6 @@ class SolveStep final : public MatrixStep {
 
 }  // namespace
 
-StepPtr makeStep(const SolveWork& work) { return std::make_unique<SolveStep>(work); }
+[[gnu::cold]] StepPtr makeStep(const SolveWork& work) { return std::make_unique<SolveStep>(work); }
 
 }  // namespace gyre::core::cpu

@@ -80,6 +80,8 @@ class TridiagonalStep final : public MatrixStep {
 
 }  // namespace
 
-StepPtr makeStep(const TridiagonalWork& work) { return std::make_unique<TridiagonalStep>(work); }
+[[gnu::cold]] StepPtr makeStep(const TridiagonalWork& work) {
+  return std::make_unique<TridiagonalStep>(work);
+}
 
 }  // namespace gyre::core::cpu

@@ -254,7 +254,7 @@ TEST(Lu, GivesBackTheRowsInTheOrderThatItNames) {
 }
 
 TEST(Determinant, OfThreeByThreeIsTheSameAloneAndInABatch) {
-  constexpr int64_t kCount = 67;
+  constexpr int64_t kCount = 150;
   for (const DType dtype : {DType::float32, DType::float64}) {
     Numbers a = randomElements(dtype, 9 * kCount, 9);
     std::fill_n(a.begin() + 9 * 20, 9, 0);
@@ -285,7 +285,10 @@ TEST(Cholesky, RecoversAKnownFactorFromTheLowerTriangle) {
         if (index % size > index / size) a[index] = -1000;
       }
       const Numbers actual = compute(CholeskyWork{dtype, {{}, {{}}}, length}, dtype, {a}, length * length);
-      EXPECT_LE(largestDifference(actual, factor), 64 * epsilonOf(dtype)) << nameOf(dtype) << " " << size;
+      // The diagonal of `a` grows with the size, and its rounding with it.
+      const double epsilons = size <= 70 ? 64 : 2 * static_cast<double>(size);
+      EXPECT_LE(largestDifference(actual, factor), epsilons * epsilonOf(dtype))
+          << nameOf(dtype) << " " << size;
     }
   }
 }
