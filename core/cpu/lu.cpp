@@ -9,9 +9,12 @@
 namespace gyre::core::cpu {
 namespace {
 
+/// With no more rows than this, a column's vectors would mostly wait for each other.
+constexpr ptrdiff_t kMostScalarRows = 12;
+
 /// Eigen's own would choose other pivots than LAPACK does, as it compares moduli.
 template <class T>
-void factorComplexPanel(Corner<T> matrix, ptrdiff_t rows, ptrdiff_t columns, int32_t* pivots) {
+void factorPanelByRows(Corner<T> matrix, ptrdiff_t rows, ptrdiff_t columns, int32_t* pivots) {
   for (ptrdiff_t k = 0; k < columns; ++k) {
     ptrdiff_t chosen = k;
     for (ptrdiff_t row = k + 1; row < rows; ++row) {
@@ -21,7 +24,9 @@ void factorComplexPanel(Corner<T> matrix, ptrdiff_t rows, ptrdiff_t columns, int
     Rows(matrix, rows, columns).exchange(k, chosen);
     for (ptrdiff_t row = k + 1; row < rows; ++row) {
       if (matrix(k, k) != T{}) matrix(row, k) = quotient(matrix(row, k), matrix(k, k));
-      subtractMultiple(&matrix(row, k + 1), matrix(row, k), &matrix(k, k + 1), columns - k - 1);
+      const T weight = matrix(row, k);
+      for (ptrdiff_t column = k + 1; column < columns; ++column)
+        matrix(row, column) -= times(weight, matrix(k, column));
     }
   }
 }
@@ -97,10 +102,10 @@ template <class T>
                                 ptrdiff_t columns, int32_t* pivots, std::byte* panel) {
   if (columns <= kPanelWidth && columns <= rows) {
     if constexpr (std::is_floating_point_v<T>) {
-      return factorRealPanel(matrix, rows, columns, pivots, reinterpret_cast<T*>(panel));
-    } else {
-      return factorComplexPanel(matrix, rows, columns, pivots);
+      if (rows > kMostScalarRows)
+        return factorRealPanel(matrix, rows, columns, pivots, reinterpret_cast<T*>(panel));
     }
+    return factorPanelByRows(matrix, rows, columns, pivots);
   }
   // A wide matrix is its square part, and columns that only follow it.
   const ptrdiff_t left = columns > rows ? rows : firstPartOf(columns);

@@ -9,7 +9,7 @@ namespace {
 constexpr int64_t kMostCopies = 16, kLongestShortWindow = 1;
 /// A longer row takes far longer to move than a call does.
 constexpr int64_t kLongestTapeRow = 1024;
-constexpr int64_t kLargestUnrolledMatrix = 6;
+constexpr int64_t kLargestUnrolledMatrix = 6, kLargestLoneSystem = 8;
 
 void write(const CheckWork& work, StepWriter& step) {
   const int64_t each = perLane(work.elements, work.leading);
@@ -68,7 +68,11 @@ bool isUnrolledMatrix(DType dtype, int64_t size) {
   return core::isFloat(dtype) && size <= kLargestUnrolledMatrix;
 }
 bool suits(const CholeskyWork& work) { return isUnrolledMatrix(work.dtype, work.size); }
-bool suits(const SolveWork& work) { return isUnrolledMatrix(work.dtype, work.size); }
+bool suits(const SolveWork& work) {
+  // The library's step is at its slowest on one small system, which fills no vector.
+  const bool isLone = work.columns == 1 && Shape::of(work.batch.shape).elements() == 1;
+  return core::isFloat(work.dtype) && work.size <= (isLone ? kLargestLoneSystem : kLargestUnrolledMatrix);
+}
 bool suits(const LuWork& work) { return isUnrolledMatrix(work.dtype, std::max(work.rows, work.columns)); }
 bool suits(const DeterminantWork& work) { return !work.cofactors && isUnrolledMatrix(work.dtype, work.size); }
 

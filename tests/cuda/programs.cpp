@@ -92,6 +92,16 @@ Values linearAlgebra(const Script& op, const Values& in) {
   return op.b.end({op("solve", {op("cholesky", {definite}), in[0]})});
 }
 
+Values gradientOfSystems(const Script& op, const Values& in) {
+  const Size size = op.b.type(in[0]).shape[0];
+  const Value eye = op("eye", {}, Attrs().setSize("n", size).setDType("dtype", DType::float32));
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  const Value x = op.b.track(s[1], "x");
+  const Value factor = op("cholesky", {op("add", {op.scaled(x, 0.125), op.scaled(eye, 4)})});
+  const Value loss = op("sum", {op("square", {op("solve", {factor, in[0]})})});
+  return op.b.end({op("add", {in[0], op.b.gradientOfLoss("grad", loss, {x})[0]})});
+}
+
 Values gradientWith(const Script& op, const Values& in, const LoopOptions& options) {
   const Value x = op.b.track(in[0], "x");
   const Values s = op.b.beginFor(in[1], {x}, options);
@@ -198,6 +208,8 @@ const std::vector<LoopProgram>& loopPrograms() {
       {"recomputedFromVariables", recomputedFromVariables, {floats({19})}},
       {"transforms", transforms, {floats({3, 10})}, 32},
       {"linearAlgebra", linearAlgebra, {floats({20, 20})}, 32},
+      {"gradientOfSmallSystems", gradientOfSystems, {floats({10, 10})}, 32},
+      {"gradientOfLargeSystems", gradientOfSystems, {floats({47, 47})}, 32},
       {"gradient", gradient, {floats({20})}, 32},
       {"checkpointedGradient", checkpointedGradient, {floats({19})}, 32, false},
       // So large that they are kept on a tape, whose rows are written again.

@@ -91,6 +91,8 @@ describe('in a compiled loop', () => {
       }
       for (const fn of solvers) assertClose(looped(fn, a), fn(a), 1e-11);
     }
+    const [large, side] = [sample('float64', [8, 8]), sample('float64', [8], 2)];
+    assertClose(large.matmul(looped((x) => gy.solve(x, side), large)), side);
     for (const shape of [[2, 5], [5, 2]]) {
       const a = sample('float64', shape);
       assertClose(looped((x) => gy.luFactor(x)[0], a), gy.luFactor(a)[0]);

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 from algebra import dominant
-from references import REFERENCES
-from table import FLOATS, INEXACT, Array, Call, Table, array, gy
+from references import REFERENCES, Array
+from table import FLOATS, INEXACT, Call, Table, array, gy
 
 DOUBLES = ("float64", "complex128")
 
@@ -20,7 +20,7 @@ def by_solver(solver: Callable[..., Array], a: Array, b: Array, *others: Array) 
     return np.asarray(each(a, b[:, None], *others)[..., 0] if b.ndim == 1 else each(a, b, *others))
 
 
-def solve_triangular(a: Array, b: Array, **options: Any) -> Array:
+def solve_triangular(a: Array, b: Array, **options: bool | str) -> Array:
     settings = {re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), key): options[key] for key in options}
     return by_solver(lambda m, y: scipy.linalg.solve_triangular(m, y, check_finite=False, **settings), a, b)
 
