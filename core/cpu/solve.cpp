@@ -24,14 +24,14 @@ struct System {
 
 template <class T>
 void substituteSystem(const System& system, const MatrixRoom& room) {
-  const auto [lower, transposed, unitDiagonal] = system.form;
+  const bool transposed = system.form.transposed;
   const Factor<T> matrix{reinterpret_cast<const T*>(system.matrix), system.size, transposed};
   const Corner<T> x{reinterpret_cast<T*>(system.x), system.columns};
   const auto substitute = [&](bool isLower, bool isUnit) {
     room.blocked<T>().substitute(triangleOf(isLower != transposed, isUnit), matrix, x, system.size,
                                  system.columns);
   };
-  if (system.pivots == nullptr) return substitute(lower, unitDiagonal);
+  if (system.pivots == nullptr) return substitute(system.form.lower, system.form.unitDiagonal);
   const Rows rows(x, system.size, system.columns);
   if (!transposed) rows.exchangeAll(system.pivots, system.size);
   substitute(!transposed, !transposed);
