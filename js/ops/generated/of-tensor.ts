@@ -1,8 +1,8 @@
 // Written by ./dev generate from the table of ops in core/ops. Do not edit.
 import type { DType } from '../../tensor/dtype.js';
 import type { Shape, Size, Tensor, TensorLike } from '../../tensor/tensor.js';
-import { op } from '../dispatch.js';
-import type { Axes, Binary, Unary } from '../types.js';
+import { op, opWithOneOrSeveralResults, opWithSeveralResults } from '../dispatch.js';
+import type { Axes, Binary, Index, Unary } from '../types.js';
 
 /** `a + b`. Integers wrap at 32 bits. */
 export const add: Binary = op('add');
@@ -43,6 +43,9 @@ export const floor: Unary = op('floor');
 /** Rounds up. */
 export const ceil: Unary = op('ceil');
 
+/** Rounds towards zero. */
+export const trunc: Unary = op('trunc');
+
 /** Rounds to the nearest, and halves to even. */
 export const round: (
   x: TensorLike,
@@ -61,6 +64,9 @@ export const mod: Binary = op('mod');
 /** -1, 0 or 1. */
 export const sign: Unary = op('sign');
 
+/** The size of `a` with the sign of `b`, as a float. */
+export const copysign: Binary = op('copysign');
+
 /** `re + i·im`. */
 export const complex: (re: TensorLike, im: TensorLike) => Tensor = op('complex');
 
@@ -76,8 +82,14 @@ export const conj: Unary = op('conj');
 /** The square root; for complex `x`, the principal one. */
 export const sqrt: Unary = op('sqrt');
 
+/** The real cube root. */
+export const cbrt: Unary = op('cbrt');
+
 /** e to the power `x`, real or complex. */
 export const exp: Unary = op('exp');
+
+/** 2 to the power `x`, real or complex. */
+export const exp2: Unary = op('exp2');
 
 /** `exp(x) - 1`, accurate near 0. */
 export const expm1: Unary = op('expm1');
@@ -121,17 +133,98 @@ export const cosh: Unary = op('cosh');
 /** The hyperbolic tangent. */
 export const tanh: Unary = op('tanh');
 
+/** The inverse hyperbolic sine. */
+export const asinh: Unary = op('asinh');
+
+/** The inverse hyperbolic cosine. */
+export const acosh: Unary = op('acosh');
+
+/** The inverse hyperbolic tangent. */
+export const atanh: Unary = op('atanh');
+
+/** `sin(πx) / (πx)`, and 1 at 0. */
+export const sinc: Unary = op('sinc');
+
+/** `log(1 + exp(x))`, without overflow. */
+export const softplus: Unary = op('softplus');
+
 /** `1 / (1 + exp(-x))`. */
 export const sigmoid: Unary = op('sigmoid');
 
+/** `log(exp(a) + exp(b))`, without overflow. */
+export const logaddexp: Binary = op('logaddexp');
+
 /** The angle of the point (`x`, `y`), from -π to π. */
 export const atan2: (y: TensorLike, x: TensorLike) => Tensor = op('atan2');
+
+/** `sqrt(a * a + b * b)`, without overflow. Its gradient at the origin is 0. */
+export const hypot: Binary = op('hypot');
 
 /** The phase, from -π to π. Its gradient at 0 is 0. */
 export const angle: Unary = op('angle');
 
 /** e to the power `i·x`, for real `x`. */
 export const cis: Unary = op('cis');
+
+/** The error function. */
+export const erf: Unary = op('erf');
+
+/** `1 - erf(x)`, accurate for large `x`. */
+export const erfc: Unary = op('erfc');
+
+/** The inverse of `erf`. */
+export const erfinv: Unary = op('erfinv');
+
+/** The distribution function of the standard normal distribution. */
+export const ndtr: Unary = op('ndtr');
+
+/** The inverse of `ndtr`. */
+export const ndtri: Unary = op('ndtri');
+
+/** The logarithm of the absolute value of the gamma function: SciPy's `gammaln`. */
+export const lgamma: Unary = op('lgamma');
+
+/** The derivative of `lgamma`. */
+export const digamma: Unary = op('digamma');
+
+/** The modified Bessel function of the first kind, of order 0. */
+export const i0: Unary = op('i0');
+
+/** The modified Bessel function of the first kind, of order 1. */
+export const i1: Unary = op('i1');
+
+/** `exp(-abs(x)) * i0(x)`, which does not overflow. */
+export const i0e: Unary = op('i0e');
+
+/** `exp(-abs(x)) * i1(x)`, which does not overflow. */
+export const i1e: Unary = op('i1e');
+
+/** The Bessel function of the first kind, of order 0. */
+export const j0: Unary = op('j0');
+
+/** The Bessel function of the first kind, of order 1. */
+export const j1: Unary = op('j1');
+
+/** `x * log(y)`, but 0 where `x` is 0, unless `y` is NaN. */
+export const xlogy: (x: TensorLike, y: TensorLike) => Tensor = op('xlogy');
+
+/** `a & b`, for integers or bools. */
+export const bitwiseAnd: Binary = op('bitwiseAnd');
+
+/** The bits that are set in `a` or in `b`. */
+export const bitwiseOr: Binary = op('bitwiseOr');
+
+/** `a ^ b`, for integers or bools. */
+export const bitwiseXor: Binary = op('bitwiseXor');
+
+/** `~x` for integers, and `logicalNot` for bools. */
+export const bitwiseNot: Unary = op('bitwiseNot');
+
+/** `a << b`, in the type of `a`. A count outside 0 to 31 gives 0. */
+export const leftShift: Binary = op('leftShift');
+
+/** `a >> b`, in the type of `a`. A count outside 0 to 31 gives 0, or -1 if `a` is negative. */
+export const rightShift: Binary = op('rightShift');
 
 /** `a == b`. */
 export const equal: Binary = op('equal');
@@ -157,6 +250,9 @@ export const logicalAnd: Binary = op('logicalAnd');
 /** Whether either is true. */
 export const logicalOr: Binary = op('logicalOr');
 
+/** Whether exactly one is true. */
+export const logicalXor: Binary = op('logicalXor');
+
 /** Whether `x` is false. */
 export const logicalNot: Unary = op('logicalNot');
 
@@ -165,6 +261,50 @@ export const isNaN: Unary = op('isNaN');
 
 /** Whether `x` is neither infinite nor NaN. */
 export const isFinite: Unary = op('isFinite');
+
+/** Whether `x`, or a part of it, is infinite. */
+export const isInf: Unary = op('isInf');
+
+/** `x` with numbers in place of NaN and the infinities, in each part if it is complex. */
+export const nanToNum: (
+  x: TensorLike,
+  options?: {
+    /** What replaces NaN. The default is `0`. */
+    nan?: TensorLike;
+    /** What replaces infinity; by default the type's largest number. */
+    posinf?: TensorLike;
+    /** What replaces minus infinity; by default the type's lowest number. */
+    neginf?: TensorLike;
+  },
+) => Tensor = op('nanToNum');
+
+/** Whether `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself. */
+export const isclose: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** The difference allowed, as a fraction of `abs(b)`. The default is `0.00001`. */
+    rtol?: TensorLike;
+    /** The difference allowed besides. The default is `1e-8`. */
+    atol?: TensorLike;
+    /** Counts NaN as close to NaN. The default is `false`. */
+    equalNan?: boolean;
+  },
+) => Tensor = op('isclose');
+
+/** Whether `isclose` holds for every element. */
+export const allclose: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** The difference allowed, as a fraction of `abs(b)`. The default is `0.00001`. */
+    rtol?: TensorLike;
+    /** The difference allowed besides. The default is `1e-8`. */
+    atol?: TensorLike;
+    /** Counts NaN as close to NaN. The default is `false`. */
+    equalNan?: boolean;
+  },
+) => Tensor = op('allclose');
 
 /** `a` where `pred` is true, and `b` elsewhere. Both are computed; `cond` computes only one. */
 export const where: (pred: TensorLike, a: TensorLike, b: TensorLike) => Tensor = op('where');
@@ -328,6 +468,205 @@ export const cumsum: (
   },
 ) => Tensor = op('cumsum');
 
+/** The running product; with no `axis`, of the flattened tensor. Integers overflow as in `prod`. */
+export const cumprod: (
+  x: TensorLike,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. */
+    axis?: number | null;
+  },
+) => Tensor = op('cumprod');
+
+/** The variance: the mean squared distance from the mean. */
+export const variance: (
+  x: TensorLike,
+  options?: {
+    /** What to reduce over; by default, everything. */
+    axis?: Axes | null;
+    /** What is taken off the count before dividing by it; by default 0. */
+    ddof?: Size;
+    /** Another name for `ddof`. */
+    correction?: Size;
+    /** Leaves each reduced axis in place, with a size of 1. The default is `false`. */
+    keepdims?: boolean;
+  },
+) => Tensor = op('var');
+export { variance as var };
+
+/** The standard deviation, without overflow or underflow. */
+export const std: (
+  x: TensorLike,
+  options?: {
+    /** What to reduce over; by default, everything. */
+    axis?: Axes | null;
+    /** What is taken off the count before dividing by it; by default 0. */
+    ddof?: Size;
+    /** Another name for `ddof`. */
+    correction?: Size;
+    /** Leaves each reduced axis in place, with a size of 1. The default is `false`. */
+    keepdims?: boolean;
+  },
+) => Tensor = op('std');
+
+/** The matrix of covariances between the rows of `x`. A lone vector gives its variance. */
+export const cov: (
+  x: TensorLike,
+  options?: {
+    /** More variables, in the form of `x`. */
+    y?: TensorLike;
+    /** Whether the variables are rows, or columns. The default is `true`. */
+    rowvar?: boolean;
+    /** Makes the default of `ddof` 0. The default is `false`. */
+    bias?: boolean;
+    /** What is taken off the count before dividing by it; by default 1. */
+    ddof?: Size;
+    /** How often each observation was made. */
+    fweights?: TensorLike;
+    /** How much each observation counts. */
+    aweights?: TensorLike;
+  },
+) => Tensor = op('cov');
+
+/** `exp(x) / sum(exp(x))`, without overflow. */
+export const softmax: (
+  x: TensorLike,
+  options?: {
+    /** What to sum over; by default, everything. */
+    axis?: Axes | null;
+  },
+) => Tensor = op('softmax');
+
+/** `log(softmax(x))`, without overflow or underflow. */
+export const logSoftmax: (
+  x: TensorLike,
+  options?: {
+    /** What to sum over; by default, everything. */
+    axis?: Axes | null;
+  },
+) => Tensor = op('logSoftmax');
+
+/** The value that a fraction `q` of the elements lie below. The axes of `q` come first. */
+export const quantile: (
+  x: TensorLike,
+  q: TensorLike,
+  options?: {
+    /** What to reduce over; by default, everything. */
+    axis?: Axes | null;
+    /** What to give between two elements, as in NumPy. The default is `'linear'`. */
+    method?: 'lower' | 'higher' | 'nearest' | 'inverted_cdf' | 'closest_observation' | 'midpoint' | 'averaged_inverted_cdf' | 'linear' | 'interpolated_inverted_cdf' | 'hazen' | 'weibull' | 'median_unbiased' | 'normal_unbiased';
+    /** Leaves each reduced axis in place, with a size of 1. The default is `false`. */
+    keepdims?: boolean;
+  },
+) => Tensor = op('quantile');
+
+/** The `k` largest entries, in descending order, and their indices. Equal ones keep their order. */
+export const topK: (
+  x: TensorLike,
+  k: Size,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+  },
+) => [values: Tensor, indices: Tensor] = opWithSeveralResults('topK');
+
+/** How many elements lie in each bin, and the edges. Only the last bin holds its upper edge. */
+export const histogram: (
+  x: TensorLike,
+  options?: {
+    /** A count of equal bins, or their ascending edges. The default is `10`. */
+    bins?: TensorLike;
+    /** The ends of equal bins; by default, the extremes of `x`. */
+    range?: TensorLike;
+    /** What each element adds to its bin, in place of 1. */
+    weights?: TensorLike;
+    /** Scales the counts so that their integral is 1. The default is `false`. */
+    density?: boolean;
+  },
+) => [counts: Tensor, edges: Tensor] = opWithSeveralResults('histogram');
+
+/** How often each whole number below `length` occurs. As in JAX, a negative one counts as 0. */
+export const bincount: (
+  x: TensorLike,
+  options: {
+    /** The number of bins. */
+    length: Size;
+    /** What each element adds to its bin, in place of 1. */
+    weights?: TensorLike;
+  },
+) => Tensor = op('bincount');
+
+/** Each entry less the one before it. Integers wrap; bools give whether they differ. */
+export const diff: (
+  x: TensorLike,
+  options?: {
+    /** How many times to take differences. The default is `1`. */
+    n?: number;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** What is first put before `x`. */
+    prepend?: TensorLike;
+    /** What is first put after `x`. */
+    append?: TensorLike;
+  },
+) => Tensor = op('diff');
+
+/**
+ * The slopes of samples along each axis, by central differences. `spacings` are one step, or for each axis a
+ * step or the coordinates.
+ */
+export const gradient: (
+  f: TensorLike,
+  ...spacings: TensorLike[] | [...TensorLike[], {
+    /** One step (by default 1), a step for each of several axes, or the coordinates of one. */
+    spacing?: TensorLike;
+    /** The axes to give slopes along; by default, all. */
+    axis?: Axes | null;
+    /** The order of accuracy at the ends: 1 or 2. The default is `1`. */
+    edgeOrder?: number;
+  }]
+) => Tensor & readonly Tensor[] = opWithOneOrSeveralResults('gradient');
+
+/** The integral of samples along an axis, by the trapezoidal rule. */
+export const trapezoid: (
+  y: TensorLike,
+  options?: {
+    /** The coordinates of the samples. */
+    x?: TensorLike;
+    /** The step between the samples; by default 1. */
+    dx?: TensorLike;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+  },
+) => Tensor = op('trapezoid');
+
+/** The polynomial with the coefficients `p`, highest power first, at `x`. Integers wrap. */
+export const polyval: (p: TensorLike, x: TensorLike) => Tensor = op('polyval');
+
+/** Where each of `v` would go in the ascending vector `a`. NaN goes last. */
+export const searchsorted: (
+  a: TensorLike,
+  v: TensorLike,
+  options?: {
+    /** On which side of equal entries. The default is `'left'`. */
+    side?: 'left' | 'right';
+  },
+) => Tensor = op('searchsorted');
+
+/** The value at `x` of straight lines through the points `(xp, fp)`, where `xp` ascends. */
+export const interp: (
+  x: TensorLike,
+  xp: TensorLike,
+  fp: TensorLike,
+  options?: {
+    /** The value before the first point; by default, its own. */
+    left?: TensorLike;
+    /** The value after the last point; by default, its own. */
+    right?: TensorLike;
+    /** The period of `x`. `xp` may then be in any order. */
+    period?: TensorLike;
+  },
+) => Tensor = op('interp');
+
 /** `x` as another type. Floats become integers by cutting off the fraction. */
 export const astype: (x: TensorLike, dtype: DType) => Tensor = op('astype');
 
@@ -359,7 +698,7 @@ export const pad: (
   options?: {
     /** What the new elements are, as in NumPy. The default is `'constant'`. */
     mode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
-    /** What the constant mode pads with; by default 0. */
+    /** What the constant mode pads with: a scalar (by default 0), a pair, or a pair for each axis. */
     constantValues?: TensorLike;
   },
 ) => Tensor = op('pad');
@@ -373,6 +712,78 @@ export const roll: (
     axis?: Axes | null;
   },
 ) => Tensor = op('roll');
+
+/** The whole of `x`, repeated `reps` times along each of the last axes. */
+export const tile: (x: TensorLike, reps: Shape) => Tensor = op('tile');
+
+/** Each entry, repeated by one count or by its own; with no `axis`, of the flattened tensor. */
+export const repeat: (
+  x: TensorLike,
+  repeats: Shape,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. */
+    axis?: number | null;
+  },
+) => Tensor = op('repeat');
+
+/** `x` cut into so many equal parts, or before each index of a list. */
+export const split: (
+  x: TensorLike,
+  indicesOrSections: Shape,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `0`. */
+    axis?: number;
+  },
+) => Tensor[] = opWithSeveralResults('split');
+
+/** `x` with some axes in new places. The others keep their order. */
+export const moveaxis: (x: TensorLike, source: Axes, destination: Axes) => Tensor = op('moveaxis');
+
+/** `x` with two axes exchanged. */
+export const swapaxes: (x: TensorLike, axis1: number, axis2: number) => Tensor = op('swapaxes');
+
+/** All elements as one vector, in row-major order. */
+export const ravel: Unary = op('ravel');
+
+/** Diagonal `k` of a matrix, or the matrix that has a vector on that diagonal. */
+export const diag: (
+  x: TensorLike,
+  options?: {
+    /** How far above the main diagonal. The default is `0`. */
+    k?: Size;
+  },
+) => Tensor = op('diag');
+
+/** The diagonal across two axes, as a last axis in their place. */
+export const diagonal: (
+  x: TensorLike,
+  options?: {
+    /** How far above the main diagonal. The default is `0`. */
+    offset?: Size;
+    /** The axis of the rows. The default is `0`. */
+    axis1?: number;
+    /** The axis of the columns. The default is `1`. */
+    axis2?: number;
+  },
+) => Tensor = op('diagonal');
+
+/** The matrices of `x` with zeros above diagonal `k`. */
+export const tril: (
+  x: TensorLike,
+  options?: {
+    /** How far above the main diagonal. The default is `0`. */
+    k?: Size;
+  },
+) => Tensor = op('tril');
+
+/** The matrices of `x` with zeros below diagonal `k`. */
+export const triu: (
+  x: TensorLike,
+  options?: {
+    /** How far above the main diagonal. The default is `0`. */
+    k?: Size;
+  },
+) => Tensor = op('triu');
 
 /** The same elements in another shape. One size may be -1, for whatever is left. */
 export const reshape: (x: TensorLike, shape: Shape) => Tensor = op('reshape');
@@ -398,6 +809,101 @@ export const flip: (x: TensorLike, axis?: Axes | null | { axis?: Axes }) => Tens
 /** The size of an axis, as an `int32` scalar that ops accept as a size. */
 export const dim: (x: TensorLike, axis: number) => Tensor = op('dim');
 
+/** NumPy's `x[index]`. */
+export const get: (
+  x: TensorLike,
+  index: Index,
+  options?: {
+    /**
+     * Whether an index out of range is an error, goes to the nearer end (a negative one to 0), or wraps
+     * around. The default is `'raise'`.
+     */
+    mode?: 'raise' | 'clip' | 'wrap';
+  },
+) => Tensor = op('get');
+
+/** A new `x` with `x[index] = value`. Where an index repeats, the last value wins. */
+export const set: (
+  x: TensorLike,
+  index: Index,
+  value: TensorLike,
+  options?: {
+    /**
+     * Whether an index out of range is an error, goes to the nearer end (a negative one to 0), or wraps
+     * around. The default is `'raise'`.
+     */
+    mode?: 'raise' | 'clip' | 'wrap';
+  },
+) => Tensor = op('set');
+
+/** A new `x` with `value` added at `index`. Repeated indices add up. Integers wrap at 32 bits. */
+export const addAt: (
+  x: TensorLike,
+  index: Index,
+  value: TensorLike,
+  options?: {
+    /**
+     * Whether an index out of range is an error, goes to the nearer end (a negative one to 0), or wraps
+     * around. The default is `'raise'`.
+     */
+    mode?: 'raise' | 'clip' | 'wrap';
+  },
+) => Tensor = op('addAt');
+
+/** A new `x` with the least of `x[index]` and each `value` that is offered there. */
+export const minAt: (
+  x: TensorLike,
+  index: Index,
+  value: TensorLike,
+  options?: {
+    /**
+     * Whether an index out of range is an error, goes to the nearer end (a negative one to 0), or wraps
+     * around. The default is `'raise'`.
+     */
+    mode?: 'raise' | 'clip' | 'wrap';
+  },
+) => Tensor = op('minAt');
+
+/** A new `x` with the greatest of `x[index]` and each `value` that is offered there. */
+export const maxAt: (
+  x: TensorLike,
+  index: Index,
+  value: TensorLike,
+  options?: {
+    /**
+     * Whether an index out of range is an error, goes to the nearer end (a negative one to 0), or wraps
+     * around. The default is `'raise'`.
+     */
+    mode?: 'raise' | 'clip' | 'wrap';
+  },
+) => Tensor = op('maxAt');
+
+/** From each line along an axis, the entries at that line's own `indices`. */
+export const takeAlongAxis: (
+  x: TensorLike,
+  indices: TensorLike,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+  },
+) => Tensor = op('takeAlongAxis');
+
+/** For each axis of `shape`, where along it the row-major `indices` lie. */
+export const unravelIndex: (indices: TensorLike, shape: Shape) => Tensor[] = opWithSeveralResults('unravelIndex');
+
+/** NumPy's `x[start:stop:step]` along an axis. An end that is left out is open. */
+export const slice: (
+  x: TensorLike,
+  start?: Size | null,
+  stop?: Size | null,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `0`. */
+    axis?: number;
+    /** The distance between the entries that are taken. A negative one goes backward. The default is `1`. */
+    step?: number;
+  },
+) => Tensor = op('slice');
+
 /** The entries of an axis at run-time `indices`, whose shape takes the place of that axis. */
 export const take: (
   x: TensorLike,
@@ -405,14 +911,19 @@ export const take: (
   options?: {
     /** The axis to work along. Negative ones count from the end. The default is `0`. */
     axis?: number;
+    /**
+     * Whether an index out of range is an error, goes to the nearer end (a negative one to 0), or wraps
+     * around. The default is `'raise'`.
+     */
+    mode?: 'raise' | 'clip' | 'wrap';
   },
 ) => Tensor = op('take');
 
-/** `size` entries of an axis, from a run-time `start`. */
+/** `size` entries of an axis, from a run-time `start`. With a list of each, a block of several axes. */
 export const dynamicSlice: (
   x: TensorLike,
   start: TensorLike,
-  size: Size,
+  size: Shape,
   options?: {
     /** The axis to work along. Negative ones count from the end. The default is `0`. */
     axis?: number;
@@ -430,7 +941,10 @@ export const update: (
   },
 ) => Tensor = op('update');
 
-/** `x` with the entries of `value` along an axis, from a run-time `start`. */
+/**
+ * `x` with the entries of `value` along an axis, from a run-time `start`. With a list of starts, a block of
+ * several axes.
+ */
 export const updateSlice: (
   x: TensorLike,
   start: TensorLike,
@@ -452,19 +966,6 @@ export const scatterAdd: (
   },
 ) => Tensor = op('scatterAdd');
 
-/** NumPy's `x[start:stop:step]` along an axis. An end that is left out is open. */
-export const slice: (
-  x: TensorLike,
-  start?: Size | null,
-  stop?: Size | null,
-  options?: {
-    /** The axis to work along. Negative ones count from the end. The default is `0`. */
-    axis?: number;
-    /** The distance between the entries that are taken. A negative one goes backward. The default is `1`. */
-    step?: number;
-  },
-) => Tensor = op('slice');
-
 /** The matrix product, as NumPy's `@`. Integers overflow as in `sum`. */
 export const matmul: Binary = op('matmul');
 
@@ -474,11 +975,179 @@ export const dot: Binary = op('dot');
 /** The sum of `conj(a) * b` over all elements. Integers overflow as in `sum`. */
 export const vdot: Binary = op('vdot');
 
+/** The sum of products over pairs of axes. Integers overflow as in `sum`. */
+export const tensordot: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** How many of the last of `a` go with the first of `b`, or a list of axes for each. The default is `2`. */
+    axes?: number | readonly [Axes, Axes];
+  },
+) => Tensor = op('tensordot');
+
+/** Each element of `a` times each of `b`, as a matrix. Integers overflow as in `sum`. */
+export const outer: Binary = op('outer');
+
+/** The Kronecker product: `b` times each element of `a`. Integers overflow as in `sum`. */
+export const kron: Binary = op('kron');
+
+/** The cross product of vectors of 3 entries. Integers overflow as in `sum`. */
+export const cross: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** The axis of the vectors in `a`. The default is `-1`. */
+    axisa?: number;
+    /** The axis of the vectors in `b`. The default is `-1`. */
+    axisb?: number;
+    /** The axis of the vectors in the result. The default is `-1`. */
+    axisc?: number;
+    /** Sets all three of those. */
+    axis?: number | null;
+  },
+) => Tensor = op('cross');
+
+/** The sum of the diagonal across two axes. Integers overflow as in `sum`. */
+export const trace: (
+  x: TensorLike,
+  options?: {
+    /** How far above the main diagonal. The default is `0`. */
+    offset?: Size;
+    /** The axis of the rows. The default is `0`. */
+    axis1?: number;
+    /** The axis of the columns. The default is `1`. */
+    axis2?: number;
+  },
+) => Tensor = op('trace');
+
+/** Orthonormal columns `q` and an upper triangle `r`, whose product is `a`. */
+export const qr: (
+  a: TensorLike,
+  options?: {
+    /** With `'complete'`, `q` is square. The default is `'reduced'`. */
+    mode?: 'reduced' | 'complete';
+  },
+) => [q: Tensor, r: Tensor] = opWithSeveralResults('qr');
+
+/** The eigenvalues of a Hermitian matrix, ascending, and its eigenvectors as columns. */
+export const eigh: (
+  a: TensorLike,
+  options?: {
+    /** Which triangle is read: the lower, by default, or the upper. */
+    UPLO?: 'L' | 'U';
+    /** Another name for `UPLO`. */
+    uplo?: 'L' | 'U';
+  },
+) => [w: Tensor, v: Tensor] = opWithSeveralResults('eigh');
+
+/** The eigenvalues of a Hermitian matrix, ascending. */
+export const eigvalsh: (
+  a: TensorLike,
+  options?: {
+    /** Which triangle is read: the lower, by default, or the upper. */
+    UPLO?: 'L' | 'U';
+    /** Another name for `UPLO`. */
+    uplo?: 'L' | 'U';
+  },
+) => Tensor = op('eigvalsh');
+
+/** The singular value decomposition: `a` is `u` times `diag(s)` times `vh`, and `s` descends. */
+export const svd: (
+  a: TensorLike,
+  options?: {
+    /** Makes `u` and `vh` square. The default is `false`. */
+    fullMatrices?: boolean;
+  },
+) => [u: Tensor, s: Tensor, vh: Tensor] = opWithSeveralResults('svd');
+
+/** The singular values, descending. */
+export const svdvals: (a: TensorLike) => Tensor = op('svdvals');
+
+/**
+ * The eigenvalues of a square matrix, in no particular order, and its eigenvectors as columns. Both are
+ * complex, and only the values have derivatives.
+ */
+export const eig: (a: TensorLike) => [w: Tensor, v: Tensor] = opWithSeveralResults('eig');
+
+/** The complex eigenvalues of a square matrix, in the order that `eig` gives. */
+export const eigvals: (a: TensorLike) => Tensor = op('eigvals');
+
+/** The shortest `x` among those that bring `matmul(a, x)` closest to `b`. */
+export const lstsq: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /**
+     * Singular values up to this fraction of the largest count as zero. By default, those that rounding could
+     * have made.
+     */
+    rcond?: Size;
+  },
+) => Tensor = op('lstsq');
+
+/** The Moore-Penrose pseudoinverse. */
+export const pinv: (
+  a: TensorLike,
+  options?: {
+    /**
+     * Singular values up to this fraction of the largest count as zero. By default, those that rounding could
+     * have made.
+     */
+    rcond?: Size;
+    /** Another name for `rcond`. */
+    rtol?: Size;
+  },
+) => Tensor = op('pinv');
+
 /** The `x` for which `matmul(a, x)` is `b`. A singular matrix gives NaN or infinity. */
 export const solve: Binary = op('solve');
 
 /** The lower triangular factor of a positive definite matrix. An indefinite one gives NaN. */
 export const cholesky: Unary = op('cholesky');
+
+/** As `solve`, for one triangle of `a`. The other is not read. */
+export const solveTriangular: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** Reads the lower triangle, and not the upper. The default is `false`. */
+    lower?: boolean;
+    /**
+     * Solves with the matrix (`'N'` or 0), its transpose (`'T'` or 1), or its conjugate transpose (`'C'` or
+     * 2). The default is `'N'`.
+     */
+    trans?: 'N' | 'T' | 'C' | 0 | 1 | 2;
+    /** Takes the diagonal for ones. The default is `false`. */
+    unitDiagonal?: boolean;
+  },
+) => Tensor = op('solveTriangular');
+
+/** As `solve`, given the lower factor that `cholesky` makes of the matrix. */
+export const choSolve: (factor: TensorLike, b: TensorLike) => Tensor = op('choSolve');
+
+/** LU with partial pivoting: both factors in one matrix, and the row that each row was exchanged with. */
+export const luFactor: (a: TensorLike) => [lu: Tensor, pivots: Tensor] = opWithSeveralResults('luFactor');
+
+/** The inverse. A singular matrix gives NaN or infinity. */
+export const inv: (a: TensorLike) => Tensor = op('inv');
+
+/** The determinant. */
+export const det: (a: TensorLike) => Tensor = op('det');
+
+/**
+ * The sign of the determinant, and the logarithm of its absolute value. A singular matrix gives 0 and
+ * `-Infinity`.
+ */
+export const slogdet: (a: TensorLike) => [sign: Tensor, logabsdet: Tensor] = opWithSeveralResults('slogdet');
+
+/** The matrix exponential. */
+export const expm: (a: TensorLike) => Tensor = op('expm');
+
+/**
+ * As `solve`, for the matrix whose row `i` holds `dl[i]`, `d[i]` and `du[i]`. `b` holds vectors unless it has
+ * more axes than those do.
+ */
+export const tridiagonalSolve: (dl: TensorLike, d: TensorLike, du: TensorLike, b: TensorLike) => Tensor = op('tridiagonalSolve');
 
 /** The discrete Fourier transform along one axis. */
 export const fft: (

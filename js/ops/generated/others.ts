@@ -1,7 +1,7 @@
 // Written by ./dev generate from the table of ops in core/ops. Do not edit.
 import type { DType } from '../../tensor/dtype.js';
 import type { Shape, Size, Tensor, TensorLike } from '../../tensor/tensor.js';
-import { op } from '../dispatch.js';
+import { op, opWithSeveralResults } from '../dispatch.js';
 
 /** A tensor of zeros. */
 export const zeros: (
@@ -134,6 +134,17 @@ export const rfftfreq: (
   },
 ) => Tensor = op('rfftfreq');
 
+/** For each vector, its entries at every point of the grid that they all span. */
+export const meshgrid: (
+  xs: readonly TensorLike[],
+  options?: {
+    /** With `'xy'`, the first two axes are exchanged. The default is `'xy'`. */
+    indexing?: 'xy' | 'ij';
+    /** Leaves a size of 1 where a result only repeats. The default is `false`. */
+    sparse?: boolean;
+  },
+) => Tensor[] = opWithSeveralResults('meshgrid');
+
 /** A window of `n` samples. */
 export const window: (
   name: 'hann' | 'hamming' | 'blackman' | 'rect',
@@ -145,3 +156,22 @@ export const window: (
     dtype?: DType;
   },
 ) => Tensor = op('window');
+
+/**
+ * The sum of products that subscripts such as `'ij,jk->ik'` describe, in a good order. Integers overflow as
+ * in `sum`, at each step.
+ */
+export const einsum: (subscripts: string, ...operands: TensorLike[]) => Tensor = op('einsum');
+
+/** As `solve`, given the `[lu, pivots]` that `luFactor` makes of the matrix. */
+export const luSolve: (
+  factors: readonly TensorLike[],
+  b: TensorLike,
+  options?: {
+    /**
+     * Solves with the matrix (`'N'` or 0), its transpose (`'T'` or 1), or its conjugate transpose (`'C'` or
+     * 2). The default is `'N'`.
+     */
+    trans?: 'N' | 'T' | 'C' | 0 | 1 | 2;
+  },
+) => Tensor = op('luSolve');

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gyre/cpp/generated/options.hpp"
+#include "gyre/cpp/index.hpp"
 #include "gyre/cpp/settings.hpp"
 
 namespace gyre {
@@ -113,6 +114,15 @@ inline Tensor rfftfreq(const Size& n, const FrequencyOptions& options = {}) {
   });
 }
 
+/// For each vector, its entries at every point of the grid that they all span. `indexing` defaults to "xy".
+/// `sparse` defaults to false.
+inline std::vector<Tensor> meshgrid(const std::vector<Tensor>& xs, const MeshgridOptions& options = {}) {
+  return detail::applyOpForList("meshgrid", xs, {
+      {"indexing", options.indexing},
+      {"sparse", options.sparse},
+  });
+}
+
 /// A window of `n` samples. `name` is "hann", "hamming", "blackman" or "rect". `periodic` defaults to true.
 /// `dtype` defaults to DType::float64.
 inline Tensor window(const std::string& name, const Size& n, const WindowOptions& options = {}) {
@@ -194,6 +204,11 @@ inline Tensor ceil(const Tensor& x) {
   return detail::applyOp("ceil", {x});
 }
 
+/// Rounds towards zero.
+inline Tensor trunc(const Tensor& x) {
+  return detail::applyOp("trunc", {x});
+}
+
 /// Rounds to the nearest, and halves to even. `decimals` defaults to 0.
 inline Tensor round(const Tensor& x, const RoundOptions& options = {}) {
   return detail::applyOp("round", {x}, {
@@ -214,6 +229,11 @@ inline Tensor mod(const Tensor& a, const Tensor& b) {
 /// -1, 0 or 1.
 inline Tensor sign(const Tensor& x) {
   return detail::applyOp("sign", {x});
+}
+
+/// The size of `a` with the sign of `b`, as a float.
+inline Tensor copysign(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("copysign", {a, b});
 }
 
 // Elementwise functions
@@ -243,9 +263,19 @@ inline Tensor sqrt(const Tensor& x) {
   return detail::applyOp("sqrt", {x});
 }
 
+/// The real cube root.
+inline Tensor cbrt(const Tensor& x) {
+  return detail::applyOp("cbrt", {x});
+}
+
 /// e to the power `x`, real or complex.
 inline Tensor exp(const Tensor& x) {
   return detail::applyOp("exp", {x});
+}
+
+/// 2 to the power `x`, real or complex.
+inline Tensor exp2(const Tensor& x) {
+  return detail::applyOp("exp2", {x});
 }
 
 /// `exp(x) - 1`, accurate near 0.
@@ -318,14 +348,49 @@ inline Tensor tanh(const Tensor& x) {
   return detail::applyOp("tanh", {x});
 }
 
+/// The inverse hyperbolic sine.
+inline Tensor asinh(const Tensor& x) {
+  return detail::applyOp("asinh", {x});
+}
+
+/// The inverse hyperbolic cosine.
+inline Tensor acosh(const Tensor& x) {
+  return detail::applyOp("acosh", {x});
+}
+
+/// The inverse hyperbolic tangent.
+inline Tensor atanh(const Tensor& x) {
+  return detail::applyOp("atanh", {x});
+}
+
+/// `sin(πx) / (πx)`, and 1 at 0.
+inline Tensor sinc(const Tensor& x) {
+  return detail::applyOp("sinc", {x});
+}
+
+/// `log(1 + exp(x))`, without overflow.
+inline Tensor softplus(const Tensor& x) {
+  return detail::applyOp("softplus", {x});
+}
+
 /// `1 / (1 + exp(-x))`.
 inline Tensor sigmoid(const Tensor& x) {
   return detail::applyOp("sigmoid", {x});
 }
 
+/// `log(exp(a) + exp(b))`, without overflow.
+inline Tensor logaddexp(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("logaddexp", {a, b});
+}
+
 /// The angle of the point (`x`, `y`), from -π to π.
 inline Tensor atan2(const Tensor& y, const Tensor& x) {
   return detail::applyOp("atan2", {y, x});
+}
+
+/// `sqrt(a * a + b * b)`, without overflow. Its gradient at the origin is 0.
+inline Tensor hypot(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("hypot", {a, b});
 }
 
 /// The phase, from -π to π. Its gradient at 0 is 0.
@@ -338,7 +403,109 @@ inline Tensor cis(const Tensor& x) {
   return detail::applyOp("cis", {x});
 }
 
+// Special functions
+
+/// The error function.
+inline Tensor erf(const Tensor& x) {
+  return detail::applyOp("erf", {x});
+}
+
+/// `1 - erf(x)`, accurate for large `x`.
+inline Tensor erfc(const Tensor& x) {
+  return detail::applyOp("erfc", {x});
+}
+
+/// The inverse of `erf`.
+inline Tensor erfinv(const Tensor& x) {
+  return detail::applyOp("erfinv", {x});
+}
+
+/// The distribution function of the standard normal distribution.
+inline Tensor ndtr(const Tensor& x) {
+  return detail::applyOp("ndtr", {x});
+}
+
+/// The inverse of `ndtr`.
+inline Tensor ndtri(const Tensor& x) {
+  return detail::applyOp("ndtri", {x});
+}
+
+/// The logarithm of the absolute value of the gamma function: SciPy's `gammaln`.
+inline Tensor lgamma(const Tensor& x) {
+  return detail::applyOp("lgamma", {x});
+}
+
+/// The derivative of `lgamma`.
+inline Tensor digamma(const Tensor& x) {
+  return detail::applyOp("digamma", {x});
+}
+
+/// The modified Bessel function of the first kind, of order 0.
+inline Tensor i0(const Tensor& x) {
+  return detail::applyOp("i0", {x});
+}
+
+/// The modified Bessel function of the first kind, of order 1.
+inline Tensor i1(const Tensor& x) {
+  return detail::applyOp("i1", {x});
+}
+
+/// `exp(-abs(x)) * i0(x)`, which does not overflow.
+inline Tensor i0e(const Tensor& x) {
+  return detail::applyOp("i0e", {x});
+}
+
+/// `exp(-abs(x)) * i1(x)`, which does not overflow.
+inline Tensor i1e(const Tensor& x) {
+  return detail::applyOp("i1e", {x});
+}
+
+/// The Bessel function of the first kind, of order 0.
+inline Tensor j0(const Tensor& x) {
+  return detail::applyOp("j0", {x});
+}
+
+/// The Bessel function of the first kind, of order 1.
+inline Tensor j1(const Tensor& x) {
+  return detail::applyOp("j1", {x});
+}
+
+/// `x * log(y)`, but 0 where `x` is 0, unless `y` is NaN.
+inline Tensor xlogy(const Tensor& x, const Tensor& y) {
+  return detail::applyOp("xlogy", {x, y});
+}
+
 // Logic
+
+/// `a & b`, for integers or bools.
+inline Tensor bitwiseAnd(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("bitwiseAnd", {a, b});
+}
+
+/// The bits that are set in `a` or in `b`.
+inline Tensor bitwiseOr(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("bitwiseOr", {a, b});
+}
+
+/// `a ^ b`, for integers or bools.
+inline Tensor bitwiseXor(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("bitwiseXor", {a, b});
+}
+
+/// `~x` for integers, and `logicalNot` for bools.
+inline Tensor bitwiseNot(const Tensor& x) {
+  return detail::applyOp("bitwiseNot", {x});
+}
+
+/// `a << b`, in the type of `a`. A count outside 0 to 31 gives 0.
+inline Tensor leftShift(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("leftShift", {a, b});
+}
+
+/// `a >> b`, in the type of `a`. A count outside 0 to 31 gives 0, or -1 if `a` is negative.
+inline Tensor rightShift(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("rightShift", {a, b});
+}
 
 /// `a == b`.
 inline Tensor equal(const Tensor& a, const Tensor& b) {
@@ -380,6 +547,11 @@ inline Tensor logicalOr(const Tensor& a, const Tensor& b) {
   return detail::applyOp("logicalOr", {a, b});
 }
 
+/// Whether exactly one is true.
+inline Tensor logicalXor(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("logicalXor", {a, b});
+}
+
 /// Whether `x` is false.
 inline Tensor logicalNot(const Tensor& x) {
   return detail::applyOp("logicalNot", {x});
@@ -393,6 +565,40 @@ inline Tensor isNaN(const Tensor& x) {
 /// Whether `x` is neither infinite nor NaN.
 inline Tensor isFinite(const Tensor& x) {
   return detail::applyOp("isFinite", {x});
+}
+
+/// Whether `x`, or a part of it, is infinite.
+inline Tensor isInf(const Tensor& x) {
+  return detail::applyOp("isInf", {x});
+}
+
+/// `x` with numbers in place of NaN and the infinities, in each part if it is complex. `nan` defaults to 0.
+inline Tensor nanToNum(const Tensor& x, const NanToNumOptions& options = {}) {
+  return detail::applyOp("nanToNum", {x}, {
+      {"nan", options.nan},
+      {"posinf", options.posinf},
+      {"neginf", options.neginf},
+  });
+}
+
+/// Whether `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself. `rtol` defaults to
+/// 0.00001. `atol` defaults to 1e-8. `equalNan` defaults to false.
+inline Tensor isclose(const Tensor& a, const Tensor& b, const IscloseOptions& options = {}) {
+  return detail::applyOp("isclose", {a, b}, {
+      {"rtol", options.rtol},
+      {"atol", options.atol},
+      {"equalNan", options.equalNan},
+  });
+}
+
+/// Whether `isclose` holds for every element. `rtol` defaults to 0.00001. `atol` defaults to 1e-8. `equalNan`
+/// defaults to false.
+inline Tensor allclose(const Tensor& a, const Tensor& b, const AllcloseOptions& options = {}) {
+  return detail::applyOp("allclose", {a, b}, {
+      {"rtol", options.rtol},
+      {"atol", options.atol},
+      {"equalNan", options.equalNan},
+  });
 }
 
 /// `a` where `pred` is true, and `b` elsewhere. Both are computed; `cond` computes only one.
@@ -524,6 +730,153 @@ inline Tensor cumsum(const Tensor& x, const AxisOptions& options = {}) {
   });
 }
 
+/// The running product; with no `axis`, of the flattened tensor. Integers overflow as in `prod`.
+inline Tensor cumprod(const Tensor& x, const AxisOptions& options = {}) {
+  return detail::applyOp("cumprod", {x}, {
+      {"axis", options.axis},
+  });
+}
+
+// Statistics
+
+/// The variance: the mean squared distance from the mean. `keepdims` defaults to false.
+inline Tensor var(const Tensor& x, const VarOptions& options = {}) {
+  return detail::applyOp("var", {x}, {
+      {"axis", options.axis},
+      {"ddof", options.ddof},
+      {"correction", options.correction},
+      {"keepdims", options.keepdims},
+  });
+}
+
+/// The standard deviation, without overflow or underflow. `keepdims` defaults to false.
+inline Tensor stddev(const Tensor& x, const StdOptions& options = {}) {
+  return detail::applyOp("std", {x}, {
+      {"axis", options.axis},
+      {"ddof", options.ddof},
+      {"correction", options.correction},
+      {"keepdims", options.keepdims},
+  });
+}
+
+/// The matrix of covariances between the rows of `x`. A lone vector gives its variance. `rowvar` defaults to
+/// true. `bias` defaults to false.
+inline Tensor cov(const Tensor& x, const CovOptions& options = {}) {
+  return detail::applyOp("cov", {x}, {
+      {"y", options.y},
+      {"rowvar", options.rowvar},
+      {"bias", options.bias},
+      {"ddof", options.ddof},
+      {"fweights", options.fweights},
+      {"aweights", options.aweights},
+  });
+}
+
+/// `exp(x) / sum(exp(x))`, without overflow.
+inline Tensor softmax(const Tensor& x, const SoftmaxOptions& options = {}) {
+  return detail::applyOp("softmax", {x}, {
+      {"axis", options.axis},
+  });
+}
+
+/// `log(softmax(x))`, without overflow or underflow.
+inline Tensor logSoftmax(const Tensor& x, const LogSoftmaxOptions& options = {}) {
+  return detail::applyOp("logSoftmax", {x}, {
+      {"axis", options.axis},
+  });
+}
+
+/// The value that a fraction `q` of the elements lie below. The axes of `q` come first. `method` defaults to
+/// "linear". `keepdims` defaults to false.
+inline Tensor quantile(const Tensor& x, const Tensor& q, const QuantileOptions& options = {}) {
+  return detail::applyOp("quantile", {x, q}, {
+      {"axis", options.axis},
+      {"method", options.method},
+      {"keepdims", options.keepdims},
+  });
+}
+
+/// The `k` largest entries, in descending order, and their indices. Equal ones keep their order. `axis`
+/// defaults to -1. It gives `values`, `indices`.
+inline std::array<Tensor, 2> topK(const Tensor& x, const Size& k, const AxisOptions& options = {}) {
+  return detail::applyOpForArray<2>("topK", {x}, {
+      {"k", k},
+      {"axis", options.axis},
+  });
+}
+
+/// How many elements lie in each bin, and the edges. Only the last bin holds its upper edge. `bins` defaults
+/// to 10. `density` defaults to false. It gives `counts`, `edges`.
+inline std::array<Tensor, 2> histogram(const Tensor& x, const HistogramOptions& options = {}) {
+  return detail::applyOpForArray<2>("histogram", {x}, {
+      {"bins", options.bins},
+      {"range", options.range},
+      {"weights", options.weights},
+      {"density", options.density},
+  });
+}
+
+/// How often each whole number below `length` occurs. As in JAX, a negative one counts as 0.
+inline Tensor bincount(const Tensor& x, const BincountOptions& options) {
+  return detail::applyOp("bincount", {x}, {
+      {"length", options.length},
+      {"weights", options.weights},
+  });
+}
+
+// Differences and interpolation
+
+/// Each entry less the one before it. Integers wrap; bools give whether they differ. `n` defaults to 1.
+/// `axis` defaults to -1.
+inline Tensor diff(const Tensor& x, const DiffOptions& options = {}) {
+  return detail::applyOp("diff", {x}, {
+      {"n", options.n},
+      {"axis", options.axis},
+      {"prepend", options.prepend},
+      {"append", options.append},
+  });
+}
+
+/// The slopes of samples along each axis, by central differences. `spacings` are one step, or for each axis a
+/// step or the coordinates. `edgeOrder` defaults to 1.
+inline std::vector<Tensor> gradient(const Tensor& f, const std::vector<Tensor>& spacings = {}, const GradientOptions& options = {}) {
+  return detail::applyOpForList("gradient", detail::inTurn({f}, spacings), {
+      {"spacing", options.spacing},
+      {"axis", options.axis},
+      {"edgeOrder", options.edgeOrder},
+  });
+}
+
+/// The integral of samples along an axis, by the trapezoidal rule. `axis` defaults to -1.
+inline Tensor trapezoid(const Tensor& y, const TrapezoidOptions& options = {}) {
+  return detail::applyOp("trapezoid", {y}, {
+      {"x", options.x},
+      {"dx", options.dx},
+      {"axis", options.axis},
+  });
+}
+
+/// The polynomial with the coefficients `p`, highest power first, at `x`. Integers wrap.
+inline Tensor polyval(const Tensor& p, const Tensor& x) {
+  return detail::applyOp("polyval", {p, x});
+}
+
+/// Where each of `v` would go in the ascending vector `a`. NaN goes last. `side` defaults to "left".
+inline Tensor searchsorted(const Tensor& a, const Tensor& v, const SearchsortedOptions& options = {}) {
+  return detail::applyOp("searchsorted", {a, v}, {
+      {"side", options.side},
+  });
+}
+
+/// The value at `x` of straight lines through the points `(xp, fp)`, where `xp` ascends.
+inline Tensor interp(const Tensor& x, const Tensor& xp, const Tensor& fp, const InterpOptions& options = {}) {
+  return detail::applyOp("interp", {x, xp, fp}, {
+      {"left", options.left},
+      {"right", options.right},
+      {"period", options.period},
+  });
+}
+
 // Shapes
 
 /// `x` as another type. Floats become integers by cutting off the fraction.
@@ -579,6 +932,81 @@ inline Tensor roll(const Tensor& x, const Tensor& shift, const RollOptions& opti
   });
 }
 
+/// The whole of `x`, repeated `reps` times along each of the last axes.
+inline Tensor tile(const Tensor& x, const Shape& reps) {
+  return detail::applyOp("tile", {x}, {
+      {"reps", reps},
+  });
+}
+
+/// Each entry, repeated by one count or by its own; with no `axis`, of the flattened tensor.
+inline Tensor repeat(const Tensor& x, const Shape& repeats, const AxisOptions& options = {}) {
+  return detail::applyOp("repeat", {x}, {
+      {"repeats", repeats},
+      {"axis", options.axis},
+  });
+}
+
+/// `x` cut into so many equal parts, or before each index of a list. `axis` defaults to 0.
+inline std::vector<Tensor> split(const Tensor& x, const Shape& indicesOrSections, const AxisOptions& options = {}) {
+  return detail::applyOpForList("split", {x}, {
+      {"indicesOrSections", indicesOrSections},
+      {"axis", options.axis},
+  });
+}
+
+/// `x` with some axes in new places. The others keep their order.
+inline Tensor moveaxis(const Tensor& x, const Axes& source, const Axes& destination) {
+  return detail::applyOp("moveaxis", {x}, {
+      {"source", source},
+      {"destination", destination},
+  });
+}
+
+/// `x` with two axes exchanged.
+inline Tensor swapaxes(const Tensor& x, int axis1, int axis2) {
+  return detail::applyOp("swapaxes", {x}, {
+      {"axis1", std::optional(axis1)},
+      {"axis2", std::optional(axis2)},
+  });
+}
+
+/// All elements as one vector, in row-major order.
+inline Tensor ravel(const Tensor& x) {
+  return detail::applyOp("ravel", {x});
+}
+
+/// Diagonal `k` of a matrix, or the matrix that has a vector on that diagonal. `k` defaults to 0.
+inline Tensor diag(const Tensor& x, const DiagOptions& options = {}) {
+  return detail::applyOp("diag", {x}, {
+      {"k", options.k},
+  });
+}
+
+/// The diagonal across two axes, as a last axis in their place. `offset` defaults to 0. `axis1` defaults to
+/// 0. `axis2` defaults to 1.
+inline Tensor diagonal(const Tensor& x, const DiagonalOptions& options = {}) {
+  return detail::applyOp("diagonal", {x}, {
+      {"offset", options.offset},
+      {"axis1", options.axis1},
+      {"axis2", options.axis2},
+  });
+}
+
+/// The matrices of `x` with zeros above diagonal `k`. `k` defaults to 0.
+inline Tensor tril(const Tensor& x, const TrilOptions& options = {}) {
+  return detail::applyOp("tril", {x}, {
+      {"k", options.k},
+  });
+}
+
+/// The matrices of `x` with zeros below diagonal `k`. `k` defaults to 0.
+inline Tensor triu(const Tensor& x, const TriuOptions& options = {}) {
+  return detail::applyOp("triu", {x}, {
+      {"k", options.k},
+  });
+}
+
 /// The same elements in another shape. One size may be -1, for whatever is left.
 inline Tensor reshape(const Tensor& x, const Shape& shape) {
   return detail::applyOp("reshape", {x}, {
@@ -630,42 +1058,60 @@ inline Tensor dim(const Tensor& x, int axis) {
 
 // Indexing
 
-/// The entries of an axis at run-time `indices`, whose shape takes the place of that axis. `axis` defaults to
-/// 0.
-inline Tensor take(const Tensor& x, const Tensor& indices, const AxisOptions& options = {}) {
-  return detail::applyOp("take", {x, indices}, {
+/// NumPy's `x[index]`. `mode` defaults to "raise".
+inline Tensor get(const Tensor& x, const Index& index, const IndexOptions& options = {}) {
+  return detail::applyOp("get", detail::inTurn({x}, index.arrays), {
+      {"index", index.text},
+      {"mode", options.mode},
+  });
+}
+
+/// A new `x` with `x[index] = value`. Where an index repeats, the last value wins. `mode` defaults to
+/// "raise".
+inline Tensor set(const Tensor& x, const Index& index, const Tensor& value, const IndexOptions& options = {}) {
+  return detail::applyOp("set", detail::inTurn({x, value}, index.arrays), {
+      {"index", index.text},
+      {"mode", options.mode},
+  });
+}
+
+/// A new `x` with `value` added at `index`. Repeated indices add up. Integers wrap at 32 bits. `mode`
+/// defaults to "raise".
+inline Tensor addAt(const Tensor& x, const Index& index, const Tensor& value, const IndexOptions& options = {}) {
+  return detail::applyOp("addAt", detail::inTurn({x, value}, index.arrays), {
+      {"index", index.text},
+      {"mode", options.mode},
+  });
+}
+
+/// A new `x` with the least of `x[index]` and each `value` that is offered there. `mode` defaults to "raise".
+inline Tensor minAt(const Tensor& x, const Index& index, const Tensor& value, const IndexOptions& options = {}) {
+  return detail::applyOp("minAt", detail::inTurn({x, value}, index.arrays), {
+      {"index", index.text},
+      {"mode", options.mode},
+  });
+}
+
+/// A new `x` with the greatest of `x[index]` and each `value` that is offered there. `mode` defaults to
+/// "raise".
+inline Tensor maxAt(const Tensor& x, const Index& index, const Tensor& value, const IndexOptions& options = {}) {
+  return detail::applyOp("maxAt", detail::inTurn({x, value}, index.arrays), {
+      {"index", index.text},
+      {"mode", options.mode},
+  });
+}
+
+/// From each line along an axis, the entries at that line's own `indices`. `axis` defaults to -1.
+inline Tensor takeAlongAxis(const Tensor& x, const Tensor& indices, const AxisOptions& options = {}) {
+  return detail::applyOp("takeAlongAxis", {x, indices}, {
       {"axis", options.axis},
   });
 }
 
-/// `size` entries of an axis, from a run-time `start`. `axis` defaults to 0.
-inline Tensor dynamicSlice(const Tensor& x, const Tensor& start, const Size& size, const AxisOptions& options = {}) {
-  return detail::applyOp("dynamicSlice", {x, start}, {
-      {"size", size},
-      {"axis", options.axis},
-  });
-}
-
-/// `x` with `value` at `index` of an axis. In a loop it costs that entry, not a copy of `x`. `axis` defaults
-/// to 0.
-inline Tensor update(const Tensor& x, const Tensor& index, const Tensor& value, const AxisOptions& options = {}) {
-  return detail::applyOp("update", {x, index, value}, {
-      {"axis", options.axis},
-  });
-}
-
-/// `x` with the entries of `value` along an axis, from a run-time `start`. `axis` defaults to 0.
-inline Tensor updateSlice(const Tensor& x, const Tensor& start, const Tensor& value, const AxisOptions& options = {}) {
-  return detail::applyOp("updateSlice", {x, start, value}, {
-      {"axis", options.axis},
-  });
-}
-
-/// `x` with `values` added at `indices` of an axis. Repeated indices add up. Integers wrap at 32 bits. `axis`
-/// defaults to 0.
-inline Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& values, const AxisOptions& options = {}) {
-  return detail::applyOp("scatterAdd", {x, indices, values}, {
-      {"axis", options.axis},
+/// For each axis of `shape`, where along it the row-major `indices` lie.
+inline std::vector<Tensor> unravelIndex(const Tensor& indices, const Shape& shape) {
+  return detail::applyOpForList("unravelIndex", {indices}, {
+      {"shape", shape},
   });
 }
 
@@ -680,7 +1126,49 @@ inline Tensor slice(const Tensor& x, const Size& start = {}, const Size& stop = 
   });
 }
 
-// Linear algebra
+/// The entries of an axis at run-time `indices`, whose shape takes the place of that axis. `axis` defaults to
+/// 0. `mode` defaults to "raise".
+inline Tensor take(const Tensor& x, const Tensor& indices, const TakeOptions& options = {}) {
+  return detail::applyOp("take", {x, indices}, {
+      {"axis", options.axis},
+      {"mode", options.mode},
+  });
+}
+
+/// `size` entries of an axis, from a run-time `start`. With a list of each, a block of several axes. `axis`
+/// defaults to 0.
+inline Tensor dynamicSlice(const Tensor& x, const Tensor& start, const Shape& size, const AxisOptions& options = {}) {
+  return detail::applyOp("dynamicSlice", {x, start}, {
+      {"size", size},
+      {"axis", options.axis},
+  });
+}
+
+/// `x` with `value` at `index` of an axis. In a loop it costs that entry, not a copy of `x`. `axis` defaults
+/// to 0.
+inline Tensor update(const Tensor& x, const Tensor& index, const Tensor& value, const AxisOptions& options = {}) {
+  return detail::applyOp("update", {x, index, value}, {
+      {"axis", options.axis},
+  });
+}
+
+/// `x` with the entries of `value` along an axis, from a run-time `start`. With a list of starts, a block of
+/// several axes. `axis` defaults to 0.
+inline Tensor updateSlice(const Tensor& x, const Tensor& start, const Tensor& value, const AxisOptions& options = {}) {
+  return detail::applyOp("updateSlice", {x, start, value}, {
+      {"axis", options.axis},
+  });
+}
+
+/// `x` with `values` added at `indices` of an axis. Repeated indices add up. Integers wrap at 32 bits. `axis`
+/// defaults to 0.
+inline Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& values, const AxisOptions& options = {}) {
+  return detail::applyOp("scatterAdd", {x, indices, values}, {
+      {"axis", options.axis},
+  });
+}
+
+// Products
 
 /// The matrix product, as NumPy's `@`. Integers overflow as in `sum`.
 inline Tensor matmul(const Tensor& a, const Tensor& b) {
@@ -697,6 +1185,117 @@ inline Tensor vdot(const Tensor& a, const Tensor& b) {
   return detail::applyOp("vdot", {a, b});
 }
 
+/// The sum of products that subscripts such as `'ij,jk->ik'` describe, in a good order. Integers overflow as
+/// in `sum`, at each step.
+inline Tensor einsum(const std::string& subscripts, const std::vector<Tensor>& operands) {
+  return detail::applyOp("einsum", operands, {
+      {"subscripts", subscripts},
+  });
+}
+
+/// The sum of products over pairs of axes. Integers overflow as in `sum`. `axes` defaults to 2.
+inline Tensor tensordot(const Tensor& a, const Tensor& b, const AxesOptions& options = {}) {
+  return detail::applyOp("tensordot", {a, b}, {
+      {"axes", options.axes},
+  });
+}
+
+/// Each element of `a` times each of `b`, as a matrix. Integers overflow as in `sum`.
+inline Tensor outer(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("outer", {a, b});
+}
+
+/// The Kronecker product: `b` times each element of `a`. Integers overflow as in `sum`.
+inline Tensor kron(const Tensor& a, const Tensor& b) {
+  return detail::applyOp("kron", {a, b});
+}
+
+/// The cross product of vectors of 3 entries. Integers overflow as in `sum`. `axisa` defaults to -1. `axisb`
+/// defaults to -1. `axisc` defaults to -1.
+inline Tensor cross(const Tensor& a, const Tensor& b, const CrossOptions& options = {}) {
+  return detail::applyOp("cross", {a, b}, {
+      {"axisa", options.axisa},
+      {"axisb", options.axisb},
+      {"axisc", options.axisc},
+      {"axis", options.axis},
+  });
+}
+
+/// The sum of the diagonal across two axes. Integers overflow as in `sum`. `offset` defaults to 0. `axis1`
+/// defaults to 0. `axis2` defaults to 1.
+inline Tensor trace(const Tensor& x, const TraceOptions& options = {}) {
+  return detail::applyOp("trace", {x}, {
+      {"offset", options.offset},
+      {"axis1", options.axis1},
+      {"axis2", options.axis2},
+  });
+}
+
+// Linear algebra
+
+/// Orthonormal columns `q` and an upper triangle `r`, whose product is `a`. `mode` defaults to "reduced". It
+/// gives `q`, `r`.
+inline std::array<Tensor, 2> qr(const Tensor& a, const IndexOptions& options = {}) {
+  return detail::applyOpForArray<2>("qr", {a}, {
+      {"mode", options.mode},
+  });
+}
+
+/// The eigenvalues of a Hermitian matrix, ascending, and its eigenvectors as columns. It gives `w`, `v`.
+inline std::array<Tensor, 2> eigh(const Tensor& a, const EighOptions& options = {}) {
+  return detail::applyOpForArray<2>("eigh", {a}, {
+      {"UPLO", options.UPLO},
+      {"uplo", options.uplo},
+  });
+}
+
+/// The eigenvalues of a Hermitian matrix, ascending.
+inline Tensor eigvalsh(const Tensor& a, const EigvalshOptions& options = {}) {
+  return detail::applyOp("eigvalsh", {a}, {
+      {"UPLO", options.UPLO},
+      {"uplo", options.uplo},
+  });
+}
+
+/// The singular value decomposition: `a` is `u` times `diag(s)` times `vh`, and `s` descends. `fullMatrices`
+/// defaults to false. It gives `u`, `s`, `vh`.
+inline std::array<Tensor, 3> svd(const Tensor& a, const SvdOptions& options = {}) {
+  return detail::applyOpForArray<3>("svd", {a}, {
+      {"fullMatrices", options.fullMatrices},
+  });
+}
+
+/// The singular values, descending.
+inline Tensor svdvals(const Tensor& a) {
+  return detail::applyOp("svdvals", {a});
+}
+
+/// The eigenvalues of a square matrix, in no particular order, and its eigenvectors as columns. Both are
+/// complex, and only the values have derivatives. It gives `w`, `v`.
+inline std::array<Tensor, 2> eig(const Tensor& a) {
+  return detail::applyOpForArray<2>("eig", {a});
+}
+
+/// The complex eigenvalues of a square matrix, in the order that `eig` gives.
+inline Tensor eigvals(const Tensor& a) {
+  return detail::applyOp("eigvals", {a});
+}
+
+/// The shortest `x` among those that bring `matmul(a, x)` closest to `b`.
+inline Tensor lstsq(const Tensor& a, const Tensor& b, const LstsqOptions& options = {}) {
+  return detail::applyOp("lstsq", {a, b}, {
+      {"rcond", options.rcond},
+  });
+}
+
+/// The Moore-Penrose pseudoinverse.
+inline Tensor pinv(const Tensor& a, const PinvOptions& options = {}) {
+  return detail::applyOp("pinv", {a}, {
+      {"rcond", options.rcond},
+      {"rtol", options.rtol},
+  });
+}
+
 /// The `x` for which `matmul(a, x)` is `b`. A singular matrix gives NaN or infinity.
 inline Tensor solve(const Tensor& a, const Tensor& b) {
   return detail::applyOp("solve", {a, b});
@@ -705,6 +1304,61 @@ inline Tensor solve(const Tensor& a, const Tensor& b) {
 /// The lower triangular factor of a positive definite matrix. An indefinite one gives NaN.
 inline Tensor cholesky(const Tensor& x) {
   return detail::applyOp("cholesky", {x});
+}
+
+/// As `solve`, for one triangle of `a`. The other is not read. `lower` defaults to false. `trans` defaults to
+/// "N". `unitDiagonal` defaults to false.
+inline Tensor solveTriangular(const Tensor& a, const Tensor& b, const SolveTriangularOptions& options = {}) {
+  return detail::applyOp("solveTriangular", {a, b}, {
+      {"lower", options.lower},
+      {"trans", options.trans},
+      {"unitDiagonal", options.unitDiagonal},
+  });
+}
+
+/// As `solve`, given the lower factor that `cholesky` makes of the matrix.
+inline Tensor choSolve(const Tensor& factor, const Tensor& b) {
+  return detail::applyOp("choSolve", {factor, b});
+}
+
+/// LU with partial pivoting: both factors in one matrix, and the row that each row was exchanged with. It
+/// gives `lu`, `pivots`.
+inline std::array<Tensor, 2> luFactor(const Tensor& a) {
+  return detail::applyOpForArray<2>("luFactor", {a});
+}
+
+/// As `solve`, given the `[lu, pivots]` that `luFactor` makes of the matrix. `trans` defaults to "N".
+inline Tensor luSolve(const std::vector<Tensor>& factors, const Tensor& b, const LuSolveOptions& options = {}) {
+  return detail::applyOp("luSolve", detail::inTurn(factors, {b}), {
+      {"trans", options.trans},
+  });
+}
+
+/// The inverse. A singular matrix gives NaN or infinity.
+inline Tensor inv(const Tensor& a) {
+  return detail::applyOp("inv", {a});
+}
+
+/// The determinant.
+inline Tensor det(const Tensor& a) {
+  return detail::applyOp("det", {a});
+}
+
+/// The sign of the determinant, and the logarithm of its absolute value. A singular matrix gives 0 and
+/// `-Infinity`. It gives `sign`, `logabsdet`.
+inline std::array<Tensor, 2> slogdet(const Tensor& a) {
+  return detail::applyOpForArray<2>("slogdet", {a});
+}
+
+/// The matrix exponential.
+inline Tensor expm(const Tensor& a) {
+  return detail::applyOp("expm", {a});
+}
+
+/// As `solve`, for the matrix whose row `i` holds `dl[i]`, `d[i]` and `du[i]`. `b` holds vectors unless it
+/// has more axes than those do.
+inline Tensor tridiagonalSolve(const Tensor& dl, const Tensor& d, const Tensor& du, const Tensor& b) {
+  return detail::applyOp("tridiagonalSolve", {dl, d, du, b});
 }
 
 // Fourier transforms
@@ -944,6 +1598,87 @@ inline Tensor normal(const Tensor& key, const Shape& shape = {}, const DTypeOpti
 inline Tensor randint(const Tensor& key, const Shape& shape, const Tensor& low, const Tensor& high) {
   return detail::applyOp("random.randint", {key, low, high}, {
       {"shape", shape},
+  });
+}
+
+/// Gamma numbers of shape `a` and scale 1, differentiable by `a`. A negative `a` gives NaN.
+inline Tensor gamma(const Tensor& key, const Tensor& a, const Shape& shape = {}, const DTypeOptions& options = {}) {
+  return detail::applyOp("random.gamma", {key, a}, {
+      detail::unlessEmpty("shape", shape),
+      {"dtype", options.dtype},
+  });
+}
+
+/// Beta numbers, differentiable by `a` and `b`. A negative one gives NaN.
+inline Tensor beta(const Tensor& key, const Tensor& a, const Tensor& b, const Shape& shape = {}, const DTypeOptions& options = {}) {
+  return detail::applyOp("random.beta", {key, a, b}, {
+      detail::unlessEmpty("shape", shape),
+      {"dtype", options.dtype},
+  });
+}
+
+/// Poisson counts with the mean `lam`. `dtype` defaults to DType::int32.
+inline Tensor poisson(const Tensor& key, const Tensor& lam, const Shape& shape = {}, const DTypeOptions& options = {}) {
+  return detail::applyOp("random.poisson", {key, lam}, {
+      detail::unlessEmpty("shape", shape),
+      {"dtype", options.dtype},
+  });
+}
+
+/// Booleans that are true with the chance `p`. `p` defaults to 0.5.
+inline Tensor bernoulli(const Tensor& key, const Tensor& p = {}, const Shape& shape = {}) {
+  return detail::applyOp("random.bernoulli", {key}, {
+      {"p", p},
+      detail::unlessEmpty("shape", shape),
+  });
+}
+
+/// Exponential numbers with mean 1. `dtype` defaults to DType::float64.
+inline Tensor exponential(const Tensor& key, const Shape& shape = {}, const DTypeOptions& options = {}) {
+  return detail::applyOp("random.exponential", {key}, {
+      detail::unlessEmpty("shape", shape),
+      {"dtype", options.dtype},
+  });
+}
+
+/// `int32` places along an axis of `logits`, with chances in proportion to `exp(logits)`. `axis` defaults to
+/// -1.
+inline Tensor categorical(const Tensor& key, const Tensor& logits, const Shape& shape = {}, const AxisOptions& options = {}) {
+  return detail::applyOp("random.categorical", {key, logits}, {
+      detail::unlessEmpty("shape", shape),
+      {"axis", options.axis},
+  });
+}
+
+/// `x` shuffled along an axis; for a number, those from 0 up to it. `axis` defaults to 0. `independent`
+/// defaults to false.
+inline Tensor permutation(const Tensor& key, const Tensor& x, const PermutationOptions& options = {}) {
+  return detail::applyOp("random.permutation", {key}, {
+      {"x", x},
+      {"axis", options.axis},
+      {"independent", options.independent},
+  });
+}
+
+/// Entries of an axis of `a`; for a number, those from 0 up to it. `replace` defaults to true. `axis`
+/// defaults to 0.
+inline Tensor choice(const Tensor& key, const Tensor& a, const Shape& shape = {}, const ChoiceOptions& options = {}) {
+  return detail::applyOp("random.choice", {key}, {
+      {"a", a},
+      detail::unlessEmpty("shape", shape),
+      {"replace", options.replace},
+      {"p", options.p},
+      {"axis", options.axis},
+  });
+}
+
+/// Normal vectors with this mean and covariance. `shape` leaves out their axis. `method` defaults to
+/// "cholesky".
+inline Tensor multivariateNormal(const Tensor& key, const Tensor& mean, const Tensor& cov, const Shape& shape = {}, const MultivariateNormalOptions& options = {}) {
+  return detail::applyOp("random.multivariateNormal", {key, mean, cov}, {
+      detail::unlessEmpty("shape", shape),
+      {"dtype", options.dtype},
+      {"method", options.method},
   });
 }
 
