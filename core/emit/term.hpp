@@ -17,6 +17,16 @@ struct Term {
   Value value;
   Weakness weakness = Weakness::strong;
 
+  Term() = default;
+  Term(Emitter* emitter, Value value, Weakness weakness = Weakness::strong)
+      : emitter(emitter), value(value), weakness(weakness) {}
+#ifdef __wasm__
+  // WebAssembly passes a plain struct by copying it to the stack at every call, temporaries too. With this,
+  // those are made in place and the other copies are calls, which makes formulas a quarter smaller.
+  [[gnu::noinline]] Term(const Term& other) noexcept : Term(other.emitter, other.value, other.weakness) {}
+  Term& operator=(const Term&) = default;
+#endif
+
   explicit operator bool() const { return emitter != nullptr; }
   DType dtype() const;
   const Shape& shape() const;

@@ -22,7 +22,7 @@ Term differencesAlong(Term x, int axis) {
 /// `x` between the settings {prepend} and {append}.
 Term withEndsJoined(const Arguments& arguments, Term x, int axis) {
   Terms parts;
-  for (const Term part : {arguments.tensor("prepend"), x, arguments.tensor("append")}) {
+  for (const Term& part : {arguments.tensor("prepend"), x, arguments.tensor("append")}) {
     if (!part) continue;
     if (part.rank() > 0 &&
         (part.rank() != x.rank() || part.shape().without(axis) != x.shape().without(axis))) {

@@ -131,7 +131,8 @@ void addHistogramOps(OpTable& table) {
       "How many elements lie in each bin, and the edges. Only the last bin holds its upper edge.",
       {kOperandX,
        option("bins", ParameterKind::tensor, "A count of equal bins, or their ascending edges.")
-           .byDefault(10),
+           .byDefault(10)
+           .typedAs(Parameter::Typing::count),
        option("range", ParameterKind::tensor, "The ends of equal bins; by default, the extremes of `x`."),
        kWeights,
        option("density", ParameterKind::flag, "Scales the counts so that their integral is 1.")

@@ -26,7 +26,7 @@ const char* nameOf(Parameter::Use use) {
 
 const char* nameOf(Parameter::Typing typing) {
   constexpr std::array kNames{"usual",    "list",     "pairs", "needed", "rest",
-                              "twoLists", "numbered", "index", "ofIndex"};
+                              "twoLists", "numbered", "count", "index",  "ofIndex"};
   static_assert(kNames.size() == static_cast<size_t>(Parameter::Typing::ofIndex) + 1);
   return kNames[static_cast<size_t>(typing)];
 }

@@ -37,6 +37,7 @@ struct Parameter {
     rest,      ///< operands that are given one by one, after all else
     twoLists,  ///< also two lists of one length, which the core sees as one
     numbered,  ///< also the place of a text among the choices
+    count,     ///< a scalar that has data is as good as its number
     index,     ///< an index as the bindings write it. The core sees its text, and its arrays as operands
     ofIndex,   ///< those operands, which the bindings do not declare
   };

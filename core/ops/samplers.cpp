@@ -199,21 +199,19 @@ void addSamplerOps(OpTable& table) {
   table.add("random.categorical",
             "`int32` places along an axis of `logits`, with chances in proportion to `exp(logits)`.",
             {kKeyOperand, operandParameter("logits"), kSampleShape, kLastAxisOption}, expandCategorical);
-  table.add("random.permutation", "`x` shuffled along an axis; for a number, those from 0 up to it.",
-            {kKeyOperand,
-             {"x", ParameterKind::tensor},
-             kFirstAxisOption,
-             option("independent", ParameterKind::flag, "Whether each line gets an order of its own.")
-                 .byDefault(false)},
-            expandPermutation);
-  table.add("random.choice", "Entries of an axis of `a`; for a number, those from 0 up to it.",
-            {kKeyOperand,
-             {"a", ParameterKind::tensor},
-             kSampleShape,
-             option("replace", ParameterKind::flag, "Whether an entry may be drawn again.").byDefault(true),
-             option("p", ParameterKind::tensor, "A weight for each entry; by default, all are equal."),
-             kFirstAxisOption},
-            expandChoice);
+  table.add(
+      "random.permutation", "`x` shuffled along an axis; for a number, those from 0 up to it.",
+      {kKeyOperand, Parameter{"x", ParameterKind::tensor}.typedAs(Parameter::Typing::count), kFirstAxisOption,
+       option("independent", ParameterKind::flag, "Whether each line gets an order of its own.")
+           .byDefault(false)},
+      expandPermutation);
+  table.add(
+      "random.choice", "Entries of an axis of `a`; for a number, those from 0 up to it.",
+      {kKeyOperand, Parameter{"a", ParameterKind::tensor}.typedAs(Parameter::Typing::count), kSampleShape,
+       option("replace", ParameterKind::flag, "Whether an entry may be drawn again.").byDefault(true),
+       option("p", ParameterKind::tensor, "A weight for each entry; by default, all are equal."),
+       kFirstAxisOption},
+      expandChoice);
   table.add("random.multivariateNormal",
             "Normal vectors with this mean and covariance. `shape` leaves out their axis.",
             {kKeyOperand, operandParameter("mean"), operandParameter("cov"), kSampleShape, kSampleDType,

@@ -47,11 +47,12 @@ Term expandPut(const Arguments& arguments) {
 
 /// Entries that lie side by side along some neighbouring axes.
 struct IndexedBlock {
-  explicit IndexedBlock(const Arguments& arguments) : axis(indexedAxis(arguments)) {
+  /// `likelyAxes` serves while the number of starts is open.
+  IndexedBlock(const Arguments& arguments, int likelyAxes) : axis(indexedAxis(arguments)) {
     Emitter& emitter = arguments.emitter;
     const Term x = arguments.operands[0], start = arguments.operands[1];
-    const Size count = start.shape().elements();
-    if (start.rank() > 1 || count.isOpen() || count == 0 || count > x.rank() - axis) {
+    const Size count = start.shape().isOpen() ? likelyAxes : start.shape().elements();
+    if (start.rank() > 1 || count == 0 || count > x.rank() - axis) {
       refuse(emitter, ErrorCode::shape, "the start must be a scalar, or one for each of some axes of ",
              x.type(), " from axis ", axis, ", but is ", start.type());
     }
@@ -88,7 +89,7 @@ Term expandDynamicSlice(const Arguments& arguments) {
   Emitter& emitter = arguments.emitter;
   const Term x = firstOperand(arguments);
   const Shape sizes = arguments.attrs.shape("size");
-  IndexedBlock block(arguments);
+  IndexedBlock block(arguments, sizes.rank());
   if (sizes.rank() != block.axes()) {
     refuse(emitter, ErrorCode::shape, "needs a size for each start, but the start is ",
            arguments.operands[1].type(), " and the sizes are ", sizes);
@@ -110,7 +111,7 @@ Term expandUpdateSlice(const Arguments& arguments) {
   Emitter& emitter = arguments.emitter;
   Term x = arguments.operands[0];
   const Term given = arguments.operands[2];
-  IndexedBlock block(arguments);
+  IndexedBlock block(arguments, x.rank() - indexedAxis(arguments));
   const int first = block.axis - (x.rank() - given.rank());
   if (first < 0 || given.rank() > x.rank()) {
     refuse(emitter, ErrorCode::shape, "the value ", given.type(), " is no slice along axis ", block.axis,

@@ -27,7 +27,17 @@ export interface CoreParameter {
     | 'text'
     | 'dtype';
   use: 'required' | 'optional' | 'option';
-  typing: 'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'index' | 'ofIndex';
+  typing:
+    | 'usual'
+    | 'list'
+    | 'pairs'
+    | 'needed'
+    | 'rest'
+    | 'twoLists'
+    | 'numbered'
+    | 'count'
+    | 'index'
+    | 'ofIndex';
   choices: string[];
 }
 

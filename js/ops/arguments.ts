@@ -93,6 +93,7 @@ function asSetting({ kind, typing, choices, subject }: Parameter, value: unknown
     case 'dtype':
       return asDType(subject, value);
     default:
+      if (typing === 'count' && value instanceof Operand) return asScalar(subject, value);
       return kind === 'textOrTensor' && typeof value === 'string' ? value : asEntry(subject, value);
   }
 }

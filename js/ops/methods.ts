@@ -14,6 +14,8 @@ type Methods<Ops> = {
 };
 
 export interface OpMethods extends Methods<typeof ofTensor> {
+  /** `variance`, by NumPy's name. */
+  readonly var: Methods<typeof ofTensor>['variance'];
   /** Joins this tensor and another, or an array of others, along an axis that they have. */
   concat(others: TensorLike, options?: AxisOptions): Tensor;
   /** Joins this tensor and another, or an array of others, along a new axis. */

@@ -9,8 +9,8 @@ import { fileURLToPath } from 'node:url';
  * @property {'operand' | 'operands' | 'tensor' | 'textOrTensor' | 'size' | 'sizes' | 'scalar' | 'integer'
  *   | 'integers' | 'flag' | 'text' | 'dtype'} kind
  * @property {'required' | 'optional' | 'option'} use
- * @property {'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'index'
- *   | 'ofIndex'} typing
+ * @property {'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'count'
+ *   | 'index' | 'ofIndex'} typing
  * @property {string} description
  * @property {number | string} [default]
  * @property {string[]} choices

@@ -230,7 +230,7 @@ def add_indexing(t: Table) -> None:
     t.error(gy.take(line, t.sample("bool", 4)), "type", "bool[4]")
     t.error(gy.dynamicSlice(line, index(3), 2), "value", "3")
     t.error(gy.dynamicSlice(line, index(0), 5), "shape", "float32[4]")
-    t.error(gy.dynamicSlice(line, index([0]), 1), "shape", "int32[1]")
+    t.error(gy.dynamicSlice(line, index([[0]]), 1), "shape", "int32[1, 1]")
     t.error(gy.updateSlice(line, index(3), t.sample("float32", 2)), "value", "3")
     t.error(gy.update(line, index(0), t.sample("float32", 2)), "shape", "float32[2]", "float32[4]")
     t.error(gy.updateSlice(line, index(0), t.sample("int32", 5)), "shape", "int32[5]", "float32[4]")

@@ -138,7 +138,8 @@ def add_blocks(t: Table) -> None:
     for dtype in (*FLOATS, "complex128", "bool"):
         t.exact(gy.dynamicSlice(t.sample(dtype, 3, 4, 2), [ints(1), ints(2)], [2, 2]))
         t.exact(gy.updateSlice(t.sample(dtype, 3, 4, 2), [ints(1), 2], t.sample(dtype, 2, 1, 2)))
-    t.exact(gy.dynamicSlice(t.sample("float64", 2, 4, 4), ints([-3, 1]), [2, 3], axis=1), fixed=True)
+    t.exact(gy.dynamicSlice(t.sample("float64", 2, 4, 4), ints([-3, 1]), [2, 3], axis=1))
+    t.exact(gy.updateSlice(t.sample("float64", 3, 4, 2), ints([1, 0]), t.sample("float64", 2, 2, 2)))
     t.exact(gy.dynamicSlice(t.sample("float64", 4), [ints(1)], [2]))
     t.exact(gy.dynamicSlice(t.sample("float64", 2, 3), [ints(1), 3], [1, 0]))
     t.exact(gy.updateSlice(t.sample("float64", 2, 3, 3), [1, ints(0)], t.sample("float64", 2, 2), axis=1))
