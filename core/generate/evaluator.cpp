@@ -85,7 +85,10 @@ Element Evaluator::at(Value value, const Indices& indices, int32_t width) {
 }
 
 Element Evaluator::load(const Access& access, int32_t width) {
-  if (survey_ != nullptr) survey_->loads.push_back(access);
+  if (survey_ != nullptr) {
+    survey_->loads.push_back(access);
+    survey_->pinned.push_back(pinned_);
+  }
   return writer_.load(access, width);
 }
 

@@ -29,9 +29,12 @@ struct Survey {
   struct Crossing {
     Index index;
     int64_t border;
+    bool isComputed;  ///< some segment is a formula, and not a mere load
   };
 
   std::vector<Access> loads;
+  /// For each load, the summands that can have only one value, `low`, in the segments that it is made for.
+  std::vector<std::vector<Summand>> pinned;
   std::vector<Crossing> crossings;
   /// Indices that became values. Each of the others must stay within its own axis, but these only act as the
   /// index of a load does.
@@ -86,6 +89,9 @@ class Evaluator {
   Element join(const Node& node, const Indices& indices, int32_t width);
   Element fromSegment(const Node& node, const Segment& segment, Indices indices, int32_t width);
   std::vector<Segment> segmentsAt(const Node& node, const Indices& indices, int32_t width);
+  /// For a survey, where `index` is within the segment.
+  Element surveySegment(const Node& node, const Segment& segment, Indices indices, int32_t width);
+  bool isComputed(Value value) const;
   /// Where the elements lie, if one load gives them.
   std::optional<Access> locate(Value value, const Indices& indices, int32_t width);
   std::optional<Access> choose(Id condition, const Access& a, const Access& b, int32_t width);
@@ -95,6 +101,7 @@ class Evaluator {
   Builder& code_;
   const StoredValues& stored_;
   Survey* survey_;
+  std::vector<Summand> pinned_;
   std::unordered_map<const Node*, Facts> facts_;
   std::map<Key, Element> known_;
 };

@@ -84,6 +84,26 @@ Element Evaluator::fromSegment(const Node& node, const Segment& segment, Indices
             inOperand(std::move(indices), node.attrs.integer("axis"), segment), width);
 }
 
+// A segment of one entry turns its index into a constant. What is read there is forgotten, so that a read at
+// the same constant for other entries is noted anew.
+Element Evaluator::surveySegment(const Node& node, const Segment& segment, Indices indices, int32_t width) {
+  if (segment.count != 1) return fromSegment(node, segment, std::move(indices), width);
+  pinned_.push_back(indices[node.attrs.integer("axis")].summands[0]);
+  std::map<Key, Element> outer = std::exchange(known_, {});
+  const Element side = fromSegment(node, segment, std::move(indices), width);
+  known_ = std::move(outer);
+  pinned_.pop_back();
+  return side;
+}
+
+bool Evaluator::isComputed(Value value) const {
+  const Node* node = graph_.producer(value);
+  if (stored_.contains(value) || node == nullptr || node->kind() != OpKind::primitive) return false;
+  if (!isPureView(*node) && primitiveOf(*node).form() != Form::assembly) return true;
+  return std::any_of(node->operands.begin(), node->operands.end(),
+                     [&](Value operand) { return isComputed(operand); });
+}
+
 Element Evaluator::join(const Node& node, const Indices& indices, int32_t width) {
   const int axis = node.attrs.integer("axis");
   const Index& index = indices[axis];
@@ -118,6 +138,9 @@ Element Evaluator::join(const Node& node, const Indices& indices, int32_t width)
   const Id position =
       writer_.valueOf(index, width, writer_.isUniform(index, width) ? Kind::address : Kind::int32);
   const auto number = [&](int64_t value) { return code_.like(position, static_cast<double>(value)); };
+  const bool isFormula =
+      survey_ != nullptr && std::any_of(node.operands.begin(), node.operands.end(),
+                                        [&](Value operand) { return isComputed(operand); });
   Element result;
   for (const Segment& segment : segments) {
     const int64_t last = segment.start + segment.count - 1;
@@ -125,11 +148,11 @@ Element Evaluator::join(const Node& node, const Indices& indices, int32_t width)
         code_.op(Opcode::minimum, code_.op(Opcode::maximum, position, number(segment.start)), number(last));
     Indices own = indices;
     own[axis] = writer_.indexOf(nearest, segment.start, last);
-    if (survey_ != nullptr) {
-      survey_->crossings.push_back({index, segment.start});
-      own[axis] = narrowed(index, segment).value_or(own[axis]);
-    }
-    const Element side = fromSegment(node, segment, std::move(own), width);
+    const std::optional<Index> within = survey_ != nullptr ? narrowed(index, segment) : std::nullopt;
+    if (survey_ != nullptr) survey_->crossings.push_back({index, segment.start, isFormula});
+    if (within) own[axis] = *within;
+    const Element side = within ? surveySegment(node, segment, std::move(own), width)
+                                : fromSegment(node, segment, std::move(own), width);
     result = result.re == kNoId
                  ? side
                  : writer_.select(code_.op(Opcode::less, position, number(segment.start)), result, side);

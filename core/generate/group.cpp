@@ -2,9 +2,32 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "generate/group_body.hpp"
 
 namespace gyre::core::code {
+
+namespace {
+
+/// Whether two indices are equal wherever the pinned summands have their one value.
+bool coincide(const Index& a, const Index& b, const std::vector<Summand>& pinned) {
+  int64_t difference = a.constant - b.constant;
+  for (const Summand& summand : pinned) {
+    // Joins within one another may pin it twice.
+    const auto isSame = [&](const Summand& other) { return other.id == summand.id; };
+    if (&*std::find_if(pinned.begin(), pinned.end(), isSame) == &summand)
+      difference += (a.factorOf(summand.id) - b.factorOf(summand.id)) * summand.low;
+  }
+  for (const Summand& summand : joined(a.summands, b.summands)) {
+    const auto isSame = [&](const Summand& other) { return other.id == summand.id; };
+    if (a.factorOf(summand.id) != b.factorOf(summand.id) &&
+        std::none_of(pinned.begin(), pinned.end(), isSame))
+      return false;
+  }
+  return difference == 0 && a.slope == b.slope;
+}
+
+}  // namespace
 
 GroupWriter::GroupWriter(const Graph& graph, Group group, const Target& target)
     : graph_(graph), group_(std::move(group)), target_(target) {
@@ -80,6 +103,7 @@ void GroupWriter::arrange(const Unrolling& unrolling) {
   Body body(*this, writer, &sketch.survey);
   stores_ = sketch.stores = body.sketch(point);
   loads_ = sketch.survey.loads;
+  pinned_ = sketch.survey.pinned;
   sketch.totals = body.totalCount();
   sketch.isProduct = jobs_[0].isTotal && jobs_[0].traversal.kind == Traversal::Kind::product;
   sketch.onlyReduces = std::all_of(jobs_.begin(), jobs_.end(), [](const Job& job) {
@@ -133,15 +157,18 @@ int64_t GroupWriter::elements() const {
 
 bool GroupWriter::canOverwrite(size_t output, int32_t memory) const {
   const Stored& target = group_.outputs[output].second;
-  const auto isOwnElement = [&](const Access& load) {
+  for (size_t place = 0; place < loads_.size(); ++place) {
+    const Access& load = loads_[place];
     const auto isThere = [&](const Access& store) {
-      return store.memory == target.memory && store.index == load.index;
+      return store.memory == target.memory &&
+             (store.index == load.index ||
+              (tiling_.cutsAllJoins && coincide(store.index, load.index, pinned_[place])));
     };
-    return load.memory != memory ||
-           (!isTotal(output) && byteSize(load.dtype) == byteSize(target.type.dtype) &&
-            std::any_of(stores_.begin(), stores_.end(), isThere));
-  };
-  return std::all_of(loads_.begin(), loads_.end(), isOwnElement);
+    if (load.memory == memory && (isTotal(output) || byteSize(load.dtype) != byteSize(target.type.dtype) ||
+                                  std::none_of(stores_.begin(), stores_.end(), isThere)))
+      return false;
+  }
+  return true;
 }
 
 RoutineWork GroupWriter::write() const {

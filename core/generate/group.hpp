@@ -59,6 +59,7 @@ class GroupWriter {
   std::vector<Job> jobs_;
   size_t axisCount_ = 0;
   std::vector<Access> loads_, stores_;
+  std::vector<std::vector<Summand>> pinned_;  ///< for each of those loads, as in Survey
   Tiling tiling_;
   std::optional<size_t> sharedLoop_;
   int64_t parts_ = 1;

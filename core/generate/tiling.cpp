@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/lists.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr double kMostUnrolledOperations = 400;
 /// Each cut copies the body once or twice.
 constexpr size_t kMostCutPieces = 8;
-constexpr double kShortBody = 24;
+constexpr double kShortBody = 24, kLongestCutBody = 150;
 
 class Chooser {
  public:
@@ -35,6 +36,10 @@ class Chooser {
     tiling_.time = least * kOperationCost * (sketch_.isProduct ? 0.25 : 1);
     for (const Loop& loop : loops()) tiling_.time *= static_cast<double>(loop.pieces.size);
     if (tiling_.vector) choosePieces(loops()[*tiling_.vector]);
+    for (size_t loop = 0; loop < loops().size(); ++loop) {
+      if (loop != tiling_.vector) cutAroundFormula(loop);
+    }
+    for (const Survey::Crossing& crossing : sketch_.survey.crossings) tiling_.cutsAllJoins &= isCut(crossing);
 
     double operations = sketch_.effort.operations;
     for (size_t loop = 0; loop < loops().size(); ++loop)
@@ -157,15 +162,45 @@ class Chooser {
     }
   }
 
+  /// The entry of a loop at which a join's segments change, if that depends on this loop alone.
+  std::optional<int64_t> cutOf(const Survey::Crossing& crossing, size_t loop) const {
+    const Index& index = crossing.index;
+    const int64_t factor = index.factorOf(unknownOf(loop));
+    if (factor == 0 || index.summands.size() != 1) return {};
+    const int64_t cut = factor > 0 ? (crossing.border - index.constant + factor - 1) / factor
+                                   : (index.constant - crossing.border) / -factor + 1;
+    return cut > 0 && cut < tiling_.loops[loop].pieces.size ? cut : 0;
+  }
+
+  bool isCut(const Survey::Crossing& crossing) const {
+    for (size_t loop = 0; loop < tiling_.loops.size(); ++loop) {
+      const std::vector<int64_t>& cuts = tiling_.loops[loop].pieces.cuts;
+      if (const auto cut = cutOf(crossing, loop))
+        return *cut == 0 || std::count(cuts.begin(), cuts.end(), *cut) > 0;
+    }
+    return false;
+  }
+
+  /// Where a formula fills the interior and something else the edges, as after `set`, each part gets its own
+  /// code. Rows that are only loaded are chosen by their address instead.
+  void cutAroundFormula(size_t loop) {
+    std::set<int64_t> cuts;
+    bool isComputed = false;
+    for (const Survey::Crossing& crossing : sketch_.survey.crossings) {
+      const int64_t cut = cutOf(crossing, loop).value_or(0);
+      if (cut > 0) cuts.insert(cut);
+      isComputed |= cut > 0 && crossing.isComputed;
+    }
+    if (isComputed && cuts.size() <= 2 && sketch_.totals == 0 && sketch_.effort.operations <= kLongestCutBody)
+      loops()[loop].pieces.cuts.assign(cuts.begin(), cuts.end());
+  }
+
   /// Splits the interior from the borders, so that the interior has plain loads.
   void chooseCuts(Loop& loop) {
     std::vector<int64_t> cutPieces;
-    for (const auto& [index, border] : sketch_.survey.crossings) {
-      const int64_t factor = index.factorOf(unknownOf(*tiling_.vector));
-      if (factor == 0 || index.summands.size() != 1) continue;
-      const int64_t cut = factor > 0 ? (border - index.constant + factor - 1) / factor
-                                     : (index.constant - border) / -factor + 1;
-      if (cut <= 0 || cut >= loop.pieces.size) continue;
+    for (const Survey::Crossing& crossing : sketch_.survey.crossings) {
+      const int64_t cut = cutOf(crossing, *tiling_.vector).value_or(0);
+      if (cut == 0) continue;
       if (std::find(cutPieces.begin(), cutPieces.end(), cut / loop.pieces.width) == cutPieces.end()) {
         if (cutPieces.size() == kMostCutPieces) continue;
         cutPieces.push_back(cut / loop.pieces.width);

@@ -33,6 +33,8 @@ struct Tiling {
   std::optional<size_t> rows;
   /// The reduced loop whose pieces are terms that are added to one another first, so that a total waits less.
   std::optional<size_t> terms;
+  /// Every join has cuts at its borders, so that no side of it is read but where it is used.
+  bool cutsAllJoins = true;
   double time = 0;  ///< in rough nanoseconds
 };
 

@@ -162,8 +162,11 @@ class FunctionPrinter : Instructions {
         return compare("icmp ne", convert("bitcast", exact(a), text("i", routine_[a].width)), {"", "0"}, 1);
       case Action::load:
       case Action::gather: {
-        const Operand raw = resize(statement.action == Action::load ? load(statement) : gather(statement),
-                                   nameInMemory(statement.kind), statement.width, width);
+        const Operand raw =
+            isMasked(statement)
+                ? loadMasked(statement)
+                : resize(statement.action == Action::load ? load(statement) : gather(statement),
+                         nameInMemory(statement.kind), statement.width, width);
         return statement.kind == Kind::boolean
                    ? fromCondition(id, compare("icmp ne", raw, {"", "zeroinitializer"}, width))
                    : raw;
@@ -432,6 +435,24 @@ class FunctionPrinter : Instructions {
     const Operand base = convert("inttoptr", (*this)[access.args[0]], "ptr");
     const int64_t offset = access.number + int64_t{element} * access.stride;
     return offset == 0 ? base : make("ptr", "getelementptr i8, ", base, ", i64 ", std::to_string(offset));
+  }
+
+  /// LLVM would load an odd number of elements in a piece for each bit of that number, and join those.
+  bool isMasked(const Statement& access) const {
+    return hasAvx512() && access.action == Action::load && access.stride == bytesOf(access.kind) &&
+           access.kind != Kind::boolean && std::popcount(static_cast<uint32_t>(access.width)) > 2;
+  }
+
+  Operand loadMasked(const Statement& access) {
+    const int32_t width = padded(access.width);
+    std::vector<std::string> mask(static_cast<size_t>(width), "false");
+    std::fill_n(mask.begin(), access.width, "true");
+    const std::string element = nameInMemory(access.kind), type = vectorOf(element, width);
+    return callIntrinsic(text("masked.load", suffixOf(access.kind, width, element.c_str()), ".p0"), type,
+                         {pointerOf(access, 0),
+                          {"i32", text(bytesOf(access.kind))},
+                          listOf("i1", mask),
+                          {type, "zeroinitializer"}});
   }
 
   Operand load(const Statement& access) {
