@@ -44,6 +44,8 @@ class Emitter {
   /// The name of the public op that is being lowered. Messages begin with it.
   const char* origin() const { return origin_; }
 
+  /// Whether a derivative, in either mode, may yet be taken of what is emitted.
+  bool mayBeDifferentiated = false;
   /// Markers name rules by their places in this list (see ops/rule.hpp).
   std::vector<std::shared_ptr<const Rule>>& rules() { return rules_; }
 
@@ -55,7 +57,6 @@ class Emitter {
   /// From now on no work moves out of a region that may not run, or is merged with work outside it. There it
   /// would get a cotangent of zero when the region does not run, which an infinite derivative turns into NaN.
   void keepDifferentiable() { keepsDifferentiable_ = true; }
-  bool keepsDifferentiable() const { return keepsDifferentiable_; }
   /// `emit` for the first `lanes` entries of the leading axis, or for all if `lanes` names nothing.
   Term emitOnLanes(const Primitive& primitive, const Terms& operands, Attrs attrs, Term lanes);
   /// The same for a primitive with any number of results.

@@ -25,8 +25,10 @@ Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate, con
       underSizes_(valuesUnderSizes(source)) {
   for (const Node& node : source.nodes) {
     // Any rule may come to be transposed.
-    if (looksBack(node.kind()) || hasRule(node.kind()) || node.kind() == OpKind::linearTranspose)
-      emitter_.keepDifferentiable();
+    const bool transposes =
+        looksBack(node.kind()) || hasRule(node.kind()) || node.kind() == OpKind::linearTranspose;
+    if (transposes) emitter_.keepDifferentiable();
+    emitter_.mayBeDifferentiated |= transposes || node.kind() == OpKind::jvp;
     if (!looksBack(node.kind())) continue;
     const Values xs = gradientOperandsOf(node).xs;
     differentiatedBy_.insert(xs.begin(), xs.end());

@@ -22,19 +22,24 @@ constexpr size_t kMostChosenWrites = 64;
 /// One side of the choice.
 struct WrittenSide {
   bool chosenWhen;
-  Values buffers;                   ///< the side itself, then what it was before each write
+  Values buffers;                   ///< the side itself, then what it was before each write, in any shape
   std::vector<const Node*> writes;  ///< last first; each makes its counterpart in `buffers`
+  std::vector<bool> areRead;        ///< for each of `buffers`: by anything but the write after
 
   /// Goes back no further than the current region, as a write outside it may fail where the choice never
   /// runs.
-  WrittenSide(Term side, bool chosenWhen) : chosenWhen(chosenWhen), buffers{side.value} {
+  WrittenSide(Term side, bool chosenWhen) : chosenWhen(chosenWhen) {
     Emitter& emitter = *side.emitter;
-    while (writes.size() < kMostChosenWrites) {
-      const Node* write = emitter.match(emitter.term(buffers.back()), kScatterSet);
-      if (write == nullptr) write = emitter.match(emitter.term(buffers.back()), kScatterAdd);
-      if (write == nullptr || write->parent != emitter.currentRegion()) return;
+    for (Term buffer = side; writes.size() < kMostChosenWrites;
+         buffer = emitter.term(writes.back()->operands[0])) {
+      const Term source = beforeReshape(buffer);
+      areRead.push_back(emitter.useCount(buffer.value) > (writes.empty() ? 0 : 1) ||
+                        (source.value != buffer.value && emitter.useCount(source.value) > 1));
+      buffers.push_back(source.value);
+      const Node* write = emitter.graph().producer(source.value);
+      if (write == nullptr || !isScatter(*write) || write->lanes || write->parent != emitter.currentRegion())
+        return;
       writes.push_back(write);
-      buffers.push_back(write->operands[0]);
     }
   }
 
@@ -43,9 +48,9 @@ struct WrittenSide {
   }
 
   /// How many of the last writes nothing has read but the write after.
-  size_t countUnread(const Emitter& emitter) const {
+  size_t countUnread() const {
     size_t count = 0;
-    while (count < writes.size() && emitter.useCount(buffers[count]) == (count == 0 ? 0 : 1)) ++count;
+    while (count < writes.size() && !areRead[count]) ++count;
     return count;
   }
 };
@@ -57,7 +62,7 @@ class WriteChooser {
 
   /// Makes a write only if its side is chosen.
   void redo(const Node& write, bool chosenWhen) {
-    emitter_.setOrigin(write.origin);
+    turnTo(write);
     // Adding -0 changes no number, whereas adding 0 would change -0.
     const Term neutral =
         write.op == &kScatterAdd ? emitter_.scalar(buffer_.dtype(), {-0.0, -0.0}) : rowsOf(buffer_, write);
@@ -66,19 +71,24 @@ class WriteChooser {
 
   /// Takes back the last write that the buffer has had, unless its side is chosen.
   void undo(const Node& write, bool chosenWhen) {
-    emitter_.setOrigin(write.origin);
+    turnTo(write);
     const Term old = rowsOf(emitter_.term(write.operands[0]), write);
     // Read after the write, the old rows would force it to work on a copy.
     if (emitter_.match(old, kGather) != nullptr) emitter_.moveBefore(old.value, write);
     put(kScatterSet, write, choose(write, chosenWhen, rowsOf(buffer_, write), old));
   }
 
-  Term finish() {
+  Term finish(const Shape& shape) {
     emitter_.setOrigin(origin_);
-    return buffer_;
+    return reshape(buffer_, shape);
   }
 
  private:
+  void turnTo(const Node& write) {
+    emitter_.setOrigin(write.origin);
+    buffer_ = reshape(buffer_, emitter_.term(write.operands[0]).shape());
+  }
+
   Term rowsOf(Term buffer, const Node& write) {
     return emitter_.emit(kGather, {buffer, emitter_.term(write.operands[1])}, write.attrs);
   }
@@ -110,6 +120,7 @@ bool canChooseRows(Term pred, const Shape& buffer, const WrittenSide& first, con
   Size written = 0;
   for (const WrittenSide* side : {&first, &second}) {
     for (const Node* write : side->writes) {
+      if (pred.rank() > 0 && pred.emitter->term(write->operands[0]).shape() != buffer) return false;
       const int axis = write->attrs.integer("axis") - (buffer.rank() - pred.rank());
       if (axis >= 0 && pred.shape()[axis] != 1) return false;
       written = written + pred.emitter->term(write->operands[2]).shape().elements();
@@ -121,7 +132,7 @@ bool canChooseRows(Term pred, const Shape& buffer, const WrittenSide& first, con
 }  // namespace
 
 Term chooseAmongWrites(Term pred, Term a, Term b) {
-  if (a.rank() == 0 || b.rank() == 0) return {};
+  if (a.rank() == 0 || !(a.shape() == b.shape())) return {};
   Emitter& emitter = *pred.emitter;
   WrittenSide first(a, true), second(b, false);
   const auto common = std::find_first_of(first.buffers.begin(), first.buffers.end(), second.buffers.begin(),
@@ -132,8 +143,8 @@ Term chooseAmongWrites(Term pred, Term a, Term b) {
   if (!canChooseRows(pred, a.shape(), first, second)) return {};
 
   // Only one side can be undone, so it is one that has been read.
-  if (first.countUnread(emitter) == first.writes.size()) std::swap(first, second);
-  const size_t unread = first.countUnread(emitter);
+  if (first.countUnread() == first.writes.size()) std::swap(first, second);
+  const size_t unread = first.countUnread();
   WriteChooser chooser(pred, emitter.term(first.buffers[unread]));
   for (size_t index = unread; index < first.writes.size(); ++index)
     chooser.undo(*first.writes[index], first.chosenWhen);
@@ -142,7 +153,7 @@ Term chooseAmongWrites(Term pred, Term a, Term b) {
     for (size_t index = side->writes.size(); index-- > 0;)
       chooser.redo(*side->writes[index], side->chosenWhen);
   }
-  return chooser.finish();
+  return chooser.finish(a.shape());
 }
 
 }  // namespace gyre::core

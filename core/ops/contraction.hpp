@@ -23,6 +23,8 @@ class Contraction {
   /// Adds a factor. The axes of a label broadcast from one factor to another, but within one they must have
   /// one size. Gives an axis of `x` for which that does not hold, if there is one.
   std::optional<int> add(Term x, const Labels& labels);
+  /// So far.
+  Size sizeOf(int label) const { return sizes_[label]; }
   /// The promoted product, summed over all labels but these, which are distinct. Integers overflow as in
   /// `sum`. The result may have more than kMaxRank axes.
   Term sumTo(const Labels& result) const;

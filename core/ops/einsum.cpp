@@ -95,8 +95,12 @@ class EinsumReader {
     for (const int letter : subscripts.letters) ++uses_[letter];
     const Labels labels = subscripts.labels(broadcastAxes);
     if (const std::optional<int> axis = contraction_.add(x, labels)) {
-      reject(ErrorCode::shape, text("'", nameOfLabel(labels[*axis]), "' has the size ", x.shape()[*axis],
-                                    " in operand ", place, ", ", x.type(), ", but another size before that"));
+      const int label = labels[*axis];
+      const auto first = std::find(labels.begin(), labels.end(), label) - labels.begin();
+      reject(ErrorCode::shape,
+             text("'", nameOfLabel(label), "' has the size ", x.shape()[*axis], " in operand ", place, ", ",
+                  x.type(), ", but ", first < *axis ? x.shape()[first] : contraction_.sizeOf(label),
+                  " before that"));
     }
   }
 

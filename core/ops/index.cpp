@@ -242,7 +242,7 @@ Term labelsOfEquals(Term vector) {
 /// meet in a copy of just the places that they reach.
 Term scatterExtremes(const Primitive& scatter, Term x, Term indices, Term windows, const Attrs& attrs) {
   Emitter& emitter = *x.emitter;
-  if (!emitter.keepsDifferentiable() || !isInexact(x.dtype()) || !emitter.repeats(emitter.currentRegion()) ||
+  if (!emitter.mayBeDifferentiated || !isInexact(x.dtype()) || !emitter.repeats(emitter.currentRegion()) ||
       !isSmallPartOf(windows.type(), x.type()))
     return emitter.emit(scatter, {x, indices, windows}, attrs);
   const int axis = attrs.integer("axis");

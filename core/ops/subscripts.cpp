@@ -118,6 +118,22 @@ class SubscriptReader {
   size_t used_ = 0;
 };
 
+/// With each `?` as the number or the type that it stands for.
+std::string quotedIndex(std::string_view index, const Terms& arrays) {
+  std::string quoted = "'";
+  auto array = arrays.begin();
+  for (const char letter : index.substr(0, kLongestQuotedIndex)) {
+    if (letter != '?' || array == arrays.end()) {
+      quoted += letter;
+      continue;
+    }
+    const auto number = array->rank() == 0 ? array->emitter->uniformValue(*array) : std::nullopt;
+    quoted += number ? text(number->real()) : text(array->type());
+    ++array;
+  }
+  return quoted + (index.size() > kLongestQuotedIndex ? "…'" : "'");
+}
+
 /// Puts a whole slice for each axis that is not named after the ellipsis, which stays.
 void nameAllAxes(std::vector<Subscript>& items, Term x, const std::string& quoted) {
   const auto isEllipsis = [](const Subscript& item) { return item.kind == Subscript::Kind::ellipsis; };
@@ -163,7 +179,11 @@ Term checkIndices(Term indices, Size length, IndexMode mode) {
            "; use where to apply a mask");
   }
   if (mode != IndexMode::raise && length > 0 && !isComplex(indices.dtype())) {
-    // Indices that int32 cannot hold are brought into range first.
+    // Indices that int32 cannot hold are brought into range first, which could hide a fraction.
+    if (isFloat(indices.dtype())) {
+      indices = guarded(indices, equal(floor(indices), indices), indices, ErrorCode::value,
+                        "an index must be a whole number, but is");
+    }
     const DType wide = isInteger(indices.dtype()) && length <= INT32_MAX ? indices.dtype() : DType::float64;
     const auto number = [&](Size size) { return emitter.scalar(wide, toDouble(size)); };
     indices = cast(indices, wide);
@@ -180,8 +200,11 @@ void requireInRange(Term x, int axis, Term indices, Size window) {
   const Size length = x.shape()[axis];
   const Term start = fromStart(indices, length);
   const Term fits = lessEqual(start, sizeTerm(emitter, length - window));
-  require(logicalAnd(lessEqual(sizeTerm(emitter, 0), start), fits), ErrorCode::value,
-          text("an index is out of range for axis ", axis, " of ", x.type()));
+  // A guard shows the index, but is dropped unless an effect uses it.
+  const Term isInRange = logicalAnd(lessEqual(sizeTerm(emitter, 0), start), fits);
+  require(guarded(isInRange, isInRange, indices, ErrorCode::value, "index ",
+                  text(" is out of range for axis ", axis, " of ", x.type())),
+          ErrorCode::value, "an index is out of range");
 }
 
 Span spanOfSlice(Size length, std::optional<Size> start, std::optional<Size> stop, int64_t step) {
@@ -200,9 +223,7 @@ Subscripts checkSubscripts(const Arguments& arguments, const Terms& arrays) {
   const Term x = arguments.operands[0];
   const std::string_view index = arguments.attrs.text("index");
   const auto mode = static_cast<IndexMode>(checkChoice(arguments, "mode"));
-  Subscripts all{.isInRange = mode != IndexMode::raise,
-                 .quoted = text("'", index.substr(0, kLongestQuotedIndex),
-                                index.size() > kLongestQuotedIndex ? "…'" : "'")};
+  Subscripts all{.isInRange = mode != IndexMode::raise, .quoted = quotedIndex(index, arrays)};
   if (index.size() > kLongestIndex)
     refuse(emitter, ErrorCode::limit, "the index ", all.quoted, " is longer than ", kLongestIndex,
            " characters");

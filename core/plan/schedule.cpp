@@ -14,7 +14,8 @@ constexpr size_t kMostPending = 32;
 ///
 /// Two kinds of item are held back, until a node that cannot join them needs their results. A group is held
 /// so that later nodes with its loops can join it. A write in place is held so that later reads of the old
-/// value come before it, which saves a copy. Any other node that is not lazy becomes an item at once.
+/// value come before it, which saves a copy, and its views wait with it. Any other node that is not lazy
+/// becomes an item at once.
 ///
 /// The order is sound because of two invariants. A pending group uses only results of its own and of items
 /// that have been flushed. A pending write may also use results of pending groups, so all of those are
@@ -33,6 +34,7 @@ class Queue {
 
     const bool isPrimitive = node.kind() == OpKind::primitive;
     if (!isPrimitive || node.hasEffect) flushAll();
+    if (isPureView(node) && isPendingWrite(node.operands[0])) return join(holdBack({}, {}), node);
     if (!isPrimitive || primitiveOf(node).inPlace != InPlace::must) return addAlone(node);
     for (const Value use : node.uses())
       flushMakers(use, true, [](const Pending& maker, bool) { return !maker.item.isGroup; });
@@ -54,6 +56,11 @@ class Queue {
   using Place = std::list<Pending>::iterator;
   /// Given the maker of a value, and whether its place along the loops is that of its reader.
   using MustFlush = FunctionRef<bool(const Pending&, bool isAligned)>;
+
+  bool isPendingWrite(Value value) const {
+    const auto maker = makers_.find(value);
+    return maker != makers_.end() && !maker->second->item.isGroup;
+  }
 
   void fuse(const Node& node, Role role) {
     const auto matches = [&](const Pending& pending) {

@@ -33,7 +33,7 @@ const TYPES = {
   tensor: 'TensorLike',
   textOrTensor: 'string | TensorLike',
   size: 'Size',
-  sizes: 'Shape',
+  sizes: 'Shape | Int32Array',
   scalar: 'Size',
   integer: 'number',
   integers: 'Axes',
@@ -54,7 +54,7 @@ const IMPORTS = {
 function typeOf(parameter) {
   const { kind, typing, choices } = parameter;
   if (typing === 'index') return 'Index';
-  if (typing === 'twoLists') return 'number | readonly [Axes, Axes]';
+  if (typing === 'twoLists') return 'number | readonly Axes[]';
   if (typing === 'list' && kind !== 'operand') return `readonly ${kind === 'sizes' ? 'Size' : 'number'}[]`;
   if (typing === 'pairs') return `${TYPES[kind]} | readonly (readonly Size[])[]`;
   if (choices.length === 0) return TYPES[kind];
@@ -127,6 +127,9 @@ function resultType({ results, givesLoneResultBare }) {
 /** @param {Op} op @param {string} doc */
 function functionType(op, doc) {
   const forms = formsOf(op);
+  // A sampler's options may also follow its parameters directly.
+  if (namespaceOf(op) !== '' && optionsOf(op).length > 0 && forms[0].some(({ use }) => use === 'optional'))
+    forms.unshift(forms[0].filter(({ use }) => use === 'required'));
   if (forms.length > 1) {
     const overloads = forms.map(
       (form) => `${docComment('  ', doc)}\n  ${parameterList(op, form, '  ')}: ${resultType(op)};\n`,

@@ -98,6 +98,18 @@ export const ACCESSES = {
     writes: (i, n) => range(2, (k) => (i % 3) * n + ((i + k) % n)),
     adds: true,
   },
+  'a choice of two-axis writes': {
+    ...entries,
+    read: (b, i) => b.get([i.mod(3), i]),
+    write: (b, i, v) => gy.where(v.less(2), b.set([i.mod(2), i], v).set([2, 0], v), b),
+    writes: (i, n) => [(i % 2) * n + i, 2 * n],
+  },
+  'a read after a two-axis write': {
+    ...entries,
+    read: (b, i) => b.get([i.mod(3), i]),
+    write: (b, i, v) => b.set([i.mod(2), i], v),
+    readsLast: true,
+  },
   blocks: {
     shape: (n) => [4, n + 2],
     read: (b, i) => b.dynamicSlice([i.mod(3), i], [2, 3]),

@@ -21,6 +21,7 @@ const first = (fn) => (xs, b) => fn(xs.take(0), b);
 /** Each gives a function of `XS` and a buffer, and says of what order and for which lanes that is the derivative. */
 const TRANSFORMS = {
   grad: { order: 1, lanes: 1, of: (loss, d) => first(slope(loss, d)) },
+  jvp: { order: 1, lanes: 1, of: (loss, d) => first((x, b) => gy.jvp(loss, [x, b], [1, d])[1]) },
   'grad of grad': { order: 2, lanes: 1, of: (loss, d) => first(slope(slope(loss, d), d)) },
   'jvp of grad': { order: 2, lanes: 1, of: (loss, d) => first((x, b) => gy.jvp(slope(loss, d), [x, b], [1, d])[1]) },
   vmap: { order: 0, lanes: 4, of: (loss) => summed(overXs(loss)) },

@@ -69,6 +69,30 @@ describe('indices', () => {
       }
     }
   });
+
+  test('write a stencil in place only where that changes nothing', () => {
+    for (const [height, width] of [[9, 70], [40, 33], [300, 200]]) {
+      const [start, other] = [1, 2].map((seed) => Float64Array.from(noise(height * width, seed)));
+      const inside = (x) => x.get('1:-1, 1:-1');
+      const READS = [
+        [inside, (place) => place],
+        [(x) => x.get(':-2, 1:-1'), (place) => place - width],
+        [(x) => x.get('1:-1, :-2'), (place) => place - 1],
+        [(x) => x.get('0, 1:-1'), (place) => place % width],
+        [(x) => x.get('1:-1, :1'), (place) => place - (place % width)],
+      ];
+      for (const [read, placeOf] of READS) {
+        // The edges change too, so that a read of them that came too late would show.
+        const trip = (y) => (_, x) => x.set('1:-1, 1:-1', read(x).mul(0.5).add(inside(y))).add(1);
+        const run = gy.compile((x, y) => gy.forLoop(30, trip(y), x));
+        const isInside = (place) => place > width && place < (height - 1) * width && (place + 1) % width > 1;
+        let expected = start;
+        for (let count = 0; count < 30; count++)
+          expected = expected.map((value, place, old) => (isInside(place) ? old[placeOf(place)] * 0.5 + other[place] : value) + 1);
+        assert.deepEqual(run(...[start, other].map((data) => gy.reshape(data, [height, width]))).data, expected);
+      }
+    }
+  });
 });
 
 test('ndim and size count axes and elements, open ones too', () => {

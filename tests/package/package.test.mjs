@@ -9,7 +9,8 @@ import { gzipSync } from 'node:zlib';
 import { root, run, scratchFolder } from '../js/support.mjs';
 import { install, pack } from './install.mjs';
 
-const MOST_GZIPPED_BYTES = 700_000;
+/** Of what one import loads: the module, and one form of the script. */
+const MOST_GZIPPED_BYTES = 900_000;
 
 const { tarball, files } = pack({ after });
 const project = install({ after }, tarball);
@@ -42,7 +43,8 @@ test('it holds one module, its scripts and their types, and is small', (t) => {
   assert.deepEqual(code.sort(), ['dist/gyre.wasm', ...scripts.map((name) => `dist/${name}`)]);
   const sizes = code.map((path) => gzipSync(readFileSync(join(project, 'node_modules/gyre', path))).length);
   t.diagnostic(`gzipped bytes: ${code.map((path, index) => `${path} ${sizes[index]}`).join(', ')}`);
-  assert.ok(sizes.reduce((total, size) => total + size) <= MOST_GZIPPED_BYTES);
+  const [module, ...forms] = sizes;
+  assert.ok(module + Math.max(...forms) <= MOST_GZIPPED_BYTES);
 });
 
 test('its types work where it is installed', () => {

@@ -694,7 +694,7 @@ export const onesLike: (
  */
 export const pad: (
   x: TensorLike,
-  widths: Shape | readonly (readonly Size[])[],
+  widths: Shape | Int32Array | readonly (readonly Size[])[],
   options?: {
     /** What the new elements are, as in NumPy. The default is `'constant'`. */
     mode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
@@ -714,12 +714,12 @@ export const roll: (
 ) => Tensor = op('roll');
 
 /** The whole of `x`, repeated `reps` times along each of the last axes. */
-export const tile: (x: TensorLike, reps: Shape) => Tensor = op('tile');
+export const tile: (x: TensorLike, reps: Shape | Int32Array) => Tensor = op('tile');
 
 /** Each entry, repeated by one count or by its own; with no `axis`, of the flattened tensor. */
 export const repeat: (
   x: TensorLike,
-  repeats: Shape,
+  repeats: Shape | Int32Array,
   options?: {
     /** The axis to work along. Negative ones count from the end. */
     axis?: number | null;
@@ -729,7 +729,7 @@ export const repeat: (
 /** `x` cut into so many equal parts, or before each index of a list. */
 export const split: (
   x: TensorLike,
-  indicesOrSections: Shape,
+  indicesOrSections: Shape | Int32Array,
   options?: {
     /** The axis to work along. Negative ones count from the end. The default is `0`. */
     axis?: number;
@@ -786,7 +786,7 @@ export const triu: (
 ) => Tensor = op('triu');
 
 /** The same elements in another shape. One size may be -1, for whatever is left. */
-export const reshape: (x: TensorLike, shape: Shape) => Tensor = op('reshape');
+export const reshape: (x: TensorLike, shape: Shape | Int32Array) => Tensor = op('reshape');
 
 /** `x` with its axes in the given order; by default, reversed. */
 export const transpose: (
@@ -795,7 +795,7 @@ export const transpose: (
 ) => Tensor = op('transpose');
 
 /** `x`, repeated along new axes and those of size 1 to fill `shape`. */
-export const broadcastTo: (x: TensorLike, shape: Shape) => Tensor = op('broadcastTo');
+export const broadcastTo: (x: TensorLike, shape: Shape | Int32Array) => Tensor = op('broadcastTo');
 
 /** `x` with a new axis of size 1 at each `axis`. */
 export const expandDims: (x: TensorLike, axis: Axes) => Tensor = op('expandDims');
@@ -889,7 +889,7 @@ export const takeAlongAxis: (
 ) => Tensor = op('takeAlongAxis');
 
 /** For each axis of `shape`, where along it the row-major `indices` lie. */
-export const unravelIndex: (indices: TensorLike, shape: Shape) => Tensor[] = opWithSeveralResults('unravelIndex');
+export const unravelIndex: (indices: TensorLike, shape: Shape | Int32Array) => Tensor[] = opWithSeveralResults('unravelIndex');
 
 /** NumPy's `x[start:stop:step]` along an axis. An end that is left out is open. */
 export const slice: (
@@ -923,7 +923,7 @@ export const take: (
 export const dynamicSlice: (
   x: TensorLike,
   start: TensorLike,
-  size: Shape,
+  size: Shape | Int32Array,
   options?: {
     /** The axis to work along. Negative ones count from the end. The default is `0`. */
     axis?: number;
@@ -981,7 +981,7 @@ export const tensordot: (
   b: TensorLike,
   options?: {
     /** How many of the last of `a` go with the first of `b`, or a list of axes for each. The default is `2`. */
-    axes?: number | readonly [Axes, Axes];
+    axes?: number | readonly Axes[];
   },
 ) => Tensor = op('tensordot');
 

@@ -5,7 +5,7 @@ import { op, opWithSeveralResults } from '../dispatch.js';
 
 /** A tensor of zeros. */
 export const zeros: (
-  shape: Shape,
+  shape: Shape | Int32Array,
   options?: {
     /** The type of the result. The default is `'float64'`. */
     dtype?: DType;
@@ -14,7 +14,7 @@ export const zeros: (
 
 /** A tensor of ones. */
 export const ones: (
-  shape: Shape,
+  shape: Shape | Int32Array,
   options?: {
     /** The type of the result. The default is `'float64'`. */
     dtype?: DType;
@@ -23,7 +23,7 @@ export const ones: (
 
 /** `value`, repeated to fill `shape`. By default it keeps its type. */
 export const full: (
-  shape: Shape,
+  shape: Shape | Int32Array,
   value: TensorLike,
   options?: {
     /** The type of the result. */

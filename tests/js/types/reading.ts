@@ -44,3 +44,5 @@ export const contracted: gy.Tensor = gy.einsum('i,i', t, [1, 2]).add(gy.var(t)).
 export const [values, vectors] = gy.eigh(t);
 export const slope: gy.Tensor = gy.gradient(t, 0.5, { edgeOrder: 2 }).add(gy.gradient(t)[0]);
 export const solved: gy.Tensor = gy.luSolve(gy.luFactor(t), t, { trans: 1 });
+export const drawn: gy.Tensor = gy.random.choice(t, 5, { p: t }).add(gy.random.gamma(t, 2, [3], { dtype: 'float32' }));
+export const repeated: gy.Tensor = t.repeat(Int32Array.of(1, 2));
