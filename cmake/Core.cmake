@@ -18,7 +18,10 @@ gyre_precompile(gyre_core ${GYRE_PRECOMPILED_HEADERS})
 set(hot_folders "fft|interpreter|cpu")
 set(warm_folders "base|runtime|driver")
 foreach(source IN LISTS core_sources)
-  if(source MATCHES "(^|/joined/)core/cpu/decompose/")
+  if(EMSCRIPTEN AND source MATCHES "/joined/core/cpu/decompose/")
+    # Eigen's solvers are large, and spend their time in other files' loops.
+    gyre_optimise("${GYRE_OPTIMISE_COLD}" ${source})
+  elseif(source MATCHES "(^|/joined/)core/cpu/decompose/")
     # Its inner loops are written in vectors and unrolled already.
     gyre_optimise("${GYRE_OPTIMISE_WARM}" ${source})
   elseif(source MATCHES "(^|/joined/)core/(${hot_folders})/")

@@ -1,16 +1,14 @@
 // Shares the matrices of a batch among workers, and gives each its memory. The mathematics is in decompose/.
 #include <array>
 
-#include "cpu/decompose/bands.hpp"
 #include "cpu/decompose/decompose.hpp"
-#include "cpu/decompose/reflectors.hpp"
 #include "cpu/step.hpp"
 #include "work/batch_map.hpp"
 
 namespace gyre::core::cpu {
 namespace {
 
-using Decomposer = bool (*)(const decompose::Problem&, decompose::Workspace);
+using Decomposer = bool (*)(const decompose::Problem&, const decompose::Workspace&);
 
 template <class T>
 Decomposer decomposerOf(Decomposition kind) {
@@ -47,26 +45,31 @@ std::array<int64_t, 3> partsOfResults(const DecompositionWork& work) {
   failInternally("an unknown decomposition");
 }
 
-/// A bound on what one matrix takes from its Workspace.
+/// About the most that Eigen holds at once for one matrix. Planning it as scratch holds it against `maxMemory`.
 size_t workspaceBytes(const DecompositionWork& work) {
-  using decompose::RotationProduct;
-  // More than any decomposition takes: lists of one entry for each row or column, and pieces of any size.
-  constexpr int64_t kLists = 12, kPieces = 32;
-  const int64_t parts = isComplex(work.dtype) ? 2 : 1;
+  // Eigen applies up to 48 reflectors at once. Each piece of memory has a header and some padding.
+  constexpr int64_t kBlock = 48, kLists = 24, kPadding = 8192;
+  const int64_t parts = isComplex(work.dtype) ? 2 : 1, vectors = work.wanted == VectorSet::none ? 0 : 1;
   const int64_t size = std::min(work.rows, work.columns), length = std::max(work.rows, work.columns);
-  const int64_t vectors = work.wanted == VectorSet::none ? 0 : size;
-  const std::array<int64_t, 3> results = partsOfResults(work);
-  const int64_t block = 3 * std::min<int64_t>(size, decompose::kReflectorsInBlock) * length * parts;
-  const int64_t queue =
-      RotationProduct::kQueuedSweeps * int64_t{sizeof(decompose::Rotation) / sizeof(double)};
-  const int64_t rotations = vectors * (size + RotationProduct::kHighestStrip + queue);
-  int64_t doubles = size * length * parts + results[0] + results[1] + results[2] + block;
-  doubles += (kLists * size + length) * 2;
-  if (work.kind == Decomposition::eigh) doubles += rotations;
-  if (work.kind == Decomposition::svd) doubles += 2 * rotations + 2 * size * size * parts;
-  if (work.kind == Decomposition::eig && parts == 1) doubles += size * (2 * size + vectors);
-  return scratchSize(static_cast<uint64_t>(doubles) * sizeof(double) +
-                     kPieces * decompose::Workspace::kAlignment);
+  const int64_t whole = size * length * parts, square = size * size;
+  const int64_t basis = work.wanted == VectorSet::complete ? length : size;
+  int64_t doubles = (4 * std::min(size, kBlock) * length + kLists * size + 4 * length) * parts;
+  switch (work.kind) {
+    case Decomposition::qr:
+      doubles += 2 * whole + partsOfResults(work)[0];
+      break;
+    case Decomposition::eigh:
+      doubles += whole + vectors * (whole + square);
+      break;
+    case Decomposition::svd:
+      doubles += (length > size ? 2 * whole : 0) + vectors * length * basis * parts;
+      doubles += (9 + 2 * parts + vectors * (4 * parts + 1)) * square;
+      break;
+    case Decomposition::eig:
+      doubles += (6 + 4 * vectors) * square;
+      break;
+  }
+  return scratchSize(static_cast<uint64_t>(doubles) * sizeof(double) + kPadding);
 }
 
 class DecompositionStep final : public CpuStep {
@@ -80,7 +83,8 @@ class DecompositionStep final : public CpuStep {
         resultParts_(partsOfResults(work)),
         workspaceBytes_(workspaceBytes(work)),
         cost_(static_cast<int64_t>(static_cast<double>(work.rows * work.columns + 1) * work.elementCost())) {
-    const int64_t length = std::max(work.rows, work.columns);
+    // The SVD's halves have a row more than they have columns.
+    const int64_t length = std::max(work.rows, work.columns) + 1;
     productBytes_ =
         productScratchBytes(sizeof(double) * (isComplex(work.dtype) ? 2 : 1), length, length, length);
   }

@@ -1,8 +1,5 @@
 #include "cpu/decompose/columns.hpp"
 
-#include <cstring>
-
-#include "base/error.hpp"
 #include "work/decompositions.hpp"
 
 namespace gyre::core::cpu::decompose {
@@ -33,14 +30,6 @@ Complex quotient(Complex a, Complex b) {
   const double size = roughSize(b);
   const Complex direction = b / size;
   return times(a, std::conj(direction)) / (size * squaredSize(direction));
-}
-
-std::byte* Workspace::takeBytes(size_t bytes) {
-  const size_t padded = (bytes + kAlignment - 1) / kAlignment * kAlignment;
-  if (padded > static_cast<size_t>(end - next)) failInternally("a decomposition has too little scratch");
-  std::memset(next, 0, bytes);
-  next += padded;
-  return next - padded;
 }
 
 template <class T>
@@ -89,7 +78,9 @@ double largestOf(Columns<double> parts) {
   return largest;
 }
 
-int bringIntoRange(Columns<double> parts, double largest, int mostExponent) {
+std::optional<int> scaleToUnit(Columns<double> parts, int mostExponent) {
+  const double largest = largestOf(parts);
+  if (std::isnan(largest)) return std::nullopt;
   if (largest == 0) return 0;
   const int exponent = std::ilogb(largest);
   const int excess = exponent - std::clamp(exponent, 0, mostExponent);

@@ -1,10 +1,11 @@
-// The matrices that decompositions work on: in double precision and column by column, in a step's scratch.
+// How matrices reach Eigen and leave it: in double precision, column by column, finite and scaled.
 // Throughout this folder, `T` is `double` or `Complex`.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "base/workers.hpp"
 #include "cpu/decompose/vectors.hpp"
@@ -24,7 +25,6 @@ inline double roughSize(double x) { return std::abs(x); }
 inline double roughSize(Complex z) { return std::abs(z.real()) + std::abs(z.imag()); }
 inline double squaredSize(double x) { return x * x; }
 inline double squaredSize(Complex z) { return z.real() * z.real() + z.imag() * z.imag(); }
-inline double quotient(double a, double b) { return a / b; }
 /// Nothing overflows or underflows on the way.
 Complex quotient(Complex a, Complex b);
 
@@ -36,10 +36,7 @@ struct Columns {
 
   T& operator()(ptrdiff_t row, ptrdiff_t column) const { return data[column * stride + row]; }
   T* at(ptrdiff_t row, ptrdiff_t column) const { return data + column * stride + row; }
-  /// What lies below and to the right of an entry, with that entry.
-  Columns from(ptrdiff_t row, ptrdiff_t column) const {
-    return {at(row, column), rows - row, columns - column, stride};
-  }
+  Columns column(ptrdiff_t index) const { return {at(0, index), rows, 1, stride}; }
   Columns first(ptrdiff_t height, ptrdiff_t width) const { return {data, height, width, stride}; }
   /// The same memory, with a row for each real or imaginary part.
   Columns<double> parts() const {
@@ -47,34 +44,16 @@ struct Columns {
   }
 };
 
-/// What a decomposition may use. What is taken from a copy is free again once that copy is gone.
+/// What a decomposition may use.
 struct Workspace {
-  static constexpr size_t kAlignment = 64;
-
   const VectorKernels& kernels;
   Workers& workers;
-  std::byte* next;
+  /// For Eigen's matrices.
+  std::byte* begin;
   std::byte* end;
   /// For `addProduct`.
   std::byte* productScratch;
   size_t productBytes;
-
-  /// Filled with zeros.
-  std::byte* takeBytes(size_t bytes);
-  template <class Entry>
-  Entry* take(ptrdiff_t count) {
-    return reinterpret_cast<Entry*>(takeBytes(static_cast<size_t>(count) * sizeof(Entry)));
-  }
-  template <class T>
-  Columns<T> matrix(ptrdiff_t rows, ptrdiff_t columns) {
-    return {take<T>(rows * columns), rows, columns, rows};
-  }
-  template <class T>
-  Columns<T> identity(ptrdiff_t rows, ptrdiff_t columns) {
-    const Columns<T> ones = matrix<T>(rows, columns);
-    for (ptrdiff_t k = 0; k < std::min(rows, columns); ++k) ones(k, k) = 1;
-    return ones;
-  }
 };
 
 /// An operand or a result of the step, whose rows are packed.
@@ -92,16 +71,13 @@ void read(Columns<T> matrix, Stored source);
 template <class T>
 void write(Columns<T> matrix, Stored target);
 
-/// Up to this power of two, sums of squares cannot overflow.
-inline constexpr int kSquarableExponent = 400;
-
 /// Multiplies by 2 to this power, which may lie outside the range of a double.
 void scaleByPowerOfTwo(Columns<double> parts, int exponent);
 /// NaN if any is NaN or infinite.
 double largestOf(Columns<double> parts);
-/// Scales the largest part to between 1 and 2 to the power `mostExponent`, and gives the exponent that undoes
-/// this. The parts must be finite.
-int bringIntoRange(Columns<double> parts, double largest, int mostExponent = kSquarableExponent);
+/// Scales the largest part to between 1 and 2 to the power `mostExponent + 1`, and gives the exponent that undoes
+/// this; or nothing, if any is NaN or infinite.
+std::optional<int> scaleToUnit(Columns<double> parts, int mostExponent = 0);
 
 template <class T>
 void multiplyBy(T* x, T factor, ptrdiff_t length);

@@ -1,5 +1,4 @@
-// The decompositions of one matrix. They use Eigen's products but not its decompositions, which allocate,
-// and of which the real ones alone weigh more in the wasm module than this whole folder.
+// The decompositions of one matrix, by Eigen's solvers.
 #pragma once
 
 #include "cpu/decompose/columns.hpp"
@@ -19,13 +18,13 @@ struct Problem {
 // converge.
 
 template <class T>
-bool qr(const Problem& problem, Workspace space);
+bool qr(const Problem& problem, const Workspace& space);
 template <class T>
-bool eigh(const Problem& problem, Workspace space);
+bool eigh(const Problem& problem, const Workspace& space);
 template <class T>
-bool svd(const Problem& problem, Workspace space);
+bool svd(const Problem& problem, const Workspace& space);
 template <class T>
-bool eig(const Problem& problem, Workspace space);
+bool eig(const Problem& problem, const Workspace& space);
 
 /// Up to this size, real matrices take `eighSideBySide`, however many they are.
 inline constexpr ptrdiff_t kLargestSideBySide = 8;

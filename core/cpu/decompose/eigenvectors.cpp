@@ -1,9 +1,8 @@
-// The eigenvalues and eigenvectors of a general matrix: it is balanced, reduced to its Schur form, made
-// triangular in complex numbers, and solved by back substitution.
+// The eigenvalues and eigenvectors of a general matrix, which is balanced first.
 #include <numeric>
 
+#include "cpu/decompose/backend.hpp"
 #include "cpu/decompose/decompose.hpp"
-#include "cpu/decompose/schur.hpp"
 
 namespace gyre::core::cpu::decompose {
 namespace {
@@ -13,23 +12,23 @@ namespace {
 class Balancing {
  public:
   /// `parts` has `width` rows for each row of the matrix.
-  Balancing(Columns<double> parts, ptrdiff_t width, Workspace& space)
-      : origins(space.take<ptrdiff_t>(parts.columns)),
-        scales(space.take<double>(parts.columns)),
+  Balancing(Columns<double> parts, ptrdiff_t width)
+      : origins(parts.columns),
+        scales(parts.columns),
         parts_(parts),
         width_(width),
         end_(parts.columns) {
     constexpr int kMostPasses = 100;
-    std::iota(origins, origins + end_, 0);
-    std::fill_n(scales, end_, 1.0);
+    std::iota(origins.data(), origins.data() + end_, 0);
+    std::fill_n(scales.data(), end_, 1.0);
     while (isolateValues()) {
     }
     for (int pass = 0; pass < kMostPasses && evenOut(); ++pass) {
     }
   }
 
-  ptrdiff_t* const origins;
-  double* const scales;
+  Eigen::VectorXi origins;
+  Eigen::VectorXd scales;
 
  private:
   double sizeAt(ptrdiff_t row, ptrdiff_t column) const {
@@ -99,47 +98,28 @@ class Balancing {
   ptrdiff_t width_, begin_ = 0, end_;
 };
 
-Columns<Complex> asComplex(Columns<Complex> matrix, Workspace&) { return matrix; }
-
-Columns<Complex> asComplex(Columns<double> matrix, Workspace& space) {
-  const Columns<Complex> copy = space.matrix<Complex>(matrix.rows, matrix.columns);
-  std::copy_n(matrix.data, matrix.rows * matrix.columns, copy.data);
-  return copy;
-}
-
-/// Turns the vectors x and y, whose entries lie `step` apart, into `c x + s y` and `conj(c) y - conj(s) x`.
-void rotateComplex(Complex* x, Complex* y, ptrdiff_t count, ptrdiff_t step, Complex c, Complex s) {
-  for (; count > 0; --count, x += step, y += step) {
-    const Complex turned = times(c, *x) + times(s, *y);
-    *y = times(std::conj(c), *y) - times(std::conj(s), *x);
-    *x = turned;
-  }
-}
-
-/// Makes the 2 × 2 blocks of a Schur form triangular.
-void splitBlocks(Columns<Complex> t, Columns<Complex> z) {
-  for (ptrdiff_t k = 0; k + 1 < t.rows; ++k) {
-    const Complex below = t(k + 1, k);
-    if (below == 0.0) continue;
-    const BlockValues values = valuesOfBlock(t(k, k), t(k, k + 1), below, t(k + 1, k + 1));
-    if (z.rows > 0) {
-      const double length = std::hypot(std::abs(values.lead), std::abs(below));
-      const Complex c = values.lead / length, s = below / length;
-      rotateComplex(t.at(k, k), t.at(k + 1, k), t.columns - k, t.stride, std::conj(c), std::conj(s));
-      rotateComplex(t.at(0, k), t.at(0, k + 1), k + 2, 1, c, s);
-      rotateComplex(z.at(0, k), z.at(0, k + 1), z.rows, 1, c, s);
+/// `vectors` has its size already, and may be empty. Its columns get any length.
+bool findPairs(const Dense<double>& matrix, Eigen::VectorXcd& values, Dense<Complex>& vectors) {
+  Eigen::EigenSolver<Dense<double>> solver;
+  if (solver.compute(matrix, vectors.size() > 0).info() != Eigen::Success) return false;
+  values = solver.eigenvalues();
+  // The solver's own `eigenvectors` would take a pair with a tiny imaginary part for two real values.
+  for (ptrdiff_t k = 0; k < vectors.cols(); ++k) {
+    const Dense<double>& parts = solver.pseudoEigenvectors();
+    const double imaginary = values[k].imag();
+    for (ptrdiff_t row = 0; row < vectors.rows(); ++row) {
+      vectors(row, k) = imaginary < 0 ? std::conj(vectors(row, k - 1))
+                                      : Complex(parts(row, k), imaginary > 0 ? parts(row, k + 1) : 0);
     }
-    t(k, k) = values.first;
-    t(k + 1, k + 1) = values.second;
-    t(k + 1, k) = 0;
   }
+  return true;
 }
 
 /// Sets `x`, as far as its entry `k`, to that eigenvector of a triangle. No entry is much above 1. Sums up to
-/// `noise` may be rounding errors.
-void substituteBack(Columns<Complex> t, ptrdiff_t k, double noise, Complex* x, const VectorKernels& kernels) {
+/// `noise` may be rounding errors. ComplexEigenSolver does not rescale, and overflows on a long Jordan block.
+void substituteBack(const Dense<Complex>& t, ptrdiff_t k, double noise, Complex* x, const VectorKernels& kernels) {
   const double leastGap = std::max(kEpsilon * roughSize(t(k, k)), 0x1p-500);
-  std::copy_n(t.at(0, k), k, x);
+  std::copy_n(&t(0, k), k, x);
   x[k] = 1;
   for (ptrdiff_t row = k - 1; row >= 0; --row) {
     Complex gap = t(k, k) - t(row, row);
@@ -150,72 +130,73 @@ void substituteBack(Columns<Complex> t, ptrdiff_t k, double noise, Complex* x, c
     }
     x[row] = quotient(x[row], gap);
     if (const double size = roughSize(x[row]); size > 2) multiplyBy(x, Complex(1 / size), k + 1);
-    kernels.add(x, x[row], t.at(0, row), row);
+    kernels.add(x, x[row], &t(0, row), row);
   }
 }
 
-void normalise(Complex* vector, ptrdiff_t size, const VectorKernels& kernels) {
-  const Columns<double> parts = Columns<Complex>{vector, size, 1, size}.parts();
-  bringIntoRange(parts, largestOf(parts));
-  multiplyBy(parts.data, 1 / std::sqrt(kernels.dot(parts.data, parts.data, parts.rows)), parts.rows);
-  fixPhase(vector, size);
-}
-
-/// Replaces Z by the eigenvectors. Those of a real matrix are exactly real, or conjugates.
-void findEigenvectors(Columns<Complex> t, Columns<Complex> z, const Balancing& balancing, bool isReal,
-                      Workspace space) {
-  const ptrdiff_t size = t.rows;
-  Complex* const x = space.take<Complex>(size);
-  Complex* const sum = space.take<Complex>(size);
-  const double noise = 8 * kEpsilon * largestOf(t.parts());
-  // From the last, as each needs the columns of Z up to its own.
-  for (ptrdiff_t k = size - 1; k >= 0; --k) {
-    Complex* const vector = z.at(0, k);
-    if (isReal && t(k, k).imag() > 0) {
-      std::transform(z.at(0, k + 1), z.at(size, k + 1), vector,
-                     [](Complex entry) { return std::conj(entry); });
-      continue;
-    }
-    substituteBack(t, k, noise, x, space.kernels);
-    std::fill_n(sum, size, 0);
+bool findPairs(const Dense<Complex>& matrix, Eigen::VectorXcd& values, Dense<Complex>& vectors) {
+  const VectorKernels& kernels = Backend::current().space.kernels;
+  const ptrdiff_t size = matrix.rows();
+  const Eigen::ComplexSchur<Dense<Complex>> schur(matrix, vectors.size() > 0);
+  if (schur.info() != Eigen::Success) return false;
+  const Dense<Complex>& t = schur.matrixT();
+  for (ptrdiff_t k = 0; k < size; ++k) values[k] = t(k, k);
+  const double noise =
+      8 * kEpsilon * largestOf(Columns<Complex>{const_cast<Complex*>(t.data()), size, size, size}.parts());
+  Eigen::VectorXcd x(size);
+  for (ptrdiff_t k = 0; k < vectors.cols(); ++k) {
+    substituteBack(t, k, noise, x.data(), kernels);
+    std::fill_n(&vectors(0, k), size, 0);
     for (ptrdiff_t column = 0; column <= k; ++column)
-      space.kernels.add(sum, x[column], z.at(0, column), size);
-    for (ptrdiff_t row = 0; row < size; ++row)
-      vector[balancing.origins[row]] = sum[row] * balancing.scales[row];
-    normalise(vector, size, space.kernels);
-    if (!isReal || t(k, k).imag() != 0) continue;
-    for (ptrdiff_t row = 0; row < size; ++row) vector[row].imag(0);
-    normalise(vector, size, space.kernels);
+      kernels.add(&vectors(0, k), x[column], &schur.matrixU()(0, column), size);
   }
+  return true;
+}
+
+/// Undoes the balancing, and gives each vector unit length and its phase. False if one is not finite.
+bool finishVectors(Dense<Complex>& vectors, const Balancing& balancing, const VectorKernels& kernels) {
+  const ptrdiff_t size = vectors.rows();
+  Dense<Complex> vector(size, 1);
+  const Columns<double> parts = columnsOf(vector).parts();
+  for (ptrdiff_t k = 0; k < size; ++k) {
+    for (ptrdiff_t row = 0; row < size; ++row)
+      vector(balancing.origins[row]) = vectors(row, k) * balancing.scales[row];
+    if (!scaleToUnit(parts)) return false;
+    multiplyBy(parts.data, 1 / std::sqrt(kernels.dot(parts.data, parts.data, parts.rows)), parts.rows);
+    fixPhase(vector.data(), size);
+    std::copy_n(vector.data(), size, &vectors(0, k));
+  }
+  return true;
 }
 
 }  // namespace
 
 template <class T>
-bool eig(const Problem& problem, Workspace space) {
+bool eig(const Problem& problem, const Workspace& space) {
+  // Balancing adds up entries, and needs those that a scaling to 1 would flush to zero.
+  constexpr int kSummableExponent = 400;
+  const Backend backend(space);
   const ptrdiff_t size = problem.rows, count = problem.wanted == VectorSet::none ? 0 : size;
-  const Columns<T> matrix = space.matrix<T>(size, size), basis = space.identity<T>(count, count);
-  read(matrix, problem.matrix);
-  const double largest = largestOf(matrix.parts());
-  if (std::isnan(largest)) return false;
-  int exponent = bringIntoRange(matrix.parts(), largest);
-  const Balancing balancing(matrix.parts(), kParts<T>, space);
-  exponent += bringIntoRange(matrix.parts(), largestOf(matrix.parts()));
-  if (!reduceToSchur(matrix, basis, space)) return false;
+  if (size == 0) return true;
+  Dense<T> matrix(size, size);
+  const Columns<double> parts = columnsOf(matrix).parts();
+  read(columnsOf(matrix), problem.matrix);
+  const std::optional<int> beforeBalancing = scaleToUnit(parts, kSummableExponent);
+  if (!beforeBalancing) return false;
+  const Balancing balancing(parts, kParts<T>);
+  const int exponent = *beforeBalancing + scaleToUnit(parts).value_or(0);
 
-  const Columns<Complex> t = asComplex(matrix, space), z = asComplex(basis, space);
-  splitBlocks(t, z);
-  if (count > 0) {
-    findEigenvectors(t, z, balancing, kParts<T> == 1, space);
-    write(z, problem.results[1]);
-  }
-  const Columns<Complex> diagonal{t.data, 1, size, t.stride + 1};
-  scaleByPowerOfTwo(diagonal.parts(), exponent);
-  write(diagonal, problem.results[0]);
+  Eigen::VectorXcd values(size);
+  Dense<Complex> vectors(count, count);
+  if (!findPairs(matrix, values, vectors) || !finishVectors(vectors, balancing, space.kernels)) return false;
+  const Columns<Complex> column{values.data(), size, 1, size};
+  scaleByPowerOfTwo(column.parts(), exponent);
+  write(column, problem.results[0]);
+  write(columnsOf(vectors), problem.results[1]);
   return true;
 }
 
-template bool eig<double>(const Problem&, Workspace);
-template bool eig<Complex>(const Problem&, Workspace);
+template bool eig<double>(const Problem&, const Workspace&);
+template bool eig<Complex>(const Problem&, const Workspace&);
 
 }  // namespace gyre::core::cpu::decompose

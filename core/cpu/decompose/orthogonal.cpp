@@ -1,207 +1,204 @@
-// QR, and the two decompositions that reduce a matrix to a real band: the Hermitian eigenproblem and the SVD.
-#include "cpu/decompose/bands.hpp"
+// QR, the Hermitian eigenproblem and the SVD. Complex matrices are reduced to a real band, so that they share the
+// real iterations.
+#include "cpu/decompose/backend.hpp"
 #include "cpu/decompose/decompose.hpp"
-#include "cpu/decompose/reflectors.hpp"
 
 namespace gyre::core::cpu::decompose {
 namespace {
 
-Band takeBand(ptrdiff_t size, Workspace& space) {
-  return {space.take<double>(size), space.take<double>(size), size};
+void writeValues(Eigen::VectorXd values, int exponent, Stored target) {
+  const Columns<double> column{values.data(), values.size(), 1, values.size()};
+  scaleByPowerOfTwo(column, exponent);
+  write(column, target);
 }
 
-void writeValues(Band band, int exponent, Stored target) {
-  const Columns<double> values{band.diagonal, band.size, 1, band.size};
-  scaleByPowerOfTwo(values, exponent);
-  write(values, target);
-}
-
-/// Reduces the lower triangle of A to Q* A Q, and gives the part of Q after its first row and column.
-///
-/// A reflection subtracts v w* + w v* from the rest of the matrix. That waits for the next step, which needs
-/// each column anyway to find its own w, so that the matrix is read once a step.
-template <class T>
-Reflectors<T> tridiagonalise(Columns<T> matrix, Band band, Workspace& space) {
-  const VectorKernels& kernels = space.kernels;
-  const ptrdiff_t size = matrix.rows;
-  T* const taus = space.take<T>(size);
-  T* w = space.take<T>(size);
-  T* lastW = space.take<T>(size);
-  for (ptrdiff_t k = 0; k < size; ++k) {
-    const auto catchUp = [&](ptrdiff_t column) {
-      if (k == 0) return;
-      const T* const lastV = matrix.at(column, k - 1);
-      kernels.add(matrix.at(column, column), -conjugateOf(lastW[column]), lastV, size - column);
-      kernels.add(matrix.at(column, column), -conjugateOf(*lastV), lastW + column, size - column);
-    };
-    catchUp(k);
-    band.diagonal[k] = std::real(matrix(k, k));
-    const ptrdiff_t next = k + 1, length = size - next;
-    if (length == 0) break;
-    T* const v = matrix.at(0, k);
-    taus[k] = makeReflector(v + next, length, kernels);
-    band.beside[k] = std::real(std::exchange(v[next], T(1)));
-
-    std::fill_n(w + next, length, T{});
-    for (ptrdiff_t column = next; column < size; ++column) {
-      catchUp(column);
-      const ptrdiff_t below = column + 1;
-      kernels.add(w + below, v[column], matrix.at(below, column), size - below);
-      w[column] += std::real(matrix(column, column)) * v[column] +
-                   kernels.dot(matrix.at(below, column), v + below, size - below);
+/// The identity, with `corner` in place of its first rows and columns.
+template <class T, class Entry = T>
+Dense<T> identityAround(ptrdiff_t rows, ptrdiff_t columns, const Dense<Entry>& corner = {}) {
+  Dense<T> matrix(rows, columns);
+  std::fill_n(matrix.data(), matrix.size(), T{});
+  for (ptrdiff_t k = 0; k < columns; ++k) {
+    if (k < corner.cols()) {
+      std::copy_n(corner.data() + k * corner.rows(), corner.rows(), &matrix(0, k));
+    } else {
+      matrix(k, k) = 1;
     }
-    multiplyBy(w + next, taus[k], length);
-    kernels.add(w + next, -0.5 * times(taus[k], kernels.dot(w + next, v + next, length)), v + next, length);
-    std::swap(w, lastW);
   }
-  return {matrix.from(1, 0).first(size - 1, size - 1), taus};
+  return matrix;
 }
 
+/// Multiplies `target` from the left by the reflectors that start `shift` rows below the diagonal of `vectors`.
 template <class T>
-struct BothSides {
-  /// `right` is the part after the first row and column.
-  Reflectors<T> left, right;
+void reflect(const Dense<T>& vectors, Eigen::VectorX<T> coefficients, ptrdiff_t shift, Dense<T>& target,
+             bool isIdentity = false) {
+  // Eigen's reductions keep the coefficients of the adjoint.
+  for (T& coefficient : coefficients) coefficient = conjugateOf(coefficient);
+  Eigen::householderSequence(vectors, coefficients)
+      .setLength(coefficients.size())
+      .setShift(shift)
+      .applyThisOnTheLeft(target, isIdentity && target.rows() == target.cols());
+}
+
+/// Chooses its vectors at run time, so that there is one copy of its code.
+struct RealSvd : Eigen::BDCSVD<Dense<double>> {
+  /// Without V, the values would be rounded in another way.
+  RealSvd(const Dense<double>& square, bool hasVectors) {
+    allocate(square.rows(), square.cols(), Eigen::ComputeFullV | (hasVectors ? Eigen::ComputeFullU : 0));
+    compute(square);
+  }
 };
 
-/// Reduces a matrix that is not wide to U* A V, and gives U and V.
 template <class T>
-BothSides<T> bidiagonalise(Columns<T> matrix, Band band, Workspace& space) {
-  const ptrdiff_t size = matrix.columns;
-  const Reflectors<T> left{matrix, space.take<T>(size)};
-  const Reflectors<T> right{space.matrix<T>(size - 1, size - 1), space.take<T>(size)};
-  T* const spare = space.take<T>(matrix.rows);
-  for (ptrdiff_t k = 0; k < size; ++k) {
-    left.taus[k] = makeReflector(matrix.at(k, k), matrix.rows - k, space.kernels);
-    band.diagonal[k] = std::real(matrix(k, k));
-    const ptrdiff_t next = k + 1;
-    if (next == size) break;
-    reflectColumns(matrix.at(k, k), conjugateOf(left.taus[k]), matrix.from(k, next), space.kernels);
+struct SingularTriples {
+  Eigen::VectorXd values;
+  Dense<T> u, v;
+};
 
-    T* const v = right.vectors.at(k, k);
-    for (ptrdiff_t column = next; column < size; ++column) v[column - next] = conjugateOf(matrix(k, column));
-    right.taus[k] = makeReflector(v, size - next, space.kernels);
-    band.beside[k] = std::real(v[0]);
-    reflectRows(v, right.taus[k], matrix.from(next, next), spare, space.kernels);
-  }
-  return {left, right};
+/// Of a square matrix. `found` has its sizes already, and its vectors may be empty.
+bool findTriples(const Dense<double>& square, SingularTriples<double>& found) {
+  const RealSvd solver(square, found.v.size() > 0);
+  if (solver.info() != Eigen::Success) return false;
+  found.values = solver.singularValues();
+  if (found.v.size() == 0) return true;
+  found.u = solver.matrixU();
+  found.v = solver.matrixV();
+  return true;
 }
 
-/// Sets the first columns of `u` and all of `v`, unless `v` is empty. The values are left in `band`.
-template <class T>
-bool findSingularVectors(Columns<T> matrix, Band band, Columns<T> u, Columns<T> v, Workspace space) {
-  const ptrdiff_t size = band.size;
-  const BothSides<T> sides = bidiagonalise(matrix, band, space);
-  RotationProduct left(v.columns, space), right(v.columns, space);
-  if (!diagonaliseBidiagonal(band, left, right)) return false;
-  double* const keys = space.take<double>(size);
-  for (ptrdiff_t k = 0; k < size; ++k) keys[k] = -std::abs(band.diagonal[k]);
-  const int* const order = sortWithOrder(keys, size, space);
-  if (v.columns > 0) {
-    left.copyTo(u, order);
-    right.copyTo(v, order);
-    sides.left.applyTo(u.first(matrix.rows, size), space);
-    sides.right.applyTo(v.from(1, 0), space);
-    for (ptrdiff_t k = 0; k < size; ++k) {
-      const T phase = fixPhase(v.at(0, k), size);
-      multiplyBy(u.at(0, k), band.diagonal[order[k]] < 0 ? -phase : phase, matrix.rows);
-    }
+bool findTriples(Dense<Complex>& square, SingularTriples<Complex>& found) {
+  const ptrdiff_t size = square.rows(), count = found.v.rows();
+  Eigen::VectorXd beside(size);
+  Eigen::internal::upperbidiagonalization_inplace_unblocked(square, found.values.data(), beside.data());
+  Dense<double> band = identityAround<double>(size, size);
+  Eigen::VectorXcd left(size), right(size - 1);
+  for (ptrdiff_t k = 0; k < size; ++k) {
+    band(k, k) = found.values[k];
+    left[k] = square(k, k);
+    if (k + 1 == size) break;
+    band(k, k + 1) = beside[k];
+    right[k] = std::conj(square(k, k + 1));
   }
-  for (ptrdiff_t k = 0; k < size; ++k) band.diagonal[k] = -keys[k];
+  SingularTriples<double> real{found.values, Dense<double>(count, count), Dense<double>(count, count)};
+  if (!findTriples(band, real)) return false;
+  found.values = real.values;
+  if (count == 0) return true;
+  std::copy_n(real.u.data(), size * size, found.u.data());
+  std::copy_n(real.v.data(), size * size, found.v.data());
+  reflect(square, left, 0, found.u);
+  // The right reflectors lie along the rows.
+  for (ptrdiff_t column = 0; column < size; ++column) {
+    for (ptrdiff_t row = column + 1; row < size; ++row) square(row, column) = std::conj(square(column, row));
+  }
+  reflect(square, right, 1, found.v);
   return true;
 }
 
 }  // namespace
 
 template <class T>
-bool qr(const Problem& problem, Workspace space) {
-  // Reflectors scale their own sums of squares, so only plain sums must not overflow.
-  constexpr int kSummableExponent = 960;
-  const Columns<T> matrix = space.matrix<T>(problem.rows, problem.columns);
-  read(matrix, problem.matrix);
-  const double largest = largestOf(matrix.parts());
-  if (std::isnan(largest)) return false;
-  const int exponent = bringIntoRange(matrix.parts(), largest, kSummableExponent);
-
-  const Reflectors<T> reflectors = factorQr(matrix, space);
-  const ptrdiff_t inner = problem.wanted == VectorSet::complete ? matrix.rows : reflectors.vectors.columns;
-  const Columns<T> q = space.identity<T>(matrix.rows, inner), r = matrix.first(inner, matrix.columns);
-  reflectors.applyTo(q, space, true);
+bool qr(const Problem& problem, const Workspace& space) {
+  const Backend backend(space);
+  Dense<T> matrix(problem.rows, problem.columns);
+  const Columns<T> entries = columnsOf(matrix);
+  read(entries, problem.matrix);
+  // Eigen's sums of squares are not scaled. Scaling a column changes only that column of R.
+  Eigen::VectorXi exponents(problem.columns);
+  for (ptrdiff_t k = 0; k < problem.columns; ++k) {
+    const std::optional<int> exponent = scaleToUnit(entries.column(k).parts());
+    if (!exponent) return false;
+    exponents[k] = *exponent;
+  }
+  const ptrdiff_t size = std::min(problem.rows, problem.columns);
+  const ptrdiff_t inner = problem.wanted == VectorSet::complete ? problem.rows : size;
+  Dense<T> q = identityAround<T>(problem.rows, inner);
+  if (size > 0) {
+    const Eigen::HouseholderQR<Dense<T>> factors(matrix);
+    reflect(factors.matrixQR(), factors.hCoeffs(), 0, q, true);
+    std::copy_n(factors.matrixQR().data(), matrix.size(), matrix.data());
+  }
+  const Columns<T> r = entries.first(inner, problem.columns);
   clearBelowDiagonal(r);
-  scaleByPowerOfTwo(r.parts(), exponent);
-  write(q, problem.results[0]);
+  for (ptrdiff_t k = 0; k < problem.columns; ++k) scaleByPowerOfTwo(r.column(k).parts(), exponents[k]);
+  write(columnsOf(q), problem.results[0]);
   write(r, problem.results[1]);
   return true;
 }
 
 template <class T>
-bool eigh(const Problem& problem, Workspace space) {
+bool eigh(const Problem& problem, const Workspace& space) {
+  const Backend backend(space);
   const ptrdiff_t size = problem.rows;
-  const Columns<T> matrix = space.matrix<T>(size, size);
-  read(matrix, problem.matrix);
+  if (size == 0) return true;
+  Dense<T> matrix(size, size);
+  read(columnsOf(matrix), problem.matrix);
   for (ptrdiff_t k = 0; k < size; ++k) {
-    std::fill_n(matrix.at(0, k), k, T{});
+    std::fill_n(&matrix(0, k), k, T{});
     matrix(k, k) = std::real(matrix(k, k));
   }
-  const double largest = largestOf(matrix.parts());
-  if (std::isnan(largest)) return false;
-  const int exponent = bringIntoRange(matrix.parts(), largest);
+  const std::optional<int> exponent = scaleToUnit(columnsOf(matrix).parts());
+  if (!exponent) return false;
 
-  const Band band = takeBand(size, space);
-  const Reflectors<T> reflectors = tridiagonalise(matrix, band, space);
-  RotationProduct rotations(problem.wanted == VectorSet::none ? 0 : size, space);
-  if (!diagonaliseSymmetric(band, rotations)) return false;
-  const int* const order = sortWithOrder(band.diagonal, size, space);
-  writeValues(band, exponent, problem.results[0]);
-  if (problem.wanted == VectorSet::none) return true;
+  Eigen::VectorX<T> coefficients(size - 1);
+  Eigen::internal::tridiagonalization_inplace(matrix, coefficients);
+  Eigen::VectorXd diagonal(size), beside(size - 1);
+  for (ptrdiff_t k = 0; k < size; ++k) {
+    diagonal[k] = std::real(matrix(k, k));
+    if (k > 0) beside[k - 1] = std::real(matrix(k, k - 1));
+  }
+  const bool hasVectors = problem.wanted != VectorSet::none;
+  Eigen::SelfAdjointEigenSolver<Dense<double>> solver;
+  solver.computeFromTridiagonal(diagonal, beside,
+                                hasVectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+  if (solver.info() != Eigen::Success) return false;
+  writeValues(solver.eigenvalues(), *exponent, problem.results[0]);
+  if (!hasVectors) return true;
 
-  const Columns<T> vectors = space.matrix<T>(size, size);
-  rotations.copyTo(vectors, order);
-  reflectors.applyTo(vectors.from(1, 0), space);
-  for (ptrdiff_t k = 0; k < size; ++k) fixPhase(vectors.at(0, k), size);
-  write(vectors, problem.results[1]);
+  Dense<T> vectors = identityAround<T>(size, size, solver.eigenvectors());
+  reflect(matrix, coefficients, 1, vectors);
+  for (ptrdiff_t k = 0; k < size; ++k) fixPhase(&vectors(0, k), size);
+  write(columnsOf(vectors), problem.results[1]);
   return true;
 }
 
-// A wide matrix is decomposed as its adjoint.
+// A wide matrix is decomposed as its adjoint, and a tall one by way of its R. The derivative of a complete U
+// counts on its last columns being those of Q.
 template <class T>
-bool svd(const Problem& problem, Workspace space) {
+bool svd(const Problem& problem, const Workspace& space) {
+  const Backend backend(space);
   const bool isWide = problem.rows < problem.columns, hasVectors = problem.wanted != VectorSet::none;
   const ptrdiff_t length = std::max(problem.rows, problem.columns);
-  const ptrdiff_t size = std::min(problem.rows, problem.columns);
-  const Columns<T> matrix = space.matrix<T>(length, size);
-  read(matrix, isWide ? problem.matrix.adjoint() : problem.matrix);
-  const double largest = largestOf(matrix.parts());
-  if (std::isnan(largest)) return false;
-  const int exponent = bringIntoRange(matrix.parts(), largest);
+  const ptrdiff_t size = std::min(problem.rows, problem.columns), count = hasVectors ? size : 0;
+  Dense<T> matrix(length, size);
+  read(columnsOf(matrix), isWide ? problem.matrix.adjoint() : problem.matrix);
+  const std::optional<int> exponent = scaleToUnit(columnsOf(matrix).parts());
+  if (!exponent) return false;
 
-  const ptrdiff_t count = hasVectors ? size : 0;
-  const Columns<T> u = space.identity<T>(length, problem.wanted == VectorSet::complete ? length : count);
-  const Columns<T> v = space.matrix<T>(count, count);
-  // A tall matrix is cheaper by way of its R. The derivative of a complete U also counts on its last columns
-  // being those of Q.
-  const bool startsWithQr = length - size > size / 2 || u.columns > size;
-  Reflectors<T> q{};
-  Columns<T> rest = matrix;
-  if (startsWithQr) {
-    q = factorQr(matrix, space);
-    rest = space.matrix<T>(size, size);
-    for (ptrdiff_t k = 0; k < size; ++k) std::copy_n(matrix.at(0, k), k + 1, rest.at(0, k));
+  const bool isTall = length > size && size > 0;
+  Eigen::HouseholderQR<Dense<T>> factors;
+  if (isTall) {
+    factors.compute(matrix);
+    matrix.resize(size, size);
+    for (ptrdiff_t k = 0; k < size; ++k) std::copy_n(&factors.matrixQR()(0, k), size, &matrix(0, k));
+    clearBelowDiagonal(columnsOf(matrix));
   }
-  const Band band = takeBand(size, space);
-  if (size > 0 && !findSingularVectors(rest, band, u, v, space)) return false;
-  writeValues(band, exponent, problem.results[hasVectors ? 1 : 0]);
+  SingularTriples<T> found{Eigen::VectorXd(size), Dense<T>(count, count), Dense<T>(count, count)};
+  if (size > 0 && !findTriples(matrix, found)) return false;
+  writeValues(found.values, *exponent, problem.results[hasVectors ? 1 : 0]);
   if (!hasVectors) return true;
-  q.applyTo(u, space);
-  write(isWide ? v : u, problem.results[0]);
-  write(isWide ? u : v, problem.results[2].adjoint());
+
+  for (ptrdiff_t k = 0; k < size; ++k) multiplyBy(&found.u(0, k), fixPhase(&found.v(0, k), size), size);
+  Dense<T> u = identityAround<T>(length, problem.wanted == VectorSet::complete ? length : size, found.u);
+  if (isTall) reflect(factors.matrixQR(), factors.hCoeffs(), 0, u);
+  write(columnsOf(isWide ? found.v : u), problem.results[0]);
+  write(columnsOf(isWide ? u : found.v), problem.results[2].adjoint());
   return true;
 }
 
-template bool qr<double>(const Problem&, Workspace);
-template bool qr<Complex>(const Problem&, Workspace);
-template bool eigh<double>(const Problem&, Workspace);
-template bool eigh<Complex>(const Problem&, Workspace);
-template bool svd<double>(const Problem&, Workspace);
-template bool svd<Complex>(const Problem&, Workspace);
+template bool qr<double>(const Problem&, const Workspace&);
+template bool qr<Complex>(const Problem&, const Workspace&);
+template bool eigh<double>(const Problem&, const Workspace&);
+template bool eigh<Complex>(const Problem&, const Workspace&);
+template bool svd<double>(const Problem&, const Workspace&);
+template bool svd<Complex>(const Problem&, const Workspace&);
 
 }  // namespace gyre::core::cpu::decompose

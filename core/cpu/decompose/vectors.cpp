@@ -81,40 +81,24 @@ void addComplex(Complex* y, Complex factor, const Complex* x, ptrdiff_t count) {
              HWY_ATTR { return hn::MulAdd(im, swapParts(term), hn::MulAdd(re, term, sum)); });
 }
 
-constexpr ptrdiff_t kStripVectors = 4;
-constexpr ptrdiff_t kStripHeight = kStripVectors * kLanes;
-
-/// In a sweep, each rotation's second column is the next one's first, and stays in registers.
-void rotateStrip(double* strip, const Rotation* rotation, ptrdiff_t count) {
-  for (const Rotation* const end = rotation + count; rotation < end;) {
-    int held = rotation->first;
-    double* column = strip + held * kStripHeight;
-    Vector x0 = load(column), x1 = load(column + kLanes);
-    Vector x2 = load(column + 2 * kLanes), x3 = load(column + 3 * kLanes);
-    for (; rotation < end && rotation->first == held; ++rotation) {
-      const Vector c = hn::Set(kTag, rotation->c), s = hn::Set(kTag, rotation->s);
-      held = rotation->second;
-      double* const next = strip + held * kStripHeight;
-      const auto turn = [&](Vector x, ptrdiff_t offset) HWY_ATTR {
-        const Vector y = load(next + offset);
-        hn::StoreU(hn::MulAdd(c, x, hn::Mul(s, y)), kTag, column + offset);
-        return hn::NegMulAdd(s, x, hn::Mul(c, y));
-      };
-      x0 = turn(x0, 0);
-      x1 = turn(x1, kLanes);
-      x2 = turn(x2, 2 * kLanes);
-      x3 = turn(x3, 3 * kLanes);
-      column = next;
+void rotate(double* x, ptrdiff_t stepX, double* y, ptrdiff_t stepY, ptrdiff_t length, double c, double s) {
+  if (stepX == 1 && stepY == 1) {
+    const Vector cosine = hn::Set(kTag, c), sine = hn::Set(kTag, s);
+    for (; length >= kLanes; length -= kLanes, x += kLanes, y += kLanes) {
+      const Vector first = load(x), second = load(y);
+      hn::StoreU(hn::MulAdd(cosine, first, hn::Mul(sine, second)), kTag, x);
+      hn::StoreU(hn::NegMulAdd(sine, first, hn::Mul(cosine, second)), kTag, y);
     }
-    hn::StoreU(x0, kTag, column);
-    hn::StoreU(x1, kTag, column + kLanes);
-    hn::StoreU(x2, kTag, column + 2 * kLanes);
-    hn::StoreU(x3, kTag, column + 3 * kLanes);
+  }
+  for (ptrdiff_t k = 0; k < length; ++k) {
+    const double first = x[k * stepX], second = y[k * stepY];
+    x[k * stepX] = c * first + s * second;
+    y[k * stepY] = c * second - s * first;
   }
 }
 
 VectorKernels kernelsOfTarget() {
-  return {dotReal, dotComplex, addReal, addComplex, rotateStrip, kStripHeight};
+  return {dotReal, dotComplex, addReal, addComplex, rotate};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The inner loops of the decompositions, in the widest vectors that the processor has.
+// Eigen's innermost loops, in the widest vectors that the processor has. Eigen cannot choose those at run time.
 #pragma once
 
 #include <complex>
@@ -8,21 +8,14 @@ namespace gyre::core::cpu::decompose {
 
 using Complex = std::complex<double>;
 
-/// Turns the columns x and y, numbered `first` and `second`, into `c x + s y` and `c y - s x`.
-struct Rotation {
-  double c, s;
-  int first, second;
-};
-
 /// Results do not depend on how the operands are aligned.
 struct VectorKernels {
   double (*dotReal)(const double* x, const double* y, ptrdiff_t length);
   Complex (*dotComplex)(const Complex* x, const Complex* y, ptrdiff_t length);
   void (*addReal)(double* y, double factor, const double* x, ptrdiff_t length);
   void (*addComplex)(Complex* y, Complex factor, const Complex* x, ptrdiff_t length);
-  /// Applies one or more rotations in turn to a strip: columns of `stripHeight` entries, one after another.
-  void (*rotateStrip)(double* strip, const Rotation* rotations, ptrdiff_t count);
-  ptrdiff_t stripHeight;
+  /// Turns x and y into `c x + s y` and `c y - s x`.
+  void (*rotate)(double* x, ptrdiff_t stepX, double* y, ptrdiff_t stepY, ptrdiff_t length, double c, double s);
 
   /// The sum of `conj(x) * y`.
   double dot(const double* x, const double* y, ptrdiff_t length) const { return dotReal(x, y, length); }
