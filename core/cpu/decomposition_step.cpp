@@ -45,7 +45,8 @@ std::array<int64_t, 3> partsOfResults(const DecompositionWork& work) {
   failInternally("an unknown decomposition");
 }
 
-/// About the most that Eigen holds at once for one matrix. Planning it as scratch holds it against `maxMemory`.
+/// About the most that Eigen holds at once for one matrix. Planning it as scratch holds it against
+/// `maxMemory`.
 size_t workspaceBytes(const DecompositionWork& work) {
   // Eigen applies up to 48 reflectors at once. Each piece of memory has a header and some padding.
   constexpr int64_t kBlock = 48, kLists = 24, kPadding = 8192;
@@ -63,10 +64,10 @@ size_t workspaceBytes(const DecompositionWork& work) {
       break;
     case Decomposition::svd:
       doubles += (length > size ? 2 * whole : 0) + vectors * length * basis * parts;
-      doubles += (9 + 2 * parts + vectors * (4 * parts + 1)) * square;
+      doubles += (10 + 6 * parts) * square;
       break;
     case Decomposition::eig:
-      doubles += (6 + 4 * vectors) * square;
+      doubles += (2 + 5 * parts + 2 * vectors) * square;
       break;
   }
   return scratchSize(static_cast<uint64_t>(doubles) * sizeof(double) + kPadding);

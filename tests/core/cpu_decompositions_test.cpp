@@ -3,6 +3,7 @@
 #include <functional>
 #include <numbers>
 
+#include "cpu/decompose/decompose.hpp"
 #include "cpu_harness.hpp"
 
 namespace gyre::core::testing {
@@ -286,6 +287,78 @@ TEST(Eigenvalues, OfABlockWithEntriesFarApartAreFinite) {
   Numbers values = decompose(Decomposition::eig, VectorSet::none, DType::complex128, {a})[0];
   std::sort(values.begin(), values.end(), byRealPart);
   EXPECT_LE(largestDifference(values, {0, 0, 1e284}), 1e269);
+}
+
+// Eigen's iteration stalls on some of these.
+TEST(Eigenvalues, OfWeaklyJoinedRotationsAreFound) {
+  for (int pattern = 0; pattern < 128; ++pattern) {
+    for (const double weak : {1e-4, 1e-7, 1e-10, 1e-13}) {
+      const Matrix a = tabulated(8, 8, [&](int i, int j) {
+        return std::abs(i - j) != 1 ? 0 : (j - i) * ((pattern >> std::min(i, j)) % 2 == 0 ? 1 : weak);
+      });
+      const std::vector<Numbers> found =
+          decompose(Decomposition::eig, VectorSet::reduced, DType::float64, {a});
+      const Matrix v{8, 8, found[1]};
+      ASSERT_LE(largestDifference((a * v).entries, (v * diagonal(8, 8, found[0])).entries), 1e-13) << pattern;
+    }
+  }
+}
+
+// Eigen's divide and conquer goes wrong on a few in a hundred of these.
+TEST(SingularVectors, OfRepeatedValuesAreRight) {
+  for (int size = 16; size <= 76; ++size) {
+    const Matrix noise = randomMatrix(DType::float64, size, size, size);
+    const Matrix q{size, size, decompose(Decomposition::qr, VectorSet::reduced, DType::float64, {noise})[0]};
+    const Matrix scaled = tabulated(size, size, [&](int i, int j) { return q(i, j) * (j % 3 - 1.0); });
+    for (const Matrix& a :
+         {tabulated(size, size, [&](int, int) { return noise(0, 0); }), scaled * adjoint(q)}) {
+      const std::vector<Numbers> found =
+          decompose(Decomposition::svd, VectorSet::reduced, DType::float64, {a});
+      const Matrix u{size, size, found[0]}, vh{size, size, found[2]};
+      const Matrix identity = diagonal(size, size, Numbers(size, 1));
+      const double tolerance = 0x1p-52 * 4 * (4 + size);
+      SCOPED_TRACE(size);
+      EXPECT_LE(largestDifference((adjoint(u) * u).entries, identity.entries), tolerance);
+      EXPECT_LE(largestDifference((vh * adjoint(vh)).entries, identity.entries), tolerance);
+      EXPECT_LE(largestDifference((u * diagonal(size, size, found[1]) * vh).entries, a.entries),
+                tolerance * found[1][0].real());
+    }
+  }
+}
+
+TEST(Scratch, ThatIsTooSmallGivesTheSameResultOrAMemoryError) {
+  constexpr int kSize = 40;
+  std::vector<double> a, u(kSize * kSize), vh = u, values(kSize);
+  for (const Number entry : randomElements(DType::float64, kSize * kSize, 1)) a.push_back(entry.real());
+  const auto stored = [](std::vector<double>& entries) {
+    return cpu::decompose::Stored{reinterpret_cast<std::byte*>(entries.data()), false};
+  };
+  const cpu::decompose::VectorKernels kernels = cpu::decompose::vectorKernels();
+  const Buffer products(cpu::productScratchBytes(sizeof(double), kSize + 1, kSize + 1, kSize + 1));
+  Workers alone;
+  const auto run = [&] {
+    return cpu::decompose::svd<double>(
+        {kSize, kSize, VectorSet::reduced, stored(a), {stored(u), stored(values), stored(vh)}},
+        {kernels, alone, nullptr, nullptr, products.data(), products.size()});
+  };
+  const Numbers expected = decompose(Decomposition::svd, VectorSet::none, DType::float64,
+                                     {{kSize, kSize, {a.begin(), a.end()}}})[0];
+  const uint64_t before = bytesInUse();
+  int refusals = 0;
+  for (uint64_t room = 1;; room += 4096) {
+    setMemoryLimit(before + room);
+    try {
+      EXPECT_TRUE(run());
+      break;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.code(), ErrorCode::memory);
+      ++refusals;
+    }
+  }
+  setMemoryLimit(0);
+  EXPECT_GT(refusals, 0);
+  EXPECT_LE(bytesInUse(), before);
+  EXPECT_TRUE(Numbers(values.begin(), values.end()) == expected);
 }
 
 // Their product is that of the diagonal.

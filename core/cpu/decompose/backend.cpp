@@ -1,7 +1,5 @@
 #include "cpu/decompose/backend.hpp"
 
-#include <functional>
-
 namespace gyre::core::cpu::decompose {
 namespace {
 
@@ -36,7 +34,7 @@ Strided<T> packed(const Strided<T>& a, Dense<T>& copy, T factor = 1) {
       entry[row] = times(factor, a.isConjugate ? conjugateOf(value) : value);
     }
   }
-  return {copy.data(), a.rows, a.columns, 1, a.rows, false, 0};
+  return {copy.data(), a.rows, a.columns, 1, a.rows};
 }
 
 /// Products are row-major, so they are given transposes.
@@ -49,30 +47,35 @@ Factor<T> transposedFactor(const Strided<T>& a, Dense<T>& copy, T factor = 1) {
 
 }  // namespace
 
-struct alignas(Backend::kAlignment) Backend::Piece {
+struct alignas(Buffer::kAlignment) Backend::Piece {
   Piece* below;
   bool isReleased;
 };
 
 Backend::Backend(const Workspace& given)
-    : space(given), outer_(std::exchange(backendOfThread, this)), next_(given.begin) {}
+    : space(given), outer_(std::exchange(backendOfThread, this)), next_(given.begin), end_(given.end) {}
 
 Backend::~Backend() { backendOfThread = outer_; }
 
 Backend& Backend::current() { return *backendOfThread; }
 
 void* Backend::allocate(size_t bytes) {
-  const auto room = static_cast<size_t>(space.end - next_) / kAlignment * kAlignment;
-  if (room <= sizeof(Piece) || bytes >= room - sizeof(Piece)) return Eigen::internal::aligned_malloc(bytes);
+  const uint64_t needed = (uint64_t{bytes} + 2 * sizeof(Piece) - 1) / sizeof(Piece) * sizeof(Piece);
+  if (needed > static_cast<size_t>(end_ - next_)) {
+    const size_t last =
+        overflow_.empty() ? static_cast<size_t>(space.end - space.begin) / 4 : overflow_.back().size();
+    const Buffer& more = overflow_.emplace_back(needed + last);
+    top_ = nullptr;
+    next_ = more.data();
+    end_ = next_ + more.size();
+  }
   top_ = new (next_) Piece{top_, false};
-  next_ += sizeof(Piece) + (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  next_ += static_cast<size_t>(needed);
   return top_ + 1;
 }
 
-void Backend::release(void* memory) {
-  const std::less<const void*> isBefore;
-  if (isBefore(memory, space.begin) || !isBefore(memory, space.end))
-    return Eigen::internal::aligned_free(memory);
+[[gnu::noinline]] void Backend::release(void* memory) {
+  if (memory == nullptr) return;
   (static_cast<Piece*>(memory) - 1)->isReleased = true;
   for (; top_ != nullptr && top_->isReleased; top_ = top_->below) next_ = reinterpret_cast<std::byte*>(top_);
 }

@@ -3,6 +3,9 @@
 // depend on the caches. Its matrices lie in the step's scratch.
 #pragma once
 
+#include <vector>
+
+#include "base/memory.hpp"
 #include "cpu/decompose/columns.hpp"
 
 // Other files' Eigen has none of these changes, so this one needs another name.
@@ -19,14 +22,12 @@ namespace gyre::core::cpu::decompose {
 /// What Eigen may use on this thread, for as long as this lives.
 class Backend {
  public:
-  static constexpr size_t kAlignment = 64;
-
   explicit Backend(const Workspace& given);
   Backend(const Backend&) = delete;
   ~Backend();
   static Backend& current();
 
-  /// From the scratch, as a stack. What does not fit comes from the heap, or throws `std::bad_alloc`.
+  /// From the scratch, as a stack. If that is full, from a new Buffer, which may throw a `memory` error.
   void* allocate(size_t bytes);
   void release(void* memory);
 
@@ -38,6 +39,9 @@ class Backend {
   Backend* const outer_;
   Piece* top_ = nullptr;
   std::byte* next_;
+  std::byte* end_;
+  /// Kept to the end: Eigen releases a matrix twice if resizing it throws.
+  std::vector<Buffer> overflow_;
 };
 
 /// An operand of a product. `part` is 0, or one of Eigen's triangular modes.
@@ -45,8 +49,8 @@ template <class T>
 struct Strided {
   const T* data;
   ptrdiff_t rows, columns, rowStep, columnStep;
-  bool isConjugate;
-  int part;
+  bool isConjugate = false;
+  int part = 0;
 };
 
 /// `target += factor * a * b`.
@@ -77,7 +81,7 @@ struct SharedProduct : Eigen::internal::generic_product_impl_base<Lhs, Rhs, Shar
     withStrided(lhs, [&](const Strided<T>& a, T ofA) {
       withStrided(rhs, [&](const Strided<T>& b, T ofB) {
         addStridedProduct<T>(
-            {target.data(), target.rows(), target.cols(), target.rowStride(), target.colStride(), false, 0},
+            {target.data(), target.rows(), target.cols(), target.rowStride(), target.colStride()},
             times(factor, times(ofA, ofB)), a, b);
       });
     });
@@ -106,20 +110,25 @@ template <>
 void* conditional_aligned_realloc<true>(void*, size_t, size_t) = delete;
 
 template <class Lhs, class Rhs>
-  requires ours::OfOneScalar<Lhs, Rhs>
-struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemmProduct> : ours::SharedProduct<Lhs, Rhs> {};
+requires ours::OfOneScalar<Lhs, Rhs>
+struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemmProduct> : ours::SharedProduct<Lhs, Rhs> {
+};
 template <class Lhs, class Rhs>
-  requires ours::OfOneScalar<Lhs, Rhs>
-struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemvProduct> : ours::SharedProduct<Lhs, Rhs> {};
+requires ours::OfOneScalar<Lhs, Rhs>
+struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemvProduct> : ours::SharedProduct<Lhs, Rhs> {
+};
 template <class Lhs, class Rhs>
-  requires ours::OfOneScalar<Lhs, Rhs>
-struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, OuterProduct> : ours::SharedProduct<Lhs, Rhs> {};
+requires ours::OfOneScalar<Lhs, Rhs>
+struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, OuterProduct> : ours::SharedProduct<Lhs, Rhs> {
+};
 template <class Lhs, class Rhs, int kTag>
-  requires ours::OfOneScalar<Lhs, Rhs>
-struct generic_product_impl<Lhs, Rhs, TriangularShape, DenseShape, kTag> : ours::SharedProduct<Lhs, Rhs> {};
+requires ours::OfOneScalar<Lhs, Rhs>
+struct generic_product_impl<Lhs, Rhs, TriangularShape, DenseShape, kTag> : ours::SharedProduct<Lhs, Rhs> {
+};
 template <class Lhs, class Rhs, int kTag>
-  requires ours::OfOneScalar<Lhs, Rhs>
-struct generic_product_impl<Lhs, Rhs, DenseShape, TriangularShape, kTag> : ours::SharedProduct<Lhs, Rhs> {};
+requires ours::OfOneScalar<Lhs, Rhs>
+struct generic_product_impl<Lhs, Rhs, DenseShape, TriangularShape, kTag> : ours::SharedProduct<Lhs, Rhs> {
+};
 
 /// `y += factor * matrix * x`, for a Hermitian matrix.
 template <class T>
@@ -135,8 +144,8 @@ struct selfadjoint_matrix_vector_product<T, Index, ColMajor, Lower, false, false
 
 /// `matrix += factor u v* + conj(factor) v u*`.
 template <class T, class U, class V>
-  requires(U::InnerStrideAtCompileTime == 1 && V::InnerStrideAtCompileTime == 1)
-struct selfadjoint_rank2_update_selector<T, Index, U, V, Lower> {
+requires(U::InnerStrideAtCompileTime == 1 &&
+         V::InnerStrideAtCompileTime == 1) struct selfadjoint_rank2_update_selector<T, Index, U, V, Lower> {
   static void run(T* matrix, Index stride, const U& u, const V& v, const T& factor) {
     const ours::VectorKernels& kernels = ours::Backend::current().space.kernels;
     for (Index k = 0; k < u.size(); ++k, matrix += stride + 1) {
@@ -166,6 +175,20 @@ struct apply_rotation_in_the_plane_selector<double, double, Dynamic, kAlignment,
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/SVD>
+
+/// BDCSVD's reduction, without the rounding noise that a matrix of low rank leaves in the band. That shrinks
+/// from one entry to the next until its squares underflow, and then ruins the vectors.
+template <>
+inline auto Eigen::internal::UpperBidiagonalization<Eigen::MatrixXd>::compute(const MatrixXd& matrix)
+    -> UpperBidiagonalization& {
+  m_bidiagonal.coeffs().setZero();
+  computeUnblocked(matrix);
+  // The matrix has been scaled to 1.
+  for (double& entry : m_bidiagonal.coeffs().reshaped()) {
+    if (std::abs(entry) < ours::kEpsilon / 16) entry = 0;
+  }
+  return *this;
+}
 
 namespace gyre::core::cpu::decompose {
 

@@ -75,8 +75,8 @@ void write(Columns<T> matrix, Stored target);
 void scaleByPowerOfTwo(Columns<double> parts, int exponent);
 /// NaN if any is NaN or infinite.
 double largestOf(Columns<double> parts);
-/// Scales the largest part to between 1 and 2 to the power `mostExponent + 1`, and gives the exponent that undoes
-/// this; or nothing, if any is NaN or infinite.
+/// Scales the largest part to between 1 and 2 to the power `mostExponent + 1`, and gives the exponent that
+/// undoes this; or nothing, if any is NaN or infinite.
 std::optional<int> scaleToUnit(Columns<double> parts, int mostExponent = 0);
 
 template <class T>

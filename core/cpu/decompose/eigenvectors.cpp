@@ -13,11 +13,7 @@ class Balancing {
  public:
   /// `parts` has `width` rows for each row of the matrix.
   Balancing(Columns<double> parts, ptrdiff_t width)
-      : origins(parts.columns),
-        scales(parts.columns),
-        parts_(parts),
-        width_(width),
-        end_(parts.columns) {
+      : origins(parts.columns), scales(parts.columns), parts_(parts), width_(width), end_(parts.columns) {
     constexpr int kMostPasses = 100;
     std::iota(origins.data(), origins.data() + end_, 0);
     std::fill_n(scales.data(), end_, 1.0);
@@ -98,26 +94,52 @@ class Balancing {
   ptrdiff_t width_, begin_ = 0, end_;
 };
 
-/// `vectors` has its size already, and may be empty. Its columns get any length.
-bool findPairs(const Dense<double>& matrix, Eigen::VectorXcd& values, Dense<Complex>& vectors) {
-  Eigen::EigenSolver<Dense<double>> solver;
-  if (solver.compute(matrix, vectors.size() > 0).info() != Eigen::Success) return false;
-  values = solver.eigenvalues();
-  // The solver's own `eigenvectors` would take a pair with a tiny imaginary part for two real values.
-  for (ptrdiff_t k = 0; k < vectors.cols(); ++k) {
-    const Dense<double>& parts = solver.pseudoEigenvectors();
-    const double imaginary = values[k].imag();
-    for (ptrdiff_t row = 0; row < vectors.rows(); ++row) {
-      vectors(row, k) = imaginary < 0 ? std::conj(vectors(row, k - 1))
-                                      : Complex(parts(row, k), imaginary > 0 ? parts(row, k + 1) : 0);
+/// Makes the 2 × 2 blocks of a real Schur form triangular, with the positive imaginary part first.
+void splitBlocks(Dense<Complex>& t, Dense<Complex>& z) {
+  for (ptrdiff_t k = 0; k + 1 < t.rows(); ++k) {
+    const double below = t(k + 1, k).real(), last = t(k + 1, k + 1).real();
+    if (below == 0) continue;
+    const double half = (t(k, k).real() - last) / 2;
+    const Complex lead(half, std::sqrt(std::abs(half * half + below * t(k, k + 1).real())));
+    if (z.size() > 0) {
+      Eigen::JacobiRotation<Complex> rotation;
+      rotation.makeGivens(lead, below);
+      t.applyOnTheLeft(k, k + 1, rotation.adjoint());
+      t.applyOnTheRight(k, k + 1, rotation);
+      z.applyOnTheRight(k, k + 1, rotation);
     }
+    t(k, k) = last + lead;
+    t(k + 1, k + 1) = last + std::conj(lead);
+    t(k + 1, k) = 0;
   }
-  return true;
+}
+
+/// Finds A = Z T Z*, where the largest entry of A is about 1. Both have their sizes already, and `z` may be
+/// empty.
+template <class T>
+bool findSchurForm(Dense<T>& matrix, Dense<Complex>& t, Dense<Complex>& z) {
+  using Schur = std::conditional_t<kParts<T> == 1, Eigen::RealSchur<Dense<T>>, Eigen::ComplexSchur<Dense<T>>>;
+  // Eigen's iterations measure what is negligible against the diagonal, and can stall where that is tiny.
+  double shift = 0;
+  for (const double step : {0.0, 1.618, -4.414}) {
+    shift += step;
+    for (ptrdiff_t k = 0; k < matrix.rows(); ++k) matrix(k, k) += step;
+    const Schur schur(matrix, z.size() > 0);
+    if (schur.info() != Eigen::Success) continue;
+    std::copy_n(schur.matrixT().data(), t.size(), t.data());
+    if (z.size() > 0) std::copy_n(schur.matrixU().data(), z.size(), z.data());
+    if constexpr (kParts<T> == 1) splitBlocks(t, z);
+    for (ptrdiff_t k = 0; k < matrix.rows(); ++k) t(k, k) -= shift;
+    return true;
+  }
+  return false;
 }
 
 /// Sets `x`, as far as its entry `k`, to that eigenvector of a triangle. No entry is much above 1. Sums up to
-/// `noise` may be rounding errors. ComplexEigenSolver does not rescale, and overflows on a long Jordan block.
-void substituteBack(const Dense<Complex>& t, ptrdiff_t k, double noise, Complex* x, const VectorKernels& kernels) {
+/// `noise` may be rounding errors. Eigen's own fail on defective matrices: ComplexEigenSolver overflows on a
+/// long Jordan block, and EigenSolver can take a 2 × 2 block with a double value for a triangular one.
+void substituteBack(const Dense<Complex>& t, ptrdiff_t k, double noise, Complex* x,
+                    const VectorKernels& kernels) {
   const double leastGap = std::max(kEpsilon * roughSize(t(k, k)), 0x1p-500);
   std::copy_n(&t(0, k), k, x);
   x[k] = 1;
@@ -134,39 +156,36 @@ void substituteBack(const Dense<Complex>& t, ptrdiff_t k, double noise, Complex*
   }
 }
 
-bool findPairs(const Dense<Complex>& matrix, Eigen::VectorXcd& values, Dense<Complex>& vectors) {
-  const VectorKernels& kernels = Backend::current().space.kernels;
-  const ptrdiff_t size = matrix.rows();
-  const Eigen::ComplexSchur<Dense<Complex>> schur(matrix, vectors.size() > 0);
-  if (schur.info() != Eigen::Success) return false;
-  const Dense<Complex>& t = schur.matrixT();
-  for (ptrdiff_t k = 0; k < size; ++k) values[k] = t(k, k);
-  const double noise =
-      8 * kEpsilon * largestOf(Columns<Complex>{const_cast<Complex*>(t.data()), size, size, size}.parts());
-  Eigen::VectorXcd x(size);
-  for (ptrdiff_t k = 0; k < vectors.cols(); ++k) {
-    substituteBack(t, k, noise, x.data(), kernels);
-    std::fill_n(&vectors(0, k), size, 0);
-    for (ptrdiff_t column = 0; column <= k; ++column)
-      kernels.add(&vectors(0, k), x[column], &schur.matrixU()(0, column), size);
-  }
-  return true;
+void normalise(Complex* vector, ptrdiff_t size, const VectorKernels& kernels) {
+  const Columns<double> parts = Columns<Complex>{vector, size, 1, size}.parts();
+  scaleToUnit(parts);
+  multiplyBy(parts.data, 1 / std::sqrt(kernels.dot(parts.data, parts.data, parts.rows)), parts.rows);
+  fixPhase(vector, size);
 }
 
-/// Undoes the balancing, and gives each vector unit length and its phase. False if one is not finite.
-bool finishVectors(Dense<Complex>& vectors, const Balancing& balancing, const VectorKernels& kernels) {
-  const ptrdiff_t size = vectors.rows();
-  Dense<Complex> vector(size, 1);
-  const Columns<double> parts = columnsOf(vector).parts();
-  for (ptrdiff_t k = 0; k < size; ++k) {
+/// Replaces Z by the eigenvectors. Those of a real matrix are exactly real, or conjugates.
+void findEigenvectors(Dense<Complex>& t, Dense<Complex>& z, const Balancing& balancing, bool isReal) {
+  const VectorKernels& kernels = Backend::current().space.kernels;
+  const ptrdiff_t size = t.rows();
+  Eigen::VectorXcd x(size), sum(size);
+  const double noise = 8 * kEpsilon * largestOf(columnsOf(t).parts());
+  // From the last, as each needs the columns of Z up to its own.
+  for (ptrdiff_t k = size - 1; k >= 0; --k) {
+    Complex* const vector = &z(0, k);
+    if (isReal && t(k, k).imag() > 0) {
+      for (ptrdiff_t row = 0; row < size; ++row) vector[row] = std::conj(z(row, k + 1));
+      continue;
+    }
+    substituteBack(t, k, noise, x.data(), kernels);
+    std::fill_n(sum.data(), size, 0);
+    for (ptrdiff_t column = 0; column <= k; ++column) kernels.add(sum.data(), x[column], &z(0, column), size);
     for (ptrdiff_t row = 0; row < size; ++row)
-      vector(balancing.origins[row]) = vectors(row, k) * balancing.scales[row];
-    if (!scaleToUnit(parts)) return false;
-    multiplyBy(parts.data, 1 / std::sqrt(kernels.dot(parts.data, parts.data, parts.rows)), parts.rows);
-    fixPhase(vector.data(), size);
-    std::copy_n(vector.data(), size, &vectors(0, k));
+      vector[balancing.origins[row]] = sum[row] * balancing.scales[row];
+    normalise(vector, size, kernels);
+    if (!isReal || t(k, k).imag() != 0) continue;
+    for (ptrdiff_t row = 0; row < size; ++row) vector[row].imag(0);
+    normalise(vector, size, kernels);
   }
-  return true;
 }
 
 }  // namespace
@@ -186,13 +205,15 @@ bool eig(const Problem& problem, const Workspace& space) {
   const Balancing balancing(parts, kParts<T>);
   const int exponent = *beforeBalancing + scaleToUnit(parts).value_or(0);
 
-  Eigen::VectorXcd values(size);
-  Dense<Complex> vectors(count, count);
-  if (!findPairs(matrix, values, vectors) || !finishVectors(vectors, balancing, space.kernels)) return false;
-  const Columns<Complex> column{values.data(), size, 1, size};
-  scaleByPowerOfTwo(column.parts(), exponent);
-  write(column, problem.results[0]);
-  write(columnsOf(vectors), problem.results[1]);
+  Dense<Complex> t(size, size), z(count, count);
+  if (!findSchurForm(matrix, t, z)) return false;
+  if (count > 0) {
+    findEigenvectors(t, z, balancing, kParts<T> == 1);
+    write(columnsOf(z), problem.results[1]);
+  }
+  const Columns<Complex> diagonal{t.data(), 1, size, size + 1};
+  scaleByPowerOfTwo(diagonal.parts(), exponent);
+  write(diagonal, problem.results[0]);
   return true;
 }
 

@@ -1,7 +1,7 @@
-// QR, the Hermitian eigenproblem and the SVD. Complex matrices are reduced to a real band, so that they share the
-// real iterations.
-#include "cpu/decompose/backend.hpp"
+// QR, the Hermitian eigenproblem and the SVD. Complex matrices are reduced to a real band, so that they share
+// the real iterations.
 #include "cpu/decompose/decompose.hpp"
+#include "cpu/decompose/singular.hpp"
 
 namespace gyre::core::cpu::decompose {
 namespace {
@@ -27,7 +27,8 @@ Dense<T> identityAround(ptrdiff_t rows, ptrdiff_t columns, const Dense<Entry>& c
   return matrix;
 }
 
-/// Multiplies `target` from the left by the reflectors that start `shift` rows below the diagonal of `vectors`.
+/// Multiplies `target` from the left by the reflectors that start `shift` rows below the diagonal of
+/// `vectors`.
 template <class T>
 void reflect(const Dense<T>& vectors, Eigen::VectorX<T> coefficients, ptrdiff_t shift, Dense<T>& target,
              bool isIdentity = false) {
@@ -39,34 +40,10 @@ void reflect(const Dense<T>& vectors, Eigen::VectorX<T> coefficients, ptrdiff_t 
       .applyThisOnTheLeft(target, isIdentity && target.rows() == target.cols());
 }
 
-/// Chooses its vectors at run time, so that there is one copy of its code.
-struct RealSvd : Eigen::BDCSVD<Dense<double>> {
-  /// Without V, the values would be rounded in another way.
-  RealSvd(const Dense<double>& square, bool hasVectors) {
-    allocate(square.rows(), square.cols(), Eigen::ComputeFullV | (hasVectors ? Eigen::ComputeFullU : 0));
-    compute(square);
-  }
-};
-
-template <class T>
-struct SingularTriples {
-  Eigen::VectorXd values;
-  Dense<T> u, v;
-};
-
-/// Of a square matrix. `found` has its sizes already, and its vectors may be empty.
-bool findTriples(const Dense<double>& square, SingularTriples<double>& found) {
-  const RealSvd solver(square, found.v.size() > 0);
-  if (solver.info() != Eigen::Success) return false;
-  found.values = solver.singularValues();
-  if (found.v.size() == 0) return true;
-  found.u = solver.matrixU();
-  found.v = solver.matrixV();
-  return true;
-}
+using decompose::findTriples;
 
 bool findTriples(Dense<Complex>& square, SingularTriples<Complex>& found) {
-  const ptrdiff_t size = square.rows(), count = found.v.rows();
+  const ptrdiff_t size = square.rows();
   Eigen::VectorXd beside(size);
   Eigen::internal::upperbidiagonalization_inplace_unblocked(square, found.values.data(), beside.data());
   Dense<double> band = identityAround<double>(size, size);
@@ -78,10 +55,9 @@ bool findTriples(Dense<Complex>& square, SingularTriples<Complex>& found) {
     band(k, k + 1) = beside[k];
     right[k] = std::conj(square(k, k + 1));
   }
-  SingularTriples<double> real{found.values, Dense<double>(count, count), Dense<double>(count, count)};
+  SingularTriples<double> real(size);
   if (!findTriples(band, real)) return false;
   found.values = real.values;
-  if (count == 0) return true;
   std::copy_n(real.u.data(), size * size, found.u.data());
   std::copy_n(real.v.data(), size * size, found.v.data());
   reflect(square, left, 0, found.u);
@@ -167,7 +143,7 @@ bool svd(const Problem& problem, const Workspace& space) {
   const Backend backend(space);
   const bool isWide = problem.rows < problem.columns, hasVectors = problem.wanted != VectorSet::none;
   const ptrdiff_t length = std::max(problem.rows, problem.columns);
-  const ptrdiff_t size = std::min(problem.rows, problem.columns), count = hasVectors ? size : 0;
+  const ptrdiff_t size = std::min(problem.rows, problem.columns);
   Dense<T> matrix(length, size);
   read(columnsOf(matrix), isWide ? problem.matrix.adjoint() : problem.matrix);
   const std::optional<int> exponent = scaleToUnit(columnsOf(matrix).parts());
@@ -181,7 +157,7 @@ bool svd(const Problem& problem, const Workspace& space) {
     for (ptrdiff_t k = 0; k < size; ++k) std::copy_n(&factors.matrixQR()(0, k), size, &matrix(0, k));
     clearBelowDiagonal(columnsOf(matrix));
   }
-  SingularTriples<T> found{Eigen::VectorXd(size), Dense<T>(count, count), Dense<T>(count, count)};
+  SingularTriples<T> found(size);
   if (size > 0 && !findTriples(matrix, found)) return false;
   writeValues(found.values, *exponent, problem.results[hasVectors ? 1 : 0]);
   if (!hasVectors) return true;

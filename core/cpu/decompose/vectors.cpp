@@ -97,9 +97,7 @@ void rotate(double* x, ptrdiff_t stepX, double* y, ptrdiff_t stepY, ptrdiff_t le
   }
 }
 
-VectorKernels kernelsOfTarget() {
-  return {dotReal, dotComplex, addReal, addComplex, rotate};
-}
+VectorKernels kernelsOfTarget() { return {dotReal, dotComplex, addReal, addComplex, rotate}; }
 
 }  // namespace
 }  // namespace gyre::core::cpu::decompose::HWY_NAMESPACE

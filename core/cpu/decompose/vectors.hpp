@@ -1,4 +1,5 @@
-// Eigen's innermost loops, in the widest vectors that the processor has. Eigen cannot choose those at run time.
+// Eigen's innermost loops, in the widest vectors that the processor has. Eigen cannot choose those at run
+// time.
 #pragma once
 
 #include <complex>
@@ -15,7 +16,8 @@ struct VectorKernels {
   void (*addReal)(double* y, double factor, const double* x, ptrdiff_t length);
   void (*addComplex)(Complex* y, Complex factor, const Complex* x, ptrdiff_t length);
   /// Turns x and y into `c x + s y` and `c y - s x`.
-  void (*rotate)(double* x, ptrdiff_t stepX, double* y, ptrdiff_t stepY, ptrdiff_t length, double c, double s);
+  void (*rotate)(double* x, ptrdiff_t stepX, double* y, ptrdiff_t stepY, ptrdiff_t length, double c,
+                 double s);
 
   /// The sum of `conj(x) * y`.
   double dot(const double* x, const double* y, ptrdiff_t length) const { return dotReal(x, y, length); }
