@@ -18,11 +18,8 @@ gyre_precompile(gyre_core ${GYRE_PRECOMPILED_HEADERS})
 set(hot_folders "fft|interpreter|cpu")
 set(warm_folders "base|runtime|driver")
 foreach(source IN LISTS core_sources)
-  if(EMSCRIPTEN AND source MATCHES "/joined/core/cpu/decompose/")
-    # Eigen's solvers are large, and spend their time in other files' loops.
-    gyre_optimise("${GYRE_OPTIMISE_COLD}" ${source})
-  elseif(source MATCHES "(^|/joined/)core/cpu/decompose/")
-    # Its inner loops are written in vectors and unrolled already.
+  if(source MATCHES "(^|/joined/)core/cpu/decompose/")
+    # Its inner loops are unrolled already, and as wasm Eigen's solvers are smaller this way than as cold code.
     gyre_optimise("${GYRE_OPTIMISE_WARM}" ${source})
   elseif(source MATCHES "(^|/joined/)core/(${hot_folders})/")
     gyre_optimise("${GYRE_OPTIMISE_HOT}" ${source})

@@ -190,6 +190,22 @@ inline auto Eigen::internal::UpperBidiagonalization<Eigen::MatrixXd>::compute(co
   return *this;
 }
 
+/// The secular equation takes nearly half of an SVD's time. This gives the same bits, with both of a term's
+/// divisions in one instruction.
+template <>
+inline double Eigen::BDCSVD<Eigen::MatrixXd, Eigen::ComputeFullU | Eigen::ComputeFullV>::secularEq(
+    double mu, const ArrayRef& weights, const ArrayRef& poles, const IndicesRef& kept,
+    const ArrayRef& shiftedPoles, double shift) {
+  using Pair = double __attribute__((vector_size(16)));
+  double sum = 1;
+  for (Index index = 0; index < kept.size(); ++index) {
+    const Index k = kept[index];
+    const Pair factors = weights[k] / Pair{shiftedPoles[k] - mu, poles[k] + shift + mu};
+    sum += factors[0] * factors[1];
+  }
+  return sum;
+}
+
 namespace gyre::core::cpu::decompose {
 
 template <class T>
