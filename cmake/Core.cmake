@@ -19,7 +19,7 @@ set(hot_folders "fft|interpreter|cpu")
 set(warm_folders "base|runtime|driver")
 foreach(source IN LISTS core_sources)
   if(source MATCHES "(^|/joined/)core/cpu/decompose/")
-    # Its inner loops are written in vectors and unrolled already.
+    # Its inner loops are unrolled already, and as wasm Eigen's solvers are smaller this way than as cold code.
     gyre_optimise("${GYRE_OPTIMISE_WARM}" ${source})
   elseif(source MATCHES "(^|/joined/)core/(${hot_folders})/")
     gyre_optimise("${GYRE_OPTIMISE_HOT}" ${source})

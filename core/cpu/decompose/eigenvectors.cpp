@@ -1,9 +1,8 @@
-// The eigenvalues and eigenvectors of a general matrix: it is balanced, reduced to its Schur form, made
-// triangular in complex numbers, and solved by back substitution.
+// The eigenvalues and eigenvectors of a general matrix, which is balanced first.
 #include <numeric>
 
+#include "cpu/decompose/backend.hpp"
 #include "cpu/decompose/decompose.hpp"
-#include "cpu/decompose/schur.hpp"
 
 namespace gyre::core::cpu::decompose {
 namespace {
@@ -13,23 +12,19 @@ namespace {
 class Balancing {
  public:
   /// `parts` has `width` rows for each row of the matrix.
-  Balancing(Columns<double> parts, ptrdiff_t width, Workspace& space)
-      : origins(space.take<ptrdiff_t>(parts.columns)),
-        scales(space.take<double>(parts.columns)),
-        parts_(parts),
-        width_(width),
-        end_(parts.columns) {
+  Balancing(Columns<double> parts, ptrdiff_t width)
+      : origins(parts.columns), scales(parts.columns), parts_(parts), width_(width), end_(parts.columns) {
     constexpr int kMostPasses = 100;
-    std::iota(origins, origins + end_, 0);
-    std::fill_n(scales, end_, 1.0);
+    std::iota(origins.data(), origins.data() + end_, 0);
+    std::fill_n(scales.data(), end_, 1.0);
     while (isolateValues()) {
     }
     for (int pass = 0; pass < kMostPasses && evenOut(); ++pass) {
     }
   }
 
-  ptrdiff_t* const origins;
-  double* const scales;
+  Eigen::VectorXi origins;
+  Eigen::VectorXd scales;
 
  private:
   double sizeAt(ptrdiff_t row, ptrdiff_t column) const {
@@ -99,47 +94,54 @@ class Balancing {
   ptrdiff_t width_, begin_ = 0, end_;
 };
 
-Columns<Complex> asComplex(Columns<Complex> matrix, Workspace&) { return matrix; }
-
-Columns<Complex> asComplex(Columns<double> matrix, Workspace& space) {
-  const Columns<Complex> copy = space.matrix<Complex>(matrix.rows, matrix.columns);
-  std::copy_n(matrix.data, matrix.rows * matrix.columns, copy.data);
-  return copy;
-}
-
-/// Turns the vectors x and y, whose entries lie `step` apart, into `c x + s y` and `conj(c) y - conj(s) x`.
-void rotateComplex(Complex* x, Complex* y, ptrdiff_t count, ptrdiff_t step, Complex c, Complex s) {
-  for (; count > 0; --count, x += step, y += step) {
-    const Complex turned = times(c, *x) + times(s, *y);
-    *y = times(std::conj(c), *y) - times(std::conj(s), *x);
-    *x = turned;
-  }
-}
-
-/// Makes the 2 × 2 blocks of a Schur form triangular.
-void splitBlocks(Columns<Complex> t, Columns<Complex> z) {
-  for (ptrdiff_t k = 0; k + 1 < t.rows; ++k) {
-    const Complex below = t(k + 1, k);
-    if (below == 0.0) continue;
-    const BlockValues values = valuesOfBlock(t(k, k), t(k, k + 1), below, t(k + 1, k + 1));
-    if (z.rows > 0) {
-      const double length = std::hypot(std::abs(values.lead), std::abs(below));
-      const Complex c = values.lead / length, s = below / length;
-      rotateComplex(t.at(k, k), t.at(k + 1, k), t.columns - k, t.stride, std::conj(c), std::conj(s));
-      rotateComplex(t.at(0, k), t.at(0, k + 1), k + 2, 1, c, s);
-      rotateComplex(z.at(0, k), z.at(0, k + 1), z.rows, 1, c, s);
+/// Makes the 2 × 2 blocks of a real Schur form triangular, with the positive imaginary part first.
+void splitBlocks(Dense<Complex>& t, Dense<Complex>& z) {
+  for (ptrdiff_t k = 0; k + 1 < t.rows(); ++k) {
+    const double below = t(k + 1, k).real(), last = t(k + 1, k + 1).real();
+    if (below == 0) continue;
+    const double half = (t(k, k).real() - last) / 2;
+    const Complex lead(half, std::sqrt(std::abs(half * half + below * t(k, k + 1).real())));
+    if (z.size() > 0) {
+      Eigen::JacobiRotation<Complex> rotation;
+      rotation.makeGivens(lead, below);
+      t.applyOnTheLeft(k, k + 1, rotation.adjoint());
+      t.applyOnTheRight(k, k + 1, rotation);
+      z.applyOnTheRight(k, k + 1, rotation);
     }
-    t(k, k) = values.first;
-    t(k + 1, k + 1) = values.second;
+    t(k, k) = last + lead;
+    t(k + 1, k + 1) = last + std::conj(lead);
     t(k + 1, k) = 0;
   }
 }
 
+/// Finds A = Z T Z*, where the largest entry of A is about 1. Both have their sizes already, and `z` may be
+/// empty.
+template <class T>
+bool findSchurForm(Dense<T>& matrix, Dense<Complex>& t, Dense<Complex>& z) {
+  using Schur = std::conditional_t<kParts<T> == 1, Eigen::RealSchur<Dense<T>>, Eigen::ComplexSchur<Dense<T>>>;
+  // Eigen's iterations measure what is negligible against the diagonal, and can stall where that is tiny.
+  double shift = 0;
+  for (const double step : {0.0, 1.618, -4.414}) {
+    shift += step;
+    for (ptrdiff_t k = 0; k < matrix.rows(); ++k) matrix(k, k) += step;
+    const Schur schur(matrix, z.size() > 0);
+    if (schur.info() != Eigen::Success) continue;
+    std::copy_n(schur.matrixT().data(), t.size(), t.data());
+    if (z.size() > 0) std::copy_n(schur.matrixU().data(), z.size(), z.data());
+    if constexpr (kParts<T> == 1) splitBlocks(t, z);
+    for (ptrdiff_t k = 0; k < matrix.rows(); ++k) t(k, k) -= shift;
+    return true;
+  }
+  return false;
+}
+
 /// Sets `x`, as far as its entry `k`, to that eigenvector of a triangle. No entry is much above 1. Sums up to
-/// `noise` may be rounding errors.
-void substituteBack(Columns<Complex> t, ptrdiff_t k, double noise, Complex* x, const VectorKernels& kernels) {
+/// `noise` may be rounding errors. Eigen's own fail on defective matrices: ComplexEigenSolver overflows on a
+/// long Jordan block, and EigenSolver can take a 2 × 2 block with a double value for a triangular one.
+void substituteBack(const Dense<Complex>& t, ptrdiff_t k, double noise, Complex* x,
+                    const VectorKernels& kernels) {
   const double leastGap = std::max(kEpsilon * roughSize(t(k, k)), 0x1p-500);
-  std::copy_n(t.at(0, k), k, x);
+  std::copy_n(&t(0, k), k, x);
   x[k] = 1;
   for (ptrdiff_t row = k - 1; row >= 0; --row) {
     Complex gap = t(k, k) - t(row, row);
@@ -150,72 +152,72 @@ void substituteBack(Columns<Complex> t, ptrdiff_t k, double noise, Complex* x, c
     }
     x[row] = quotient(x[row], gap);
     if (const double size = roughSize(x[row]); size > 2) multiplyBy(x, Complex(1 / size), k + 1);
-    kernels.add(x, x[row], t.at(0, row), row);
+    kernels.add(x, x[row], &t(0, row), row);
   }
 }
 
 void normalise(Complex* vector, ptrdiff_t size, const VectorKernels& kernels) {
   const Columns<double> parts = Columns<Complex>{vector, size, 1, size}.parts();
-  bringIntoRange(parts, largestOf(parts));
+  scaleToUnit(parts);
   multiplyBy(parts.data, 1 / std::sqrt(kernels.dot(parts.data, parts.data, parts.rows)), parts.rows);
   fixPhase(vector, size);
 }
 
 /// Replaces Z by the eigenvectors. Those of a real matrix are exactly real, or conjugates.
-void findEigenvectors(Columns<Complex> t, Columns<Complex> z, const Balancing& balancing, bool isReal,
-                      Workspace space) {
-  const ptrdiff_t size = t.rows;
-  Complex* const x = space.take<Complex>(size);
-  Complex* const sum = space.take<Complex>(size);
-  const double noise = 8 * kEpsilon * largestOf(t.parts());
+void findEigenvectors(Dense<Complex>& t, Dense<Complex>& z, const Balancing& balancing, bool isReal) {
+  const VectorKernels& kernels = Backend::current().space.kernels;
+  const ptrdiff_t size = t.rows();
+  Eigen::VectorXcd x(size), sum(size);
+  const double noise = 8 * kEpsilon * largestOf(columnsOf(t).parts());
   // From the last, as each needs the columns of Z up to its own.
   for (ptrdiff_t k = size - 1; k >= 0; --k) {
-    Complex* const vector = z.at(0, k);
+    Complex* const vector = &z(0, k);
     if (isReal && t(k, k).imag() > 0) {
-      std::transform(z.at(0, k + 1), z.at(size, k + 1), vector,
-                     [](Complex entry) { return std::conj(entry); });
+      for (ptrdiff_t row = 0; row < size; ++row) vector[row] = std::conj(z(row, k + 1));
       continue;
     }
-    substituteBack(t, k, noise, x, space.kernels);
-    std::fill_n(sum, size, 0);
-    for (ptrdiff_t column = 0; column <= k; ++column)
-      space.kernels.add(sum, x[column], z.at(0, column), size);
+    substituteBack(t, k, noise, x.data(), kernels);
+    std::fill_n(sum.data(), size, 0);
+    for (ptrdiff_t column = 0; column <= k; ++column) kernels.add(sum.data(), x[column], &z(0, column), size);
     for (ptrdiff_t row = 0; row < size; ++row)
       vector[balancing.origins[row]] = sum[row] * balancing.scales[row];
-    normalise(vector, size, space.kernels);
+    normalise(vector, size, kernels);
     if (!isReal || t(k, k).imag() != 0) continue;
     for (ptrdiff_t row = 0; row < size; ++row) vector[row].imag(0);
-    normalise(vector, size, space.kernels);
+    normalise(vector, size, kernels);
   }
 }
 
 }  // namespace
 
 template <class T>
-bool eig(const Problem& problem, Workspace space) {
+bool eig(const Problem& problem, const Workspace& space) {
+  // Balancing adds up entries, and needs those that a scaling to 1 would flush to zero.
+  constexpr int kSummableExponent = 400;
+  const Backend backend(space);
   const ptrdiff_t size = problem.rows, count = problem.wanted == VectorSet::none ? 0 : size;
-  const Columns<T> matrix = space.matrix<T>(size, size), basis = space.identity<T>(count, count);
-  read(matrix, problem.matrix);
-  const double largest = largestOf(matrix.parts());
-  if (std::isnan(largest)) return false;
-  int exponent = bringIntoRange(matrix.parts(), largest);
-  const Balancing balancing(matrix.parts(), kParts<T>, space);
-  exponent += bringIntoRange(matrix.parts(), largestOf(matrix.parts()));
-  if (!reduceToSchur(matrix, basis, space)) return false;
+  if (size == 0) return true;
+  Dense<T> matrix(size, size);
+  const Columns<double> parts = columnsOf(matrix).parts();
+  read(columnsOf(matrix), problem.matrix);
+  const std::optional<int> beforeBalancing = scaleToUnit(parts, kSummableExponent);
+  if (!beforeBalancing) return false;
+  const Balancing balancing(parts, kParts<T>);
+  const int exponent = *beforeBalancing + scaleToUnit(parts).value_or(0);
 
-  const Columns<Complex> t = asComplex(matrix, space), z = asComplex(basis, space);
-  splitBlocks(t, z);
+  Dense<Complex> t(size, size), z(count, count);
+  if (!findSchurForm(matrix, t, z)) return false;
   if (count > 0) {
-    findEigenvectors(t, z, balancing, kParts<T> == 1, space);
-    write(z, problem.results[1]);
+    findEigenvectors(t, z, balancing, kParts<T> == 1);
+    write(columnsOf(z), problem.results[1]);
   }
-  const Columns<Complex> diagonal{t.data, 1, size, t.stride + 1};
+  const Columns<Complex> diagonal{t.data(), 1, size, size + 1};
   scaleByPowerOfTwo(diagonal.parts(), exponent);
   write(diagonal, problem.results[0]);
   return true;
 }
 
-template bool eig<double>(const Problem&, Workspace);
-template bool eig<Complex>(const Problem&, Workspace);
+template bool eig<double>(const Problem&, const Workspace&);
+template bool eig<Complex>(const Problem&, const Workspace&);
 
 }  // namespace gyre::core::cpu::decompose
