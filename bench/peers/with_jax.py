@@ -116,7 +116,8 @@ def patch(size: int) -> Callable[[Array, Array], Array]:
     return lambda image, corner: lax.dynamic_slice(image, (corner[0], corner[1]), (size, size))
 
 
-def wave(stiffness: Array, source: Array) -> Array:
+def wave(stiffness: Array, source: Array, unroll: int = 2) -> Array:
+    """Two trips at a time spare XLA a copy of each field, but make the gradient slower."""
     size = len(stiffness)
 
     def trip(state: tuple[Array, Array], push: Array) -> tuple[tuple[Array, Array], None]:
@@ -126,12 +127,11 @@ def wave(stiffness: Array, source: Array) -> Array:
         after = before.at[1:-1, 1:-1].set(centre * 2 - before[1:-1, 1:-1] + pull)
         return (after.at[size // 2, size // 4].add(push), u), None
 
-    # Two trips at a time spare XLA the copies that trading the fields' places would take.
-    return lax.scan(trip, (stiffness - 0.25, stiffness - 0.25), source, unroll=2)[0][0]
+    return lax.scan(trip, (stiffness - 0.25, stiffness - 0.25), source, unroll=unroll)[0][0]
 
 
 def wave_gradient(stiffness: Array, source: Array) -> Array:
-    return jnp.asarray(jax.grad(lambda given: jnp.sum(wave(given, source) ** 2))(stiffness))
+    return jnp.asarray(jax.grad(lambda given: jnp.sum(wave(given, source, unroll=1) ** 2))(stiffness))
 
 
 serve(

@@ -2,15 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import jax
 import numpy as np
 from samplers import KEY, gamma
 from scipy import stats
+from scipy.stats.distributions import rv_frozen
 
 LEVELS = np.array([1e-4, 1e-3, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 0.9999])
-LAWS: list[tuple[str, list[float], Any]] = [
+LAWS: list[tuple[str, list[float], rv_frozen]] = [
     ("exponential", [], stats.expon()),
     *[("bernoulli", [p], stats.bernoulli(p)) for p in (2e-4, 0.3, 0.9998)],
     *[("gamma", [a], stats.gamma(a)) for a in (1e-3, 0.05, 0.5, 0.999, 1, 2.5, 100, 1e6, 1e14)],
@@ -22,7 +22,7 @@ LAWS: list[tuple[str, list[float], Any]] = [
 ]
 
 
-def cells(law: Any, dtype: str) -> dict[str, list[float]]:
+def cells(law: rv_frozen, dtype: str) -> dict[str, list[float]]:
     """Edges that rounding to this type does not blur, and the chance of being no more than each."""
     info = np.finfo(dtype)
     if hasattr(law, "pmf"):

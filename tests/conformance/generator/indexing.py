@@ -5,8 +5,9 @@ from math import inf, nan
 from typing import Any
 
 import numpy as np
-from references import REFERENCES, take
-from table import ALL, FLOATS, REALS, Array, Call, Callback, Number, Table, array, gy
+from numpy.typing import ArrayLike
+from references import REFERENCES, Array, take
+from table import ALL, FLOATS, REALS, Call, Callback, Number, Table, array, gy
 
 
 def parsed(text: str) -> tuple[Any, ...]:
@@ -14,7 +15,7 @@ def parsed(text: str) -> tuple[Any, ...]:
     return tuple(eval(f"np.index_exp[{text or '...'}]"))
 
 
-def numpy_index(x: Array, index: Any, mode: str = "raise") -> tuple[Any, ...]:
+def numpy_index(x: Array, index: object, mode: str = "raise") -> tuple[Any, ...]:
     items: list[Any] = []
     for item in index if isinstance(index, list) else [index]:
         items += parsed(item) if isinstance(item, str) else [item]
@@ -32,7 +33,7 @@ def numpy_index(x: Array, index: Any, mode: str = "raise") -> tuple[Any, ...]:
 
 
 def writing(write: Callable[[Array, Any, Any], None]) -> Callable[..., Array]:
-    def apply(x: Array, index: Any, value: Any, mode: str = "raise") -> Array:
+    def apply(x: Array, index: object, value: ArrayLike, mode: str = "raise") -> Array:
         result = np.array(x)
         write(result, numpy_index(x, index, mode), np.asarray(value, result.dtype))
         return result
@@ -51,7 +52,7 @@ REFERENCES.update(
 WRITES = ("set", "addAt", "minAt", "maxAt")
 
 
-def ints(values: Any) -> Array:
+def ints(values: ArrayLike) -> Array:
     return array(values, "int32")
 
 

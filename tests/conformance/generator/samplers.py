@@ -4,24 +4,26 @@ import math
 from collections.abc import Callable
 from itertools import count
 from math import inf, nan
-from typing import Any
 
 import jax
 import numpy as np
 import scipy.special
 import scipy.stats
-from references import REFERENCES, block, normal, uniform
-from table import FLOATS, Array, Table, array, gy
+from numpy.typing import ArrayLike
+from references import REFERENCES, Array, block, normal, uniform
+from table import FLOATS, Table, array, gy
 
 KEY = array([0x13198A2E, 0x03707344], "uint32")
 Stream = Callable[[int], float]
 
 
-def shape_for(shape: Any, *parameters: Any) -> tuple[int, ...]:
+def shape_for(shape: ArrayLike | None, *parameters: ArrayLike) -> tuple[int, ...]:
     return np.broadcast(*parameters).shape if shape is None else tuple(np.atleast_1d(shape).astype(int))
 
 
-def each_draw(draw: Callable[[Stream, float], float], key: Array, parameter: Any, shape: Any, first: int = 0) -> Array:
+def each_draw(
+    draw: Callable[[Stream, float], float], key: Array, parameter: ArrayLike, shape: ArrayLike, first: int = 0
+) -> Array:
     def at(place: int, value: float) -> float:
         return draw(lambda stream: (block(key, first + stream, place) >> 12) / 2**52, float(value))
 
@@ -55,15 +57,15 @@ def poisson_count(u: Stream, rate: float) -> float:
     return k
 
 
-def float_type(dtype: str | None, *parameters: Any) -> Any:
-    return dtype or np.result_type(*parameters, 1.0)
+def float_type(dtype: str | None, *parameters: ArrayLike) -> str:
+    return dtype or str(np.result_type(*parameters, 1.0))
 
 
-def gamma(key: Array, a: Any, shape: Any = None, dtype: str | None = None) -> Array:
+def gamma(key: Array, a: ArrayLike, shape: ArrayLike | None = None, dtype: str | None = None) -> Array:
     return np.asarray(np.exp(each_draw(log_gamma, key, a, shape_for(shape, a))), float_type(dtype, a))
 
 
-def beta(key: Array, a: Any, b: Any, shape: Any = None, dtype: str | None = None) -> Array:
+def beta(key: Array, a: ArrayLike, b: ArrayLike, shape: ArrayLike | None = None, dtype: str | None = None) -> Array:
     shape = shape_for(shape, a, b)
     odds = each_draw(log_gamma, key, a, shape) - each_draw(log_gamma, key, b, shape, 257 * 4)
     return np.asarray(scipy.special.expit(odds), float_type(dtype, a, b))
@@ -74,12 +76,12 @@ def places(weights: Array, uniforms: Array) -> Array:
     return np.asarray(np.sum(sums <= uniforms[..., None] * sums[..., -1:], -1))
 
 
-def categorical(key: Array, logits: Array, shape: Any = None, axis: int = -1) -> Array:
+def categorical(key: Array, logits: Array, shape: ArrayLike | None = None, axis: int = -1) -> Array:
     weights = scipy.special.softmax(np.moveaxis(logits, axis, -1).astype(float), -1)
     return places(weights, uniform(key, shape_for(shape, weights[..., 0])))
 
 
-def permutation(key: Array, x: Any, axis: int = 0, independent: bool = False) -> Array:
+def permutation(key: Array, x: ArrayLike, axis: int = 0, independent: bool = False) -> Array:
     x = np.arange(x) if np.ndim(x) == 0 else x
     if not independent:
         return np.take(x, np.argsort(uniform(key, x.shape[axis])), axis)
@@ -87,7 +89,9 @@ def permutation(key: Array, x: Any, axis: int = 0, independent: bool = False) ->
     return np.moveaxis(np.take_along_axis(lines, np.argsort(uniform(key, lines.shape)), -1), -1, axis)
 
 
-def choice(key: Array, a: Any, shape: Any = (), replace: bool = True, p: Any = None, axis: int = 0) -> Array:
+def choice(
+    key: Array, a: ArrayLike, shape: ArrayLike = (), replace: bool = True, p: ArrayLike | None = None, axis: int = 0
+) -> Array:
     a = np.arange(a) if np.ndim(a) == 0 else a
     weights = np.ones(a.shape[axis]) if p is None else p
     if replace:
@@ -96,14 +100,18 @@ def choice(key: Array, a: Any, shape: Any = (), replace: bool = True, p: Any = N
     return np.take(a, np.argsort(arrivals)[: np.prod(shape, dtype=int)].reshape(shape), axis)
 
 
-def multivariate_normal(key: Array, mean: Array, cov: Array, shape: Any = None, dtype: str = "float64") -> Array:
+def multivariate_normal(
+    key: Array, mean: Array, cov: Array, shape: ArrayLike | None = None, dtype: str = "float64"
+) -> Array:
     z = normal(key, (*shape_for(shape, mean[..., 0], cov[..., 0, 0]), mean.shape[-1]), dtype)
     return np.asarray(mean + (np.linalg.cholesky(cov) @ z[..., None])[..., 0], dtype)
 
 
 REFERENCES.update(
     {
-        "random.bernoulli": lambda key, p=0.5, shape=None: np.asarray(jax.random.bernoulli(key, p, shape_for(shape, p))),
+        "random.bernoulli": lambda key, p=0.5, shape=None: np.asarray(
+            jax.random.bernoulli(key, p, shape_for(shape, p))
+        ),
         "random.exponential": lambda key, shape=(), dtype="float64": np.asarray(
             jax.random.exponential(key, shape_for(shape), dtype)
         ),
@@ -144,7 +152,9 @@ def add_direct(t: Table) -> None:
     t.exact(gy.random_choice(KEY, 9, [0]))
     for replace in (False, True):
         t.exact(gy.random_choice(KEY, 6, [2, 3], replace=replace))
-        t.exact(gy.random_choice(KEY, t.sample("int32", 2, 4), [3], replace=replace, p=array([0.1, 0, 0.6, 0.3]), axis=1))
+        t.exact(
+            gy.random_choice(KEY, t.sample("int32", 2, 4), [3], replace=replace, p=array([0.1, 0, 0.6, 0.3]), axis=1)
+        )
 
     t.error(gy.random_bernoulli(KEY, t.sample("float32", 3), [2]), "shape", "float32[3]", "[2]")
     t.error(gy.random_categorical(KEY, t.sample("float32", 2, 0)), "shape", "float32[2, 0]")

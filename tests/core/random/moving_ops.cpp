@@ -288,11 +288,14 @@ Name indexBelow(Writer& writer, int64_t bound) {
 Name writeInto(Writer& writer, Name x) {
   if (writer.type(x).dims.empty()) return x;
   if (writer.type(x).dims.size() > 1 && writer.chance(25)) return axisStep<writtenWithin>(writer, x);
-  if (writer.chance(75)) return axisStep<written>(writer, x);
+  const auto write = [&](Name target) {
+    return writer.chance(30) ? writeBySubscripts(writer, target) : axisStep<written>(writer, target);
+  };
+  if (writer.chance(75)) return write(x);
   Names sides{x, x};
   for (int64_t more = writer.below(3); more >= 0; --more) {
     Name& side = sides[static_cast<size_t>(writer.below(2))];
-    side = axisStep<written>(writer, side);
+    side = write(side);
   }
   Type pred{DType::boolean, writer.chance(70) ? Dims{} : writer.type(x).dims};
   for (int64_t& size : pred.dims) size = writer.chance(50) ? 1 : size;
@@ -318,15 +321,16 @@ std::vector<Step> indexingSteps() {
   const Step takenTwice = [](Writer& writer, Name x) {
     return axisStep<taken>(writer, axisStep<taken>(writer, x));
   };
-  return {axisStep<sliced>, axisStep<taken>, takenTwice, axisStep<windowed>,
-          writeInto,        writeInto,       transposed, reshaped};
+  return {axisStep<sliced>, axisStep<taken>, takenTwice, axisStep<windowed>, writeInto,
+          writeInto,        transposed,      reshaped,   readBySubscripts};
 }
 
 std::vector<Step> movingSteps() {
   return {axisStep<sliced>,   axisStep<flipped>, axisStep<rolled>,
           axisStep<shifted>,  axisStep<joined>,  axisStep<taken>,
           axisStep<windowed>, axisStep<written>, transposed,
-          reshaped,           widened,           restack};
+          reshaped,           widened,           restack,
+          writeBySubscripts};
 }
 
 }  // namespace gyre::random

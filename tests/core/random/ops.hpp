@@ -47,6 +47,11 @@ Name writeInto(Writer& writer, Name x);
 /// `x` taken apart along its first axis, and stacked again with some rows changed or moved.
 Name restack(Writer& writer, Name x);
 
+// subscript_ops.cpp
+
+Name readBySubscripts(Writer& writer, Name x);
+Name writeBySubscripts(Writer& writer, Name x);
+
 // reducing_ops.cpp
 
 Name total(Writer& writer, Name x);
