@@ -1,8 +1,7 @@
 // QR, eigenvectors and singular vectors: of one matrix beside NumPy, and of many small ones beside JAX. Neither side
 // copies its inputs in. Vectors are compared by their absolute values, which both sides take within the time.
 import * as gy from '../dist/index.js';
-import { compare, enterFunction, Entrants, PythonPeer, Report, selected } from './harness/index.mjs';
-import { inPlace } from './workloads/in-place.mjs';
+import { compareInPlace, PythonPeer, Report, selected } from './harness/index.mjs';
 
 await gy.init();
 const report = new Report('decompositions');
@@ -31,22 +30,15 @@ const small = ['float32', 'float64'].flatMap((dtype) =>
     shape: [10_000, size, size],
     dtype,
     peer: 'JAX',
-    targets: { native: 2 },
+    targets: { native: 2, wasm: undefined },
   })),
 );
 
 for (const { name, op, shape, dtype, peer, targets } of selected([...large, ...small])) {
   const inputs = { a: gy.random.normal(gy.random.key(1), shape, { dtype }) };
-  const { call, result, forCommandLine } = inPlace(gy, PROGRAMS[op], inputs);
-  const rival = await new Entrants(gy, { name, inputs }).python(python);
-  const enter = {
-    native: () => new Entrants(gy, { name, run: forCommandLine, inputs: {} }).native(),
-    wasm: () => enterFunction(call, result),
-  };
-  for (const side of ['native', 'wasm']) {
-    const options = { tolerance: dtype === 'float32' ? 1e-4 : 1e-9, target: targets[side], seconds: 0.3 };
-    report.add(await compare(`${name}, ${side}`, await enter[side](), peer, rival, options));
-  }
+  const options = { tolerance: dtype === 'float32' ? 1e-4 : 1e-9, seconds: 0.3 };
+  const rows = await compareInPlace(gy, { name, program: PROGRAMS[op], inputs }, python, peer, targets, options);
+  for (const row of rows) report.add(row);
 }
 
 python.close();

@@ -1,7 +1,6 @@
 // Special functions on a million entries, beside SciPy on one core. Neither side copies anything in or out.
 import * as gy from '../dist/index.js';
-import { compare, enterFunction, Entrants, PythonPeer, Report, selected } from './harness/index.mjs';
-import { inPlace } from './workloads/in-place.mjs';
+import { compareInPlace, PythonPeer, Report, selected } from './harness/index.mjs';
 
 const ENTRIES = 1e6;
 /** For the geometric mean over the functions. */
@@ -43,19 +42,13 @@ for (const [dtype, targets] of Object.entries(TARGETS)) {
   const cases = Object.keys(RANGES).map((op) => ({ name: `${op}, ${dtype}`, op }));
   const rows = { wasm: [], native: [] };
   for (const { name, op } of selected(cases)) {
-    const inputs = inputsOf(op, dtype);
-    const { call, result, forCommandLine } = inPlace(gy, (held) => gy[op](...Object.values(held)), inputs);
-    const rival = await new Entrants(gy, { name, inputs }).python(scipy);
-    const enter = {
-      wasm: () => enterFunction(call, result),
-      native: () => new Entrants(gy, { name, run: forCommandLine, inputs: {} }).native(),
-    };
-    for (const side of ['wasm', 'native']) {
-      const options = { tolerance: TOLERANCES[dtype], seconds: 0 };
-      const row = await compare(`${name}, ${side}`, await enter[side](), 'SciPy', rival, options);
-      rows[side].push(row);
-      report.add(row);
-    }
+    const workload = { name, program: (held) => gy[op](...Object.values(held)), inputs: inputsOf(op, dtype) };
+    const sides = { wasm: undefined, native: undefined };
+    const options = { tolerance: TOLERANCES[dtype], seconds: 0 };
+    const [wasm, native] = await compareInPlace(gy, workload, scipy, 'SciPy', sides, options);
+    rows.wasm.push(wasm);
+    rows.native.push(native);
+    for (const row of [wasm, native]) report.add(row);
   }
   for (const [side, own] of Object.entries(rows)) {
     if (own.length < cases.length) continue;

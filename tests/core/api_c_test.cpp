@@ -258,7 +258,7 @@ TEST_F(CInterface, ListsTheOps) {
       found += std::string(parameter.name) + ' ' + parameter.kind + ' ' + parameter.use + "; ";
     }
   }
-  EXPECT_EQ(found, "x operand required; start operand required; size size required; axis integer option; ");
+  EXPECT_EQ(found, "x operand required; start operand required; size sizes required; axis integer option; ");
 }
 
 TEST_F(CInterface, NamesEveryStatus) {

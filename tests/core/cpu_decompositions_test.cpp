@@ -343,6 +343,9 @@ TEST(Scratch, ThatIsTooSmallGivesTheSameResultOrAMemoryError) {
   };
   const Numbers expected = decompose(Decomposition::svd, VectorSet::none, DType::float64,
                                      {{kSize, kSize, {a.begin(), a.end()}}})[0];
+  // A refusal frees the idle runs of earlier tests, which would otherwise make room.
+  setMemoryLimit(1);
+  EXPECT_THROW(Buffer(4096), Error);
   const uint64_t before = bytesInUse();
   int refusals = 0;
   for (uint64_t room = 1;; room += 4096) {

@@ -167,6 +167,9 @@ TEST(OpTable, EveryPrimitiveIsReachedByARow) {
   for (const core::Primitive* primitive : core::opTable().primitives) {
     if (isInternal(primitive)) continue;
     EXPECT_TRUE(reached.contains(primitive)) << primitive->name;
+    // Its derivative holds the quantile still, which no difference can. samplers.test.mjs compares it with
+    // JAX's.
+    if (std::string_view(primitive->name) == "logGammaDraw") continue;
     EXPECT_TRUE(primitive->stopsGradient || differentiated.contains(primitive)) << primitive->name;
   }
 }

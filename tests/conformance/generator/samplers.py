@@ -96,15 +96,15 @@ def choice(
     weights = np.ones(a.shape[axis]) if p is None else p
     if replace:
         return np.take(a, places(weights, uniform(key, shape)), axis)
-    arrivals = -np.log1p(-uniform(key, len(weights))) / weights
+    arrivals = scipy.stats.expon.ppf(uniform(key, len(weights))) / weights
     return np.take(a, np.argsort(arrivals)[: np.prod(shape, dtype=int)].reshape(shape), axis)
 
 
 def multivariate_normal(
     key: Array, mean: Array, cov: Array, shape: ArrayLike | None = None, dtype: str = "float64"
 ) -> Array:
-    z = normal(key, (*shape_for(shape, mean[..., 0], cov[..., 0, 0]), mean.shape[-1]), dtype)
-    return np.asarray(mean + (np.linalg.cholesky(cov) @ z[..., None])[..., 0], dtype)
+    z = normal(key, (*shape_for(shape, np.take(mean, 0, -1), np.linalg.det(cov)), np.shape(mean)[-1]), dtype)
+    return np.asarray(mean + np.matvec(np.linalg.cholesky(cov), z), dtype)
 
 
 REFERENCES.update(

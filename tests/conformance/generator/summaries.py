@@ -7,7 +7,7 @@ import numpy as np
 import scipy.special
 from large import noise
 from references import REFERENCES, Array, over_axes
-from table import FLOATS, INEXACT, Table, array, gy
+from table import FLOATS, INEXACT, Number, Table, array, gy
 
 NAN, INF = np.nan, np.inf
 METHODS = (
@@ -192,7 +192,7 @@ def add_histograms(t: Table) -> None:
     t.error(gy.histogram(array([1, 1 + 2**-22], "float32")), "value", "too many bins")
     t.error(gy.histogram(x, bins=0), "value", "at least 1")
     t.error(gy.histogram(x, bins=2.5), "value", "2.5")
-    t.error(gy.histogram(x, bins=gy.sum(array([1, 2], "int32"))), "shape", "plain number")
+    t.error(gy.histogram(x, bins=Number(3)), "shape", "plain number")
     t.error(gy.histogram(x, bins=array([0, 2, 1])), "value", "ascend")
     t.error(gy.histogram(x, bins=array([0])), "shape", "float64[1]")
     t.error(gy.histogram(x, bins=array([0, 1]), range=array([0, 1])), "value", "range")
