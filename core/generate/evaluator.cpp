@@ -58,11 +58,16 @@ std::optional<Stored> Evaluator::storedForm(Value value) const {
                 stored->number};
 }
 
-Evaluator::Key Evaluator::keyOf(Value value, const Indices& indices, int32_t width) {
+// A survey reads each segment of a join over that segment's range alone, and so reaches only some segments of
+// the joins within it. The same element over another range may rest on other loads.
+Evaluator::Key Evaluator::keyOf(Value value, const Indices& indices, int32_t width) const {
   Key key{value.id, width};
   for (const Index& index : indices) {
     key.insert(key.end(), {index.constant, index.slope, static_cast<int64_t>(index.summands.size())});
-    for (const Summand& summand : index.summands) key.insert(key.end(), {summand.id, summand.factor});
+    for (const Summand& summand : index.summands) {
+      key.insert(key.end(), {summand.id, summand.factor});
+      if (survey_ != nullptr) key.insert(key.end(), {summand.low, summand.high});
+    }
   }
   return key;
 }

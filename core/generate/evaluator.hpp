@@ -77,7 +77,7 @@ class Evaluator {
   const Type& typeOf(Value value) const;
   /// A stored tensor, or a view of one that only changes its strides.
   std::optional<Stored> storedForm(Value value) const;
-  static Key keyOf(Value value, const Indices& indices, int32_t width);
+  Key keyOf(Value value, const Indices& indices, int32_t width) const;
   Element compute(const Node& node, const Indices& indices, int32_t width);
   Element load(const Access& access, int32_t width);
   Element operandAt(const Node& node, size_t operand, const Indices& indices, int32_t width);

@@ -120,10 +120,11 @@ bool canChooseRows(Term pred, const Shape& buffer, const WrittenSide& first, con
   Size written = 0;
   for (const WrittenSide* side : {&first, &second}) {
     for (const Node* write : side->writes) {
-      if (pred.rank() > 0 && pred.emitter->term(write->operands[0]).shape() != buffer) return false;
+      written = written + pred.emitter->term(write->operands[2]).shape().elements();
+      if (pred.rank() == 0) continue;
+      if (pred.emitter->term(write->operands[0]).shape() != buffer) return false;
       const int axis = write->attrs.integer("axis") - (buffer.rank() - pred.rank());
       if (axis >= 0 && pred.shape()[axis] != 1) return false;
-      written = written + pred.emitter->term(write->operands[2]).shape().elements();
     }
   }
   return written > 0 && written < buffer.elements();

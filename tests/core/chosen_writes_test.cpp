@@ -1,6 +1,7 @@
 // `where` between written buffers. The reference is the same program with `cond`, or a plain loop.
 #include <cstring>
 
+#include "base/lists.hpp"
 #include "sketch_checks.hpp"
 
 namespace gyre::sketch {
@@ -130,6 +131,19 @@ TEST(ChosenWrites, ThePredicateMayVaryAlongOtherAxes) {
   for (const double row : ramp(kRows, 0, 1)) expected.insert(expected.end(), {row, 0, row});
   EXPECT_EQ(result.outputs[0], expected);
   EXPECT_LT(result.elements(), 10 * kRows * 3) << result.plan;
+}
+
+TEST(ChosenWrites, MayBeOnAnAxisThatTheBufferLacks) {
+  const Result result = run({{1}}, [](const Xs& in) {
+    return forLoop(kRows, {zeros({2 * kRows})}, [&](X i, const Xs& state) {
+      const X folded = op("reshape", {state[0]}, Attrs().setShape("shape", {2, 1, 1, 1, 1, kRows}));
+      const X written = op("update", {folded, i, i}, Attrs().setInteger("axis", 5));
+      const X flat = op("reshape", {written}, Attrs().setShape("shape", {2 * kRows}));
+      return Xs{op("where", {0.0 < op("sum", {in[0]}), flat, state[0]})};
+    });
+  });
+  EXPECT_EQ(result.outputs[0], core::joined(ramp(kRows, 0, 1), ramp(kRows, 0, 1)));
+  EXPECT_LT(result.elements(), 20 * kRows) << result.plan;
 }
 
 TEST(ChosenWrites, AWriteThatIsNotChosenChangesNoBit) {
