@@ -72,8 +72,9 @@ Term evenEdges(Term x, Term range, Size count) {
     high = maxOver(x, {0});
   }
   const Term given = high - low, margin = cast(equal(given, 0), low.dtype()) * 0.5;
-  low = guarded(low - margin, logicalAnd(isFinite(given), lessEqual(low, high)), given, ErrorCode::value,
-                "the range must be finite and ascending, but its width is");
+  low = guarded(low, isFinite(low), low, ErrorCode::value, "the range must be finite, but it begins at");
+  low = guarded(low - margin, logicalAnd(isFinite(given), lessEqual(low, high)), high, ErrorCode::value,
+                "the range must be finite and ascending, but it ends at");
   high = high + margin;
   const Term places = iota(emitter, count + 1);
   const Term edges =

@@ -69,7 +69,7 @@ test('the API reference has everything that the package exports', () => {
 
 test('the table of what NumPy and SciPy have is true to the package', () => {
   const table = read('docs/migrating.md').split('\n| From | There |')[1].split('\n\n')[0];
-  const rows = table.split('\n').filter((line) => line.startsWith('| `')).map((line) => line.split(' | '));
+  const rows = table.split('\n').filter((line) => line.startsWith('| `')).map((line) => line.split('|').slice(1));
   const namesIn = (column) => rows.flatMap((row) => Array.from(row[column].matchAll(/`([\w. ]+)`/g), ([, names]) => names.split(' ')).flat());
   const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
   const isThere = (name) => [name, `random.${name}`, `tree.${name}`].some((each) => exported.includes(each));

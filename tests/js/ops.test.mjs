@@ -151,6 +151,10 @@ test('settings are positional or named, and sizes may be scalars', () => {
   );
 });
 
+test('a count of bins cannot be run-time data', () => {
+  assertFails(() => gy.compile((x, bins) => gy.histogram(x, { bins }))(f32(1, 2), 3), 'shape', /^histogram/, /plain number/);
+});
+
 test('an undefined operand is named', () => {
   assertFails(() => f32(1).add(undefined), 'type', /^add: b .* not undefined/);
 });

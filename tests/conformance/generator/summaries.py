@@ -7,7 +7,7 @@ import numpy as np
 import scipy.special
 from large import noise
 from references import REFERENCES, Array, over_axes
-from table import FLOATS, INEXACT, Number, Table, array, gy
+from table import FLOATS, INEXACT, Table, array, gy
 
 NAN, INF = np.nan, np.inf
 METHODS = (
@@ -187,12 +187,11 @@ def add_histograms(t: Table) -> None:
     t.exact(gy.histogram(special, bins=2, range=gy.sort(array([0, 1])), weights=special), edge=True)
     t.exact(gy.histogram(special, bins=gy.sort(array([-INF, 0, INF]))), edge=True)
     t.error(gy.histogram(special), "value", "finite", "NaN")
-    t.error(gy.histogram(x, range=array([1, 0])), "value", "ascending", "-1")
+    t.error(gy.histogram(x, range=array([1, 0.25])), "value", "ascending", "0.25")
     t.error(gy.histogram(x, range=array([0, 1, 2])), "shape", "float64[3]")
     t.error(gy.histogram(array([1, 1 + 2**-22], "float32")), "value", "too many bins")
     t.error(gy.histogram(x, bins=0), "value", "at least 1")
     t.error(gy.histogram(x, bins=2.5), "value", "2.5")
-    t.error(gy.histogram(x, bins=Number(3)), "shape", "plain number")
     t.error(gy.histogram(x, bins=array([0, 2, 1])), "value", "ascend")
     t.error(gy.histogram(x, bins=array([0])), "shape", "float64[1]")
     t.error(gy.histogram(x, bins=array([0, 1]), range=array([0, 1])), "value", "range")
