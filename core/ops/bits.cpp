@@ -46,7 +46,8 @@ constexpr Primitive kRightShift =
 void checkHaveBits(const Terms& operands) {
   for (const Term& x : operands) {
     if (isComplex(x.dtype()) || (isFloat(x.dtype()) && x.weakness == Weakness::strong))
-      refuse(*x.emitter, ErrorCode::type, "needs integers or bools, but got ", listTypes(operands));
+      refuse(*x.emitter, ErrorCode::type, "needs integers or bools, but got ", listTypes(operands),
+             "; astype makes integers of whole floats");
   }
   checkBroadcast(operands);
 }

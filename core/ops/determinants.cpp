@@ -8,9 +8,8 @@
 namespace gyre::core {
 namespace {
 
-/// Up to this size cofactors are written out. They then fuse, and have derivatives of every order at any
-/// rank.
-constexpr int64_t kLargestExpandedCofactors = 4;
+/// Up to this size cofactors are written out, so that they fuse. Larger minors would cancel badly.
+constexpr int64_t kLargestExpandedCofactors = 3;
 
 /// The sum over each matrix of `tangent * slope`.
 Term sumOfScaledEntries(Term tangent, Term slope) {
@@ -60,6 +59,19 @@ Work stepDeterminant(const Signature& use) {
                          use.attrs.flag("cofactors")};
 }
 
+/// Written out, cofactors have derivatives of every order at any rank. One size further, those derivatives
+/// are still minors that can be trusted.
+Term cofactorsOf(Term a, const Primitive& determinant) {
+  const int64_t size = rowsOf(a.shape()).value();
+  const auto expanded = [&] { return expandCofactors(a, static_cast<int>(size)); };
+  const auto byPivots = [&](Term matrix) {
+    return a.emitter->emit(determinant, {matrix}, Attrs().setFlag("cofactors", true));
+  };
+  if (size <= kLargestExpandedCofactors) return expanded();
+  if (size == kLargestExpandedCofactors + 1) return withDerivativesOf(expanded(), byPivots(stopGradient(a)));
+  return byPivots(a);
+}
+
 /// With C for the cofactors and Y = inv(A) dA: d det = sum(C * dA), and dC = trace(Y) C - C transpose(Y).
 Term jvpOfDeterminant(const Application& use, Term result, const Terms& tangents) {
   const Term a = use.operands[0];
@@ -68,11 +80,7 @@ Term jvpOfDeterminant(const Application& use, Term result, const Terms& tangents
     const Term trace = raiseRank(sumOver(diagonalColumn(y), {a.rank() - 2}), a.rank(), a.rank() - 2);
     return scaled(trace, result) - multiplyStacks(result, transposeMatrices(y));
   }
-  const int64_t size = rowsOf(a.shape()).value();
-  return sumOfScaledEntries(tangents[0],
-                            size <= kLargestExpandedCofactors
-                                ? expandCofactors(a, static_cast<int>(size))
-                                : use.emitter.emit(use.primitive, {a}, Attrs().setFlag("cofactors", true)));
+  return sumOfScaledEntries(tangents[0], cofactorsOf(a, use.primitive));
 }
 
 constexpr Primitive kDeterminant =

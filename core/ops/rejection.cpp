@@ -136,9 +136,13 @@ Term expandBeta(const Arguments& arguments) {
   checkAllReal({arguments.operands[1], arguments.operands[2]});
   const Term a = toInexact(arguments.operands[1]), b = toInexact(arguments.operands[2]);
   Draws draws(arguments, checkSampleShape(arguments, {a, b}));
-  const Term first = logGamma(draws, a);
+  // Where both logarithms could overflow, only the ratio of the parameters still counts.
+  const Term wideA = cast(a, DType::float64), wideB = cast(b, DType::float64);
+  const Term scale =
+      where(isBelow(maximum(wideA, wideB), 0x1p-900), 0x1p300, bareNumber(arguments.emitter, 1));
+  const Term first = logGamma(draws, wideA * scale);
   draws.firstStream = draws.firstStream + (kMostTries + 1) * kStreamsPerTry;
-  return cast(applyOp("sigmoid", {first - logGamma(draws, b)}),
+  return cast(applyOp("sigmoid", {first - logGamma(draws, wideB * scale)}),
               sampleDType(arguments, promotedType({a, b}).dtype));
 }
 

@@ -115,7 +115,7 @@ Term expandUpdateSlice(const Arguments& arguments) {
   const int first = block.axis - (x.rank() - given.rank());
   if (first < 0 || given.rank() > x.rank()) {
     refuse(emitter, ErrorCode::shape, "the value ", given.type(), " is no slice along axis ", block.axis,
-           " of ", x.type());
+           " of ", x.type(), ", as it has too ", first < 0 ? "few" : "many", " axes");
   }
   const Shape sizes = given.shape().axes(first, first + block.axes());
   for (int place = 0; place < block.axes(); ++place) {

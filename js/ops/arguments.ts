@@ -104,12 +104,17 @@ function asOperands(subject: string, value: unknown): Entry[] {
   return Array.from(value, (item, index) => asEntry(`${subject}[${index}]`, item));
 }
 
-/** Gives the text of an index, with a `?` for each of the arrays that it adds to `arrays`. */
-function readIndex(subject: string, index: unknown, arrays: Entry[]): string {
+function listsRecorded(value: unknown, depth = MAX_RANK): value is readonly unknown[] {
+  const isRecorded = (item: unknown) => item instanceof Operand && !(item instanceof ConcreteTensor);
+  return depth > 0 && isArray(value) && value.some((item) => isRecorded(item) || listsRecorded(item, depth - 1));
+}
+
+/** Gives the text of an index, with a `?` for each of the arrays that it hands to `addArray`. */
+function readIndex(subject: string, index: unknown, addArray: (item: unknown) => void): string {
   const textOf = (item: unknown) => {
     if (item === null) return 'None';
     if (typeof item === 'string') return item;
-    arrays.push(asEntry(subject, item));
+    addArray(item);
     return '?';
   };
   if (!isArray(index)) return textOf(index);
@@ -173,7 +178,8 @@ export class Signature {
     for (let place = 0; place < count; place++) {
       const parameter = this.#positional[Math.min(place, lastPlace)];
       const isIndex = parameter.typing === 'index';
-      this.#add(call, parameter, isIndex ? readIndex(parameter.subject, args[place], arrays) : args[place]);
+      const addArray = (item: unknown) => arrays.push(asEntry(parameter.subject, this.#stacked(item)));
+      this.#add(call, parameter, isIndex ? readIndex(parameter.subject, args[place], addArray) : args[place]);
     }
     call.operands.push(...arrays);
     for (const [key, value] of options === undefined ? [] : Object.entries(options)) {
@@ -184,17 +190,21 @@ export class Signature {
     return call;
   }
 
+  /** A list of places, bounds or the like may hold tensors that have no data to read yet. */
+  #stacked(value: unknown): unknown {
+    return listsRecorded(value) ? this.#stack(value.map((item) => this.#stacked(item)) as TensorLike[]) : value;
+  }
+
   #add(call: Call, parameter: Parameter, value: unknown): void {
     const { name, subject, kind, use, typing } = parameter;
     if (kind === 'operand' || typing === 'rest') {
-      const isStacked = typing === 'list' && isArray(value) && value.some((item) => item instanceof Operand);
-      call.operands.push(isStacked ? this.#stack(value as TensorLike[]) : asEntry(subject, value));
+      call.operands.push(asEntry(subject, typing === 'list' ? this.#stacked(value) : value));
     } else if (kind === 'operands') {
       call.operands = call.operands.concat(asOperands(subject, value));
     } else if (use === 'required' || (value !== undefined && value !== null)) {
       if (call.settings.some((setting) => setting.name === name))
         throw new GyreError('value', `${subject} is given twice`);
-      call.settings.push({ name, value: asSetting(parameter, value) });
+      call.settings.push({ name, value: asSetting(parameter, kind === 'tensor' ? this.#stacked(value) : value) });
     }
   }
 

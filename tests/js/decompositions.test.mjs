@@ -71,6 +71,33 @@ test('the span of the last columns of a complete basis has a derivative where th
   }
 });
 
+test('the covariance of a pure tone has two equal eigenvalues, far above its entries', () => {
+  for (const [size, period] of [[68, 4], [144, 4], [160, 8], [48, 6], [132, 4], [136, 8]]) {
+    for (const [dtype, tolerance] of [['float64', 1e-11], ['float32', 1e-4]]) {
+      const times = gy.arange(size);
+      const a = times.get(':, None').sub(times).mul((2 * Math.PI) / period).cos().astype(dtype);
+      const [w, v] = gy.eigh(a);
+      const expected = gy.zeros([size]).set('-2:', size / 2);
+      for (const values of [w, gy.eigvalsh(a)]) assertClose(values, expected, tolerance);
+      assertClose(v.mul(w).matmul(v.transpose()), a, tolerance);
+      assertClose(v.matmul(v.transpose()), gy.eye(size), tolerance);
+    }
+  }
+});
+
+test('a chain whose links are graded down to underflow has eigenvectors', () => {
+  for (const size of [16, 32, 64]) {
+    const places = gy.arange(size).div(size);
+    for (const depth of [places, places.neg().add(1), places.mul(2).sub(1).abs().neg().add(1)]) {
+      const links = gy.diag(gy.pow(10, depth.mul(-300)).get(':-1'), { k: 1 });
+      const a = links.add(links.transpose());
+      const [w, v] = gy.eigh(a.div(a.max()));
+      assertClose(v.mul(w).matmul(v.transpose()), a.div(a.max()));
+      assertClose(v.matmul(v.transpose()), gy.eye(size));
+    }
+  }
+});
+
 test('lstsq has a gradient at any scale', () => {
   const [a, b] = [randomMatrix(4, 2, 1), gy.tensor(noise(4, 2))];
   const gradientAt = (scale) => gy.grad((m) => gy.lstsq(m.mul(scale), b.mul(scale)).sum())(a);

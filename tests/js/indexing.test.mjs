@@ -18,6 +18,16 @@ describe('indices', () => {
     assertValues(gy.compile((i) => grid.get([i, i.add(1)]))(1), 6);
   });
 
+  test('may list recorded scalars, as options may', () => {
+    const swap = (x, i, j) => x.set([[i, j]], x.get([[j, i]]));
+    const padded = (x, side) => x.pad(1, { constantValues: [[side, 0]] });
+    for (const wrap of [(fn) => fn, gy.compile]) {
+      assertValues(wrap(swap)(f32(1, 2, 3), gy.tensor(0), gy.tensor(2)), [3, 2, 1]);
+      assertValues(wrap(padded)(f32(1), gy.tensor(7)), [7, 1, 0]);
+      assertValues(wrap((x) => gy.histogram(x, { bins: 2, range: [0, x.max()] })[0])(f32(1, 3, 4)), [1, 2]);
+    }
+  });
+
   test('of another kind are refused', () => {
     assertFails(() => grid.get([0, undefined]), 'type', /^get: index/, /undefined/);
     assertFails(() => grid.get([true]), 'type', /where/);

@@ -117,6 +117,10 @@ test('a multivariate normal has the law of its Mahalanobis distance, by every me
   assertClose(line, gy.outer(line.get(':, 0'), [1, 2, 3]), 1e-6);
 });
 
+test('beta numbers of subnormal parameters are 0 or 1, by their ratio', () => {
+  assertClose(gy.random.beta(key, 1e-310, 3e-310, [DRAWS]).mean(), 0.25, 0.01);
+});
+
 describe('derivatives by a shape parameter', () => {
   test("are JAX's", () => {
     const draw = (a) => gy.random.gamma(Uint32Array.from(gammaSlopes.key), a);

@@ -129,6 +129,24 @@ describe('the gradient of det', () => {
     }
   });
 
+  test('loses no more digits than the condition number', () => {
+    // The cofactors of I + c, for a number c, are (1 + n c) I - c.
+    const c = 1e8;
+    for (const size of [2, 3, 4, 5, 9]) {
+      const expected = gy.eye(size).mul(1 / c + size).sub(1);
+      assertClose(gy.grad(gy.det)(gy.eye(size).add(c)).div(c), expected, 1e-6);
+    }
+  });
+
+  test('has a derivative at a singular matrix, up to 4 × 4', () => {
+    for (const size of [2, 3, 4]) {
+      const [a, direction] = [sample('float64', [size, 2]).matmul(sample('float64', [2, size], 2)).mul(size - 2), sample('float64', [size, size], 3)];
+      const step = direction.mul(1e-4);
+      const expected = cofactorsOf(a.add(step)).sub(cofactorsOf(a.sub(step))).div(2e-4);
+      assertClose(along(gy.grad(gy.det), a, direction), expected, 1e-6);
+    }
+  });
+
   test('is found where the determinant itself underflows', () => {
     const a = gy.eye(5).mul(f64(1e-300, 1e-25, 1e-25, 1e-25, 1e-25));
     assertClose(gy.grad(gy.det)(a).reshape([-1]).take(0).mul(1e100), 1);

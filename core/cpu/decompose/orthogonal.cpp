@@ -40,6 +40,21 @@ void reflect(const Dense<T>& vectors, Eigen::VectorX<T> coefficients, ptrdiff_t 
       .applyThisOnTheLeft(target, isIdentity && target.rows() == target.cols());
 }
 
+/// Brings a tridiagonal matrix's eigenvalues below 1, and gives the power of two that it took out. Between
+/// equal diagonal entries far above 1, Eigen waits for the joint to shrink further than rounding lets it.
+int scaleSpectrumToUnit(Eigen::VectorXd& diagonal, Eigen::VectorXd& beside) {
+  double bound = 0;
+  for (ptrdiff_t k = 0; k < diagonal.size(); ++k) {
+    const double above = k > 0 ? beside[k - 1] : 0, below = k < beside.size() ? beside[k] : 0;
+    bound = std::max(bound, std::abs(above) + std::abs(diagonal[k]) + std::abs(below));
+  }
+  int exponent = 0;
+  std::frexp(bound, &exponent);
+  for (double& entry : diagonal) entry = std::ldexp(entry, -exponent);
+  for (double& entry : beside) entry = std::ldexp(entry, -exponent);
+  return exponent;
+}
+
 using decompose::findTriples;
 
 bool findTriples(Dense<Complex>& square, SingularTriples<Complex>& found) {
@@ -121,12 +136,20 @@ bool eigh(const Problem& problem, const Workspace& space) {
     diagonal[k] = std::real(matrix(k, k));
     if (k > 0) beside[k - 1] = std::real(matrix(k, k - 1));
   }
+  const int bandExponent = scaleSpectrumToUnit(diagonal, beside);
   const bool hasVectors = problem.wanted != VectorSet::none;
   Eigen::SelfAdjointEigenSolver<Dense<double>> solver;
-  solver.computeFromTridiagonal(diagonal, beside,
-                                hasVectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
-  if (solver.info() != Eigen::Success) return false;
-  writeValues(solver.eigenvalues(), *exponent, problem.results[0]);
+  const int wanted = hasVectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly;
+  double shift = 0;
+  if (solver.computeFromTridiagonal(diagonal, beside, wanted).info() != Eigen::Success) {
+    // A sweep dies out where it underflows among tiny entries. Beside a diagonal that is not tiny, they are
+    // dropped.
+    shift = 1.5;
+    for (double& entry : diagonal) entry += shift;
+    if (solver.computeFromTridiagonal(diagonal, beside, wanted).info() != Eigen::Success) return false;
+  }
+  for (ptrdiff_t k = 0; k < size; ++k) diagonal[k] = solver.eigenvalues()[k] - shift;
+  writeValues(diagonal, *exponent + bandExponent, problem.results[0]);
   if (!hasVectors) return true;
 
   Dense<T> vectors = identityAround<T>(size, size, solver.eigenvectors());
