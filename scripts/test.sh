@@ -28,7 +28,8 @@ run_suite() {
     native | wasm) core_tests "$1" ;;
     asan)
       # Instrumented planning and interpreting are slow. RoutinesOnThreads still interprets every case, at one width.
-      GTEST_FILTER=-Conformance.RoutinesAtEveryWidth GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} core_tests asan
+      GTEST_FILTER=-Conformance.RoutinesAtEveryWidth GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} \
+        GYRE_ROW_STRIDE=${GYRE_ROW_STRIDE:-5} core_tests asan
       build_package
       GYRE_BUILD=build/asan node_tests cli
       ;;

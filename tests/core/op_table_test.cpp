@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 #include <unordered_set>
 
@@ -38,10 +39,17 @@ std::string checkOpenSizes(const DevicePtr& device, const Subject& subject) {
                     run(device, subject.recipe, subject.inputs), {});
 }
 
+/// GYRE_ROW_STRIDE thins the rows out, for builds that are slow.
+int rowStride() {
+  const char* given = std::getenv("GYRE_ROW_STRIDE");
+  return given == nullptr ? 1 : std::max(1, std::stoi(given));
+}
+
 void expectForAll(Rows rows, Check check) {
   const DevicePtr device = core::makeCpuDevice();
+  int chosen = 0;
   for (const Case& row : allCases()) {
-    if (!isChosen(row, rows)) continue;
+    if (!isChosen(row, rows) || chosen++ % rowStride() != 0) continue;
     const Subject subject{row.recipe(), row.inputs, !row.edge, row.fixed};
     std::string failure;
     try {
