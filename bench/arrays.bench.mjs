@@ -1,7 +1,6 @@
 // Single ops on a float32 matrix, beside NumPy on one core. Neither side copies anything in or out.
 import * as gy from '../dist/index.js';
-import { compare, enterFunction, Entrants, PythonPeer, Report, selected } from './harness/index.mjs';
-import { inPlace } from './workloads/in-place.mjs';
+import { compareInPlace, PythonPeer, Report, selected } from './harness/index.mjs';
 
 const SIDE = 512;
 const TARGETS = { wasm: 0.4, native: 0.8 };
@@ -28,20 +27,12 @@ const cases = [
   ['take', ({ x, indices }) => x.reshape([-1]).take(indices), { x, indices }],
   ['sort each row', ({ x }) => x.sort({ axis: 1 })],
   ['argsort each row', ({ x }) => x.argsort({ axis: 1 })],
-].map(([name, program, inputs = { x }]) => ({ name, program, inputs }));
+].map(([name, program, inputs = { x }]) => ({ name, label: `${name}, ${SIDE}²`, program, inputs }));
 
-for (const { name, program, inputs } of selected(cases)) {
-  const { call, result, forCommandLine } = inPlace(gy, program, inputs);
-  const rival = await new Entrants(gy, { name, inputs }).python(numpy);
-  const enter = {
-    wasm: () => enterFunction(call, result),
-    native: () => new Entrants(gy, { name, run: forCommandLine, inputs: {} }).native(),
-  };
-  for (const side of ['wasm', 'native']) {
-    const target = side === 'wasm' && PRODUCTS.includes(name) ? undefined : TARGETS[side];
-    const options = { tolerance: 1e-5, seconds: 0, target };
-    report.add(await compare(`${name}, ${SIDE}², ${side}`, await enter[side](), 'NumPy', rival, options));
-  }
+for (const workload of selected(cases)) {
+  const targets = PRODUCTS.includes(workload.name) ? { ...TARGETS, wasm: undefined } : TARGETS;
+  const rows = await compareInPlace(gy, workload, numpy, 'NumPy', targets, { tolerance: 1e-5, seconds: 0 });
+  for (const row of rows) report.add(row);
 }
 
 numpy.close();

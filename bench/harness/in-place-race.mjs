@@ -4,12 +4,12 @@ import { compare, enterFunction, Entrants } from './entrants.mjs';
 /**
  * Races a program that copies nothing in or out against its namesake in a Python script, and gives a row for
  * each of Gyre's sides.
- * @param {{ name: string, program: Function, inputs: object }} workload
+ * @param {{ name: string, label?: string, program: Function, inputs: object }} workload Rows show `label`.
  * @param {import('./processes.mjs').PythonPeer} python
  * @param {string} peer
  * @param {{ native?: number, wasm?: number }} targets Its keys are the sides to race.
  */
-export async function compareInPlace(gy, { name, program, inputs }, python, peer, targets, options) {
+export async function compareInPlace(gy, { name, label = name, program, inputs }, python, peer, targets, options) {
   const { call, result, forCommandLine } = inPlace(gy, program, inputs);
   const rival = await new Entrants(gy, { name, inputs }).python(python);
   const enter = {
@@ -18,6 +18,6 @@ export async function compareInPlace(gy, { name, program, inputs }, python, peer
   };
   const rows = [];
   for (const [side, target] of Object.entries(targets))
-    rows.push(await compare(`${name}, ${side}`, await enter[side](), peer, rival, { ...options, target }));
+    rows.push(await compare(`${label}, ${side}`, await enter[side](), peer, rival, { ...options, target }));
   return rows;
 }

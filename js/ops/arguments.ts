@@ -109,24 +109,6 @@ function listsRecorded(value: unknown, depth = MAX_RANK): value is readonly unkn
   return depth > 0 && isArray(value) && value.some((item) => isRecorded(item) || listsRecorded(item, depth - 1));
 }
 
-/** Gives the text of an index, with a `?` for each of the arrays that it hands to `addArray`. */
-function readIndex(subject: string, index: unknown, addArray: (item: unknown) => void): string {
-  const textOf = (item: unknown) => {
-    if (item === null) return 'None';
-    if (typeof item === 'string') return item;
-    addArray(item);
-    return '?';
-  };
-  if (!isArray(index)) return textOf(index);
-  if (index.length > MAX_INDEX_ITEMS) {
-    throw new GyreError(
-      'shape',
-      `${subject} has ${index.length} items, one for each axis. To list entries of the first axis, write [list]`,
-    );
-  }
-  return Array.from(index, textOf).join(', ');
-}
-
 export class Signature {
   readonly #op: string;
   readonly #positional: Parameter[];
@@ -178,8 +160,7 @@ export class Signature {
     for (let place = 0; place < count; place++) {
       const parameter = this.#positional[Math.min(place, lastPlace)];
       const isIndex = parameter.typing === 'index';
-      const addArray = (item: unknown) => arrays.push(asEntry(parameter.subject, this.#stacked(item)));
-      this.#add(call, parameter, isIndex ? readIndex(parameter.subject, args[place], addArray) : args[place]);
+      this.#add(call, parameter, isIndex ? this.#readIndex(parameter.subject, args[place], arrays) : args[place]);
     }
     call.operands.push(...arrays);
     for (const [key, value] of options === undefined ? [] : Object.entries(options)) {
@@ -188,6 +169,24 @@ export class Signature {
       this.#add(call, parameter, value);
     }
     return call;
+  }
+
+  /** Gives the text of an index, with a `?` for each of the arrays that it adds to `arrays`. */
+  #readIndex(subject: string, index: unknown, arrays: Entry[]): string {
+    const textOf = (item: unknown) => {
+      if (item === null) return 'None';
+      if (typeof item === 'string') return item;
+      arrays.push(asEntry(subject, this.#stacked(item)));
+      return '?';
+    };
+    if (!isArray(index)) return textOf(index);
+    if (index.length > MAX_INDEX_ITEMS) {
+      throw new GyreError(
+        'shape',
+        `${subject} has ${index.length} items, one for each axis. To list entries of the first axis, write [list]`,
+      );
+    }
+    return Array.from(index, textOf).join(', ');
   }
 
   /** A list of places, bounds or the like may hold tensors that have no data to read yet. */

@@ -47,9 +47,10 @@ int rowStride() {
 
 void expectForAll(Rows rows, Check check) {
   const DevicePtr device = core::makeCpuDevice();
+  const int stride = rowStride();
   int chosen = 0;
   for (const Case& row : allCases()) {
-    if (!isChosen(row, rows) || chosen++ % rowStride() != 0) continue;
+    if (!isChosen(row, rows) || chosen++ % stride != 0) continue;
     const Subject subject{row.recipe(), row.inputs, !row.edge, row.fixed};
     std::string failure;
     try {

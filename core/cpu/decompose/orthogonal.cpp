@@ -50,8 +50,8 @@ int scaleSpectrumToUnit(Eigen::VectorXd& diagonal, Eigen::VectorXd& beside) {
   }
   int exponent = 0;
   std::frexp(bound, &exponent);
-  for (double& entry : diagonal) entry = std::ldexp(entry, -exponent);
-  for (double& entry : beside) entry = std::ldexp(entry, -exponent);
+  for (Eigen::VectorXd* band : {&diagonal, &beside})
+    scaleByPowerOfTwo({band->data(), band->size(), 1, band->size()}, -exponent);
   return exponent;
 }
 
