@@ -27,23 +27,32 @@ const SCRIPTS = [
   },
 ];
 
+/** Each script of `gyre/solvers` takes its runtime from the script of `gyre` that the same importer gets. */
+const SOLVERS = [
+  { outfile: 'dist/solvers.js', format: 'esm', runtime: './index.js' },
+  { outfile: 'dist/webpack-solvers.js', format: 'esm', runtime: './webpack.js' },
+  { outfile: 'dist/solvers.cjs', format: 'cjs', platform: 'node', runtime: './index.cjs' },
+];
+
 const SMALL_FILES = {
   // Where Node cannot require an ES module, `import` takes the CommonJS script too, so that there is one runtime.
   'dist/index.mjs': "export * from './index.cjs';",
+  'dist/solvers.mjs': "export * from './solvers.cjs';",
   'dist/webpack-loader.cjs':
     "exports.raw = true;\nexports.default = (bytes) => `export default '${bytes.toString('base64')}';`;",
   // Declarations that count as CommonJS serve both kinds of importer, so that there is one Tensor type.
   'dist/types/package.json': '{ "type": "commonjs" }',
   'dist/index.d.ts': "export * from './types/index.js';",
+  'dist/solvers.d.ts': "export * from './types/solvers/index.js';",
 };
 
 /** Minifying drops comments, and without these a bundler would try to follow the import of Node's own modules. */
 const UNBUNDLED_IMPORT = 'await import(/* @vite-ignore */ /* webpackIgnore: true */ ';
 
-for (const script of SCRIPTS) {
+async function bundle(entry, script) {
   const { outputFiles } = await build({
     absWorkingDir: fileURLToPath(root),
-    entryPoints: ['js/index.ts'],
+    entryPoints: [entry],
     bundle: true,
     target: 'es2022',
     minify: true,
@@ -55,5 +64,11 @@ for (const script of SCRIPTS) {
   });
   for (const { path, text } of outputFiles)
     writeFileSync(path, text.replace(/await\s+import\(/g, UNBUNDLED_IMPORT));
+}
+
+for (const script of SCRIPTS) await bundle('js/index.ts', script);
+for (const { runtime, ...script } of SOLVERS) {
+  const setup = ({ onResolve }) => onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({ path: runtime, external: true }));
+  await bundle('js/solvers/index.ts', { ...script, plugins: [{ name: 'runtime', setup }] });
 }
 for (const [path, text] of Object.entries(SMALL_FILES)) writeFileSync(new URL(path, root), `${text}\n`);

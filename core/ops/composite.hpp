@@ -26,7 +26,8 @@ struct Arguments {
   std::vector<std::pair<std::string_view, Term>> tensors;
 };
 
-/// The sections of the reference. Outside `creation` and `random`, an op is also a method in JavaScript.
+/// The sections of the reference. Outside `creation`, `random` and `design`, an op is also a method in
+/// JavaScript.
 enum class Topic : uint8_t {
   creation,
   arithmetic,
@@ -43,7 +44,18 @@ enum class Topic : uint8_t {
   random,
   fourier,
   signals,
+  filters,
+  design,
+  convolution,
+  images,
   undeclared,  ///< nothing is generated for it, as the bindings wrap it by hand
+};
+
+/// What an op gives when an option is present, or has this value. With no option, what it gives otherwise.
+struct ResultCase {
+  const char* option;
+  const char* value;
+  std::vector<const char*> results;
 };
 
 /// What JavaScript and C++ declarations, and the reference, are generated from, besides the parameters.
@@ -55,6 +67,9 @@ struct Declaration {
   std::vector<const char*> results;
   /// JavaScript gives a list of one result as that tensor, as NumPy's `gradient` does.
   bool givesLoneResultBare = false;
+  /// For an op whose options decide what it gives, as `zi` does. The case with no option comes last. A lone
+  /// result is given bare.
+  std::vector<ResultCase> resultCases;
   /// The options must be given, though no one of them is needed.
   bool needsOptions = false;
   /// The options may follow any positional parameter that can be last, as in `eye(n, options)`.

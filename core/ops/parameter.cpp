@@ -25,9 +25,9 @@ const char* nameOf(Parameter::Use use) {
 }
 
 const char* nameOf(Parameter::Typing typing) {
-  constexpr std::array kNames{"usual",    "list",     "pairs", "needed", "rest",
-                              "twoLists", "numbered", "count", "index",  "ofIndex"};
-  static_assert(kNames.size() == static_cast<size_t>(Parameter::Typing::ofIndex) + 1);
+  constexpr std::array kNames{"usual",    "list",  "pairs", "needed",  "rest",   "twoLists",
+                              "numbered", "count", "index", "ofIndex", "window", "ofWindow"};
+  static_assert(kNames.size() == static_cast<size_t>(Parameter::Typing::ofWindow) + 1);
   return kNames[static_cast<size_t>(typing)];
 }
 

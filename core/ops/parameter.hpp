@@ -40,6 +40,8 @@ struct Parameter {
     count,     ///< a scalar that has data is as good as its number
     index,     ///< an index as the bindings write it. The core sees its text, and its arrays as operands
     ofIndex,   ///< those operands, which the bindings do not declare
+    window,    ///< also a window's name with a number. The core sees the number as a setting of its own
+    ofWindow,  ///< that setting, which JavaScript does not declare
   };
 
   const char* name;

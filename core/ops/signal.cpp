@@ -1,9 +1,7 @@
-// Frames, windows, short-time transforms and convolution.
-#include <algorithm>
-#include <numbers>
-
+// Frames and short-time transforms.
 #include "ops/family.hpp"
 #include "ops/fft.hpp"
+#include "ops/windows.hpp"
 
 namespace gyre::core {
 namespace {
@@ -109,27 +107,7 @@ Term expandOverlapAdd(const Arguments& arguments) {
   return overlapAdd(checkNumeric(checkRank(arguments.operands[0], 2)), hop);
 }
 
-// Windows and short-time transforms.
-
-/// The window that a text setting names, as weak floats.
-Term namedWindow(const Arguments& arguments, const char* setting, Size length, bool periodic) {
-  // The weights of 1, -cos(a) and cos(2a), in the order of kWindowNames.
-  constexpr double kWeights[][3] = {{0.5, 0.5, 0}, {0.54, 0.46, 0}, {0.42, 0.5, 0.08}, {1, 0, 0}};
-  Emitter& emitter = arguments.emitter;
-  const double* weights = kWeights[checkChoice(arguments, setting)];
-  if (length <= 1 || weights[1] == 0) return broadcastTo(bareNumber(emitter, 1), {length});
-  const Term angle =
-      ramp(emitter, length) * (2 * std::numbers::pi / toDouble(periodic ? length : length - 1));
-  if (weights[2] == 0) return weights[0] - cos(angle) * weights[1];
-  // In this order the ends come to exactly 0.
-  return (cos(angle * 2) * weights[2] + weights[0]) - cos(angle) * weights[1];
-}
-
-Term expandWindow(const Arguments& arguments) {
-  const Size length = checkAtLeast(arguments.emitter, "n", arguments.attrs.size("n"), 0);
-  const DType dtype = checkFloatDType(arguments.emitter, arguments.attrs);
-  return cast(namedWindow(arguments, "name", length, arguments.attrs.flag("periodic")), dtype);
-}
+// Short-time transforms.
 
 struct Framing {
   Size size;
@@ -182,103 +160,10 @@ Term expandIstft(const Arguments& arguments) {
   return resize(slice(sum, last - 1, margin, count) / divisor, last - 1, length);
 }
 
-// Convolution.
-
-/// The least length from `least` on that is a power of two up to 16, or 16 times powers of 2, 3 and 5.
-Size fastLength(Size least) {
-  if (least.isOpen()) return least;
-  int64_t best = 1;
-  while (best < least) best *= 2;
-  for (int64_t fives = 16; fives < best; fives *= 5) {
-    for (int64_t threes = fives; threes < best; threes *= 3) {
-      int64_t candidate = threes;
-      while (candidate < least) candidate *= 2;
-      best = std::min(best, candidate);
-    }
-  }
-  return best;
-}
-
-enum class ConvolutionMode : uint8_t { full, same, valid };
-
-/// What fftconvolve computes, and which part of that it gives.
-struct Convolution {
-  std::vector<int> axes;  ///< without those on which an operand has one entry, where a product will do
-  Shape lengths;          ///< of the transform along them
-  Shape full;
-  Shape kept;
-
-  Size firstKept(int axis) const { return (full[axis] - kept[axis]) / 2; }
-};
-
-Convolution planConvolution(const Arguments& arguments) {
-  const Emitter& emitter = arguments.emitter;
-  const Terms& operands = arguments.operands;
-  const Shape& a = operands[0].shape();
-  const Shape& b = operands[1].shape();
-  const auto mode = static_cast<ConvolutionMode>(checkChoice(arguments, "mode"));
-  if (a.rank() != b.rank())
-    refuse(emitter, ErrorCode::shape, listTypes(operands), " must have the same rank");
-  const std::vector<int> listed = axesOrAll(operands[0], arguments.attrs, "axes");
-  if (listed.empty() && arguments.attrs.has("axes"))
-    refuse(emitter, ErrorCode::value, "axes cannot be empty");
-
-  Convolution plan;
-  bool firstIsLonger = false;
-  bool secondIsLonger = false;
-  for (int axis = 0; axis < a.rank(); ++axis) {
-    Shape full{a[axis]};
-    Size valid;
-    if (!contains(listed, axis) || a[axis] == 1 || b[axis] == 1) {
-      if (!broadcastInto(full, {b[axis]})) {
-        refuse(emitter, ErrorCode::shape, "cannot broadcast axis ", axis, " of ", listTypes(operands));
-      }
-      valid = full[0];
-    } else if (min(a[axis], b[axis]) == 0) {
-      full[0] = 0;
-    } else {
-      full[0] = a[axis] + b[axis] - 1;
-      valid = max(a[axis], b[axis]) - min(a[axis], b[axis]) + 1;
-      firstIsLonger = firstIsLonger || a[axis] > b[axis];
-      secondIsLonger = secondIsLonger || b[axis] > a[axis];
-      plan.axes.push_back(axis);
-    }
-    plan.full.push_back(full[0]);
-    plan.kept.push_back(mode == ConvolutionMode::full ? full[0]
-                                                      : (mode == ConvolutionMode::same ? a[axis] : valid));
-  }
-  // The end of a circular convolution may wrap round onto the entries before the kept ones.
-  for (const int axis : plan.axes) plan.lengths.push_back(fastLength(plan.full[axis] - plan.firstKept(axis)));
-  if (mode == ConvolutionMode::valid && firstIsLonger && secondIsLonger) {
-    refuse(emitter, ErrorCode::shape, "for the mode 'valid', one of ", listTypes(operands),
-           " must be at least as long as the other on every axis");
-  }
-  return plan;
-}
-
-Term expandFftConvolve(const Arguments& arguments) {
-  const Convolution plan = planConvolution(arguments);
-  const Terms operands = promote({toInexact(arguments.operands[0]), toInexact(arguments.operands[1])});
-  if (plan.full.elements() == 0)
-    return zeros(arguments.emitter, {operands[0].dtype(), plan.kept, operands[0].weakness});
-  const bool complex = isComplex(operands[0].dtype());
-  const auto transform = [&](Kind kind, Term x) {
-    return plan.axes.empty() ? x : fourier(kind, x, plan.axes, plan.lengths);
-  };
-  const Term first = transform(complex ? Kind::forward : Kind::realForward, operands[0]);
-  const Term second = transform(complex ? Kind::forward : Kind::realForward, operands[1]);
-  Term y = transform(complex ? Kind::inverse : Kind::realInverse, first * second);
-  for (int axis = 0; axis < y.rank(); ++axis) y = slice(y, axis, plan.firstKept(axis), plan.kept[axis]);
-  return y;
-}
-
 }  // namespace
 
 void addSignalOps(OpTable& table) {
   table.topic = Topic::signals;
-  static constexpr std::array kWindowNames{"hann", "hamming", "blackman", "rect"};
-  // In the order of ConvolutionMode.
-  static constexpr std::array kModes{"full", "same", "valid"};
   constexpr Parameter kFrameSize =
       option("size", ParameterKind::size, "The length of a frame.").typedAs(Parameter::Typing::needed);
   constexpr Parameter kFrameHop =
@@ -291,22 +176,11 @@ void addSignalOps(OpTable& table) {
            {operandParameter("frames"), kFrameHop.typedAs(Parameter::Typing::needed)}, expandOverlapAdd)
       .wrapping = Wrapping::arithmetic;
 
-  table.topic = Topic::creation;
-  table.add("window", "A window of `n` samples.",
-            {Parameter{"name", ParameterKind::text}.oneOf(kWindowNames),
-             {"n", ParameterKind::size},
-             option("periodic", ParameterKind::flag, "Whether it is periodic, as for spectra, or symmetric.")
-                 .byDefault(true),
-             kFloat64Option},
-            expandWindow);
-
-  table.topic = Topic::signals;
   constexpr Parameter kSize = option("nFft", ParameterKind::size, "The length of a frame.");
   constexpr Parameter kHop =
       option("hop", ParameterKind::size, "The step between frames; by default `nFft / 4`.");
   constexpr Parameter kWindow =
-      option("window", ParameterKind::textOrTensor, "A periodic window by name, or a vector.")
-          .oneOf(kWindowNames)
+      namingWindow(option("window", ParameterKind::textOrTensor, "A periodic window by name, or a vector."))
           .byDefaultText("hann");
   constexpr Parameter kCenter =
       option("center", ParameterKind::flag,
@@ -316,17 +190,11 @@ void addSignalOps(OpTable& table) {
                                        "How many samples to give; by default, all that the frames cover.");
   table
       .add("stft", "The short-time spectrum, unscaled: `[..., samples]` to `[..., frames, bins]`.",
-           {kOperandX, kSize, kHop, kWindow, kCenter}, expandStft)
+           {kOperandX, kSize, kHop, kWindow, kCenter, kWindowNumberOption}, expandStft)
       .declaration.needsOptions = true;
   table.add("istft", "The inverse of `stft`, `length` samples long. It divides by the summed squared window.",
-            {operandParameter("spectrum"), kSize, kHop, kWindow, kCenter, kLength}, expandIstft);
-  table.add("fftconvolve", "The convolution of `a` and `b` by FFT, as SciPy's `fftconvolve`.",
-            {operandParameter("a"), operandParameter("b"),
-             option("mode", ParameterKind::text, "How much of the convolution to give, as in SciPy.")
-                 .oneOf(kModes)
-                 .byDefaultText("full"),
-             option("axes", ParameterKind::integers, "The axes to convolve along; by default all.")},
-            expandFftConvolve);
+            {operandParameter("spectrum"), kSize, kHop, kWindow, kCenter, kLength, kWindowNumberOption},
+            expandIstft);
 }
 
 }  // namespace gyre::core

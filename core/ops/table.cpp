@@ -9,13 +9,14 @@ namespace {
 OpTable makeTable() {
   OpTable table;
   for (const auto addFamily :
-       {addAccessOps,      addArithmeticOps, addAverageOps,   addBitOps,           addCalculusOps,
-        addCastOps,        addComplexOps,    addCreationOps,  addDctOps,           addFftOps,
-        addFunctionOps,    addIndexOps,      addJoinOps,      addLinearAlgebraOps, addLogicOps,
-        addOrderOps,       addPhaseOps,      addPowerOps,     addProductOps,       addRandomOps,
-        addRearrangingOps, addReductionOps,  addRejectionOps, addRoundingOps,      addSamplerOps,
-        addShapeOps,       addSignalOps,     addSpecialOps,   addSpectralOps,      addStatisticsOps,
-        addSystemOps,      addTakeOps,       addViewOps}) {
+       {addAccessOps,      addArithmeticOps, addAverageOps,       addBitOps,      addCalculusOps,
+        addCastOps,        addComplexOps,    addConvolutionOps,   addCreationOps, addDctOps,
+        addFftOps,         addFilterOps,     addFilterDesignOps,  addFunctionOps, addImageOps,
+        addIndexOps,       addJoinOps,       addLinearAlgebraOps, addLogicOps,    addOrderOps,
+        addPhaseOps,       addPowerOps,      addProductOps,       addRandomOps,   addRateOps,
+        addRearrangingOps, addReductionOps,  addRejectionOps,     addRoundingOps, addSamplerOps,
+        addShapeOps,       addSignalOps,     addSpecialOps,       addSpectralOps, addStatisticsOps,
+        addSystemOps,      addTakeOps,       addViewOps,          addWindowOps}) {
     addFamily(table);
   }
   // The bindings apply it to each leaf of a tree.

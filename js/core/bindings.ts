@@ -37,7 +37,9 @@ export interface CoreParameter {
     | 'numbered'
     | 'count'
     | 'index'
-    | 'ofIndex';
+    | 'ofIndex'
+    | 'window'
+    | 'ofWindow';
   choices: string[];
 }
 

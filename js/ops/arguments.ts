@@ -129,7 +129,7 @@ export class Signature {
     this.#positional = parameters.filter(({ use }) => use !== 'option');
     this.#named = new Map(
       parameters
-        .filter(({ use, typing }) => use !== 'required' && typing !== 'rest')
+        .filter(({ use, typing }) => use !== 'required' && typing !== 'rest' && typing !== 'ofWindow')
         .map((item) => [item.name, item]),
     );
     this.#writesAtIndex = parameters.at(1)?.typing === 'index' && parameters[2].kind === 'operand';
@@ -200,6 +200,9 @@ export class Signature {
       call.operands.push(asEntry(subject, typing === 'list' ? this.#stacked(value) : value));
     } else if (kind === 'operands') {
       call.operands = call.operands.concat(asOperands(subject, value));
+    } else if (typing === 'window' && isArray(value) && typeof value[0] === 'string') {
+      if (value.length !== 2) throw wrongKind(subject, "a name, or a name and a number such as ['kaiser', 8]", value);
+      call.settings.push({ name, value: value[0] }, { name: 'windowNumber', value: asEntry(subject, value[1]) });
     } else if (use === 'required' || (value !== undefined && value !== null)) {
       if (call.settings.some((setting) => setting.name === name))
         throw new GyreError('value', `${subject} is given twice`);

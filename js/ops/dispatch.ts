@@ -47,11 +47,11 @@ export function opWithSeveralResults<Results extends Tensor[]>(
   return (...args) => apply(args) as Results;
 }
 
-/** A list of one result is given as that tensor. */
-export function opWithOneOrSeveralResults(name: string): (...args: unknown[]) => Tensor & readonly Tensor[] {
+/** A list of one result is given as that tensor. The op's declaration says which it will be. */
+export function opWithOneOrSeveralResults(name: string): (...args: unknown[]) => never {
   const apply = applier(name);
   return (...args) => {
     const results = apply(args);
-    return (results.length === 1 ? results[0] : results) as Tensor & readonly Tensor[];
+    return (results.length === 1 ? results[0] : results) as never;
   };
 }

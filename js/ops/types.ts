@@ -1,5 +1,6 @@
 // The types that the generated declarations share, and one that they cannot express.
 import type { Tensor, TensorLike } from '../tensor/tensor.js';
+import type { WindowName } from './generated/options.js';
 
 /** An op of one tensor. */
 export type Unary = (x: TensorLike) => Tensor;
@@ -22,3 +23,6 @@ export interface ReduceOptions<A = Axes> {
 export type IndexItem = TensorLike | string | null;
 /** Python's notation, as in `'1:-1, ::2'`, or an item for each axis. It means what it does in NumPy. */
 export type Index = IndexItem | readonly IndexItem[];
+
+/** A window by name. Kaiser's takes its beta, Tukey's its alpha and the Gaussian its standard deviation. */
+export type Window = WindowName | readonly [name: 'kaiser' | 'tukey' | 'gaussian', number: TensorLike];

@@ -90,7 +90,8 @@ function docOf(op) {
 }
 
 /** The type that an op gives, and the function of gyre/cpp/settings.hpp that gives it. @param {Op} op */
-function resultOf({ results }) {
+function resultOf({ results, resultCases }) {
+  if (resultCases.length > 0) return ['Results', 'applyOpForResults'];
   if (results === undefined) return ['Tensor', 'applyOp'];
   if (results.length === 0) return ['std::vector<Tensor>', 'applyOpForList'];
   return [`std::array<Tensor, ${results.length}>`, `applyOpForArray<${results.length}>`];

@@ -47,7 +47,15 @@ Section sectionOf(Topic topic) {
       return {"Fourier transforms",
               "These are as in `numpy.fft`, of any length. They keep their input's precision."};
     case Topic::signals:
-      return {"Signals", "Short-time spectra, convolution and cosine transforms."};
+      return {"Signals", "Spectra, changes of rate, and cosine and sine transforms."};
+    case Topic::filters:
+      return {"Filters", "These are as in `scipy.signal`, and run along one axis of a signal of any rank."};
+    case Topic::design:
+      return {"Filter design", "These give a filter's coefficients."};
+    case Topic::convolution:
+      return {"Convolution", "Convolution and correlation, in any number of axes."};
+    case Topic::images:
+      return {"Images", "These are as in `scipy.ndimage` and `jax.image`, for tensors of any rank."};
     case Topic::undeclared:
       break;
   }
@@ -83,13 +91,22 @@ void printParameter(const Parameter& parameter) {
   std::cout << '}';
 }
 
+void printCase(const ResultCase& given) {
+  std::cout << R"({"results":)";
+  printList(given.results, printText);
+  if (given.option != nullptr) key("option") << std::quoted(given.option);
+  if (given.value != nullptr) key("value") << std::quoted(given.value);
+  std::cout << '}';
+}
+
 void printOp(const Composite* op) {
   const Declaration& declaration = op->declaration;
   std::cout << R"({"name":)" << std::quoted(op->name);
   key("topic") << std::quoted(sectionOf(declaration.topic).title);
   key("topicSummary") << std::quoted(sectionOf(declaration.topic).summary);
   key("description") << std::quoted(declaration.description);
-  key("isMethod") << (declaration.topic != Topic::creation && declaration.topic != Topic::random);
+  key("isMethod") << (declaration.topic != Topic::creation && declaration.topic != Topic::random &&
+                      declaration.topic != Topic::design);
   key("givesLoneResultBare") << declaration.givesLoneResultBare;
   key("needsOptions") << declaration.needsOptions;
   key("takesOptionsEarly") << declaration.takesOptionsEarly;
@@ -98,6 +115,8 @@ void printOp(const Composite* op) {
     key("results");
     printList(declaration.results, printText);
   }
+  key("resultCases");
+  printList(declaration.resultCases, printCase);
   key("parameters");
   printList(op->parameters, printParameter);
   std::cout << "}\n";

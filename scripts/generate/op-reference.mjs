@@ -1,6 +1,6 @@
 // The pages of the reference that list the ops.
 import { code, table } from './markdown.mjs';
-import { formsOf, groups, literal, needsOptions, optionsOf, UNRESERVED } from './table.mjs';
+import { formsOf, groups, isInScript, literal, needsOptions, scriptOptionsOf, UNRESERVED } from './table.mjs';
 
 /** @import { Op, Parameter } from './table.mjs' */
 
@@ -14,9 +14,10 @@ function parameterText(parameter) {
 
 /** @param {Op} op */
 function callRow(op) {
-  const options = optionsOf(op).map(parameterText).join(', ');
+  const options = scriptOptionsOf(op).map(parameterText).join(', ');
   const last = options === '' ? [] : [`{ ${options} }${needsOptions(op) ? '' : '?'}`];
-  const results = op.results === undefined ? '' : `[${op.results.join(', ') || '…'}] = `;
+  const usual = op.resultCases.at(-1)?.results ?? op.results;
+  const results = usual === undefined || usual.length === 1 ? '' : `[${usual.join(', ') || '…'}] = `;
   const alias = UNRESERVED.has(op.name) ? ` It is also exported as ${code(`${UNRESERVED.get(op.name)}`)}.` : '';
   const calls = formsOf(op).map(
     (form) => `${results}${op.name}(${[...form.map(parameterText), ...last].join(', ')})`,
@@ -27,14 +28,15 @@ function callRow(op) {
 /** @param {Parameter} parameter */
 function meaningOf(parameter) {
   const choices = parameter.choices.map((choice) => code(literal(parameter, choice))).join(', ');
-  return [parameter.description, choices && `The choices: ${choices}.`].filter(Boolean).join(' ');
+  const numbered = parameter.typing === 'window' && "The last three take a number, as in `['kaiser', 8]`.";
+  return [parameter.description, choices && `The choices: ${choices}.`, numbered].filter(Boolean).join(' ');
 }
 
 /** A row for each meaning of each name. It lists its ops if the name has another meaning. @param {Op[]} ops */
 function settingRows(ops) {
   const uses = ops
     .flatMap((op) =>
-      op.parameters.map((each) => ({ op: op.name, name: each.name, meaning: meaningOf(each) })),
+      op.parameters.filter(isInScript).map((each) => ({ op: op.name, name: each.name, meaning: meaningOf(each) })),
     )
     .filter(({ meaning }) => meaning !== '');
   return groups(uses, ({ name }) => name).flatMap(([name, named]) =>

@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
  *   | 'integers' | 'flag' | 'text' | 'dtype'} kind
  * @property {'required' | 'optional' | 'option'} use
  * @property {'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'count'
- *   | 'index' | 'ofIndex'} typing
+ *   | 'index' | 'ofIndex' | 'window' | 'ofWindow'} typing
  * @property {string} description
  * @property {number | string} [default]
  * @property {string[]} choices
@@ -29,6 +29,7 @@ import { fileURLToPath } from 'node:url';
  * @property {boolean} takesOptionsEarly
  * @property {string} [loneParameter]
  * @property {string[]} [results] Only if it gives several.
+ * @property {{ option?: string, value?: string, results: string[] }[]} resultCases
  * @property {Parameter[]} parameters
  */
 
@@ -61,6 +62,10 @@ export const positionalOf = (op) =>
   op.parameters.filter(({ use, typing }) => use !== 'option' && typing !== 'ofIndex');
 /** @param {Op} op */
 export const optionsOf = (op) => op.parameters.filter(({ use }) => use === 'option');
+/** JavaScript gives a window's number with its name. @param {Op} op */
+export const scriptOptionsOf = (op) => optionsOf(op).filter(isInScript);
+/** @param {Parameter} parameter */
+export const isInScript = ({ typing }) => typing !== 'ofWindow';
 /** @param {Op} op */
 export const needsOptions = (op) =>
   op.needsOptions || op.parameters.some(({ typing }) => typing === 'needed');

@@ -2,13 +2,14 @@
 import {
   formsOf,
   groups,
+  isInScript,
   literal,
   namespaceOf,
   needsOptions,
   NOTICE,
-  optionsOf,
   optionTypes,
   positionalOf,
+  scriptOptionsOf,
   shortNameOf,
   UNRESERVED,
   wrapped,
@@ -47,7 +48,7 @@ const IMPORTS = {
   '../../tensor/dtype.js': ['type DType'],
   '../../tensor/tensor.js': ['type Shape', 'type Size', 'type Tensor', 'type TensorLike'],
   '../dispatch.js': ['op', 'opWithOneOrSeveralResults', 'opWithSeveralResults'],
-  '../types.js': ['type Axes', 'type Binary', 'type Index', 'type Unary'],
+  '../types.js': ['type Axes', 'type Binary', 'type Index', 'type Unary', 'type Window'],
 };
 
 /** @param {Parameter} parameter */
@@ -57,6 +58,7 @@ function typeOf(parameter) {
   if (typing === 'twoLists') return 'number | readonly Axes[]';
   if (typing === 'list' && kind !== 'operand') return `readonly ${kind === 'sizes' ? 'Size' : 'number'}[]`;
   if (typing === 'pairs') return `${TYPES[kind]} | readonly (readonly Size[])[]`;
+  if (typing === 'window') return kind === 'textOrTensor' ? 'Window | TensorLike' : 'Window';
   if (choices.length === 0) return TYPES[kind];
   const union = choices.map((choice) => literal(parameter, choice)).join(' | ');
   if (typing === 'numbered') return [union, ...choices.keys()].join(' | ');
@@ -90,8 +92,7 @@ const optionType = (option) =>
   typeOf(option) + (option.name === 'axis' && option.default === undefined ? ' | null' : '');
 
 /** @param {Op} op @param {Parameter[]} form @param {string} indent */
-function parameterList(op, form, indent) {
-  const options = optionsOf(op);
+function parameterList(op, form, indent, options = scriptOptionsOf(op)) {
   const optional = form.filter(({ use }) => use === 'optional');
   const texts = form.map((parameter) => {
     const { name, use, typing } = parameter;
@@ -108,7 +109,7 @@ function parameterList(op, form, indent) {
     if (last?.typing === 'rest') {
       texts.splice(-1, 1, `...${last.name}: TensorLike[] | [...TensorLike[], ${object}]`);
     } else {
-      texts.push(`options${needsOptions(op) ? '' : '?'}: ${object}`);
+      texts.push(`options${needsOptions({ ...op, parameters: options }) ? '' : '?'}: ${object}`);
     }
   }
   const line = texts.join(', ');
@@ -121,14 +122,34 @@ function resultType({ results, givesLoneResultBare }) {
   if (results === undefined) return 'Tensor';
   // Which it is depends on a rank, which types do not show.
   if (givesLoneResultBare) return 'Tensor & readonly Tensor[]';
-  return results.length === 0 ? 'Tensor[]' : `[${results.map((name) => `${name}: Tensor`).join(', ')}]`;
+  return results.length === 0 ? 'Tensor[]' : tupleOf(results);
+}
+
+/** @param {string[]} results */
+const tupleOf = (results) => `[${results.map((name) => `${name}: Tensor`).join(', ')}]`;
+
+/** An overload for each way in which the options decide the results. @param {Op} op @param {string} doc */
+function typeByCases(op, doc) {
+  const overloads = op.resultCases.map(({ option, value, results }) => {
+    const options = scriptOptionsOf(op).flatMap((field) => {
+      const others = op.resultCases.filter((other) => other.option === field.name).map((other) => other.value);
+      if (field.name === option)
+        return [{ ...field, typing: /** @type {const} */ ('needed'), choices: value ? [value] : field.choices }];
+      if (others.includes(undefined)) return [];
+      return [{ ...field, choices: field.choices.filter((choice) => !others.includes(choice)) }];
+    });
+    const type = results.length === 1 ? 'Tensor' : tupleOf(results);
+    return `${docComment('  ', doc)}\n  ${parameterList(op, formsOf(op)[0], '  ', options)}: ${type};\n`;
+  });
+  return `{\n${overloads.join('')}}`;
 }
 
 /** @param {Op} op @param {string} doc */
 function functionType(op, doc) {
+  if (op.resultCases.length > 0) return typeByCases(op, doc);
   const forms = formsOf(op);
   // A sampler's options may also follow its parameters directly.
-  if (namespaceOf(op) !== '' && optionsOf(op).length > 0 && forms[0].some(({ use }) => use === 'optional'))
+  if (namespaceOf(op) !== '' && scriptOptionsOf(op).length > 0 && forms[0].some(({ use }) => use === 'optional'))
     forms.unshift(forms[0].filter(({ use }) => use === 'required'));
   if (forms.length > 1) {
     const overloads = forms.map(
@@ -146,7 +167,7 @@ function declaration(op) {
   const optional = op.parameters.filter(({ use }) => use === 'optional');
   const doc =
     op.description + optional.map((each) => defaultOf(each, `\`${each.name}\` defaults to`)).join('');
-  const several = op.givesLoneResultBare ? 'opWithOneOrSeveralResults' : 'opWithSeveralResults';
+  const several = op.givesLoneResultBare || op.resultCases.length > 0 ? 'opWithOneOrSeveralResults' : 'opWithSeveralResults';
   const maker = op.results === undefined ? 'op' : several;
   const name = UNRESERVED.get(op.name) ?? shortNameOf(op);
   const alias = UNRESERVED.has(op.name) ? `\nexport { ${name} as ${op.name} };` : '';
@@ -176,13 +197,13 @@ function namedTypes(table) {
     table
       .flatMap((op) => (op.name === opName ? op.parameters : []))
       .filter((parameter) => parameter.name === parameterName)
-      .map((parameter) => `${docComment('', description)}\nexport type ${name} = ${typeOf(parameter)};`),
+      .map((parameter) => `${docComment('', description)}\nexport type ${name} = ${typeOf({ ...parameter, typing: 'usual' })};`),
   );
   const options = optionTypes(table)
     .filter(({ name }) => NAMED_OPTIONS.includes(name))
     .map(({ name, ops, fields }) => {
       const doc = `The options of \`${ops[0].name}\`${ops.length > 1 ? ' and the ops like it' : ''}.`;
-      return `${docComment('', doc)}\nexport interface ${name} ${objectType(fields, '', typeOf)}`;
+      return `${docComment('', doc)}\nexport interface ${name} ${objectType(fields.filter(isInScript), '', typeOf)}`;
     });
   return [...choices, ...options];
 }

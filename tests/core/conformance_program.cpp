@@ -105,10 +105,10 @@ class Tracer {
       } else if (parameter.typing == Parameter::Typing::index) {
         attrs.setText(parameter.name, indexText(args[index], arrays));
       } else if (args[index].kind != Json::Kind::null) {
-        attrs.set(setting(parameter.name, args[index]));
+        set(attrs, parameter.name, args[index]);
       }
     }
-    for (const std::string& key : options.keys) attrs.set(setting(key, options[key]));
+    for (const std::string& key : options.keys) set(attrs, key, options[key]);
     return builder_.applyAll(op, joined(operands, arrays), attrs);
   }
 
@@ -122,6 +122,14 @@ class Tracer {
     std::string text;
     for (const Json& item : node.items) text += (text.empty() ? "" : ", ") + indexText(item, arrays);
     return text;
+  }
+
+  /// A list that begins with a text is a window and its number.
+  void set(core::Attrs& attrs, const std::string& name, const Json& node) {
+    const bool isWindow =
+        node.kind == Json::Kind::list && node.items.size() == 2 && node.items[0].kind == Json::Kind::text;
+    attrs.set(setting(name, isWindow ? node.items[0] : node));
+    if (isWindow) attrs.set(setting("windowNumber", node.items[1]));
   }
 
   Attr setting(const std::string& name, const Json& node) {

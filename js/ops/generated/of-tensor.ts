@@ -2,7 +2,7 @@
 import type { DType } from '../../tensor/dtype.js';
 import type { Shape, Size, Tensor, TensorLike } from '../../tensor/tensor.js';
 import { op, opWithOneOrSeveralResults, opWithSeveralResults } from '../dispatch.js';
-import type { Axes, Binary, Index, Unary } from '../types.js';
+import type { Axes, Binary, Index, Unary, Window } from '../types.js';
 
 /** `a + b`. Integers wrap at 32 bits. */
 export const add: Binary = op('add');
@@ -1382,7 +1382,7 @@ export const stft: (
     /** The step between frames; by default `nFft / 4`. */
     hop?: Size;
     /** A periodic window by name, or a vector. The default is `'hann'`. */
-    window?: 'hann' | 'hamming' | 'blackman' | 'rect' | TensorLike;
+    window?: Window | TensorLike;
     /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
     center?: boolean;
   },
@@ -1397,7 +1397,7 @@ export const istft: (
     /** The step between frames; by default `nFft / 4`. */
     hop?: Size;
     /** A periodic window by name, or a vector. The default is `'hann'`. */
-    window?: 'hann' | 'hamming' | 'blackman' | 'rect' | TensorLike;
+    window?: Window | TensorLike;
     /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
     center?: boolean;
     /** How many samples to give; by default, all that the frames cover. */

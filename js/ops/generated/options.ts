@@ -1,12 +1,13 @@
 // Written by ./dev generate from the table of ops in core/ops. Do not edit.
 import type { DType } from '../../tensor/dtype.js';
 import type { Size, TensorLike } from '../../tensor/tensor.js';
+import type { Window } from '../types.js';
 
 /** Which direction of a transform is scaled, as in NumPy. */
 export type Norm = 'backward' | 'ortho' | 'forward';
 
 /** The windows that are known by name. */
-export type WindowName = 'hann' | 'hamming' | 'blackman' | 'rect';
+export type WindowName = 'hann' | 'hamming' | 'blackman' | 'rect' | 'boxcar' | 'bartlett' | 'blackmanharris' | 'kaiser' | 'tukey' | 'gaussian';
 
 /** The options of `zeros` and the ops like it. */
 export interface DTypeOptions {
@@ -47,7 +48,7 @@ export interface StftOptions {
   /** The step between frames; by default `nFft / 4`. */
   hop?: Size;
   /** A periodic window by name, or a vector. The default is `'hann'`. */
-  window?: 'hann' | 'hamming' | 'blackman' | 'rect' | TensorLike;
+  window?: Window | TensorLike;
   /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
   center?: boolean;
 }

@@ -2,6 +2,7 @@
 import type { DType } from '../../tensor/dtype.js';
 import type { Shape, Size, Tensor, TensorLike } from '../../tensor/tensor.js';
 import { op, opWithSeveralResults } from '../dispatch.js';
+import type { Window } from '../types.js';
 
 /** A tensor of zeros. */
 export const zeros: (
@@ -147,7 +148,7 @@ export const meshgrid: (
 
 /** A window of `n` samples. */
 export const window: (
-  name: 'hann' | 'hamming' | 'blackman' | 'rect',
+  name: Window,
   n: Size,
   options?: {
     /** Whether it is periodic, as for spectra, or symmetric. The default is `true`. */

@@ -9,6 +9,7 @@ import indexing
 import large
 import loops
 import samplers
+import signal_processing
 import special
 import spectra
 import spectral
@@ -29,6 +30,7 @@ MODULES = (
     spectral,
     samplers,
     spectra,
+    signal_processing,
     loops,
     large,
 )

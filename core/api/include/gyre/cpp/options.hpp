@@ -39,7 +39,7 @@ struct Axes {
   bool isLone = false;
 };
 
-/// "hann", "hamming", "blackman" or "rect", or the window's samples.
+/// A window's name, or its samples. The option `windowNumber` goes with a name such as "kaiser".
 struct Window {
   Window() = default;
   Window(const char* windowName) : name(windowName) {}
@@ -48,6 +48,15 @@ struct Window {
 
   std::string name;
   Tensor samples;
+};
+
+/// What an op gives if its options decide how many results it has, as `zi` does. A lone one converts to a
+/// tensor.
+struct Results : std::vector<Tensor> {
+  operator Tensor() const {
+    if (size() != 1) throw Error(ErrorCode::type, "the op gave several results: index them to choose one");
+    return front();
+  }
 };
 
 // NOLINTEND(google-explicit-constructor)

@@ -91,6 +91,11 @@ inline Tensor applyOp(const char* op, const Tensors& operands, std::initializer_
   return applyOpForList(op, operands, settings)[0];
 }
 
+inline Results applyOpForResults(const char* op, const Tensors& operands,
+                                 std::initializer_list<Setting> settings) {
+  return {applyOpForList(op, operands, settings)};
+}
+
 /// The core holds an op to the number of results that its declaration has.
 template <size_t kCount>
 std::array<Tensor, kCount> applyOpForArray(const char* op, const Tensors& operands,

@@ -123,14 +123,16 @@ inline std::vector<Tensor> meshgrid(const std::vector<Tensor>& xs, const Meshgri
   });
 }
 
-/// A window of `n` samples. `name` is "hann", "hamming", "blackman" or "rect". `periodic` defaults to true.
-/// `dtype` defaults to DType::float64.
+/// A window of `n` samples. `name` is "hann", "hamming", "blackman", "rect", "boxcar", "bartlett",
+/// "blackmanharris", "kaiser", "tukey" or "gaussian". `periodic` defaults to true. `dtype` defaults to
+/// DType::float64.
 inline Tensor window(const std::string& name, const Size& n, const WindowOptions& options = {}) {
   return detail::applyOp("window", {}, {
       {"name", name},
       {"n", n},
       {"periodic", options.periodic},
       {"dtype", options.dtype},
+      {"windowNumber", options.windowNumber},
   });
 }
 
@@ -1534,6 +1536,7 @@ inline Tensor stft(const Tensor& x, const StftOptions& options) {
       {"hop", options.hop},
       {"window", options.window},
       {"center", options.center},
+      {"windowNumber", options.windowNumber},
   });
 }
 
@@ -1546,8 +1549,11 @@ inline Tensor istft(const Tensor& spectrum, const IstftOptions& options = {}) {
       {"window", options.window},
       {"center", options.center},
       {"length", options.length},
+      {"windowNumber", options.windowNumber},
   });
 }
+
+// Convolution
 
 /// The convolution of `a` and `b` by FFT, as SciPy's `fftconvolve`. `mode` defaults to "full".
 inline Tensor fftconvolve(const Tensor& a, const Tensor& b, const ConvolveOptions& options = {}) {

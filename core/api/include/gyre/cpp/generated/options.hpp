@@ -44,6 +44,8 @@ struct WindowOptions {
   std::optional<bool> periodic{};
   /// The type of the result. The default is DType::float64.
   std::optional<DType> dtype{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
 };
 
 struct RoundOptions {
@@ -422,11 +424,13 @@ struct StftOptions {
   Size nFft{};
   /// The step between frames; by default `nFft / 4`.
   Size hop{};
-  /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman" or "rect". The
-  /// default is "hann".
+  /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman", "rect", "boxcar",
+  /// "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian". The default is "hann".
   Window window{};
   /// Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is true.
   std::optional<bool> center{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
 };
 
 struct IstftOptions {
@@ -434,13 +438,15 @@ struct IstftOptions {
   Size nFft{};
   /// The step between frames; by default `nFft / 4`.
   Size hop{};
-  /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman" or "rect". The
-  /// default is "hann".
+  /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman", "rect", "boxcar",
+  /// "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian". The default is "hann".
   Window window{};
   /// Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is true.
   std::optional<bool> center{};
   /// How many samples to give; by default, all that the frames cover.
   Size length{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
 };
 
 struct ConvolveOptions {

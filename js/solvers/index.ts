@@ -1,0 +1,2 @@
+// Solvers that differentiate, written on the public interface alone.
+export {};
