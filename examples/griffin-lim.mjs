@@ -10,8 +10,6 @@ import { join } from 'node:path';
 
 import * as gy from 'gyre';
 
-import { readWav, writeWav } from './wav.mjs';
-
 const TRIPS = 32;
 const FRAMES = { nFft: 1024, hop: 256 };
 
@@ -34,13 +32,11 @@ if (folder === undefined) {
 }
 
 await gy.init();
-const { rate, channels } = readWav(readFileSync(input));
-const isMono = channels.length === 1;
-const audio = gy.tensor(isMono ? channels[0] : channels);
+const { samples: audio, rate } = gy.fromWav(readFileSync(input));
 
 const recover = gy.compile(griffinLim, {
   inputs: {
-    audio: { dtype: 'float32', shape: isMono ? [null] : [null, null] },
+    audio: { dtype: 'float32', shape: [null, null] },
     trips: { dtype: 'int32', shape: [] },
   },
 });
@@ -51,14 +47,11 @@ const milliseconds = performance.now() - start;
 
 mkdirSync(folder, { recursive: true });
 writeFileSync(join(folder, 'griffin-lim.gyre'), recover.save());
-writeFileSync(
-  join(folder, 'node.wav'),
-  writeWav({ rate, channels: isMono ? [y.data] : Array.from(y, (row) => row.data) }),
-);
+writeFileSync(join(folder, 'node.wav'), gy.toWav(y, { rate }));
 
 const [wanted, reached] = [audio, y].map((sound) => gy.stft(sound, FRAMES).abs());
 const error = reached.sub(wanted).norm().div(wanted.norm().maximum(1e-12)).item();
 console.log(
-  `${TRIPS} trips over ${(channels[0].length / rate).toFixed(2)} s of sound took ${milliseconds.toFixed(0)} ms; ` +
+  `${TRIPS} trips over ${(audio.shape[1] / rate).toFixed(2)} s of sound took ${milliseconds.toFixed(0)} ms; ` +
     `the magnitudes are within ${(100 * error).toFixed(1)}% of the original's.`,
 );

@@ -1,7 +1,7 @@
 // Usage: node scripts/sample-wav.mjs OUT.wav. Writes a plucked arpeggio, for the demo to work on.
 import { writeFileSync } from 'node:fs';
 
-import { writeWav } from '../examples/wav.mjs';
+import * as gy from 'gyre';
 
 const RATE = 22050;
 const SECONDS = 3;
@@ -22,4 +22,5 @@ function level(time) {
 }
 
 const samples = Float32Array.from({ length: RATE * SECONDS }, (_, index) => level(index / RATE));
-writeFileSync(process.argv[2], writeWav({ rate: RATE, channels: [samples] }));
+await gy.init();
+writeFileSync(process.argv[2], gy.toWav(samples, { rate: RATE }));

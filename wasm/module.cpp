@@ -6,6 +6,7 @@
 #include "callable.hpp"
 #include "graph/variable.hpp"
 #include "io/npy.hpp"
+#include "io/wav.hpp"
 #include "ops/table.hpp"
 
 namespace gyre::core::wasm {
@@ -49,6 +50,31 @@ val fromNpy(const val& bytes) {
 
 val toNpy(const val& tensor) { return toJs(writeNpy(tensorFrom(tensor).view())); }
 
+/// The readers' messages leave out who asked.
+template <class Work>
+val onBehalfOf(const char* op, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail(error.code(), op, ": ", error.what());
+  }
+}
+
+val fromWav(const val& bytes, bool isDouble) {
+  return onBehalfOf("fromWav", [&] {
+    Buffer file = bufferFrom(bytes);
+    const Audio audio = readWav({file.data(), file.size()}, isDouble ? DType::float64 : DType::float32);
+    val sound = val::object();
+    sound.set("samples", toJs(audio.samples.view()));
+    sound.set("rate", audio.rate);
+    return sound;
+  });
+}
+
+val toWav(const val& tensor, uint32_t rate, uint32_t integerBits) {
+  return onBehalfOf("toWav", [&] { return toJs(writeWav(tensorFrom(tensor).view(), rate, integerBits)); });
+}
+
 uintptr_t newVariable(const std::string& name, const val& initial) {
   auto variable = std::make_shared<Variable>(name, tensorFrom(initial).view());
   return handOver(std::make_unique<VariableHandle>(VariableHandle{std::move(variable)}));
@@ -69,6 +95,8 @@ constexpr Binding kModuleBindings[] = {
     binding<format>("format"),
     binding<fromNpy>("fromNpy"),
     binding<toNpy>("toNpy"),
+    binding<fromWav>("fromWav"),
+    binding<toWav>("toWav"),
     binding<newVariable>("newVariable"),
     binding<destroy<VariableHandle>>("Variable.delete"),
     binding<variableName>("Variable.name"),

@@ -17,6 +17,6 @@ export {
   raceForRow,
   relativeDistance,
 } from './entrants.mjs';
-export { compareInPlace } from './in-place-race.mjs';
+export { compareInPlace, compareMemory } from './in-place-race.mjs';
 export { Report } from './report.mjs';
 export { selected } from './selection.mjs';

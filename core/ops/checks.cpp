@@ -1,5 +1,8 @@
 #include "ops/checks.hpp"
 
+#include "ops/internal.hpp"
+#include "ops/terms.hpp"
+
 #include <algorithm>
 
 #include "ops/formulas.hpp"
@@ -71,6 +74,21 @@ int checkChoice(const Arguments& arguments, std::string_view name) {
     known += text(index++ > 0 ? ", '" : "'", choice, "'");
   }
   refuse(arguments.emitter, ErrorCode::value, name, " must be one of ", known, ", but is '", given, "'");
+}
+
+Term checkValues(Term x, Term ok, std::string_view message) {
+  return guarded(x, ok, x, ErrorCode::value, message).withWeakness(x.weakness);
+}
+
+Term checkRealScalar(Term x, std::string_view name) {
+  if (checkReal(x).rank() != 0)
+    refuse(*x.emitter, ErrorCode::shape, name, " must be a scalar, but is ", x.type());
+  return cast(x, DType::float64).withWeakness(Weakness::weak);
+}
+
+Term checkRealScalar(const Arguments& arguments, std::string_view name) {
+  const Term given = arguments.tensor(name);
+  return given ? checkRealScalar(given, name) : Term{};
 }
 
 DType checkFloatDType(const Emitter& emitter, const Attrs& attrs) {

@@ -34,6 +34,12 @@ const Shape& checkShape(const Emitter& emitter, const Shape& shape);
 Size checkAtLeast(const Emitter& emitter, std::string_view name, Size size, int64_t least);
 /// Where the text setting `name` stands among its parameter's choices.
 int checkChoice(const Arguments& arguments, std::string_view name);
+/// `x`, with a `value` error at run time unless all of `ok` is true. The message ends in the entry at fault.
+Term checkValues(Term x, Term ok, std::string_view message);
+/// `x`, which must be a real scalar, as a weak float.
+Term checkRealScalar(Term x, std::string_view name);
+/// The same for the `tensor` setting `name`. Nothing if it is absent.
+Term checkRealScalar(const Arguments& arguments, std::string_view name);
 /// The setting {dtype}, which must be a float type.
 DType checkFloatDType(const Emitter& emitter, const Attrs& attrs);
 

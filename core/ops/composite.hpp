@@ -22,6 +22,9 @@ struct Arguments {
 
   /// A `tensor` or `textOrTensor` setting: a weak constant for a number, nothing if it is absent or text.
   Term tensor(std::string_view name) const;
+  /// The entries of a `tensors` setting.
+  Terms tensorList(std::string_view name) const;
+  bool isText(std::string_view name) const;
   /// The run-time tensors among the settings.
   std::vector<std::pair<std::string_view, Term>> tensors;
 };

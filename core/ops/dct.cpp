@@ -1,5 +1,5 @@
-// SciPy's discrete cosine transforms, each by one FFT. Types 2 and 3 follow Makhoul (1980). The helpers work
-// on the last axis of a real tensor, unnormalised.
+// SciPy's discrete cosine and sine transforms, each by one FFT. Types 2 and 3 follow Makhoul (1980). The
+// helpers work on the last axis of a real tensor, unnormalised.
 #include <numbers>
 
 #include "ops/family.hpp"
@@ -86,7 +86,22 @@ Term dctOfReal(Term x, int type, FftNorm norm, bool inverse) {
   return ortho && type <= 2 ? scaleEnds(y, 1 / std::numbers::sqrt2, type == 1) : y;
 }
 
-Term expandDct(const Arguments& arguments, bool inverse) {
+Term alternating(Term x) {
+  return where(equal(mod(iota(*x.emitter, lengthOf(x)), sizeTerm(*x.emitter, 2)), 0), x, -x);
+}
+
+/// Type 1 is the imaginary part of a padded FFT. The others are cosine transforms, reversed on one side and
+/// with alternating signs on the other.
+Term dstOfReal(Term x, int type, FftNorm norm, bool inverse) {
+  const int last = x.rank() - 1;
+  if (type == 2) return flip(dctOfReal(alternating(x), type, norm, inverse), last);
+  if (type != 1) return alternating(dctOfReal(flip(x, last), type, norm, inverse));
+  const Size n = lengthOf(x), points = (n + 1) * 2;
+  const Term spectrum = transformed(Kind::realForward, place(x, last, 1, points), points);
+  return imag(partAlongLast(spectrum, 1, n, 1)) * (-2 * normScale(norm, inverse, toDouble(points)));
+}
+
+Term expandDct(const Arguments& arguments, bool sine, bool inverse) {
   Emitter& emitter = arguments.emitter;
   const Attrs& attrs = arguments.attrs;
   Term x = toInexact(checkRank(arguments.operands[0], 1));
@@ -94,7 +109,7 @@ Term expandDct(const Arguments& arguments, bool inverse) {
   const FftNorm norm = checkNorm(arguments);
   int type = attrs.integer("type");
   if (type < 1 || type > 4) refuse(emitter, ErrorCode::value, "type must be 1, 2, 3 or 4, but is ", type);
-  const int shortest = type == 1 ? 2 : 1;
+  const int shortest = type == 1 && !sine ? 2 : 1;
   if (attrs.has("n")) x = resize(x, axis, checkAtLeast(emitter, "n", attrs.size("n"), shortest));
   if (x.shape()[axis] < shortest) {
     refuse(emitter, ErrorCode::shape, "type ", type, " needs a length of at least ", shortest,
@@ -105,8 +120,9 @@ Term expandDct(const Arguments& arguments, bool inverse) {
   // Types 2 and 3 undo each other, and the others undo themselves.
   if (inverse && (type == 2 || type == 3)) type = 5 - type;
   const Term lines = moveAxis(x, axis, x.rank() - 1);
-  Term y = dctOfReal(real(lines), type, norm, inverse);
-  if (isComplex(x.dtype())) y = makeComplex(y, dctOfReal(imag(lines), type, norm, inverse));
+  const auto ofReal = sine ? dstOfReal : dctOfReal;
+  Term y = ofReal(real(lines), type, norm, inverse);
+  if (isComplex(x.dtype())) y = makeComplex(y, ofReal(imag(lines), type, norm, inverse));
   return moveAxis(y, x.rank() - 1, axis);
 }
 
@@ -121,9 +137,13 @@ void addDctOps(OpTable& table) {
   const std::initializer_list<Parameter> parameters = {kOperandX, kType, kTransformLengthOption,
                                                        kLastAxisOption, kNormOption};
   table.add("dct", "The discrete cosine transform, as SciPy's.", parameters,
-            [](const Arguments& arguments) { return expandDct(arguments, false); });
+            [](const Arguments& arguments) { return expandDct(arguments, false, false); });
   table.add("idct", "The inverse of `dct` of the same type.", parameters,
-            [](const Arguments& arguments) { return expandDct(arguments, true); });
+            [](const Arguments& arguments) { return expandDct(arguments, false, true); });
+  table.add("dst", "The discrete sine transform, as SciPy's.", parameters,
+            [](const Arguments& arguments) { return expandDct(arguments, true, false); });
+  table.add("idst", "The inverse of `dst` of the same type.", parameters,
+            [](const Arguments& arguments) { return expandDct(arguments, true, true); });
 }
 
 }  // namespace gyre::core

@@ -48,6 +48,19 @@ Term Arguments::tensor(std::string_view name) const {
       .withWeakness(isWhole(number) ? Weakness::whole : Weakness::weak);
 }
 
+Terms Arguments::tensorList(std::string_view name) const {
+  Terms terms;
+  for (const auto& [known, term] : tensors) {
+    if (known == name) terms.push_back(term);
+  }
+  return terms;
+}
+
+bool Arguments::isText(std::string_view name) const {
+  const Attr* attr = attrs.find(name);
+  return attr != nullptr && attr->kind == Attr::Kind::text;
+}
+
 Terms applyOpForAll(std::string_view name, const Terms& operands, Attrs attrs) {
   const Composite& op = compositeNamed(name);
   for (const Parameter& parameter : op.parameters) {
@@ -113,6 +126,10 @@ Terms expand(Emitter& emitter, const Call& call, FunctionRef<Term(Value)> termOf
     for (Attr::Entry& entry : attr.entries) {
       const Term term = entry.value ? termOf(entry.value) : Term{};
       entry.value = {};
+      if (parameter.kind == Parameter::Kind::tensors) {
+        arguments.tensors.emplace_back(parameter.name, term ? term : bareNumber(emitter, entry.number));
+        continue;
+      }
       if (parameter.kind == Parameter::Kind::tensor || parameter.kind == Parameter::Kind::textOrTensor) {
         if (term) arguments.tensors.emplace_back(parameter.name, term);
         continue;

@@ -31,11 +31,8 @@ Work stepFft(const Signature& use) {
 
 /// Scales the bins of a half spectrum that stand for a conjugate pair: all but DC and Nyquist.
 Term scalePairedBins(Term spectrum, const Attrs& attrs, double factor) {
-  Emitter& emitter = *spectrum.emitter;
-  const Size length = attrs.size("length");
-  const Term bin = iota(emitter, binsOf(length));
-  const Term single = logicalOr(equal(bin, 0), equal(bin, toDouble(length) / 2));
-  const Term weights = where(single, 1, emitter.scalar(realOf(spectrum.dtype()), factor));
+  const Term weights =
+      pairedBinWeights(attrs.size("length"), spectrum.emitter->scalar(realOf(spectrum.dtype()), factor));
   return spectrum * raiseRank(weights, spectrum.rank() - attrs.integers("axes").back(), 1);
 }
 
@@ -81,13 +78,20 @@ Size naturalLength(Term x, int axis, bool isHalfSpectrum) {
   return length;
 }
 
-Term transformOneAxis(Kind kind, const Arguments& arguments) {
+Term transformOneAxis(Kind kind, const Arguments& arguments, Term x, FftNorm norm) {
   const Attrs& attrs = arguments.attrs;
-  const Term x = checkRank(arguments.operands[0], 1);
-  const int axis = checkAxis(x, attrs.integer("axis"));
+  const int axis = checkAxis(checkRank(x, 1), attrs.integer("axis"));
   const Size length = attrs.has("n") ? checkAtLeast(arguments.emitter, "n", attrs.size("n"), 1)
                                      : naturalLength(x, axis, kind == Kind::realInverse);
-  return fourier(kind, x, {axis}, {length}, checkNorm(arguments));
+  return fourier(kind, x, {axis}, {length}, norm);
+}
+
+/// The transforms of a Hermitian signal are the real ones run the other way, on conjugates.
+template <Kind kind>
+Term expandHermitianFft(const Arguments& arguments) {
+  constexpr FftNorm kOpposites[] = {FftNorm::forward, FftNorm::ortho, FftNorm::backward};
+  const FftNorm norm = kOpposites[static_cast<size_t>(checkNorm(arguments))];
+  return conj(transformOneAxis(kind, arguments, conj(toInexact(arguments.operands[0])), norm));
 }
 
 /// An axis that is listed twice is transformed twice, in NumPy's order.
@@ -133,7 +137,7 @@ Term transformAxes(Kind kind, const Arguments& arguments, bool plane) {
 
 template <Kind kind>
 Term expandFft(const Arguments& arguments) {
-  return transformOneAxis(kind, arguments);
+  return transformOneAxis(kind, arguments, arguments.operands[0], checkNorm(arguments));
 }
 
 template <Kind kind>
@@ -154,10 +158,8 @@ Term frequencies(const Arguments& arguments, bool half) {
   const Term spacing = cast(checkReal(given), DType::float64);
   if (spacing.rank() != 0) refuse(emitter, ErrorCode::shape, "d must be a scalar, but is ", given.type());
   if (emitter.uniformValue(spacing) == 0.0) refuse(emitter, ErrorCode::value, "d cannot be 0");
-  Term bin = iota(emitter, half ? binsOf(length) : length);
-  if (!half)
-    bin = where(less(bin, sizeTerm(emitter, (length + 1) / 2)), bin, bin - sizeTerm(emitter, length));
-  return cast(bin * (bareNumber(emitter, 1) / (spacing * toDouble(length))), dtype);
+  return cast(binNumbers(emitter, length, half) * (bareNumber(emitter, 1) / (spacing * toDouble(length))),
+              dtype);
 }
 
 Term shiftSpectrum(const Arguments& arguments, int direction) {
@@ -177,6 +179,17 @@ FftNorm checkNorm(const Arguments& arguments) { return static_cast<FftNorm>(chec
 double normScale(FftNorm norm, bool inverse, double points) {
   if (norm == FftNorm::ortho) return 1 / std::sqrt(points);
   return inverse == (norm == FftNorm::backward) ? 1 / points : 1;
+}
+
+Term binNumbers(Emitter& emitter, Size length, bool half) {
+  const Term bin = iota(emitter, half ? binsOf(length) : length);
+  return half ? bin
+              : where(less(bin, sizeTerm(emitter, (length + 1) / 2)), bin, bin - sizeTerm(emitter, length));
+}
+
+Term pairedBinWeights(Size length, Term paired) {
+  const Term bin = iota(*paired.emitter, binsOf(length));
+  return where(logicalOr(equal(bin, 0), equal(bin, toDouble(length) / 2)), 1, paired);
 }
 
 Term fourier(Kind kind, Term x, const std::vector<int>& axes, const Shape& lengths, FftNorm norm) {
@@ -211,6 +224,9 @@ void addFftOps(OpTable& table) {
             expandFft<Kind::realForward>);
   table.add("irfft", "The inverse of `rfft`. Give `n` to get back a signal of odd length.", oneAxis,
             expandFft<Kind::realInverse>);
+  table.add("hfft", "The real spectrum of a Hermitian signal, of which `x` is the first half.", oneAxis,
+            expandHermitianFft<Kind::realInverse>);
+  table.add("ihfft", "The inverse of `hfft`.", oneAxis, expandHermitianFft<Kind::realForward>);
   table.add("fft2", "`fft` along two axes; by default the last two.", severalAxes, expandFft2<Kind::forward>);
   table.add("ifft2", "The inverse of `fft2`.", severalAxes, expandFft2<Kind::inverse>);
   table.add("rfft2", "`fft2` of a real signal, with the last axis halved as by `rfft`.", severalAxes,

@@ -21,6 +21,10 @@ inline constexpr Parameter kTransformLengthOption =
 
 FftNorm checkNorm(const Arguments& arguments);
 double normScale(FftNorm norm, bool inverse, double points);
+/// The signed int32 number of each bin of a spectrum of `length` samples, or of its first half.
+Term binNumbers(Emitter& emitter, Size length, bool half);
+/// For each bin of a half spectrum: 1 at DC and Nyquist, and `paired` for the others, which stand for a pair.
+Term pairedBinWeights(Size length, Term paired);
 /// A transform over distinct axes, after cropping or padding to suit the signal's `lengths` along them.
 Term fourier(fft::Kind kind, Term x, const std::vector<int>& axes, const Shape& lengths,
              FftNorm norm = FftNorm::backward);

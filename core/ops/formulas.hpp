@@ -1,6 +1,7 @@
 // The formulas that the families of ops share, beyond those of terms.hpp and with the same conventions.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <vector>
 
@@ -109,9 +110,10 @@ Term concat(const Terms& parts, int axis);
 Term place(Term x, int axis, Size start, Size length, int64_t step = 1);
 /// Crops the end of an axis, or pads it with zeros.
 Term resize(Term x, int axis, Size length);
-/// In the order of `pad`'s modes.
+inline constexpr std::array kPadModes{"constant", "edge", "reflect", "symmetric", "wrap"};
+/// In the order of kPadModes.
 enum class PadMode : uint8_t { constant, edge, reflect, symmetric, wrap };
-/// Continues `x` along an axis with its own entries, so in any mode but `constant`.
+/// Continues `x` along an axis with its own entries, or with zeros in the mode `constant`.
 Term extend(Term x, int axis, Size before, Size after, PadMode mode);
 Term roll(Term x, int axis, Size shift);
 

@@ -149,13 +149,7 @@ Term expandPad(const Arguments& arguments) {
   for (int axis = 0; axis < x.rank(); ++axis) {
     const Size before = widths[2 * axis % widths.rank()];
     const Size after = widths[(2 * axis + 1) % widths.rank()];
-    if (mode != PadMode::constant) {
-      x = extend(x, axis, before, after, mode);
-    } else if (value) {
-      x = padWithValues(x, axis, before, after, value);
-    } else {
-      x = place(x, axis, before, before + x.shape()[axis] + after);
-    }
+    x = value ? padWithValues(x, axis, before, after, value) : extend(x, axis, before, after, mode);
   }
   return x;
 }
@@ -227,6 +221,7 @@ Term resize(Term x, int axis, Size length) {
 Term extend(Term x, int axis, Size before, Size after, PadMode mode) {
   if (before == 0 && after == 0) return x;
   const Size length = x.shape()[axis];
+  if (mode == PadMode::constant) return place(x, axis, before, before + length + after);
   if (length == 0 && before + after > 0) {
     refuse(*x.emitter, ErrorCode::shape, "axis ", axis, " of ", x.type(), " has no entries to pad with");
   }
@@ -255,8 +250,6 @@ Term roll(Term x, int axis, Size shift) {
 
 void addJoinOps(OpTable& table) {
   table.topic = Topic::shapes;
-  // In the order of PadMode.
-  static constexpr std::array kPadModes{"constant", "edge", "reflect", "symmetric", "wrap"};
   table.add({&kConcat, &kPlace});
   table.add("concat", "Joins tensors along an axis that they have.",
             {{"xs", ParameterKind::operands}, kFirstAxisOption}, expandConcat);

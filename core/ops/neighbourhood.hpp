@@ -17,7 +17,7 @@ inline constexpr Parameter kBoundaryOption =
         .oneOf(kBoundaryNames)
         .byDefaultText("reflect");
 inline constexpr Parameter kFillOption =
-    option("cval", ParameterKind::scalar, "What lies past the edges in the constant modes.").byDefault(0);
+    option("cval", ParameterKind::tensor, "What lies past the edges in the constant modes.").byDefault(0);
 inline constexpr Parameter kFilteredAxesOption =
     option("axes", ParameterKind::integers, "The axes to filter along; by default all.");
 inline constexpr Parameter kOriginOption =

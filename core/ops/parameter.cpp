@@ -12,9 +12,9 @@ const Parameter* findSetting(std::span<const Parameter> parameters, std::string_
 }
 
 const char* nameOf(Parameter::Kind kind) {
-  constexpr std::array kNames{"operand", "operands", "tensor",   "textOrTensor", "size", "sizes",
-                              "scalar",  "integer",  "integers", "flag",         "text", "dtype"};
-  static_assert(kNames.size() == static_cast<size_t>(Parameter::Kind::dtype) + 1);
+  constexpr std::array kNames{"operand", "operands", "tensor", "textOrTensor", "size",  "sizes",  "scalar",
+                              "integer", "integers", "flag",   "text",         "dtype", "tensors"};
+  static_assert(kNames.size() == static_cast<size_t>(Parameter::Kind::tensors) + 1);
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -25,9 +25,9 @@ const char* nameOf(Parameter::Use use) {
 }
 
 const char* nameOf(Parameter::Typing typing) {
-  constexpr std::array kNames{"usual",    "list",  "pairs", "needed",  "rest",   "twoLists",
-                              "numbered", "count", "index", "ofIndex", "window", "ofWindow"};
-  static_assert(kNames.size() == static_cast<size_t>(Parameter::Typing::ofWindow) + 1);
+  constexpr std::array kNames{"usual", "list",  "pairs",   "needed", "rest",     "twoLists", "numbered",
+                              "count", "index", "ofIndex", "window", "ofWindow", "orText"};
+  static_assert(kNames.size() == static_cast<size_t>(Parameter::Typing::orText) + 1);
   return kNames[static_cast<size_t>(typing)];
 }
 

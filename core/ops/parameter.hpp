@@ -22,6 +22,7 @@ struct Parameter {
     flag,
     text,
     dtype,
+    tensors,  ///< a number or a run-time scalar, or a list of them
   };
   enum class Use : uint8_t {
     required,  ///< positional
@@ -42,6 +43,7 @@ struct Parameter {
     ofIndex,   ///< those operands, which the bindings do not declare
     window,    ///< also a window's name with a number. The core sees the number as a setting of its own
     ofWindow,  ///< that setting, which JavaScript does not declare
+    orText,    ///< also one of the choices. The core does check this one
   };
 
   const char* name;
@@ -71,6 +73,10 @@ struct Parameter {
   constexpr Parameter byDefaultText(const char* text) const { return with(&Parameter::defaultText, text); }
   constexpr Parameter oneOf(std::span<const char* const> texts) const {
     return with(&Parameter::choices, texts);
+  }
+  /// A setting of another kind that may also be one of these texts. JavaScript's `null` stands for "none".
+  constexpr Parameter orOneOf(std::span<const char* const> texts) const {
+    return oneOf(texts).typedAs(Typing::orText);
   }
   constexpr Parameter typedAs(Typing other) const { return with(&Parameter::typing, other); }
 };

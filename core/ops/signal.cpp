@@ -1,6 +1,6 @@
 // Frames and short-time transforms.
-#include "ops/family.hpp"
 #include "ops/fft.hpp"
+#include "ops/spectra.hpp"
 #include "ops/windows.hpp"
 
 namespace gyre::core {
@@ -11,7 +11,6 @@ using fft::Kind;
 /// A summed squared window this small is a zero that rounding has spoiled, and is not divided by.
 constexpr double kNegligibleEnvelope = 1e-30;
 
-Term frame(Term x, Size size, Size hop);
 Term overlapAdd(Term frames, Size hop, Size samples);
 
 // frame: a view of [..., samples] as [..., frames, {size}], {hop} apart.
@@ -65,16 +64,6 @@ constexpr Primitive kOverlapAdd = [] {
   return primitive;
 }();
 
-Term frame(Term x, Size size, Size hop) {
-  if (x.shape().back() < size) {
-    refuse(*x.emitter, ErrorCode::shape, "the last axis of ", x.type(), " is shorter than one frame of ",
-           size);
-  }
-  const Term frames = x.emitter->emit(kFrame, {x}, Attrs().setSize("size", size).setSize("hop", hop));
-  checkShape(*x.emitter, frames.shape());
-  return frames;
-}
-
 Term overlapAdd(Term frames, Size hop, Size samples) {
   const Attrs attrs = Attrs().setSize("hop", hop).setSize("samples", samples);
   if (frames.shape().elements() == 0) {
@@ -118,24 +107,36 @@ struct Framing {
 
 /// As in SciPy, the window takes the precision of a strong `x`.
 Framing framingOf(const Arguments& arguments, Term x, std::optional<Size> defaultSize) {
+  const Attrs& attrs = arguments.attrs;
   Term window = arguments.tensor("window");
-  if (window && checkReal(window).rank() == 1) defaultSize = window.shape()[0];
+  if (window && checkReal(window).rank() == 1 && !attrs.has("winLength")) defaultSize = window.shape()[0];
+  if (!defaultSize && attrs.has("winLength")) defaultSize = positiveSetting(arguments, "winLength");
   const Size size = positiveSetting(arguments, "nFft", defaultSize);
-  if (window && window.shape() != Shape{size}) {
-    refuse(arguments.emitter, ErrorCode::shape, "the window must be a vector of nFft = ", size,
-           " entries, but is ", window.type());
+  const Size tapered = positiveSetting(arguments, "winLength", size);
+  if (tapered > size)
+    refuse(arguments.emitter, ErrorCode::value, "winLength is ", tapered, ", but nFft is only ", size);
+  if (window && window.shape() != Shape{tapered}) {
+    refuse(arguments.emitter, ErrorCode::shape, "the window must be a vector of ",
+           attrs.has("winLength") ? "winLength" : "nFft", " = ", tapered, " entries, but is ", window.type());
   }
-  window = window ? toInexact(reshape(window, {size})) : namedWindow(arguments, "window", size, true);
+  window = window ? toInexact(reshape(window, {tapered})) : namedWindow(arguments, "window", tapered, true);
   if (x.weakness == Weakness::strong) window = cast(window, realOf(x.dtype()));
-  return {size, positiveSetting(arguments, "hop", max(size / 4, Size(1))),
-          arguments.attrs.flag("center") ? size / 2 : 0, window};
+  return {size, positiveSetting(arguments, "hop", max(tapered / 4, Size(1))),
+          attrs.flag("center") ? size / 2 : 0, place(window, 0, (size - tapered) / 2, size)};
 }
 
 Term expandStft(const Arguments& arguments) {
-  const Term x = toInexact(checkReal(checkRank(arguments.operands[0], 1)));
+  const bool isOneSided = arguments.attrs.flag("onesided");
+  const Term x = toInexact(checkRank(arguments.operands[0], 1));
+  if (isOneSided && isComplex(x.dtype())) {
+    refuse(arguments.emitter, ErrorCode::type, "needs real numbers unless onesided is false, but got ",
+           x.type());
+  }
   const auto [size, hop, margin, window] = framingOf(arguments, x, {});
-  const Term padded = extend(x, x.rank() - 1, margin, margin, PadMode::reflect);
-  return fourier(Kind::realForward, frame(padded, size, hop) * window, {x.rank()}, {size});
+  const Term padded =
+      extend(x, x.rank() - 1, margin, margin, static_cast<PadMode>(checkChoice(arguments, "padMode")));
+  return fourier(isOneSided ? Kind::realForward : Kind::forward, frame(padded, size, hop) * window,
+                 {x.rank()}, {size});
 }
 
 Term expandIstft(const Arguments& arguments) {
@@ -143,12 +144,15 @@ Term expandIstft(const Arguments& arguments) {
   const Term x = toComplex(checkRank(arguments.operands[0], 2));
   const int last = x.rank() - 1;
   const Size bins = x.shape()[last];
-  const auto [size, hop, margin, window] = framingOf(arguments, x, (bins - 1) * 2);
-  if (bins != size / 2 + 1) {
-    refuse(emitter, ErrorCode::shape, "nFft = ", size, " needs ", size / 2 + 1,
-           " bins on the last axis, but got ", x.type());
+  const bool isOneSided = arguments.attrs.flag("onesided");
+  const auto [size, hop, margin, window] = framingOf(arguments, x, isOneSided ? (bins - 1) * 2 : bins);
+  const Size needed = isOneSided ? size / 2 + 1 : size;
+  if (bins != needed) {
+    refuse(emitter, ErrorCode::shape, "nFft = ", size, " needs ", needed, " bins on the last axis, but got ",
+           x.type());
   }
-  const Term sum = overlapAdd(fourier(Kind::realInverse, x, {last}, {size}) * window, hop);
+  const Term sum =
+      overlapAdd(fourier(isOneSided ? Kind::realInverse : Kind::inverse, x, {last}, {size}) * window, hop);
   const Term envelope = overlapAdd(broadcastTo(square(window), {x.shape()[last - 1], size}), hop);
 
   const Size available = max(sum.shape().back() - margin, Size(0));
@@ -161,6 +165,16 @@ Term expandIstft(const Arguments& arguments) {
 }
 
 }  // namespace
+
+Term frame(Term x, Size size, Size hop) {
+  if (x.shape().back() < size) {
+    refuse(*x.emitter, ErrorCode::shape, "the last axis of ", x.type(), " is shorter than one frame of ",
+           size);
+  }
+  const Term frames = x.emitter->emit(kFrame, {x}, Attrs().setSize("size", size).setSize("hop", hop));
+  checkShape(*x.emitter, frames.shape());
+  return frames;
+}
 
 void addSignalOps(OpTable& table) {
   table.topic = Topic::signals;
@@ -178,23 +192,34 @@ void addSignalOps(OpTable& table) {
 
   constexpr Parameter kSize = option("nFft", ParameterKind::size, "The length of a frame.");
   constexpr Parameter kHop =
-      option("hop", ParameterKind::size, "The step between frames; by default `nFft / 4`.");
-  constexpr Parameter kWindow =
-      namingWindow(option("window", ParameterKind::textOrTensor, "A periodic window by name, or a vector."))
-          .byDefaultText("hann");
+      option("hop", ParameterKind::size, "The step between frames; by default a quarter of the window.");
   constexpr Parameter kCenter =
-      option("center", ParameterKind::flag,
-             "Whether the signal is padded by reflection, by `nFft / 2` at each end.")
+      option("center", ParameterKind::flag, "Whether the signal is padded, by `nFft / 2` at each end.")
           .byDefault(true);
   constexpr Parameter kLength = option("length", ParameterKind::size,
                                        "How many samples to give; by default, all that the frames cover.");
+  constexpr Parameter kWindowLength =
+      option("winLength", ParameterKind::size,
+             "The length of the window, in the middle of a frame; by default `nFft`.");
+  constexpr Parameter kOneSided =
+      option("onesided", ParameterKind::flag,
+             "Whether the signal is real, and the negative frequencies are left out.")
+          .byDefault(true);
+  constexpr Parameter kPadMode =
+      option("padMode", ParameterKind::text, "What `center` pads with, as in `pad`.")
+          .oneOf(kPadModes)
+          .byDefaultText("reflect");
   table
       .add("stft", "The short-time spectrum, unscaled: `[..., samples]` to `[..., frames, bins]`.",
-           {kOperandX, kSize, kHop, kWindow, kCenter, kWindowNumberOption}, expandStft)
+           {kOperandX, kSize, kHop, kPeriodicWindowOption, kCenter, kWindowLength, kOneSided, kPadMode,
+            kWindowNumberOption},
+           expandStft)
       .declaration.needsOptions = true;
   table.add("istft", "The inverse of `stft`, `length` samples long. It divides by the summed squared window.",
-            {operandParameter("spectrum"), kSize, kHop, kWindow, kCenter, kLength, kWindowNumberOption},
+            {operandParameter("spectrum"), kSize, kHop, kPeriodicWindowOption, kCenter, kLength,
+             kWindowLength, kOneSided, kWindowNumberOption},
             expandIstft);
+  addSpectrumOps(table);
 }
 
 }  // namespace gyre::core

@@ -35,12 +35,11 @@ Term expandWindow(const Arguments& arguments) {
 Term windowOf(Emitter& emitter, WindowKind kind, Term number, Size length, bool periodic) {
   if (length <= 1 || kind == WindowKind::rect || kind == WindowKind::boxcar)
     return broadcastTo(bareNumber(emitter, 1), {length}).withWeakness(Weakness::weak);
-  if (number) number = cast(number, DType::float64).withWeakness(Weakness::weak);
   const double span = toDouble(periodic ? length : length - 1);
   const Term index = ramp(emitter, length);
-  const auto harmonic = [&](double weight, double number) {
+  const auto harmonic = [&](double weight, double order) {
     const Term angle = index * (kFullTurn / span);
-    return cos(number == 1 ? angle : angle * number) * weight;
+    return cos(order == 1 ? angle : angle * order) * weight;
   };
   switch (kind) {
     case WindowKind::hann:
@@ -67,14 +66,12 @@ Term namedWindow(const Arguments& arguments, const char* setting, Size length, b
   Emitter& emitter = arguments.emitter;
   const auto kind = static_cast<WindowKind>(checkChoice(arguments, setting));
   const std::string_view name = arguments.attrs.text(setting);
-  Term number = arguments.tensor(kWindowNumberOption.name);
+  Term number = checkRealScalar(arguments, kWindowNumberOption.name);
   if (!number && kind == WindowKind::tukey) number = bareNumber(emitter, kUsualTukeyAlpha);
   if (kind < WindowKind::kaiser) {
     if (number) refuse(emitter, ErrorCode::value, "the window '", name, "' takes no number");
   } else if (!number) {
     refuse(emitter, ErrorCode::value, "the window '", name, "' needs a number, as in ['", name, "', 5]");
-  } else if (checkReal(number).rank() != 0) {
-    refuse(emitter, ErrorCode::shape, "the number of a window must be a scalar, but is ", number.type());
   }
   return windowOf(emitter, kind, number, length, periodic);
 }

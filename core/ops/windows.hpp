@@ -27,12 +27,15 @@ inline constexpr std::array kWindowNames{"hann",     "hamming",        "blackman
 constexpr Parameter namingWindow(Parameter setting) {
   return setting.oneOf(kWindowNames).typedAs(Parameter::Typing::window);
 }
+inline constexpr Parameter kPeriodicWindowOption =
+    namingWindow(option("window", ParameterKind::textOrTensor, "A periodic window by name, or a vector."))
+        .byDefaultText("hann");
 inline constexpr Parameter kWindowNumberOption =
     option("windowNumber", ParameterKind::tensor,
            R"(The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".)")
         .typedAs(Parameter::Typing::ofWindow);
 
-/// As weak floats. `number` is a scalar, for the kinds that take one.
+/// As weak floats. `number` is a weak scalar, for the kinds that take one.
 Term windowOf(Emitter& emitter, WindowKind kind, Term number, Size length, bool periodic);
 /// The window that the text `setting` names, with its number.
 Term namedWindow(const Arguments& arguments, const char* setting, Size length, bool periodic);

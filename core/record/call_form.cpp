@@ -58,6 +58,8 @@ const char* expectation(Kind kind) {
   switch (kind) {
     case Kind::tensor:
       return "a number or a tensor";
+    case Kind::tensors:
+      return "a number or a list of them";
     case Kind::textOrTensor:
       return "a name or a tensor";
     case Kind::sizes:
@@ -81,7 +83,7 @@ bool hasKind(const Attr& attr, Kind kind) {
     return attr.entries.empty() && (kind == Kind::text || kind == Kind::textOrTensor || kind == Kind::dtype);
   }
   if (kind == Kind::text || kind == Kind::dtype) return false;
-  if (attr.kind == Attr::Kind::list ? kind != Kind::sizes && kind != Kind::integers
+  if (attr.kind == Attr::Kind::list ? kind != Kind::sizes && kind != Kind::integers && kind != Kind::tensors
                                     : attr.entries.size() != 1) {
     return false;
   }
@@ -94,6 +96,7 @@ bool hasKind(const Attr& attr, Kind kind) {
 bool fitsRange(double number, const Parameter& parameter) {
   switch (parameter.kind) {
     case Kind::tensor:
+    case Kind::tensors:
       return true;
     case Kind::scalar:
       return !std::isnan(number);
@@ -113,7 +116,9 @@ void checkSetting(const Op& op, const Attr& attr) {
   const Parameter* parameter = findSetting(parametersOf(op), attr.name);
   if (parameter == nullptr) fail(ErrorCode::value, op.name, ": it has no setting '", attr.name, "'");
   const char* expected = expectation(parameter->kind);
-  if (!hasKind(attr, parameter->kind)) fail(ErrorCode::type, op.name, ": ", attr.name, " must be ", expected);
+  const bool isChoice = parameter->typing == Parameter::Typing::orText && hasKind(attr, Kind::text);
+  if (!isChoice && !hasKind(attr, parameter->kind))
+    fail(ErrorCode::type, op.name, ": ", attr.name, " must be ", expected);
   if (parameter->kind == Kind::dtype && !parseDType(attr.text)) {
     fail(ErrorCode::type, op.name, ": ", attr.name, " must be ", expected, ", but it is '", attr.text, "'");
   }

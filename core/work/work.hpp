@@ -10,6 +10,7 @@
 
 #include "fft/problem.hpp"
 #include "kernels/kernel.hpp"
+#include "work/correlation.hpp"
 #include "work/decompositions.hpp"
 #include "work/effects.hpp"
 #include "work/linear_algebra.hpp"
@@ -26,7 +27,7 @@ using Work =
     std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork, SolveWork,
                  LuWork, DeterminantWork, TridiagonalWork, CholeskyWork, DecompositionWork, CumsumWork,
                  CumprodWork, ArgExtremeWork, ArgsortWork, SortWork, OverlapAddWork, CheckWork, PrintWork,
-                 NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork, RoutineWork>;
+                 NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork, CorrelationWork, RoutineWork>;
 
 std::optional<int64_t> leadingSizeOf(const Work& work);
 double elementCostOf(const Work& work);

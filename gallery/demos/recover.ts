@@ -1,7 +1,6 @@
 // Phase recovery, a trip at a time so that it can be watched.
 import * as gy from 'gyre';
 
-import { writeWav } from '../../examples/wav.mjs';
 import { download, frameShowing } from '../page/dom.js';
 import type { Exhibit } from '../page/exhibit.js';
 import { paint, palette } from '../page/paint.js';
@@ -121,7 +120,7 @@ export function showRecovery(exhibit: Exhibit): Promise<void> {
   exhibit.offerGraph(recover);
   exhibit.find('button[name="input"]', HTMLButtonElement).hidden = false;
   exhibit.onClick('input', () =>
-    download('input.wav', writeWav({ rate: RATE, channels: [recovery.samples] })),
+    download('input.wav', gy.toWav(recovery.samples, { rate: RATE })),
   );
   exhibit.showCommand({ audio: 'input.wav', trips: TRIPS }, { y: 'recovered.wav' });
   return recovery.run(exhibit);

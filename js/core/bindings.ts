@@ -17,6 +17,7 @@ export interface CoreParameter {
     | 'operand'
     | 'operands'
     | 'tensor'
+    | 'tensors'
     | 'textOrTensor'
     | 'size'
     | 'sizes'
@@ -39,7 +40,8 @@ export interface CoreParameter {
     | 'index'
     | 'ofIndex'
     | 'window'
-    | 'ofWindow';
+    | 'ofWindow'
+    | 'orText';
   choices: string[];
 }
 
@@ -173,6 +175,8 @@ export interface Core {
   format(tensor: CoreTensor): string;
   fromNpy(bytes: Uint8Array): CoreTensor;
   toNpy(tensor: CoreTensor): Uint8Array<ArrayBuffer>;
+  fromWav(bytes: Uint8Array, isDouble: boolean): { samples: CoreTensor; rate: number };
+  toWav(tensor: CoreTensor, rate: number, integerBits: number): Uint8Array<ArrayBuffer>;
   newVariable(name: string, initial: CoreTensor): Address;
   newBuilder(): Address;
   load(bytes: Uint8Array): Address;

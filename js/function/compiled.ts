@@ -46,7 +46,10 @@ export interface Compiled<Args extends readonly unknown[], Result> {
    * the committed value, and a synchronous write is an error.
    */
   runAsync(args: Readonly<Args>, options?: RunOptions): Promise<Result>;
-  /** Writes the result into a tree of typed arrays. Once warm it allocates nothing, as audio threads need. */
+  /**
+   * Writes the result into a tree of typed arrays. Once warm it allocates nothing, as audio threads need. An array
+   * of 8-bit or 16-bit integers takes any real result, rounded and saturated.
+   */
   runInto(outputs: Outputs<Result>, ...args: Args): void;
   /** Records and plans it for arguments like these, and sets memory aside for `runInto`, without running it. */
   prepare(...args: Args): void;

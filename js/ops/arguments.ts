@@ -75,7 +75,12 @@ function asTwoLists(subject: string, value: readonly unknown[]): number[] {
 }
 
 function asSetting({ kind, typing, choices, subject }: Parameter, value: unknown): Setting['value'] {
+  if (typing === 'orText' && typeof value === 'string') return value;
   switch (kind) {
+    case 'tensors': {
+      const entries = value instanceof Tensor && value.shape.length === 1 ? [...value] : asList(value);
+      return entries?.map((entry) => asScalar(`${subject}: each entry`, entry)) ?? asScalar(subject, value);
+    }
     case 'size':
     case 'scalar':
       return asScalar(subject, value);
@@ -136,7 +141,7 @@ export class Signature {
     this.#required = parameters.filter(({ use }) => use === 'required').length;
   }
 
-  /** `null` and `undefined` leave an optional setting out. */
+  /** `null` and `undefined` leave an optional setting out, but `null` is the choice `'none'` if there is one. */
   read(args: readonly unknown[]): Call {
     let count = args.length;
     while (count > this.#required && args[count - 1] === undefined) count--;
@@ -145,7 +150,7 @@ export class Signature {
       count > this.#required && isPlainObject(last) && !isComplexNumber(last) ? last : undefined;
     if (options !== undefined) count--;
     const lastPlace = this.#positional.length - 1;
-    const isOpenEnded = this.#positional[lastPlace].typing === 'rest';
+    const isOpenEnded = this.#positional.at(-1)?.typing === 'rest';
     if (count < this.#required || (count > lastPlace + 1 && !isOpenEnded)) throw this.#wrongCount(count);
 
     if (this.#writesAtIndex && args[0] instanceof Operand && !(args[0] instanceof Tensor)) {
@@ -166,7 +171,7 @@ export class Signature {
     for (const [key, value] of options === undefined ? [] : Object.entries(options)) {
       const parameter = this.#named.get(key);
       if (parameter === undefined) throw unknownOption(this.#op, key, [...this.#named.keys()]);
-      this.#add(call, parameter, value);
+      this.#add(call, parameter, value === null && parameter.choices.includes('none') ? 'none' : value);
     }
     return call;
   }

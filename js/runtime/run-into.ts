@@ -2,11 +2,13 @@
 import { describe } from '../check.js';
 import { flushPrinted, hasPrinted } from '../core/module.js';
 import { GyreError } from '../error.js';
-import { isTypedArray, partsOf, STORAGE, type TensorData } from '../tensor/dtype.js';
+import { isComplexType, partsOf, type TypedArray } from '../tensor/dtype.js';
 import { gather, leavesLike } from '../tree/match.js';
 import { flatten } from '../tree/structure.js';
 import type { Leaf } from '../tree/types.js';
 import { cancelFailedRuns, type Execution, failedRuns } from './execution.js';
+import { fill, NARROW_RANGES } from './narrow.js';
+import type { Port } from './port.js';
 import type { Program } from './program.js';
 
 const WORDS = { op: 'runInto', path: 'outputs', expected: 'the result', found: 'this call' };
@@ -33,17 +35,23 @@ export function prepare(program: Program, leaves: readonly Leaf[]): void {
   }
 }
 
+function canHold(target: Leaf, { dtype, storageName }: Port): target is TypedArray {
+  if (!ArrayBuffer.isView(target)) return false;
+  const kind = target[Symbol.toStringTag];
+  return kind === storageName || (!isComplexType(dtype) && NARROW_RANGES.has(kind));
+}
+
 function refusal(program: Program, leaf: number, target: Leaf, elements: number | null): GyreError {
   const path = flatten('runInto', program.arrange(program.outputs.map(() => 0)), 'outputs').paths[leaf];
-  const { dtype } = program.outputs[program.order?.[leaf] ?? leaf];
+  const port = program.outputs[program.order?.[leaf] ?? leaf];
+  const { dtype, storageName } = port;
   if (elements === null) {
     return new GyreError('shape', `runInto: ${path} is collected, so its length is known only after the run`);
   }
-  const { name } = STORAGE[dtype];
-  if (!isTypedArray(target) || target[Symbol.toStringTag] !== name) {
+  if (!canHold(target, port)) {
     return new GyreError(
       'type',
-      `runInto: ${path} is ${dtype}, which needs a ${name}, not ${describe(target)}`,
+      `runInto: ${path} is ${dtype}, which needs a ${storageName}, not ${describe(target)}`,
     );
   }
   const length = elements * partsOf(dtype);
@@ -54,11 +62,10 @@ function checkTargets(program: Program, execution: Execution, targets: readonly 
   const lengths = outputLengths(execution);
   for (let leaf = 0; leaf < count; leaf++) {
     const index = program.order?.[leaf] ?? leaf;
-    const { dtype, storageName } = program.outputs[index];
+    const port = program.outputs[index];
     const target = targets[leaf];
     const elements = lengths[index];
-    const isRightKind = ArrayBuffer.isView(target) && target[Symbol.toStringTag] === storageName;
-    if (!isRightKind || elements === null || target.length !== elements * partsOf(dtype)) {
+    if (!canHold(target, port) || elements === null || target.length !== elements * partsOf(port.dtype)) {
       throw refusal(program, leaf, target, elements);
     }
   }
@@ -79,7 +86,7 @@ export function runInto(program: Program, leaves: readonly Leaf[], outputs: unkn
     const ownTargets = hasPrinted() ? targets.slice() : targets;
     flushPrinted();
     for (let leaf = 0; leaf < count; leaf++) {
-      (ownTargets[leaf] as TensorData).set(execution.outputView(program.order?.[leaf] ?? leaf));
+      fill(ownTargets[leaf] as TypedArray, execution.outputView(program.order?.[leaf] ?? leaf));
     }
     execution.commit();
   } catch (error) {

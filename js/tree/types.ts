@@ -1,6 +1,6 @@
 // Types that follow trees: tensors nested in arrays and plain objects.
 import type { Variable } from '../state/variable.js';
-import type { TensorData, TypedArray } from '../tensor/dtype.js';
+import type { TypedArray } from '../tensor/dtype.js';
 import type { Operand, Tensor, TensorLike } from '../tensor/tensor.js';
 
 /** What a tree can hold. A plain array or object is always a branch, so a vector is a typed array or a tensor. */
@@ -53,7 +53,7 @@ export type LikeOrNull<T> =
 export type Arguments<A extends readonly unknown[]> = { [K in keyof A]: Like<A[K]> };
 
 /** A tree like `T`, of typed arrays for `runInto` to fill. */
-export type Outputs<T> = MapLeaves<T, TensorData>;
+export type Outputs<T> = MapLeaves<T, TypedArray>;
 
 /** A loop's state that began as `T`: tensors, and the variables that are passed by reference. */
 export type State<T> = T extends Variable

@@ -10,17 +10,16 @@
 #include <memory>
 #include <vector>
 
-#include "cli/wav_header.hpp"
-#include "io/bytes.hpp"
+#include "io/wav_header.hpp"
 
 namespace gyre::cli {
 namespace {
 
+using core::Audio;
 using core::ErrorCode;
 using core::fail;
 
 constexpr sf_count_t kBlockSamples = 1 << 16;
-constexpr int64_t kMostChannels = 1024;
 
 struct OutputFormat {
   std::string_view extension;
@@ -187,7 +186,7 @@ void writeSamples(SNDFILE* file, const core::TensorView& samples, int channels, 
 std::optional<Audio> readAudio(std::span<std::byte> bytes, const std::string& extension,
                                bool doublePrecision) {
   if (matchesByChance(core::asText(bytes), extension)) return std::nullopt;
-  settleWavHeader(bytes);
+  core::settleWavHeader(bytes);
   MemoryFile memory(core::asText(bytes));
   SF_INFO info{};
   const SoundFile file = memory.open(SFM_READ, info);
@@ -201,16 +200,8 @@ std::optional<Audio> readAudio(std::span<std::byte> bytes, const std::string& ex
 
 bool isAudioOutput(const std::string& extension) { return outputFormat(extension) != 0; }
 
-void checkAudioType(const core::Type& type) {
-  if (core::isComplex(type.dtype)) fail(ErrorCode::type, "audio cannot hold ", type, ", which is complex");
-  if (type.rank() != 1 && (type.rank() != 2 || type.shape[0] < 1 || type.shape[0] > kMostChannels)) {
-    fail(ErrorCode::shape, "audio is [samples] or [channels, samples] with 1 to ", kMostChannels,
-         " channels, not ", type);
-  }
-}
-
 std::string writeAudio(const core::TensorView& samples, int rate, const std::string& extension) {
-  checkAudioType(samples.type);
+  core::checkAudioType(samples.type);
   core::checkFileSize("the audio", samples.type.elements() * sizeof(float));
   SF_INFO info{};
   info.samplerate = rate;

@@ -89,7 +89,7 @@ void Outputs::checkTypes(const core::Plan& plan) const {
     core::Type type = port.type;
     if (port.tapes) type.shape = *port.tapes + type.shape.inserting(0, core::Size::open());
     concerning(subjectOf(target), [&] {
-      if (isAudioOutput(target.extension)) checkAudioType(type);
+      if (isAudioOutput(target.extension)) core::checkAudioType(type);
       if (isTable(target.extension)) core::checkTableType(type);
     });
   }

@@ -22,6 +22,7 @@ const TYPES = {
   operand: 'Tensor',
   operands: 'std::vector<Tensor>',
   tensor: 'Tensor',
+  tensors: 'Shape',
   textOrTensor: 'Window',
   size: 'Size',
   sizes: 'Shape',
@@ -43,7 +44,8 @@ const isPlain = ({ kind }) => ['integer', 'flag', 'dtype'].includes(kind);
 function typeOf(parameter) {
   if (parameter.typing === 'index') return 'Index';
   const type = TYPES[parameter.kind];
-  return isPlain(parameter) && parameter.use !== 'required' ? `std::optional<${type}>` : type;
+  const held = isPlain(parameter) && parameter.use !== 'required' ? `std::optional<${type}>` : type;
+  return parameter.typing === 'orText' ? `TextOr<${held}>` : held;
 }
 
 /** @param {Parameter} parameter @param {number | string} value */
@@ -71,7 +73,7 @@ function struct({ name, fields }) {
 function setting(parameter, name, expression) {
   const isRequired = parameter.use === 'required';
   if (parameter.typing === 'index') return `{"${name}", ${expression}.text}`;
-  if (parameter.kind === 'sizes' && !isRequired) return `detail::unlessEmpty("${name}", ${expression})`;
+  if (['sizes', 'tensors'].includes(parameter.kind) && !isRequired) return `detail::unlessEmpty("${name}", ${expression})`;
   return `{"${name}", ${isPlain(parameter) && isRequired ? `std::optional(${expression})` : expression}}`;
 }
 

@@ -7,10 +7,10 @@ import { fileURLToPath } from 'node:url';
  * @typedef {object} Parameter
  * @property {string} name
  * @property {'operand' | 'operands' | 'tensor' | 'textOrTensor' | 'size' | 'sizes' | 'scalar' | 'integer'
- *   | 'integers' | 'flag' | 'text' | 'dtype'} kind
+ *   | 'integers' | 'flag' | 'text' | 'dtype' | 'tensors'} kind
  * @property {'required' | 'optional' | 'option'} use
  * @property {'usual' | 'list' | 'pairs' | 'needed' | 'rest' | 'twoLists' | 'numbered' | 'count'
- *   | 'index' | 'ofIndex' | 'window' | 'ofWindow'} typing
+ *   | 'index' | 'ofIndex' | 'window' | 'ofWindow' | 'orText'} typing
  * @property {string} description
  * @property {number | string} [default]
  * @property {string[]} choices
@@ -132,7 +132,8 @@ export function optionTypes(table) {
 }
 
 /** A default or a choice, as it is written in JavaScript. @param {Parameter} parameter @param {number | string} value */
-export function literal({ kind }, value) {
+export function literal({ kind, typing }, value) {
+  if (typing === 'orText' && typeof value === 'string') return `'${value}'`;
   if (kind === 'flag') return String(value !== 0);
   return ['text', 'textOrTensor', 'dtype'].includes(kind) ? `'${value}'` : String(value);
 }

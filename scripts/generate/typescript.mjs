@@ -32,6 +32,7 @@ const TYPES = {
   operand: 'TensorLike',
   operands: 'readonly TensorLike[]',
   tensor: 'TensorLike',
+  tensors: 'TensorLike | readonly TensorLike[]',
   textOrTensor: 'string | TensorLike',
   size: 'Size',
   sizes: 'Shape | Int32Array',
@@ -60,7 +61,8 @@ function typeOf(parameter) {
   if (typing === 'pairs') return `${TYPES[kind]} | readonly (readonly Size[])[]`;
   if (typing === 'window') return kind === 'textOrTensor' ? 'Window | TensorLike' : 'Window';
   if (choices.length === 0) return TYPES[kind];
-  const union = choices.map((choice) => literal(parameter, choice)).join(' | ');
+  const union = choices.map((choice) => literal(parameter, choice)).join(' | ') + (choices.includes('none') ? ' | null' : '');
+  if (typing === 'orText') return `${TYPES[kind]} | ${union}`;
   if (typing === 'numbered') return [union, ...choices.keys()].join(' | ');
   return kind === 'textOrTensor' ? `${union} | TensorLike` : union;
 }

@@ -84,7 +84,7 @@ class GraphMutator {
     if (kind == Kind::dtype || kind == Kind::text || (kind == Kind::textOrTensor && below(2) == 0)) {
       setting->kind = schema::SettingKind::Text;
       setting->text = kind == Kind::dtype ? pick(kTypeNames) : pick(kWords);
-    } else if (kind == Kind::sizes || kind == Kind::integers) {
+    } else if (kind == Kind::sizes || kind == Kind::integers || kind == Kind::tensors) {
       setting->kind = schema::SettingKind::List;
       for (size_t count = below(5); count > 0; --count) setting->numbers.push_back(number());
     } else {

@@ -1201,6 +1201,32 @@ export const irfft: (
   },
 ) => Tensor = op('irfft');
 
+/** The real spectrum of a Hermitian signal, of which `x` is the first half. */
+export const hfft: (
+  x: TensorLike,
+  options?: {
+    /** The length of the transform: the input is cropped or padded with zeros to fit. */
+    n?: Size;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** Which direction is scaled, as in NumPy. The default is `'backward'`. */
+    norm?: 'backward' | 'ortho' | 'forward';
+  },
+) => Tensor = op('hfft');
+
+/** The inverse of `hfft`. */
+export const ihfft: (
+  x: TensorLike,
+  options?: {
+    /** The length of the transform: the input is cropped or padded with zeros to fit. */
+    n?: Size;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** Which direction is scaled, as in NumPy. The default is `'backward'`. */
+    norm?: 'backward' | 'ortho' | 'forward';
+  },
+) => Tensor = op('ihfft');
+
 /** `fft` along two axes; by default the last two. */
 export const fft2: (
   x: TensorLike,
@@ -1353,6 +1379,86 @@ export const idct: (
   },
 ) => Tensor = op('idct');
 
+/** The discrete sine transform, as SciPy's. */
+export const dst: (
+  x: TensorLike,
+  options?: {
+    /** Which of the four transforms it is. The default is `2`. */
+    type?: 1 | 2 | 3 | 4;
+    /** The length of the transform: the input is cropped or padded with zeros to fit. */
+    n?: Size;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** Which direction is scaled, as in NumPy. The default is `'backward'`. */
+    norm?: 'backward' | 'ortho' | 'forward';
+  },
+) => Tensor = op('dst');
+
+/** The inverse of `dst` of the same type. */
+export const idst: (
+  x: TensorLike,
+  options?: {
+    /** Which of the four transforms it is. The default is `2`. */
+    type?: 1 | 2 | 3 | 4;
+    /** The length of the transform: the input is cropped or padded with zeros to fit. */
+    n?: Size;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** Which direction is scaled, as in NumPy. The default is `'backward'`. */
+    norm?: 'backward' | 'ortho' | 'forward';
+  },
+) => Tensor = op('idst');
+
+/**
+ * Raises the rate of `x` by `up`, applies the FIR filter `h`, and lowers the rate by `down`. Only the samples
+ * that are kept are computed. `up` defaults to `1`. `down` defaults to `1`.
+ */
+export const upfirdn: (
+  h: TensorLike,
+  x: TensorLike,
+  up?: Size | null,
+  down?: Size | null,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** How the signal goes on past its ends. The default is `'constant'`. */
+    mode?: 'constant' | 'edge' | 'symmetric' | 'reflect' | 'wrap' | 'line';
+    /** The constant past the ends; by default 0. */
+    cval?: TensorLike;
+  },
+) => Tensor = op('upfirdn');
+
+/** `x` at `up / down` times its rate, by a polyphase filter with no delay. */
+export const resamplePoly: (
+  x: TensorLike,
+  up: Size,
+  down: Size,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `0`. */
+    axis?: number;
+    /** The low-pass filter's window, by default `['kaiser', 5]`, or all of its taps. */
+    window?: Window | TensorLike;
+    /** How the signal goes on past its ends. The default is `'constant'`. */
+    padtype?: 'constant' | 'edge' | 'symmetric' | 'reflect' | 'wrap' | 'line' | 'mean' | 'median' | 'minimum' | 'maximum';
+    /** The constant past the ends; by default 0. */
+    cval?: TensorLike;
+  },
+) => Tensor = op('resamplePoly');
+
+/** A periodic `x` as `num` samples, by FFT. */
+export const resample: (
+  x: TensorLike,
+  num: Size,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `0`. */
+    axis?: number;
+    /** A window over the spectrum, by name or with a gain for each bin. */
+    window?: Window | TensorLike;
+    /** Whether `x` is the signal or its `fft`. The default is `'time'`. */
+    domain?: 'time' | 'freq';
+  },
+) => Tensor = op('resample');
+
 /** Cuts the last axis into frames that begin `hop` apart: `[..., frames, size]`. */
 export const frame: (
   x: TensorLike,
@@ -1379,12 +1485,18 @@ export const stft: (
   options: {
     /** The length of a frame. */
     nFft?: Size;
-    /** The step between frames; by default `nFft / 4`. */
+    /** The step between frames; by default a quarter of the window. */
     hop?: Size;
     /** A periodic window by name, or a vector. The default is `'hann'`. */
     window?: Window | TensorLike;
-    /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
+    /** Whether the signal is padded, by `nFft / 2` at each end. The default is `true`. */
     center?: boolean;
+    /** The length of the window, in the middle of a frame; by default `nFft`. */
+    winLength?: Size;
+    /** Whether the signal is real, and the negative frequencies are left out. The default is `true`. */
+    onesided?: boolean;
+    /** What `center` pads with, as in `pad`. The default is `'reflect'`. */
+    padMode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
   },
 ) => Tensor = op('stft');
 
@@ -1394,16 +1506,97 @@ export const istft: (
   options?: {
     /** The length of a frame. */
     nFft?: Size;
-    /** The step between frames; by default `nFft / 4`. */
+    /** The step between frames; by default a quarter of the window. */
     hop?: Size;
     /** A periodic window by name, or a vector. The default is `'hann'`. */
     window?: Window | TensorLike;
-    /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
+    /** Whether the signal is padded, by `nFft / 2` at each end. The default is `true`. */
     center?: boolean;
     /** How many samples to give; by default, all that the frames cover. */
     length?: Size;
+    /** The length of the window, in the middle of a frame; by default `nFft`. */
+    winLength?: Size;
+    /** Whether the signal is real, and the negative frequencies are left out. The default is `true`. */
+    onesided?: boolean;
   },
 ) => Tensor = op('istft');
+
+/** `x` less its least-squares line, or its mean. */
+export const detrend: (
+  x: TensorLike,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** What to take away. The default is `'linear'`. */
+    type?: 'constant' | 'linear';
+  },
+) => Tensor = op('detrend');
+
+/** The phases `p`, with whole periods added so that no step is more than half of one. */
+export const unwrap: (
+  p: TensorLike,
+  options?: {
+    /** Steps smaller than this are left as they are. */
+    discont?: TensorLike;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** The length of one turn. The default is `6.283185307179586`. */
+    period?: TensorLike;
+  },
+) => Tensor = op('unwrap');
+
+/** The analytic signal of a real `x`: `x` plus i times its Hilbert transform. */
+export const hilbert: (
+  x: TensorLike,
+  options?: {
+    /** SciPy's name for `n`. */
+    N?: Size;
+    /** The length of the transform: the input is cropped or padded with zeros to fit. */
+    n?: Size;
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+  },
+) => Tensor = op('hilbert');
+
+/** The power spectral density by Welch's method: the average over overlapping segments. */
+export const welch: (
+  x: TensorLike,
+  options?: {
+    /** The sample rate. The default is `1`. */
+    fs?: TensorLike;
+    /** A periodic window by name, or a vector. The default is `'hann'`. */
+    window?: Window | TensorLike;
+    /** The length of a segment; by default 256, or the signal's if that is less. */
+    nperseg?: Size;
+    /** How many samples neighbours share; by default half. */
+    noverlap?: Size;
+    /** The length that a segment is padded to. */
+    nfft?: Size;
+    /** What to take away from each segment; `false` for nothing. The default is `'constant'`. */
+    detrend?: boolean | 'constant' | 'linear';
+    /** Whether a real signal's negative frequencies are folded in. The default is `true`. */
+    returnOnesided?: boolean;
+    /** Power for each unit of frequency, or the power of each tone. The default is `'density'`. */
+    scaling?: 'density' | 'spectrum';
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** How the segments are combined. The default is `'mean'`. */
+    average?: 'mean' | 'median';
+  },
+) => [f: Tensor, power: Tensor] = opWithSeveralResults('welch');
+
+/** Power in decibels: `10 * log10(power / ref)`. */
+export const powerToDb: (
+  power: TensorLike,
+  options?: {
+    /** The power of 0 dB. The default is `1`. */
+    ref?: TensorLike;
+    /** Smaller powers count as this. The default is `1e-10`. */
+    amin?: TensorLike;
+    /** Nothing is more than this below the peak; `null` for no bound. The default is `80`. */
+    topDb?: TensorLike | 'none' | null;
+  },
+) => Tensor = op('powerToDb');
 
 /** The convolution of `a` and `b` by FFT, as SciPy's `fftconvolve`. */
 export const fftconvolve: (
@@ -1416,3 +1609,84 @@ export const fftconvolve: (
     axes?: Axes;
   },
 ) => Tensor = op('fftconvolve');
+
+/** The convolution of `a` and `b`, of one rank, as `scipy.signal`'s. Integers overflow as in `sum`. */
+export const convolve: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** How much of the convolution to give, as in SciPy. The default is `'full'`. */
+    mode?: 'full' | 'same' | 'valid';
+    /** By sums of products or by FFT; `'auto'` takes the cheaper. The default is `'auto'`. */
+    method?: 'auto' | 'direct' | 'fft';
+  },
+) => Tensor = op('convolve');
+
+/** `convolve` with `b` conjugated, and reversed along every axis. */
+export const correlate: (
+  a: TensorLike,
+  b: TensorLike,
+  options?: {
+    /** How much of the convolution to give, as in SciPy. The default is `'full'`. */
+    mode?: 'full' | 'same' | 'valid';
+    /** By sums of products or by FFT; `'auto'` takes the cheaper. The default is `'auto'`. */
+    method?: 'auto' | 'direct' | 'fft';
+  },
+) => Tensor = op('correlate');
+
+/**
+ * The convolution of a neural network, as PyTorch's, which does not flip the weights: `x` is `[batch?,
+ * channels, ...]` and `w` is `[outputs, channels / groups, ...]`, with 1 to 3 more axes.
+ */
+export const conv: (
+  x: TensorLike,
+  w: TensorLike,
+  options?: {
+    /** The step between outputs, for all axes or for each. The default is `1`. */
+    stride?: Shape | Int32Array;
+    /** How many zeros go at both ends, for all axes or for each. The default is `0`. */
+    padding?: Shape | Int32Array | 'valid' | 'same';
+    /** The step between weights, for all axes or for each. The default is `1`. */
+    dilation?: Shape | Int32Array;
+    /** How many separate sets the channels form. The default is `1`. */
+    groups?: Size;
+    /** A number to add to each channel of the output. */
+    bias?: TensorLike;
+  },
+) => Tensor = op('conv');
+
+/** `x` smoothed by a Gaussian of deviation `sigma`, for all axes or for each. */
+export const gaussianFilter: (
+  x: TensorLike,
+  sigma: TensorLike | readonly TensorLike[],
+  options?: {
+    /** Which derivative to take, along all axes or each. The default is `0`. */
+    order?: Axes;
+    /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+    mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+    /** What lies past the edges in the constant modes. The default is `0`. */
+    cval?: TensorLike;
+    /** How many deviations the Gaussian reaches. The default is `4`. */
+    truncate?: Size;
+    /** How many entries it reaches instead. A `sigma` that is known only at run time needs this. */
+    radius?: Shape | Int32Array;
+    /** The axes to filter along; by default all. */
+    axes?: Axes;
+  },
+) => Tensor = op('gaussianFilter');
+
+/** The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to `3`. */
+export const uniformFilter: (
+  x: TensorLike,
+  size?: Shape | Int32Array | null,
+  options?: {
+    /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+    mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+    /** What lies past the edges in the constant modes. The default is `0`. */
+    cval?: TensorLike;
+    /** How far the window is moved back, for all axes or for each; by default 0. */
+    origin?: Axes;
+    /** The axes to filter along; by default all. */
+    axes?: Axes;
+  },
+) => Tensor = op('uniformFilter');

@@ -45,10 +45,16 @@ export interface FftnOptions {
 export interface StftOptions {
   /** The length of a frame. */
   nFft?: Size;
-  /** The step between frames; by default `nFft / 4`. */
+  /** The step between frames; by default a quarter of the window. */
   hop?: Size;
   /** A periodic window by name, or a vector. The default is `'hann'`. */
   window?: Window | TensorLike;
-  /** Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is `true`. */
+  /** Whether the signal is padded, by `nFft / 2` at each end. The default is `true`. */
   center?: boolean;
+  /** The length of the window, in the middle of a frame; by default `nFft`. */
+  winLength?: Size;
+  /** Whether the signal is real, and the negative frequencies are left out. The default is `true`. */
+  onesided?: boolean;
+  /** What `center` pads with, as in `pad`. The default is `'reflect'`. */
+  padMode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
 }

@@ -176,3 +176,43 @@ export const luSolve: (
     trans?: 'N' | 'T' | 'C' | 0 | 1 | 2;
   },
 ) => Tensor = op('luSolve');
+
+/** The `numtaps` taps of an FIR filter by the window method, as SciPy's. */
+export const firwin: (
+  numtaps: Size,
+  cutoff: TensorLike,
+  options?: {
+    /** The width of a transition, which chooses a Kaiser window. */
+    width?: TensorLike;
+    /** A symmetric window. The default is `'hamming'`. */
+    window?: Window;
+    /** Whether the gain at frequency 0 is 1, or the kind of filter. The default is `true`. */
+    passZero?: boolean | 'lowpass' | 'highpass' | 'bandpass' | 'bandstop';
+    /** Whether the first passband has a gain of exactly 1. The default is `true`. */
+    scale?: boolean;
+    /** The sample rate, in the unit of the frequencies. The default is `2`. */
+    fs?: TensorLike;
+  },
+) => Tensor = op('firwin');
+
+/** Triangular filters that are evenly spaced in mels: `[nMels, nFft / 2 + 1]`. */
+export const melFilterbank: (
+  options: {
+    /** The sample rate, in hertz. */
+    rate: TensorLike;
+    /** The length of a frame. */
+    nFft: Size;
+    /** How many filters there are. The default is `128`. */
+    nMels?: Size;
+    /** Where the first filter begins. The default is `0`. */
+    fMin?: TensorLike;
+    /** Where the last ends; by default at `rate / 2`. */
+    fMax?: TensorLike;
+    /** Whether the scale is HTK's, and not Slaney's. The default is `false`. */
+    htk?: boolean;
+    /** Whether each filter has an area of 1, or a peak of 1. The default is `'slaney'`. */
+    norm?: 'slaney' | 'none' | null;
+    /** The type of the result; by default that of what it meets. */
+    dtype?: DType;
+  },
+) => Tensor = op('melFilterbank');

@@ -104,8 +104,13 @@ def pad(x: Array, widths: Any, mode: Any = "constant", **options: Any) -> Array:
     return np.pad(x, widths, mode, **({"constant_values": options["constantValues"]} if options else {}))
 
 
-def window(name: str, n: int, periodic: bool = True, dtype: str = "float64") -> Array:
-    return scipy.signal.get_window(name, n, fftbins=periodic).astype(dtype) if n > 0 else np.zeros(0, dtype)
+def scipy_window(given: Any) -> Any:
+    """SciPy takes a name and a number as a tuple."""
+    return (given[0], float(given[1])) if isinstance(given, list) else given
+
+
+def window(name: Any, n: int, periodic: bool = True, dtype: str = "float64") -> Array:
+    return scipy.signal.get_window(scipy_window(name), n, fftbins=periodic).astype(dtype) if n > 0 else np.zeros(0, dtype)
 
 
 def frame(x: Array, size: int, hop: int) -> Array:
@@ -123,21 +128,25 @@ def overlap_add(frames: Array, hop: int) -> Array:
 def framing(x: Array, options: dict[str, Any], default_size: int) -> tuple[Array, int, int]:
     """The window, the hop and the padding at each end."""
     taper = options.get("window", "hann")
-    if isinstance(taper, str):
-        taper = window(taper, options.get("nFft", default_size))
+    if isinstance(taper, str | list):
+        taper = window(taper, options.get("winLength", options.get("nFft", default_size)))
+    hop = options.get("hop", max(len(taper) // 4, 1))
+    spare = options.get("nFft", default_size or len(taper)) - len(taper) if "winLength" in options else 0
+    taper = np.pad(taper, (spare // 2, spare - spare // 2))
     margin = len(taper) // 2 if options.get("center", True) else 0
-    return taper.astype(np.result_type(x.real, 1.0)), options.get("hop", max(len(taper) // 4, 1)), margin
+    return taper.astype(np.result_type(x.real, 1.0)), hop, margin
 
 
 def stft(x: Array, **options: Any) -> Array:
     taper, hop, margin = framing(x, options, 0)
-    padded = np.pad(x, [(0, 0)] * (x.ndim - 1) + [(margin, margin)], "reflect")
-    return np.fft.rfft(frame(padded, len(taper), hop) * taper)
+    padded = np.pad(x, [(0, 0)] * (x.ndim - 1) + [(margin, margin)], options.get("padMode", "reflect"))
+    return (np.fft.rfft if options.get("onesided", True) else np.fft.fft)(frame(padded, len(taper), hop) * taper)
 
 
 def istft(x: Array, **options: Any) -> Array:
-    taper, hop, margin = framing(x, options, 2 * (x.shape[-1] - 1))
-    total = overlap_add(np.fft.irfft(x, len(taper)) * taper, hop)
+    onesided = options.get("onesided", True)
+    taper, hop, margin = framing(x, options, 2 * (x.shape[-1] - 1) if onesided else x.shape[-1])
+    total = overlap_add((np.fft.irfft if onesided else np.fft.ifft)(x, len(taper)) * taper, hop)
     envelope = overlap_add(np.broadcast_to(taper**2, (x.shape[-2], len(taper))), hop)
     length = options.get("length", total.shape[-1] - 2 * margin)
     kept = (total / np.where(envelope > 1e-20, envelope, 1))[..., margin : margin + length]

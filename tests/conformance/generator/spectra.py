@@ -107,7 +107,7 @@ def add_frames(t: Table) -> None:
         for n in (0, 1, 2, 7):
             t.near(gy.window(name, n))
         t.near(gy.window(name, 8, periodic=False, dtype="float32"))
-    t.error(gy.window("kaiser", 8), "value", "'kaiser'", "'hann'")
+    t.error(gy.window("welch", 8), "value", "'welch'", "'hann'")
     for dtype in NUMBERS:
         t.exact(gy.frame(t.sample(dtype, 2, 6), size=3, hop=2))
         t.near(gy.overlapAdd(t.sample(dtype, 2, 2, 3), hop=2))

@@ -182,8 +182,8 @@ GYRE_API gyre_status gyre_inline(gyre_graph* graph, const gyre_function* functio
 /** One parameter of an op, for generating bindings. Its text is never freed. */
 typedef struct gyre_parameter {
   const char* name;
-  /** "operand" and "operands" go in gyre_apply's list. The settings are "tensor", "textOrTensor", "size",
-   * "sizes", "scalar", "integer", "integers", "flag", "text" and "dtype". */
+  /** "operand" and "operands" go in gyre_apply's list. The settings are "tensor", "tensors",
+   * "textOrTensor", "size", "sizes", "scalar", "integer", "integers", "flag", "text" and "dtype". */
   const char* kind;
   /** "required" and "optional" are positional in JavaScript; an "option" goes by name. */
   const char* use;

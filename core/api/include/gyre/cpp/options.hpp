@@ -50,6 +50,20 @@ struct Window {
   Tensor samples;
 };
 
+/// A setting that may also be one of some texts, as a `padding` may be "same".
+template <class T>
+struct TextOr {
+  TextOr() = default;
+  TextOr(const char* choice) : text(choice) {}
+  TextOr(std::string choice) : text(std::move(choice)) {}
+  TextOr(std::initializer_list<Size> list) : value(list) {}
+  template <class Given, std::enable_if_t<!std::is_convertible_v<Given, std::string>, int> = 0>
+  TextOr(const Given& given) : value(given) {}
+
+  std::string text;
+  T value{};
+};
+
 /// What an op gives if its options decide how many results it has, as `zi` does. A lone one converts to a
 /// tensor.
 struct Results : std::vector<Tensor> {

@@ -27,6 +27,9 @@ class Setting {
   }
   Setting(const char* name, const Window& window)
       : Setting(window.samples.hasValue() ? Setting(name, window.samples) : Setting(name, window.name)) {}
+  template <class T>
+  Setting(const char* name, const TextOr<T>& either)
+      : Setting(either.text.empty() ? Setting(name, either.value) : Setting(name, either.text)) {}
   Setting(const char* name, const std::optional<DType>& dtype) : name_(name) {
     if (dtype) value_ = std::string(nameOf(*dtype));
   }
@@ -62,6 +65,10 @@ class Setting {
 /// A list of sizes that may be left out.
 inline Setting unlessEmpty(const char* name, const Shape& shape) {
   return shape.sizes.empty() ? Setting(name, Tensor()) : Setting(name, shape);
+}
+
+inline Setting unlessEmpty(const char* name, const TextOr<Shape>& either) {
+  return either.text.empty() ? unlessEmpty(name, either.value) : Setting(name, either.text);
 }
 
 inline Owned<gyre_settings> makeSettings(const Trace& trace, std::initializer_list<Setting> list) {

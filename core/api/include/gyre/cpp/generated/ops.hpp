@@ -1403,6 +1403,25 @@ inline Tensor irfft(const Tensor& x, const FftOptions& options = {}) {
   });
 }
 
+/// The real spectrum of a Hermitian signal, of which `x` is the first half. `axis` defaults to -1. `norm`
+/// defaults to "backward".
+inline Tensor hfft(const Tensor& x, const FftOptions& options = {}) {
+  return detail::applyOp("hfft", {x}, {
+      {"n", options.n},
+      {"axis", options.axis},
+      {"norm", options.norm},
+  });
+}
+
+/// The inverse of `hfft`. `axis` defaults to -1. `norm` defaults to "backward".
+inline Tensor ihfft(const Tensor& x, const FftOptions& options = {}) {
+  return detail::applyOp("ihfft", {x}, {
+      {"n", options.n},
+      {"axis", options.axis},
+      {"norm", options.norm},
+  });
+}
+
 /// `fft` along two axes; by default the last two. `norm` defaults to "backward".
 inline Tensor fft2(const Tensor& x, const FftnOptions& options = {}) {
   return detail::applyOp("fft2", {x}, {
@@ -1513,6 +1532,66 @@ inline Tensor idct(const Tensor& x, const DctOptions& options = {}) {
   });
 }
 
+/// The discrete sine transform, as SciPy's. `type` defaults to 2. `axis` defaults to -1. `norm` defaults to
+/// "backward".
+inline Tensor dst(const Tensor& x, const DctOptions& options = {}) {
+  return detail::applyOp("dst", {x}, {
+      {"type", options.type},
+      {"n", options.n},
+      {"axis", options.axis},
+      {"norm", options.norm},
+  });
+}
+
+/// The inverse of `dst` of the same type. `type` defaults to 2. `axis` defaults to -1. `norm` defaults to
+/// "backward".
+inline Tensor idst(const Tensor& x, const DctOptions& options = {}) {
+  return detail::applyOp("idst", {x}, {
+      {"type", options.type},
+      {"n", options.n},
+      {"axis", options.axis},
+      {"norm", options.norm},
+  });
+}
+
+/// Raises the rate of `x` by `up`, applies the FIR filter `h`, and lowers the rate by `down`. Only the
+/// samples that are kept are computed. `up` defaults to 1. `down` defaults to 1. `axis` defaults to -1.
+/// `mode` defaults to "constant".
+inline Tensor upfirdn(const Tensor& h, const Tensor& x, const Size& up = {}, const Size& down = {}, const UpfirdnOptions& options = {}) {
+  return detail::applyOp("upfirdn", {h, x}, {
+      {"up", up},
+      {"down", down},
+      {"axis", options.axis},
+      {"mode", options.mode},
+      {"cval", options.cval},
+  });
+}
+
+/// `x` at `up / down` times its rate, by a polyphase filter with no delay. `axis` defaults to 0. `padtype`
+/// defaults to "constant".
+inline Tensor resamplePoly(const Tensor& x, const Size& up, const Size& down, const ResamplePolyOptions& options = {}) {
+  return detail::applyOp("resamplePoly", {x}, {
+      {"up", up},
+      {"down", down},
+      {"axis", options.axis},
+      {"window", options.window},
+      {"padtype", options.padtype},
+      {"cval", options.cval},
+      {"windowNumber", options.windowNumber},
+  });
+}
+
+/// A periodic `x` as `num` samples, by FFT. `axis` defaults to 0. `domain` defaults to "time".
+inline Tensor resample(const Tensor& x, const Size& num, const ResampleOptions& options = {}) {
+  return detail::applyOp("resample", {x}, {
+      {"num", num},
+      {"axis", options.axis},
+      {"window", options.window},
+      {"domain", options.domain},
+      {"windowNumber", options.windowNumber},
+  });
+}
+
 /// Cuts the last axis into frames that begin `hop` apart: `[..., frames, size]`.
 inline Tensor frame(const Tensor& x, const FrameOptions& options) {
   return detail::applyOp("frame", {x}, {
@@ -1529,19 +1608,22 @@ inline Tensor overlapAdd(const Tensor& frames, const OverlapAddOptions& options)
 }
 
 /// The short-time spectrum, unscaled: `[..., samples]` to `[..., frames, bins]`. `window` defaults to "hann".
-/// `center` defaults to true.
+/// `center` defaults to true. `onesided` defaults to true. `padMode` defaults to "reflect".
 inline Tensor stft(const Tensor& x, const StftOptions& options) {
   return detail::applyOp("stft", {x}, {
       {"nFft", options.nFft},
       {"hop", options.hop},
       {"window", options.window},
       {"center", options.center},
+      {"winLength", options.winLength},
+      {"onesided", options.onesided},
+      {"padMode", options.padMode},
       {"windowNumber", options.windowNumber},
   });
 }
 
 /// The inverse of `stft`, `length` samples long. It divides by the summed squared window. `window` defaults
-/// to "hann". `center` defaults to true.
+/// to "hann". `center` defaults to true. `onesided` defaults to true.
 inline Tensor istft(const Tensor& spectrum, const IstftOptions& options = {}) {
   return detail::applyOp("istft", {spectrum}, {
       {"nFft", options.nFft},
@@ -1549,7 +1631,97 @@ inline Tensor istft(const Tensor& spectrum, const IstftOptions& options = {}) {
       {"window", options.window},
       {"center", options.center},
       {"length", options.length},
+      {"winLength", options.winLength},
+      {"onesided", options.onesided},
       {"windowNumber", options.windowNumber},
+  });
+}
+
+/// `x` less its least-squares line, or its mean. `axis` defaults to -1. `type` defaults to "linear".
+inline Tensor detrend(const Tensor& x, const DetrendOptions& options = {}) {
+  return detail::applyOp("detrend", {x}, {
+      {"axis", options.axis},
+      {"type", options.type},
+  });
+}
+
+/// The phases `p`, with whole periods added so that no step is more than half of one. `axis` defaults to -1.
+/// `period` defaults to 6.283185307179586.
+inline Tensor unwrap(const Tensor& p, const UnwrapOptions& options = {}) {
+  return detail::applyOp("unwrap", {p}, {
+      {"discont", options.discont},
+      {"axis", options.axis},
+      {"period", options.period},
+  });
+}
+
+/// The analytic signal of a real `x`: `x` plus i times its Hilbert transform. `axis` defaults to -1.
+inline Tensor hilbert(const Tensor& x, const HilbertOptions& options = {}) {
+  return detail::applyOp("hilbert", {x}, {
+      {"N", options.N},
+      {"n", options.n},
+      {"axis", options.axis},
+  });
+}
+
+/// The power spectral density by Welch's method: the average over overlapping segments. `fs` defaults to 1.
+/// `window` defaults to "hann". `detrend` defaults to "constant". `returnOnesided` defaults to true.
+/// `scaling` defaults to "density". `axis` defaults to -1. `average` defaults to "mean". It gives `f`,
+/// `power`.
+inline std::array<Tensor, 2> welch(const Tensor& x, const WelchOptions& options = {}) {
+  return detail::applyOpForArray<2>("welch", {x}, {
+      {"fs", options.fs},
+      {"window", options.window},
+      {"nperseg", options.nperseg},
+      {"noverlap", options.noverlap},
+      {"nfft", options.nfft},
+      {"detrend", options.detrend},
+      {"returnOnesided", options.returnOnesided},
+      {"scaling", options.scaling},
+      {"axis", options.axis},
+      {"average", options.average},
+      {"windowNumber", options.windowNumber},
+  });
+}
+
+/// Power in decibels: `10 * log10(power / ref)`. `ref` defaults to 1. `amin` defaults to 1e-10. `topDb`
+/// defaults to 80.
+inline Tensor powerToDb(const Tensor& power, const PowerToDbOptions& options = {}) {
+  return detail::applyOp("powerToDb", {power}, {
+      {"ref", options.ref},
+      {"amin", options.amin},
+      {"topDb", options.topDb},
+  });
+}
+
+// Filter design
+
+/// The `numtaps` taps of an FIR filter by the window method, as SciPy's. `window` defaults to "hamming".
+/// `passZero` defaults to true. `scale` defaults to true. `fs` defaults to 2.
+inline Tensor firwin(const Size& numtaps, const Tensor& cutoff, const FirwinOptions& options = {}) {
+  return detail::applyOp("firwin", {cutoff}, {
+      {"numtaps", numtaps},
+      {"width", options.width},
+      {"window", options.window},
+      {"passZero", options.passZero},
+      {"scale", options.scale},
+      {"fs", options.fs},
+      {"windowNumber", options.windowNumber},
+  });
+}
+
+/// Triangular filters that are evenly spaced in mels: `[nMels, nFft / 2 + 1]`. `nMels` defaults to 128.
+/// `fMin` defaults to 0. `htk` defaults to false. `norm` defaults to "slaney".
+inline Tensor melFilterbank(const MelFilterbankOptions& options) {
+  return detail::applyOp("melFilterbank", {}, {
+      {"rate", options.rate},
+      {"nFft", options.nFft},
+      {"nMels", options.nMels},
+      {"fMin", options.fMin},
+      {"fMax", options.fMax},
+      {"htk", options.htk},
+      {"norm", options.norm},
+      {"dtype", options.dtype},
   });
 }
 
@@ -1559,6 +1731,65 @@ inline Tensor istft(const Tensor& spectrum, const IstftOptions& options = {}) {
 inline Tensor fftconvolve(const Tensor& a, const Tensor& b, const ConvolveOptions& options = {}) {
   return detail::applyOp("fftconvolve", {a, b}, {
       {"mode", options.mode},
+      {"axes", options.axes},
+  });
+}
+
+/// The convolution of `a` and `b`, of one rank, as `scipy.signal`'s. Integers overflow as in `sum`. `mode`
+/// defaults to "full". `method` defaults to "auto".
+inline Tensor convolve(const Tensor& a, const Tensor& b, const ConvolveOptions& options = {}) {
+  return detail::applyOp("convolve", {a, b}, {
+      {"mode", options.mode},
+      {"method", options.method},
+  });
+}
+
+/// `convolve` with `b` conjugated, and reversed along every axis. `mode` defaults to "full". `method`
+/// defaults to "auto".
+inline Tensor correlate(const Tensor& a, const Tensor& b, const CorrelateOptions& options = {}) {
+  return detail::applyOp("correlate", {a, b}, {
+      {"mode", options.mode},
+      {"method", options.method},
+  });
+}
+
+/// The convolution of a neural network, as PyTorch's, which does not flip the weights: `x` is `[batch?,
+/// channels, ...]` and `w` is `[outputs, channels / groups, ...]`, with 1 to 3 more axes. `stride` defaults
+/// to 1. `padding` defaults to 0. `dilation` defaults to 1. `groups` defaults to 1.
+inline Tensor conv(const Tensor& x, const Tensor& w, const ConvOptions& options = {}) {
+  return detail::applyOp("conv", {x, w}, {
+      detail::unlessEmpty("stride", options.stride),
+      detail::unlessEmpty("padding", options.padding),
+      detail::unlessEmpty("dilation", options.dilation),
+      {"groups", options.groups},
+      {"bias", options.bias},
+  });
+}
+
+// Images
+
+/// `x` smoothed by a Gaussian of deviation `sigma`, for all axes or for each. `order` defaults to 0. `mode`
+/// defaults to "reflect". `cval` defaults to 0. `truncate` defaults to 4.
+inline Tensor gaussianFilter(const Tensor& x, const Shape& sigma, const GaussianFilterOptions& options = {}) {
+  return detail::applyOp("gaussianFilter", {x}, {
+      {"sigma", sigma},
+      {"order", options.order},
+      {"mode", options.mode},
+      {"cval", options.cval},
+      {"truncate", options.truncate},
+      detail::unlessEmpty("radius", options.radius),
+      {"axes", options.axes},
+  });
+}
+
+/// The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to 3. `mode`
+/// defaults to "reflect". `cval` defaults to 0.
+inline Tensor uniformFilter(const Tensor& x, const Shape& size = {}, const UniformFilterOptions& options = {}) {
+  return detail::applyOp("uniformFilter", {x}, {
+      detail::unlessEmpty("size", size),
+      {"mode", options.mode},
+      {"cval", options.cval},
+      {"origin", options.origin},
       {"axes", options.axes},
   });
 }

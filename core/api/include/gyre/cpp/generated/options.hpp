@@ -407,6 +407,43 @@ struct DctOptions {
   std::string norm{};
 };
 
+struct UpfirdnOptions {
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// How the signal goes on past its ends. The choices are "constant", "edge", "symmetric", "reflect", "wrap"
+  /// or "line". The default is "constant".
+  std::string mode{};
+  /// The constant past the ends; by default 0.
+  Tensor cval{};
+};
+
+struct ResamplePolyOptions {
+  /// The axis to work along. Negative ones count from the end. The default is 0.
+  std::optional<int> axis{};
+  /// The low-pass filter's window, by default `['kaiser', 5]`, or all of its taps. The choices are "hann",
+  /// "hamming", "blackman", "rect", "boxcar", "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian".
+  Window window{};
+  /// How the signal goes on past its ends. The choices are "constant", "edge", "symmetric", "reflect",
+  /// "wrap", "line", "mean", "median", "minimum" or "maximum". The default is "constant".
+  std::string padtype{};
+  /// The constant past the ends; by default 0.
+  Tensor cval{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
+};
+
+struct ResampleOptions {
+  /// The axis to work along. Negative ones count from the end. The default is 0.
+  std::optional<int> axis{};
+  /// A window over the spectrum, by name or with a gain for each bin. The choices are "hann", "hamming",
+  /// "blackman", "rect", "boxcar", "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian".
+  Window window{};
+  /// Whether `x` is the signal or its `fft`. The choices are "time" or "freq". The default is "time".
+  std::string domain{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
+};
+
 struct FrameOptions {
   /// The length of a frame.
   Size size{};
@@ -422,13 +459,20 @@ struct OverlapAddOptions {
 struct StftOptions {
   /// The length of a frame.
   Size nFft{};
-  /// The step between frames; by default `nFft / 4`.
+  /// The step between frames; by default a quarter of the window.
   Size hop{};
   /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman", "rect", "boxcar",
   /// "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian". The default is "hann".
   Window window{};
-  /// Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is true.
+  /// Whether the signal is padded, by `nFft / 2` at each end. The default is true.
   std::optional<bool> center{};
+  /// The length of the window, in the middle of a frame; by default `nFft`.
+  Size winLength{};
+  /// Whether the signal is real, and the negative frequencies are left out. The default is true.
+  std::optional<bool> onesided{};
+  /// What `center` pads with, as in `pad`. The choices are "constant", "edge", "reflect", "symmetric" or
+  /// "wrap". The default is "reflect".
+  std::string padMode{};
   /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
   Tensor windowNumber{};
 };
@@ -436,17 +480,121 @@ struct StftOptions {
 struct IstftOptions {
   /// The length of a frame.
   Size nFft{};
-  /// The step between frames; by default `nFft / 4`.
+  /// The step between frames; by default a quarter of the window.
   Size hop{};
   /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman", "rect", "boxcar",
   /// "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian". The default is "hann".
   Window window{};
-  /// Whether the signal is padded by reflection, by `nFft / 2` at each end. The default is true.
+  /// Whether the signal is padded, by `nFft / 2` at each end. The default is true.
   std::optional<bool> center{};
   /// How many samples to give; by default, all that the frames cover.
   Size length{};
+  /// The length of the window, in the middle of a frame; by default `nFft`.
+  Size winLength{};
+  /// Whether the signal is real, and the negative frequencies are left out. The default is true.
+  std::optional<bool> onesided{};
   /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
   Tensor windowNumber{};
+};
+
+struct DetrendOptions {
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// What to take away. The choices are "constant" or "linear". The default is "linear".
+  std::string type{};
+};
+
+struct UnwrapOptions {
+  /// Steps smaller than this are left as they are.
+  Tensor discont{};
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// The length of one turn. The default is 6.283185307179586.
+  Tensor period{};
+};
+
+struct HilbertOptions {
+  /// SciPy's name for `n`.
+  Size N{};
+  /// The length of the transform: the input is cropped or padded with zeros to fit.
+  Size n{};
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+};
+
+struct WelchOptions {
+  /// The sample rate. The default is 1.
+  Tensor fs{};
+  /// A periodic window by name, or a vector. The choices are "hann", "hamming", "blackman", "rect", "boxcar",
+  /// "bartlett", "blackmanharris", "kaiser", "tukey" or "gaussian". The default is "hann".
+  Window window{};
+  /// The length of a segment; by default 256, or the signal's if that is less.
+  Size nperseg{};
+  /// How many samples neighbours share; by default half.
+  Size noverlap{};
+  /// The length that a segment is padded to.
+  Size nfft{};
+  /// What to take away from each segment; `false` for nothing. The choices are "constant" or "linear". The
+  /// default is "constant".
+  TextOr<std::optional<bool>> detrend{};
+  /// Whether a real signal's negative frequencies are folded in. The default is true.
+  std::optional<bool> returnOnesided{};
+  /// Power for each unit of frequency, or the power of each tone. The choices are "density" or "spectrum".
+  /// The default is "density".
+  std::string scaling{};
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// How the segments are combined. The choices are "mean" or "median". The default is "mean".
+  std::string average{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
+};
+
+struct PowerToDbOptions {
+  /// The power of 0 dB. The default is 1.
+  Tensor ref{};
+  /// Smaller powers count as this. The default is 1e-10.
+  Tensor amin{};
+  /// Nothing is more than this below the peak; `null` for no bound. The choices are  or "none". The default
+  /// is 80.
+  TextOr<Tensor> topDb{};
+};
+
+struct FirwinOptions {
+  /// The width of a transition, which chooses a Kaiser window.
+  Tensor width{};
+  /// A symmetric window. The choices are "hann", "hamming", "blackman", "rect", "boxcar", "bartlett",
+  /// "blackmanharris", "kaiser", "tukey" or "gaussian". The default is "hamming".
+  std::string window{};
+  /// Whether the gain at frequency 0 is 1, or the kind of filter. The choices are "lowpass", "highpass",
+  /// "bandpass" or "bandstop". The default is true.
+  TextOr<std::optional<bool>> passZero{};
+  /// Whether the first passband has a gain of exactly 1. The default is true.
+  std::optional<bool> scale{};
+  /// The sample rate, in the unit of the frequencies. The default is 2.
+  Tensor fs{};
+  /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
+  Tensor windowNumber{};
+};
+
+struct MelFilterbankOptions {
+  /// The sample rate, in hertz.
+  Tensor rate{};
+  /// The length of a frame.
+  Size nFft{};
+  /// How many filters there are. The default is 128.
+  Size nMels{};
+  /// Where the first filter begins. The default is 0.
+  Tensor fMin{};
+  /// Where the last ends; by default at `rate / 2`.
+  Tensor fMax{};
+  /// Whether the scale is HTK's, and not Slaney's. The default is false.
+  std::optional<bool> htk{};
+  /// Whether each filter has an area of 1, or a peak of 1. The choices are "slaney" or "none". The default is
+  /// "slaney".
+  std::string norm{};
+  /// The type of the result; by default that of what it meets.
+  std::optional<DType> dtype{};
 };
 
 struct ConvolveOptions {
@@ -454,6 +602,57 @@ struct ConvolveOptions {
   /// is "full".
   std::string mode{};
   /// The axes to convolve along; by default all.
+  Axes axes{};
+};
+
+struct CorrelateOptions {
+  /// How much of the convolution to give, as in SciPy. The choices are "full", "same" or "valid". The default
+  /// is "full".
+  std::string mode{};
+  /// By sums of products or by FFT; `'auto'` takes the cheaper. The choices are "auto", "direct" or "fft".
+  /// The default is "auto".
+  std::string method{};
+};
+
+struct ConvOptions {
+  /// The step between outputs, for all axes or for each. The default is 1.
+  Shape stride{};
+  /// How many zeros go at both ends, for all axes or for each. The choices are "valid" or "same". The default
+  /// is 0.
+  TextOr<Shape> padding{};
+  /// The step between weights, for all axes or for each. The default is 1.
+  Shape dilation{};
+  /// How many separate sets the channels form. The default is 1.
+  Size groups{};
+  /// A number to add to each channel of the output.
+  Tensor bias{};
+};
+
+struct GaussianFilterOptions {
+  /// Which derivative to take, along all axes or each. The default is 0.
+  Axes order{};
+  /// How the tensor goes on past its edges, as in `scipy.ndimage`. The choices are "constant", "nearest",
+  /// "reflect", "mirror", "wrap", "grid-constant", "grid-mirror" or "grid-wrap". The default is "reflect".
+  std::string mode{};
+  /// What lies past the edges in the constant modes. The default is 0.
+  Tensor cval{};
+  /// How many deviations the Gaussian reaches. The default is 4.
+  Size truncate{};
+  /// How many entries it reaches instead. A `sigma` that is known only at run time needs this.
+  Shape radius{};
+  /// The axes to filter along; by default all.
+  Axes axes{};
+};
+
+struct UniformFilterOptions {
+  /// How the tensor goes on past its edges, as in `scipy.ndimage`. The choices are "constant", "nearest",
+  /// "reflect", "mirror", "wrap", "grid-constant", "grid-mirror" or "grid-wrap". The default is "reflect".
+  std::string mode{};
+  /// What lies past the edges in the constant modes. The default is 0.
+  Tensor cval{};
+  /// How far the window is moved back, for all axes or for each; by default 0.
+  Axes origin{};
+  /// The axes to filter along; by default all.
   Axes axes{};
 };
 

@@ -1,17 +1,15 @@
-#include "cli/wav_header.hpp"
+#include "io/wav_header.hpp"
 
 #include <algorithm>
 #include <cstdint>
 
-#include "io/bytes.hpp"
-
-namespace gyre::cli {
+namespace gyre::core {
 namespace {
 
 constexpr size_t kFirstChunk = 12, kChunkHeader = 8;
 /// Writers that cannot seek put a size at or just under 2 or 4 GiB.
 constexpr uint64_t kLeastPlaceholder = 0x7F000000;
-constexpr uint64_t kPcm = 1, kExtensible = 0xFFFE;
+constexpr uint64_t kExtensible = 0xFFFE;
 /// Places in the `fmt ` chunk.
 constexpr size_t kChannels = 2, kRate = 4, kByteRate = 8, kBlockBytes = 12, kBits = 14, kSubformat = 24;
 
@@ -30,14 +28,27 @@ class WavFile {
       if (tag(chunk) == "data") return settleData(body);
       if (body + size > bytes_.size()) return;
       if (tag(chunk) == "ds64" && size >= 24) wideSizes_ = body;
-      if (tag(chunk) == "fmt " && isPcm(body, size)) pcmFormat_ = body;
+      if (tag(chunk) == "fmt " && size >= kBits + 2) readFormat(body, size);
       chunk = body + size + size % 2;
     }
   }
 
+  /// Once it is settled.
+  WavLayout layout() const {
+    if (format_ == 0 || samples_.data() == nullptr)
+      fail(ErrorCode::file, "the WAV file has no ", format_ == 0 ? "format" : "samples",
+           "; it may be cut short");
+    return {encoding_,
+            get(format_ + kChannels, 2),
+            get(format_ + kRate, 4),
+            (get(format_ + kBits, 2) + 7) / 8,
+            bigEndian_,
+            samples_};
+  }
+
  private:
   std::string_view tag(size_t offset) const {
-    return core::asText(bytes_).substr(std::min(offset, bytes_.size()), 4);
+    return asText(bytes_).substr(std::min(offset, bytes_.size()), 4);
   }
 
   std::byte& byteOf(size_t offset, size_t width, size_t significance) const {
@@ -58,10 +69,10 @@ class WavFile {
     }
   }
 
-  bool isPcm(size_t format, uint64_t size) const {
-    if (size < kBits + 2) return false;
+  void readFormat(size_t format, uint64_t size) {
     const bool extensible = get(format, 2) == kExtensible && size >= kSubformat + 4;
-    return (extensible ? get(format + kSubformat, 4) : get(format, 2)) == kPcm;
+    encoding_ = extensible ? get(format + kSubformat, 4) : get(format, 2);
+    format_ = format;
   }
 
   bool startsChunk(size_t offset) const {
@@ -79,12 +90,13 @@ class WavFile {
     const bool placeholder =
         declared == 0 ? !startsChunk(body) : declared > present && declared >= kLeastPlaceholder;
     if (!placeholder && declared > present) {
-      core::fail(core::ErrorCode::file, "the WAV file is cut short: its header promises ", declared,
-                 " bytes of samples, and there are ", present);
+      fail(ErrorCode::file, "the WAV file is cut short: its header promises ", declared,
+           " bytes of samples, and there are ", present);
     }
     // libsndfile cuts any other placeholder down to the file's length by itself.
     if (placeholder && (declared == 0 || declared > INT64_MAX)) put(sizeField, sizeWidth, present);
-    if (pcmFormat_ != 0) settleContainers(body, placeholder ? present : declared, !placeholder);
+    samples_ = bytes_.subspan(body, placeholder ? present : declared);
+    if (encoding_ == kWavIntegers) settleContainers(body, samples_.size(), !placeholder);
   }
 
   /// What the containers in `size` bytes from `data` have in common, if each holds `packed` bytes of sample.
@@ -105,8 +117,8 @@ class WavFile {
   /// A block may be wider than its samples because they are padded, or because its size is wrong. libsndfile
   /// takes them as packed, except that for 24 bits in 4 bytes it guesses. The data shows which is true.
   void settleContainers(size_t data, uint64_t size, bool exactSize) {
-    const uint64_t channels = get(pcmFormat_ + kChannels, 2), block = get(pcmFormat_ + kBlockBytes, 2);
-    const uint64_t packed = (get(pcmFormat_ + kBits, 2) + 7) / 8;
+    const uint64_t channels = get(format_ + kChannels, 2), block = get(format_ + kBlockBytes, 2);
+    const uint64_t packed = (get(format_ + kBits, 2) + 7) / 8;
     if (channels == 0 || packed == 0 || block % channels != 0) return;
     const uint64_t container = block / channels;
     if (container <= packed || container > 4) return;
@@ -115,8 +127,7 @@ class WavFile {
     // Some writers count the byte that makes a chunk's length even.
     const bool onlyBlocksFit = exactSize && wholeBlocks && size % (packed * channels) > 1;
     // Sparse samples can look like padding, so the data has no say against a rate of bytes that tells.
-    const bool rateIsPacked =
-        get(pcmFormat_ + kByteRate, 4) == get(pcmFormat_ + kRate, 4) * packed * channels;
+    const bool rateIsPacked = get(format_ + kByteRate, 4) == get(format_ + kRate, 4) * packed * channels;
     const Padding padding = !rateIsPacked && (wholeBlocks || !exactSize)
                                 ? paddingOf(data, size, container, packed)
                                 : Padding::none;
@@ -126,16 +137,18 @@ class WavFile {
       for (size_t word = data; word + 4 <= data + size; word += 4) put(word, 4, get(word, 4) << 8);
     }
     if (padded) {
-      put(pcmFormat_ + kBits, 2, 8 * container);
+      put(format_ + kBits, 2, 8 * container);
     } else if (packed == 3) {
-      put(pcmFormat_ + kBlockBytes, 2, packed * channels);
+      put(format_ + kBlockBytes, 2, packed * channels);
     }
   }
 
   std::span<std::byte> bytes_;
   bool bigEndian_;
   size_t wideSizes_ = 0;  ///< where RF64 keeps its 64-bit sizes
-  size_t pcmFormat_ = 0;  ///< where the `fmt ` chunk is, if the samples are integers
+  size_t format_ = 0;     ///< where the `fmt ` chunk is
+  uint64_t encoding_ = 0;
+  Bytes samples_;
 };
 
 }  // namespace
@@ -145,4 +158,11 @@ void settleWavHeader(std::span<std::byte> file) {
   if (wav.isWav()) wav.settle();
 }
 
-}  // namespace gyre::cli
+WavLayout wavLayoutOf(std::span<std::byte> file) {
+  WavFile wav(file);
+  if (!wav.isWav()) fail(ErrorCode::file, "this is not a WAV file: it does not begin with RIFF and WAVE");
+  wav.settle();
+  return wav.layout();
+}
+
+}  // namespace gyre::core
