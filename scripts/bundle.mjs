@@ -1,6 +1,6 @@
 // Usage: node scripts/bundle.mjs, after tsc. Writes the package's scripts to dist/.
 // docs/packaging.md says who takes which.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 import { build } from 'esbuild';
@@ -37,6 +37,7 @@ const SOLVERS = [
 const SMALL_FILES = {
   // Where Node cannot require an ES module, `import` takes the CommonJS script too, so that there is one runtime.
   'dist/index.mjs': "export * from './index.cjs';",
+  'dist/THIRD-PARTY.txt': `The scripts include part of fflate.\n\n${readFileSync(new URL('node_modules/fflate/LICENSE', root))}`,
   'dist/solvers.mjs': "export * from './solvers.cjs';",
   'dist/webpack-loader.cjs':
     "exports.raw = true;\nexports.default = (bytes) => `export default '${bytes.toString('base64')}';`;",

@@ -13,8 +13,8 @@ namespace {
 
 double fromMuLaw(uint64_t word) {
   const uint64_t bits = ~word;
-  const auto size = static_cast<double>((((bits & 15) * 8 + 132) << (bits >> 4 & 7)) - 132);
-  return ((bits & 128) != 0 ? -size : size) / 32768;
+  const auto size = static_cast<int32_t>((((bits & 15) * 8 + 132) << (bits >> 4 & 7)) - 132);
+  return ((bits & 128) != 0 ? -size : size) / 32768.0;
 }
 
 double fromALaw(uint64_t word) {

@@ -31,7 +31,7 @@ enum class ConvolutionMethod : uint8_t { cheaper, direct, fft };
 
 // What a convolution by FFT costs, in direct products: for each point and each halving, and to begin at all.
 // They are the same for all targets, so that those agree on the method.
-constexpr double kProductsPerButterfly = 12, kProductsPerTransform = 20000;
+constexpr double kProductsPerButterfly = 6, kProductsPerTransform = 20000;
 /// Fewer outputs than this may not fill the vectors that weights slide over.
 constexpr int64_t kFewOutputs = 256;
 

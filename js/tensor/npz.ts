@@ -1,11 +1,16 @@
 // NumPy's .npz archives, as bytes.
-import { unzipSync, type UnzipFileInfo, zipSync } from 'fflate/browser';
-
 import { asBytes, asFlag, asText, checkOptions, isArray, isPlainObject, wrongKind } from '../check.js';
 import { GyreError } from '../error.js';
 import { asConcrete } from './create.js';
 import { fromNpy, toNpy } from './npy.js';
 import type { Tensor, TensorLike } from './tensor.js';
+import type * as Zip from './zip.js';
+
+// The library fills its tables when it is loaded, which would add a tenth to every program's start-up. The bundler
+// turns this into a call that loads it on first use.
+declare function require(path: './zip.js'): typeof Zip;
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+const zip = () => require('./zip.js');
 
 const MOST_BYTES = 2 ** 31;
 const MOST_ARRAYS = 2 ** 16 - 1;
@@ -33,7 +38,7 @@ export function fromNpz(
 
   const found: string[] = [];
   let unpackedBytes = 0;
-  const filter = ({ name, size, originalSize }: UnzipFileInfo) => {
+  const filter = ({ name, size, originalSize }: Zip.UnzipFileInfo) => {
     const isWanted = keys?.has(keyOf(name)) ?? true;
     unpackedBytes += isWanted ? Math.max(size, originalSize) : 0;
     checkLimits('fromNpz', found.push(keyOf(name)), unpackedBytes);
@@ -41,7 +46,7 @@ export function fromNpz(
   };
   let subject = 'this is not a whole .npz file';
   try {
-    const members = Object.entries(unzipSync(file, { filter }));
+    const members = Object.entries(zip().unzipSync(file, { filter }));
     const missing = [...(keys ?? [])].find((key) => !found.includes(key));
     if (missing !== undefined)
       throw new GyreError('value', `fromNpz: there is no array '${missing}'; there are ${found.join(', ')}`);
@@ -75,5 +80,5 @@ export function toNpz(
     return [`${key}.npy`, member];
   });
   // With a fixed date, the same arrays give the same bytes.
-  return zipSync(Object.fromEntries(members), { level, mtime: new Date(1980, 0, 1) });
+  return zip().zipSync(Object.fromEntries(members), { level, mtime: new Date(1980, 0, 1) });
 }

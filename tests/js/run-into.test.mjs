@@ -55,6 +55,30 @@ test('prepare does not run it, and bad outputs are refused before it runs', () =
   assertValues(v.read(), 1);
 });
 
+test('narrow integer arrays get real results rounded and saturated', () => {
+  const copy = gy.compile((x) => x);
+  const values = [-Infinity, -128.6, -0.5, 0.5, 1.5, 2.51, NaN, 254.5, 255.5, 32_767.5, 1e10];
+  const expected = [
+    Uint8ClampedArray.of(0, 0, 0, 0, 2, 3, 0, 254, 255, 255, 255),
+    Uint8Array.of(0, 0, 0, 0, 2, 3, 0, 254, 255, 255, 255),
+    Int8Array.of(-128, -128, 0, 0, 2, 3, 0, 127, 127, 127, 127),
+    Int16Array.of(-32_768, -129, 0, 0, 2, 3, 0, 254, 256, 32_767, 32_767),
+    Uint16Array.of(0, 0, 0, 0, 2, 3, 0, 254, 256, 32_768, 65_535),
+  ];
+  for (const wanted of expected) {
+    const output = new wanted.constructor(values.length);
+    for (const Floats of [Float32Array, Float64Array]) {
+      copy.runInto(output.fill(9), Floats.from(values));
+      assert.deepEqual(output, wanted);
+    }
+  }
+  const pair = new Int16Array(2);
+  copy.runInto(pair, Int32Array.of(-40_000, 7));
+  assert.deepEqual(pair, Int16Array.of(-32_768, 7));
+  assertFails(() => copy.runInto(pair, gy.tensor({ re: 1, im: 2 })), 'type', /complex128/);
+  assertFails(() => copy.runInto(pair, f32(1, 2, 3)), 'shape', /length of 3/);
+});
+
 test('it works on after a failed run', () => {
   const f = gy.compile((i) => f32(7).take(i));
   const output = new Float32Array(1);
@@ -80,11 +104,13 @@ test('once warm it allocates nothing', () => {
         { x: new Float32Array(128), trips: 1 },
         { y: new Float32Array(128), level: new Float32Array(1) },
       ];
-      return [gy.compile(fn), gy.compile(fn, { inputs })].map((f) => {
+      const narrow = { y: new Int16Array(128), level: new Uint8ClampedArray(1) };
+      const forms = [gy.compile(fn), gy.compile(fn, { inputs })].map((f) => [f, outputs]);
+      return [...forms, [gy.compile(fn), narrow]].map(([f, targets]) => {
         const growthOver = (calls) => {
           globalThis.gc();
           const [heap, bytes] = [young(), gy.memory().bytesInUse];
-          for (let call = 0; call < calls; call++) f.runInto(outputs, args);
+          for (let call = 0; call < calls; call++) f.runInto(targets, args);
           return young() - heap + gy.memory().bytesInUse - bytes;
         };
         for (let round = 0; round < 3; round++) growthOver(20_000);

@@ -97,7 +97,7 @@ Kernels<T> kernelsFor() {
   constexpr ptrdiff_t kWidth = hn::MaxLanes(hn::ScalableTag<T>());
   // Besides the sums, registers must hold the sources, a factor and, with no fused operation, a product.
   constexpr ptrdiff_t kShared = HWY_REGISTERS >= 32 ? 4 : (HWY_NATIVE_FMA ? 3 : 2);
-  constexpr ptrdiff_t kAlone = std::min<ptrdiff_t>(8, kLongestBlock / kWidth);
+  constexpr ptrdiff_t kAlone = std::min<ptrdiff_t>(HWY_NATIVE_FMA ? 8 : 6, kLongestBlock / kWidth);
   static_assert(kShared * kWidth <= kLongestBlock);
   return {kWidth,
           {1, kAlone * kWidth, slide<T, 1, kAlone>, overlap<T, 1, 4>},
