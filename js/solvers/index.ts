@@ -1,2 +1,9 @@
 // Solvers that differentiate, written on the public interface alone.
-export {};
+export { fixedPoint } from './fixed-point.js';
+export { leastSquares } from './least-squares.js';
+export { cg, type CgOptions, gmres, type GmresOptions } from './linear.js';
+export { minimize } from './minimize.js';
+export { adam, type AdamOptions, type AdamState, type Optimizer, sgd, type SgdOptions, type SgdState } from './optimizers.js';
+export type { Scalar } from './options.js';
+export type { Minimum, Solution, SolverOptions } from './progress.js';
+export { root } from './root.js';

@@ -1,0 +1,120 @@
+// Nonlinear least squares, by Levenberg-Marquardt with a trust region (Moré, 1978).
+import * as gy from '../index.js';
+import { densely, implicitly, leastValue, withoutDerivatives } from './implicit.js';
+import { callback, checkOptions } from './options.js';
+import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
+import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
+import { epsilonOf, inOneGraph, largest, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
+
+/**
+ * The linearised problem at `x`. Each unknown is multiplied by its `scale`, the largest norm that its column has had, so that units
+ * do not matter. The scaled Jacobian has the singular values `gains`, the right vectors `axes`, and left vectors on which the
+ * residuals have the coordinates `excess`.
+ */
+type Model = Record<'x' | 'value' | 'gradient' | 'scale' | 'gains' | 'axes' | 'excess', gy.Tensor>;
+
+const nonzero = (x: gy.Tensor): gy.Tensor => gy.where(x.greater(0), x, 1);
+const halfSquare = (r: gy.Tensor): gy.Tensor => r.dot(r).div(2);
+
+/** The best step of the model that is no longer than about `radius`. Newton's method finds the damping, from below. */
+function dampedStep({ gains, excess, axes, scale }: Model, radius: gy.Tensor) {
+  const counts = gains.greater(largest(gains).mul(4 * epsilonOf(gains)));
+  const inverses = (damping: gy.Tensor) => gy.where(counts, gy.div(1, gains.square().add(damping)), 0);
+  const stepFor = (damping: gy.Tensor) => gains.mul(excess).mul(inverses(damping));
+  const [damping] = gy.whileLoop(
+    ([damping, trips]) => trips.less(30).logicalAnd(stepFor(damping).norm().greater(radius.mul(1.05))),
+    ([damping, trips]) => {
+      const length = stepFor(damping).norm();
+      const slope = stepFor(damping).div(length).square().dot(inverses(damping));
+      return [damping.add(length.div(radius).sub(1).div(slope)), trips.add(1)];
+    },
+    [scalarLike(gains, 0), gy.astype(0, 'int32')],
+  );
+  const alongAxes = stepFor(damping);
+  const removed = gains.mul(alongAxes);
+  return { step: alongAxes.matmul(axes).div(nonzero(scale)).neg(), length: alongAxes.norm(), promised: removed.dot(excess.sub(removed.div(2))) };
+}
+
+/**
+ * The error when no `tol` is given, which no units change: the largest cosine between the residuals and a column of the Jacobian.
+ * `reducible` is the error without the part of the gradient that rounding `x` could cause.
+ */
+function cosines(x: gy.Tensor, residuals: gy.Tensor, jacobian: gy.Tensor, gradient: gy.Tensor) {
+  const most = nonzero(jacobian.norm({ axis: 0 }).mul(residuals.norm()));
+  const rounding = jacobian.abs().matmul(x.abs()).matmul(jacobian.abs()).mul(4 * epsilonOf(x));
+  return { error: largest(gradient.div(most)), reducible: largest(gradient.abs().sub(rounding).maximum(0).div(most)) };
+}
+
+function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
+  const [zeros, infinity, epsilon] = [gy.zerosLike(x0), scalarLike(x0, Infinity), epsilonOf(x0)];
+  const linearise = gy.jacfwd((x: gy.Tensor) => ((r) => [r, r] as const)(f(x)), { hasAux: true });
+  const end = gy.whileLoop(
+    ({ progress, isStuck }) => goesOn(progress, goal, { failures: 100, patience: 100 }).logicalAnd(isStuck.logicalNot()),
+    ({ model, progress, ...before }) => {
+      const { step, length, promised } = dampedStep(model, before.radius);
+      const x = model.x.add(step);
+      const [jacobian, residuals] = linearise(x);
+      const [value, gradient] = [halfSquare(residuals), residuals.matmul(jacobian)];
+      const size = model.x.mul(model.scale).norm();
+
+      // Where noise could hide the decrease, the gradients at both ends give it.
+      const noise = model.value.mul(1e-5).add(model.value.sqrt().mul(size).mul(16 * epsilon));
+      const decrease = model.value.sub(value);
+      const isHidden = decrease.abs().maximum(promised).less(noise);
+      const ratio = gy.where(isHidden, gradient.add(model.gradient).dot(x.sub(model.x)).div(-2), decrease).div(promised);
+      const [isFirst, isFinite] = [progress.trips.less(0), allOf(value.isFinite(), gradient.isFinite().all(), x.isFinite().all())];
+      const isStuck = length.lessEqual(size.mul(epsilon)).logicalAnd(isFirst.logicalNot());
+
+      const accept = () => {
+        const scale = model.scale.maximum(jacobian.norm({ axis: 0 }));
+        const [left, gains, axes] = gy.svd(jacobian.div(nonzero(scale)));
+        const spare = gy.sub(x.size, gains.size);
+        const { error, reducible } = hasTol ? { error: largest(gradient), reducible: infinity } : cosines(x, residuals, jacobian, gradient);
+        const growth = gy.where(ratio.sub(1).abs().less(0.01), 10, 2);
+        const radius = gy.where(ratio.less(0.25), length.div(2), gy.where(ratio.greater(0.75), length.mul(growth), before.radius));
+        const firstSize = x.mul(scale).norm();
+        return {
+          model: { x, value, gradient, scale, gains: gains.pad([0, spare]), axes: axes.pad([[0, spare], [0, 0]]), excess: residuals.matmul(left).pad([0, spare]) },
+          radius: gy.where(isFirst, firstSize.maximum(residuals.norm().mul(gy.where(firstSize.greater(0), 1e-6, 1))), radius),
+          progress: afterStep(progress, { from: model.x, to: x, error, descends: isHidden.logicalNot() }, goal),
+          reducible,
+          isStuck,
+        };
+      };
+      const reject = () => ({ model, radius: length.div(4), progress: afterRejection(progress), reducible: before.reducible, isStuck });
+      return gy.cond(isFinite.logicalAnd(isFirst.logicalOr(ratio.greater(1e-4))), accept, reject);
+    },
+    {
+      // With these, the first step is zero. So `f` is in the plan only once.
+      model: { x: x0, value: infinity, gradient: zeros, scale: zeros, gains: zeros, axes: gy.outer(zeros, zeros), excess: zeros },
+      radius: infinity,
+      progress: noProgress(x0),
+      reducible: infinity,
+      isStuck: false,
+    },
+  );
+  const { model, progress } = end;
+  const error = gy.where(progress.error.isFinite(), progress.error.minimum(end.reducible).minimum(largest(model.gradient)), NaN);
+  return { ...outcomeOf(model.x, { ...progress, error }, goal), value: model.value };
+}
+
+/**
+ * A local minimum of ½‖r‖², which is its `value`, by Levenberg-Marquardt from `x0`. `residuals` gives any tree `r`. `tol` bounds
+ * the largest entry of the gradient; by default the test is one that does not depend on units. A trip evaluates the residuals and
+ * their dense Jacobian, in forward mode; by default there are at most 2,000.
+ *
+ * Derivatives reach whatever `residuals` captures, by the implicit function theorem with the full Hessian.
+ */
+export function leastSquares<const T>(residuals: NoInfer<(x: gy.Tensors<T>) => unknown>, x0: T, options: SolverOptions = {}): Minimum<T> {
+  callback('leastSquares: residuals', residuals);
+  checkOptions('leastSquares', options, SOLVER_CHECKS);
+  return inOneGraph(x0, (start) => {
+    const unknowns = new Unknowns<T>(start, residuals);
+    const model = (x: gy.Tensor) => realVectorOf(residuals(unknowns.toTree(x))).astype(x.dtype);
+    const objective = (x: gy.Tensor) => halfSquare(model(x));
+    const goal = goalOf(unknowns, options, 2000);
+    const outcome = withoutDerivatives(() => levenbergMarquardt(model, unknowns.vector, goal, options.tol !== undefined));
+    const x = implicitly(outcome, { equation: gy.grad(objective), model, tangentSolve: densely });
+    return { x: unknowns.toTree(x), value: leastValue(objective, x, outcome), converged: outcome.converged, trips: outcome.trips };
+  });
+}
