@@ -16,11 +16,14 @@ export type Method = (
 
 const noTrips = (): gy.Tensor => gy.astype(0, 'int32');
 
-/** The matrix may be positive or negative definite. Curvature of both signs, or none, ends the cycle. */
+/** The matrix may be positive or negative definite. Curvature of both signs, or a residual that blows up, ends the cycle. */
 export function conjugateGradients(precondition: VectorFunction = (r) => r): Method {
   return (matvec, b, target, budget) =>
     gy.whileLoop(
-      ({ r, trips, isSound }) => allOf(isSound, trips.less(budget), r.vdot(r).real().greater(target.square())),
+      ({ r, trips, isSound }) => {
+        const square = r.vdot(r).real();
+        return allOf(isSound, trips.less(budget), square.greater(target.square()), square.less(epsilonOf(b) ** -2));
+      },
       (before) => {
         const z = precondition(before.r);
         const rz = before.r.vdot(z).real();
@@ -88,7 +91,7 @@ export function minimalResiduals(restart: number, precondition?: VectorFunction)
 }
 
 /** The default of `maxTrips`. In exact arithmetic, conjugate gradients need a trip for each unknown at most. */
-export const linearTrips = (b: gy.Tensor): gy.Tensor => gy.astype(b.size, 'float32').mul(10).add(1000).minimum(2 ** 30);
+export const linearTrips = (b: gy.Tensor): gy.Tensor => gy.astype(b.size, 'float32').mul(10).add(10_000).minimum(2 ** 30);
 
 /**
  * Runs cycles of a method on the true residual, for as long as that falls. `x` stays finite, and is exactly zero if `b` is.

@@ -4,7 +4,7 @@ import { densely, implicitly, leastValue, withoutDerivatives } from './implicit.
 import { callback, checkOptions } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
-import { epsilonOf, inOneGraph, largest, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
+import { epsilonOf, inOneGraph, largest, nonzero, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
 
 /**
  * The linearised problem at `x`. Each unknown is multiplied by its `scale`, the largest norm that its column has had, so that units
@@ -13,7 +13,6 @@ import { epsilonOf, inOneGraph, largest, realVectorOf, scalarLike, Unknowns, typ
  */
 type Model = Record<'x' | 'value' | 'gradient' | 'scale' | 'gains' | 'axes' | 'excess', gy.Tensor>;
 
-const nonzero = (x: gy.Tensor): gy.Tensor => gy.where(x.greater(0), x, 1);
 const halfSquare = (r: gy.Tensor): gy.Tensor => r.dot(r).div(2);
 
 /** The best step of the model that is no longer than about `radius`. Newton's method finds the damping, from below. */
@@ -37,17 +36,19 @@ function dampedStep({ gains, excess, axes, scale }: Model, radius: gy.Tensor) {
 
 /**
  * The error when no `tol` is given, which no units change: the largest cosine between the residuals and a column of the Jacobian.
- * `reducible` is the error without the part of the gradient that rounding `x` could cause.
+ * A perfect fit has no such angle. So it is also enough that the gradient is small, or no more than rounding `x` could cause.
  */
-function cosines(x: gy.Tensor, residuals: gy.Tensor, jacobian: gy.Tensor, gradient: gy.Tensor) {
+function defaultError(x: gy.Tensor, residuals: gy.Tensor, jacobian: gy.Tensor, gradient: gy.Tensor, { enough }: Goal): gy.Tensor {
   const most = nonzero(jacobian.norm({ axis: 0 }).mul(residuals.norm()));
   const rounding = jacobian.abs().matmul(x.abs()).matmul(jacobian.abs()).mul(4 * epsilonOf(x));
-  return { error: largest(gradient.div(most)), reducible: largest(gradient.abs().sub(rounding).maximum(0).div(most)) };
+  const isEnough = gradient.abs().lessEqual(most.maximum(1).mul(enough).add(rounding)).all();
+  return largest(gradient.div(most)).minimum(gy.where(isEnough, enough, Infinity));
 }
 
 function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const [zeros, infinity, epsilon] = [gy.zerosLike(x0), scalarLike(x0, Infinity), epsilonOf(x0)];
-  const linearise = gy.jacfwd((x: gy.Tensor) => ((r) => [r, r] as const)(f(x)), { hasAux: true });
+  const twice = (residuals: gy.Tensor) => [residuals, residuals] as const;
+  const linearise = gy.jacfwd((x: gy.Tensor) => twice(f(x)), { hasAux: true });
   const end = gy.whileLoop(
     ({ progress, isStuck }) => goesOn(progress, goal, { failures: 100, patience: 100 }).logicalAnd(isStuck.logicalNot()),
     ({ model, progress, ...before }) => {
@@ -58,9 +59,9 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
       const size = model.x.mul(model.scale).norm();
 
       // Where noise could hide the decrease, the gradients at both ends give it.
-      const noise = model.value.mul(1e-5).add(model.value.sqrt().mul(size).mul(16 * epsilon));
+      const rounding = model.value.add(model.value.sqrt().mul(size)).mul(16 * epsilon);
       const decrease = model.value.sub(value);
-      const isHidden = decrease.abs().maximum(promised).less(noise);
+      const isHidden = decrease.abs().maximum(promised).less(model.value.mul(1e-5).add(rounding));
       const ratio = gy.where(isHidden, gradient.add(model.gradient).dot(x.sub(model.x)).div(-2), decrease).div(promised);
       const [isFirst, isFinite] = [progress.trips.less(0), allOf(value.isFinite(), gradient.isFinite().all(), x.isFinite().all())];
       const isStuck = length.lessEqual(size.mul(epsilon)).logicalAnd(isFirst.logicalNot());
@@ -69,19 +70,18 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
         const scale = model.scale.maximum(jacobian.norm({ axis: 0 }));
         const [left, gains, axes] = gy.svd(jacobian.div(nonzero(scale)));
         const spare = gy.sub(x.size, gains.size);
-        const { error, reducible } = hasTol ? { error: largest(gradient), reducible: infinity } : cosines(x, residuals, jacobian, gradient);
+        const error = hasTol ? largest(gradient) : defaultError(x, residuals, jacobian, gradient, goal);
         const growth = gy.where(ratio.sub(1).abs().less(0.01), 10, 2);
         const radius = gy.where(ratio.less(0.25), length.div(2), gy.where(ratio.greater(0.75), length.mul(growth), before.radius));
         const firstSize = x.mul(scale).norm();
         return {
           model: { x, value, gradient, scale, gains: gains.pad([0, spare]), axes: axes.pad([[0, spare], [0, 0]]), excess: residuals.matmul(left).pad([0, spare]) },
           radius: gy.where(isFirst, firstSize.maximum(residuals.norm().mul(gy.where(firstSize.greater(0), 1e-6, 1))), radius),
-          progress: afterStep(progress, { from: model.x, to: x, error, descends: isHidden.logicalNot() }, goal),
-          reducible,
+          progress: afterStep(progress, { from: model.x, to: x, error, descends: decrease.greater(rounding) }, goal),
           isStuck,
         };
       };
-      const reject = () => ({ model, radius: length.div(4), progress: afterRejection(progress), reducible: before.reducible, isStuck });
+      const reject = () => ({ model, radius: length.div(4), progress: afterRejection(progress), isStuck });
       return gy.cond(isFinite.logicalAnd(isFirst.logicalOr(ratio.greater(1e-4))), accept, reject);
     },
     {
@@ -89,13 +89,10 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
       model: { x: x0, value: infinity, gradient: zeros, scale: zeros, gains: zeros, axes: gy.outer(zeros, zeros), excess: zeros },
       radius: infinity,
       progress: noProgress(x0),
-      reducible: infinity,
       isStuck: false,
     },
   );
-  const { model, progress } = end;
-  const error = gy.where(progress.error.isFinite(), progress.error.minimum(end.reducible).minimum(largest(model.gradient)), NaN);
-  return { ...outcomeOf(model.x, { ...progress, error }, goal), value: model.value };
+  return { ...outcomeOf(end.model.x, end.progress, goal), value: end.model.value };
 }
 
 /**

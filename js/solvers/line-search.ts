@@ -62,6 +62,7 @@ export function lineSearch(f: VectorFunction, from: Point, direction: gy.Tensor,
     },
     { t: one, point: from, low: start, high: { t: infinity, value: nan, slope: nan }, trials: gy.astype(0, 'int32'), isDone: false },
   );
-  const moved = isDone.logicalOr(low.value.less(start.value.sub(noise)));
+  // A line that still falls as steeply after all the trials has no minimum.
+  const moved = isDone.logicalOr(high.t.isFinite().logicalAnd(low.value.less(start.value.sub(noise))));
   return { point, moved, jump: high.value.sub(start.value).nanToNum({ posinf: 0, neginf: 0 }) };
 }

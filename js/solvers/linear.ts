@@ -59,7 +59,7 @@ function solveLinear<T>(
 
 /**
  * Solves `matvec(x) = b` by conjugate gradients. `matvec` must be linear, Hermitian and definite, and so must `precondition`.
- * `tol` bounds the true ‖residual‖ / ‖b‖. A trip is one product; by default there are at most 1,000 + 10 n for n unknowns.
+ * `tol` bounds the true ‖residual‖ / ‖b‖. A trip is one product; by default there are at most 10,000 + 10 n for n unknowns.
  *
  * Derivatives, by `b` and by whatever `matvec` captures, come from further solves with the same settings.
  */
@@ -74,7 +74,7 @@ export function cg<const T>(
 
 /**
  * Solves `matvec(x) = b`, for any linear `matvec`, by restarted GMRES. `tol` bounds the true ‖residual‖ / ‖b‖. A trip is one
- * product, and not one restart; by default there are at most 1,000 + 10 n for n unknowns.
+ * product, and not one restart; by default there are at most 10,000 + 10 n for n unknowns.
  *
  * Derivatives, by `b` and by whatever `matvec` captures, come from further solves with the same settings.
  */

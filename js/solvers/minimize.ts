@@ -6,7 +6,7 @@ import { lineSearch, type Point } from './line-search.js';
 import { callback, checkOptions } from './options.js';
 import { afterRejection, afterStep, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
-import { epsilonOf, inOneGraph, isComplex, largest, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
+import { epsilonOf, inOneGraph, isComplex, largest, nonzero, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
 
 const MEMORY = 10;
 
@@ -28,14 +28,13 @@ function twoLoops({ steps, changes, curvatures, count, scale }: History, gradien
     },
     [gradient, gy.zerosLike(curvatures)],
   );
-  const length = gradient.norm();
   return gy.forLoop(
     known,
     (i, product) => {
       const row = count.sub(known).add(i).mod(MEMORY);
       return product.add(steps.take(row).mul(weights.take(row).sub(changes.take(row).dot(product).div(curvatures.take(row)))));
     },
-    gy.where(count.greater(0), rest.mul(scale), rest.div(gy.where(length.greater(0), length, 1))),
+    gy.where(count.greater(0), rest.mul(scale), rest.div(nonzero(gradient.norm()))),
   );
 }
 

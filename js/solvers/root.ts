@@ -5,58 +5,68 @@ import { minimalResiduals, solveInCycles } from './krylov.js';
 import { callback, checkOptions } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
-import { differ, epsilonOf, inOneGraph, largest, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
+import { differ, inOneGraph, largest, nonzero, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
 
 /** Up to this many unknowns the Jacobian is formed. For more, GMRES takes products with it. */
 const MOST_DENSE = 4096;
 const krylov = minimalResiduals(40);
 
-/** The step that makes the linearised `f` zero. After that has failed, as it does if the Jacobian is singular, a regularised one. */
-function newtonStep(f: VectorFunction, x: gy.Tensor, residual: gy.Tensor, hasFailed: gy.Tensor): gy.Tensor {
+/** The step that makes the linearised `f` zero. A `ridge` turns it towards steepest descent, as in Levenberg-Marquardt. */
+function newtonStep(f: VectorFunction, x: gy.Tensor, residual: gy.Tensor, ridge: gy.Tensor): gy.Tensor {
   const dense = () => {
     const jacobian = gy.jacfwd(f)(x);
     const regularised = () => {
-      const scale = jacobian.norm();
+      const scale = nonzero(jacobian.norm({ axis: 0 }));
       const scaled = jacobian.div(scale);
-      const ridge = gy.eye(x.size, { dtype: x.dtype }).mul(Math.sqrt(epsilonOf(x)));
-      return gy.solve(scaled.transpose().matmul(scaled).add(ridge), residual.matmul(scaled)).div(scale);
+      const normal = scaled.transpose().matmul(scaled).add(gy.eye(x.size, { dtype: x.dtype }).mul(ridge));
+      const step = gy.solve(normal, residual.matmul(scaled)).div(scale);
+      // A Jacobian that is zero or infinite points nowhere, as for x² − 2 or √x − 2 at 0. Any direction is worth a try.
+      return gy.where(step.norm().greater(0), step, -1);
     };
-    return gy.cond(hasFailed, regularised, () => gy.solve(jacobian, residual));
+    return gy.cond(ridge.greater(0), regularised, () => gy.solve(jacobian, residual));
   };
   const roughly = goalOf({ vector: x }, { tol: 1e-3 }, 2000);
   return bySize(x, MOST_DENSE, dense, () => solveInCycles(krylov, (v) => gy.jvp(f, [x], [v])[1], residual, roughly).x).neg();
 }
 
-/** Halves the step until the residual's norm falls. A step starts no longer than 1,000 times `x`. */
+/** Tries the whole step, and then halves it until the residual's norm falls, from a length of at most 1,000 times `start`. */
 function backtrack(f: VectorFunction, start: gy.Tensor, size: gy.Tensor, step: gy.Tensor) {
   const longest = largest(start).maximum(1).mul(1000).div(largest(step)).minimum(1);
+  const at = (fraction: gy.Tensor) => start.add(step.mul(fraction));
   return gy.whileLoop(
-    ({ length, falls }) => allOf(falls.logicalNot(), length.greater(longest.mul(1e-12)), start.add(step.mul(length)).notEqual(start).any()),
-    ({ length }) => {
-      const x = start.add(step.mul(length));
+    ({ fraction, falls }) => allOf(falls.logicalNot(), fraction.greater(longest.mul(1e-12)), at(fraction).notEqual(start).any()),
+    ({ fraction }) => {
+      const x = at(fraction);
       const residual = f(x);
-      const falls = residual.norm().less(size.mul(gy.sub(1, length.mul(1e-4))));
-      return { x, residual, falls: falls.logicalAnd(x.isFinite().all()), length: length.div(2) };
+      const falls = residual.norm().less(size.mul(gy.sub(1, fraction.mul(1e-4)))).logicalAnd(x.isFinite().all());
+      return { x, residual, falls, fraction: gy.where(falls, fraction, fraction.div(2).minimum(longest)) };
     },
-    { x: start, residual: gy.zerosLike(start), falls: false, length: longest },
+    { x: start, residual: gy.zerosLike(start), falls: false, fraction: 1 },
   );
+}
+
+/** A step that had to be cut to a small `fraction` shows a Jacobian that is nearly singular. Whole steps take the ridge away again. */
+function nextRidge(ridge: gy.Tensor, fraction: gy.Tensor): gy.Tensor {
+  const lower = gy.where(ridge.greater(1e-8), ridge.div(10), 0);
+  return gy.where(fraction.less(0.003), ridge.mul(100).clip(1e-4, 1), gy.where(fraction.less(1), ridge, lower));
 }
 
 function newton(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
   const first = f(x0);
   const error = gy.where(x0.isFinite().all(), largest(first), scalarLike(x0, NaN));
   const { x, progress } = gy.whileLoop(
-    ({ progress }) => goesOn(progress, goal, { failures: 2, patience: Infinity }),
+    ({ progress }) => goesOn(progress, goal, { failures: 3, patience: Infinity }),
     (before) => {
-      const step = newtonStep(f, before.x, before.residual, before.progress.failures.greater(0));
-      const { x, residual, falls } = backtrack(f, before.x, before.residual.norm(), step);
+      const step = newtonStep(f, before.x, before.residual, before.ridge);
+      const { x, residual, falls, fraction } = backtrack(f, before.x, before.residual.norm(), step);
+      const ridge = nextRidge(before.ridge, gy.where(falls, fraction, 0));
       return gy.cond(
         falls,
-        () => ({ x, residual, progress: afterStep(before.progress, { from: before.x, to: x, error: largest(residual) }, goal) }),
-        () => ({ ...before, progress: afterRejection(before.progress) }),
+        () => ({ x, residual, ridge, progress: afterStep(before.progress, { from: before.x, to: x, error: largest(residual) }, goal) }),
+        () => ({ ...before, ridge, progress: afterRejection(before.progress) }),
       );
     },
-    { x: x0, residual: first, progress: afterStep(noProgress(x0), { from: x0, to: x0, error }, goal) },
+    { x: x0, residual: first, ridge: scalarLike(x0, 0), progress: afterStep(noProgress(x0), { from: x0, to: x0, error }, goal) },
   );
   return outcomeOf(x, progress, goal);
 }

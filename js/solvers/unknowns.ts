@@ -17,6 +17,9 @@ export const scalarLike = (x: gy.Tensor, value: gy.TensorLike): gy.Tensor => gy.
 /** The largest magnitude in a vector, which may be empty. */
 export const largest = (x: gy.Tensor): gy.Tensor => (typeof x.size === 'number' && x.size > 0 ? x : x.pad([0, 1])).abs().max();
 
+/** Norms that are fit to divide by: 1 in place of 0. */
+export const nonzero = (norms: gy.Tensor): gy.Tensor => gy.where(norms.greater(0), norms, 1);
+
 /** The length of a vector, which may be open, brought between 1 and `most`. */
 export const lengthUpTo = (x: gy.Tensor, most: number): gy.Size =>
   typeof x.size === 'number' ? Math.max(1, Math.min(x.size, most)) : gy.clip(x.size, 1, most);
