@@ -148,7 +148,10 @@ void Sweep::pullBackRule(const Node& node) {
   const std::shared_ptr<const Rule> rule = ruleOf(emitter, node.attrs, pullback_.usedCalls);
   rule->pullBack({emitter, emitter.terms(inputs), emitter.terms(node.outputs)}, cotangents, sums,
                  pullback_.transposes);
-  if (rule->atNextOrder()) pullback_.calls.push_back(node.attrs.integer("call"));
+  // A call that an earlier gradient has used stays used, as this one may not depend on that gradient's value.
+  const int call = node.attrs.integer("call");
+  if (rule->atNextOrder() || pullback_.usedCalls.contains(static_cast<uint32_t>(call)))
+    pullback_.calls.push_back(call);
 
   add(inputs, sums);
 }

@@ -99,6 +99,12 @@ describe('customJvp and customVjp', () => {
     assertValues(curvature(gy.customJvp(gy.round, ([y], [t]) => [y.round(), t]), 2.2), 0);
   });
 
+  test("every higher derivative follows a rule's own out", () => {
+    const held = gy.customJvp((y) => y, ([y]) => [y, null]);
+    const slope = gy.grad((y) => held(y).pow(3).mul(y));
+    assertValues([slope(2), gy.grad(slope)(2), gy.grad(gy.grad(slope))(2), gy.jacfwd(gy.grad(slope))(2)], [8, 12, 12, 12]);
+  });
+
   test('the gradient of a captured value is never dropped', () => {
     const scaledBy = (w) => gy.customJvp((y) => y.mul(w), ([y], [t]) => [y.mul(w), t.mul(w)]);
     assertValues(gy.compile((w) => gy.grad(scaledBy(w))(2))(3), 3);
