@@ -2,7 +2,7 @@
 import * as gy from '../index.js';
 import { denselyOr, implicitly, withoutDerivatives } from './implicit.js';
 import { minimalResiduals } from './krylov.js';
-import { callback, checkOptions } from './options.js';
+import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
 import { epsilonOf, inOneGraph, largest, lengthUpTo, Unknowns, type VectorFunction } from './unknowns.js';
@@ -59,7 +59,7 @@ function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
 export function fixedPoint<const T>(f: NoInfer<(x: gy.Tensors<T>) => gy.Like<T>>, x0: T, options: SolverOptions = {}): Solution<T> {
   callback('fixedPoint: f', f);
   checkOptions('fixedPoint', options, SOLVER_CHECKS);
-  return inOneGraph(x0, (start) => {
+  return inOneGraph(given('fixedPoint: x0', x0), (start) => {
     const unknowns = new Unknowns<T>(start, f);
     const image = unknowns.onVectors('fixedPoint: the result of f', f);
     const equation = (x: gy.Tensor) => image(x).sub(x);

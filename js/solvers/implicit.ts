@@ -4,8 +4,8 @@ import { linearTrips, type Method, solveInCycles } from './krylov.js';
 import { goalOf, type Outcome } from './progress.js';
 import { scalarLike, type VectorFunction } from './unknowns.js';
 
-/** Gives the `x` with `matvec(x) = b`, in a way that can be transposed. */
-export type TangentSolve = (matvec: VectorFunction, b: gy.Tensor) => gy.Tensor;
+/** Gives the `x` with `matvec(x) = b`. */
+export type LinearSolve = (matvec: VectorFunction, b: gy.Tensor) => gy.Tensor;
 
 type Rule = (x: gy.Tensor, other: gy.Tensor) => gy.Tensor;
 
@@ -15,14 +15,16 @@ const withDerivativeOf: Rule = gy.customJvp(
   ([x, other], [, tangent]) => [withDerivativeOf(x, other), tangent],
 );
 
-/** `x`, with its derivative scaled by 1 or NaN. Reverse mode ignores the constant term, and keeps a zero cotangent zero. */
-const withFactor: Rule = gy.customJvp(
+/** `x`, with its derivative scaled by a `factor` that is 1 or NaN. Reverse mode keeps a zero cotangent zero. */
+export const withFactor: Rule = gy.customJvp(
   (x: gy.Tensor, _factor: gy.Tensor) => x,
-  ([x, factor], [tangent]) => [withFactor(x, factor), gy.jvp((y) => y.mul(factor), [x], [tangent])[1].add(factor.sub(1))],
+  ([x, given], [tangent]) => {
+    const factor = scalarLike(x, gy.stopGradient(given));
+    // Unlike a plain product, a tangent of `mul` is zero for zero. The constant term is for forward mode, as reverse mode drops it.
+    const [, scaled] = gy.jvp((y) => y.mul(factor), [x], [tangent]);
+    return [withFactor(x, given), scaled.add(factor.sub(1))];
+  },
 );
-
-/** `x`, with a derivative of NaN if the solver has not converged, unless the cotangent is zero. */
-export const withNanUnless = (converged: gy.Tensor, x: gy.Tensor): gy.Tensor => withFactor(x, scalarLike(x, gy.where(converged, 1, NaN)));
 
 /** `x`, held still by a first derivative. Higher derivatives follow it. */
 const heldAtFirstOrder = gy.customJvp(
@@ -34,7 +36,7 @@ const heldAtFirstOrder = gy.customJvp(
 export const trusted = (b: gy.Tensor, x: gy.Tensor, isSolved: gy.Tensor): gy.Tensor =>
   gy.where(b.equal(0).all(), 0, gy.where(isSolved, x, NaN));
 
-export const densely: TangentSolve = (matvec, b) => {
+export const densely: LinearSolve = (matvec, b) => {
   const matrix = gy.jacfwd(matvec)(gy.zerosLike(b));
   const solveWith = (a: gy.Tensor) => (_: unknown, y: gy.Tensor) => {
     const x = gy.solve(a, y);
@@ -43,20 +45,27 @@ export const densely: TangentSolve = (matvec, b) => {
   return gy.customLinearSolve((x) => matrix.matmul(x), b, solveWith(matrix), { transposeSolve: solveWith(matrix.transpose()) });
 };
 
-/** Chooses by the length of `x`: now, or if that is open, when the plan is made. */
-export function bySize(x: gy.Tensor, most: number, small: () => gy.Tensor, large: () => gy.Tensor): gy.Tensor {
-  if (typeof x.size === 'number') return x.size <= most ? small() : large();
-  return gy.cond(gy.lessEqual(x.size, most), small, large);
+/** Solves with `small` for up to `most` unknowns, and with `large` for more. An open size chooses when the plan is made. */
+export function bySize(most: number, small: LinearSolve, large: LinearSolve): LinearSolve {
+  return (matvec, b) => {
+    const size: gy.Size = b.size;
+    if (typeof size === 'number') return (size <= most ? small : large)(matvec, b);
+    // The branch that is not taken must have valid shapes too, so it gets no unknowns.
+    const isSmall = gy.lessEqual(size, most);
+    const kept = gy.mul(size, isSmall.astype('int32'));
+    const [cut, restore] = [(v: gy.Tensor) => v.slice(0, kept), (v: gy.Tensor) => v.pad([0, gy.sub(size, kept)])];
+    return gy.cond(isSmall, () => restore(small((v) => cut(matvec(restore(v))), cut(b))), () => large(matvec, b));
+  };
 }
 
 /** Solves densely for up to `most` unknowns, and by `method` for more. */
-export function denselyOr(most: number, method: Method, { symmetric = false } = {}): TangentSolve {
+export function denselyOr(most: number, method: Method, { symmetric = false } = {}): LinearSolve {
   const solve = (matvec: VectorFunction, b: gy.Tensor) => {
     const { x, converged } = solveInCycles(method, matvec, b, goalOf({ vector: b }, {}, linearTrips(b)));
     return trusted(b, x, converged);
   };
   const options = symmetric ? { symmetric } : { transposeSolve: solve };
-  return (matvec, b) => bySize(b, most, () => densely(matvec, b), () => gy.customLinearSolve(matvec, b, solve, options));
+  return bySize(most, densely, (matvec, b) => gy.customLinearSolve(matvec, b, solve, options));
 }
 
 /** What `search` gives. No derivative enters it, as it is the side result of a solver. */
@@ -68,7 +77,8 @@ export function withoutDerivatives<R>(search: () => R): R {
 interface Problem {
   equation: VectorFunction;
   model?: VectorFunction;
-  tangentSolve: TangentSolve;
+  /** It must be fit to transpose. */
+  tangentSolve: LinearSolve;
 }
 
 /**
@@ -83,7 +93,7 @@ export function implicitly({ x, error, converged }: Outcome, { equation, model =
     () => gy.customRoot(equation, x, found, { tangentSolve }),
     () => gy.customRoot(wholeModel, x, found, { tangentSolve: (_, y) => y }),
   );
-  return withNanUnless(converged, answer);
+  return withFactor(answer, gy.where(converged, 1, NaN));
 }
 
 /** The outcome's `value`, with its derivative. At a minimum, moving `x` changes nothing at first order, so that needs no solve. */

@@ -1,7 +1,7 @@
 // Nonlinear least squares, by Levenberg-Marquardt with a trust region (Moré, 1978).
 import * as gy from '../index.js';
 import { densely, implicitly, leastValue, withoutDerivatives } from './implicit.js';
-import { callback, checkOptions } from './options.js';
+import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
 import { epsilonOf, inOneGraph, largest, nonzero, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
@@ -105,9 +105,9 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
 export function leastSquares<const T>(residuals: NoInfer<(x: gy.Tensors<T>) => unknown>, x0: T, options: SolverOptions = {}): Minimum<T> {
   callback('leastSquares: residuals', residuals);
   checkOptions('leastSquares', options, SOLVER_CHECKS);
-  return inOneGraph(x0, (start) => {
+  return inOneGraph(given('leastSquares: x0', x0), (start) => {
     const unknowns = new Unknowns<T>(start, residuals);
-    const model = (x: gy.Tensor) => realVectorOf(residuals(unknowns.toTree(x))).astype(x.dtype);
+    const model = (x: gy.Tensor) => realVectorOf(given('leastSquares: the result', residuals(unknowns.toTree(x)))).astype(x.dtype);
     const objective = (x: gy.Tensor) => halfSquare(model(x));
     const goal = goalOf(unknowns, options, 2000);
     const outcome = withoutDerivatives(() => levenbergMarquardt(model, unknowns.vector, goal, options.tol !== undefined));

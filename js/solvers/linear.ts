@@ -1,8 +1,8 @@
 // Linear systems that are given by a function.
 import * as gy from '../index.js';
-import { trusted, withNanUnless } from './implicit.js';
+import { trusted, withFactor } from './implicit.js';
 import { conjugateGradients, linearTrips, type Method, minimalResiduals, solveInCycles } from './krylov.js';
-import { anything, callback, checkOptions, size } from './options.js';
+import { anything, callback, checkOptions, given, size } from './options.js';
 import { goalOf, type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
 import { inOneGraph, Unknowns, type VectorFunction } from './unknowns.js';
 
@@ -22,7 +22,11 @@ export interface GmresOptions<T> extends CgOptions<T> {
 
 const LINEAR_CHECKS = { ...SOLVER_CHECKS, x0: anything, precondition: callback };
 
-/** A vector, and a mark that is 1 for the caller's system. Its tangent is zero, so it is 0 for those that derivatives solve. */
+/**
+ * A vector, and one more unknown that the matrix leaves alone. It is 1 in the caller's system, and so 0 in those that derivatives
+ * solve, which start from zero and give NaN if they fail. It comes back as NaN if the caller's fails. The whole stays one linear
+ * solve, so it can be transposed.
+ */
 type Marked = [vector: gy.Tensor, mark: gy.Tensor];
 
 function solveLinear<T>(
@@ -33,8 +37,8 @@ function solveLinear<T>(
   methodWith: (precondition?: VectorFunction) => Method,
 ): Solution<T> {
   callback(`${name}: matvec`, matvec);
-  return inOneGraph(b, (given) => {
-    const unknowns = new Unknowns<T>(given, matvec, { isLinear: true });
+  return inOneGraph(given(`${name}: b`, b), (tree) => {
+    const unknowns = new Unknowns<T>(tree, matvec, { isLinear: true });
     const goal = goalOf(unknowns, options, linearTrips(unknowns.vector));
     const multiply = unknowns.onVectors(`${name}: the result of matvec`, matvec);
     const x0 = options.x0 === undefined ? undefined : unknowns.toVector(`${name}: x0`, options.x0);
@@ -45,15 +49,16 @@ function solveLinear<T>(
       const isCallers = mark.equal(1);
       const start = x0 && gy.where(isCallers, x0, 0);
       const { x, ...status } = solveInCycles(method, (v) => operator([v, mark])[0], y, goal, start);
-      return [[gy.where(isCallers, x, trusted(y, x, status.converged)), mark], status] as const;
+      const verdict = gy.where(isCallers.logicalAnd(status.converged.logicalNot()), NaN, mark);
+      return [[gy.where(isCallers, x, trusted(y, x, status.converged)), verdict], status] as const;
     };
-    const [[x], { converged, trips }] = gy.customLinearSolve(
+    const [[x, factor], { converged, trips }] = gy.customLinearSolve(
       ([v, mark]) => [multiply(v), mark],
       [unknowns.vector, gy.ones([], { dtype: 'float32' })] as Marked,
       solveWith(methodWith(precondition)),
       name === 'cg' ? { hasAux: true, symmetric: true } : { hasAux: true, transposeSolve: solveWith(methodWith(adjoint)) },
     );
-    return { x: unknowns.toTree(withNanUnless(converged, x)), converged, trips };
+    return { x: unknowns.toTree(withFactor(x, factor)), converged, trips };
   });
 }
 

@@ -3,10 +3,10 @@ import * as gy from '../index.js';
 import { denselyOr, implicitly, leastValue, withoutDerivatives } from './implicit.js';
 import { conjugateGradients } from './krylov.js';
 import { lineSearch, type Point } from './line-search.js';
-import { callback, checkOptions } from './options.js';
+import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
-import { epsilonOf, inOneGraph, isComplex, largest, nonzero, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
+import { asFloats, epsilonOf, inOneGraph, isComplex, largest, nonzero, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
 
 const MEMORY = 10;
 
@@ -53,17 +53,17 @@ function remember(history: History, from: Point, to: Point): History {
 }
 
 /** A search that fails has measured the noise in `f`, and the next allows for it. If that fails too, the history is dropped. */
-function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
+function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const { dtype } = x0;
   const [zero, rows] = [scalarLike(x0, 0), gy.zeros([MEMORY, x0.size], { dtype })];
-  const { point, progress } = gy.whileLoop(
+  const { point, progress, firstError } = gy.whileLoop(
     ({ progress }) => goesOn(progress, goal, { failures: 3, patience: progress.trips.floorDiv(2).add(50) }),
     (before) => {
       const { history, progress } = before;
       const noise = before.noise.maximum(before.point.value.abs().nanToNum({ posinf: 0 }).mul(64 * epsilonOf(x0)));
       const { point, moved, jump } = lineSearch(f, before.point, twoLoops(history, before.point.gradient).neg(), noise);
       const descends = point.value.less(before.point.value.sub(noise));
-      return gy.cond(
+      const next = gy.cond(
         moved,
         () => ({
           point,
@@ -78,6 +78,7 @@ function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
           progress: afterRejection(progress),
         }),
       );
+      return { ...next, firstError: gy.where(progress.trips.less(0), next.progress.error, before.firstError) };
     },
     {
       // With these, the first search accepts the start itself. So `f` is in the plan only once.
@@ -85,9 +86,13 @@ function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
       history: { steps: rows, changes: rows, curvatures: gy.zeros([MEMORY], { dtype }), count: gy.astype(0, 'int32'), scale: zero },
       noise: zero,
       progress: noProgress(x0),
+      firstError: zero,
     },
   );
-  return { ...outcomeOf(point.x, progress, goal), value: point.value };
+  // Rounding keeps the gradient of a large objective large. By default, one that stalls may be small beside its start and the value.
+  const scale = firstError.minimum(point.value.abs().div(largest(point.x).maximum(1))).maximum(1);
+  const enough = hasTol ? goal.enough : goal.enough.mul(gy.where(progress.trips.less(goal.maxTrips), scale, 1));
+  return { ...outcomeOf(point.x, progress, { ...goal, enough }), value: point.value };
 }
 
 /**
@@ -99,10 +104,11 @@ function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
 export function minimize<const T>(f: NoInfer<(x: gy.Tensors<T>) => gy.Leaf>, x0: T, options: SolverOptions = {}): Minimum<T> {
   callback('minimize: f', f);
   checkOptions('minimize', options, SOLVER_CHECKS);
-  return inOneGraph(x0, (start) => {
+  return inOneGraph(given('minimize: x0', x0), (start) => {
     const unknowns = new Unknowns<T>(start, f);
     const objective = (x: gy.Tensor) => realScalar(f(unknowns.toTree(x))).astype(x.dtype);
-    const outcome = withoutDerivatives(() => lbfgs(objective, unknowns.vector, goalOf(unknowns, options, 15_000)));
+    const goal = goalOf(unknowns, options, 15_000);
+    const outcome = withoutDerivatives(() => lbfgs(objective, unknowns.vector, goal, options.tol !== undefined));
     const tangentSolve = denselyOr(128, conjugateGradients(), { symmetric: true });
     const x = implicitly(outcome, { equation: gy.grad(objective), model: objective, tangentSolve });
     return { x: unknowns.toTree(x), value: leastValue(objective, x, outcome), converged: outcome.converged, trips: outcome.trips };
@@ -110,9 +116,9 @@ export function minimize<const T>(f: NoInfer<(x: gy.Tensors<T>) => gy.Leaf>, x0:
 }
 
 function realScalar(result: gy.Leaf): gy.Tensor {
-  const isLeaf = gy.tree.leaves(result)[0] === result;
-  const value = isLeaf ? gy.div(result, 1) : undefined;
+  const [leaf] = gy.tree.leaves(result);
+  const value = leaf !== undefined && leaf === result ? asFloats(leaf) : undefined;
   if (value?.ndim === 0 && !isComplex(value)) return value;
-  const found = value === undefined ? 'a tree' : `a ${value.dtype} tensor of rank ${value.ndim}`;
+  const found = value === undefined ? 'a tree or nothing' : `a ${value.dtype} tensor of rank ${value.ndim}`;
   throw new gy.GyreError(value?.ndim ? 'shape' : 'type', `minimize: f must give one real scalar, not ${found}`);
 }

@@ -1,7 +1,7 @@
 // Rules for one step of stochastic descent. The loop around them is the caller's.
 import * as gy from '../index.js';
 import { checkOptions, fraction, nonNegative, type Scalar } from './options.js';
-import { isSingle } from './unknowns.js';
+import { asFloats, describeShape, isComplex, isSingle, isWeak, shapesDiffer } from './unknowns.js';
 
 /** The state of {@link sgd} for the parameters `P`. */
 export interface SgdState<P> {
@@ -52,32 +52,36 @@ export interface AdamOptions {
   eps?: Scalar;
 }
 
-const mapLeaves = gy.tree.map as (fn: (...leaves: gy.Leaf[]) => gy.Tensor, ...trees: unknown[]) => never;
+/** `tree.map` on trees of tensors, whose types the interfaces above have already checked. */
+const mapLeaves = gy.tree.map as (fn: (...leaves: gy.Tensor[]) => gy.Tensor, ...trees: unknown[]) => never;
 
-/** A setting or a gradient, narrowed so that it does not widen `leaf`. */
-function narrowed(x: gy.TensorLike, leaf: gy.Leaf): gy.TensorLike {
-  if (typeof x === 'number' || !isSingle(gy.zerosLike(leaf))) return x;
-  return gy.astype(x, gy.zerosLike(x).dtype.startsWith('complex') ? 'complex64' : 'float32');
+/** A setting or a gradient, in a precision that does not widen `leaf`. */
+function narrowed(x: Scalar, leaf: gy.Tensor): Scalar {
+  if (typeof x === 'number' || !isSingle(leaf)) return x;
+  return x.astype(isComplex(x) ? 'complex64' : 'float32');
 }
 
+/** The parameters as tensors. Bare numbers take single precision from their neighbours. */
+function settled(params: unknown): unknown {
+  const floats: gy.Tensor[] = mapLeaves(asFloats, params);
+  const single = gy.tree.leaves(floats).find(isSingle);
+  return mapLeaves((leaf) => (single && isWeak(leaf) ? (narrowed(leaf, single) as gy.Tensor) : leaf), floats);
+}
+
+/** Unlike `zerosLike`, it keeps a weak number weak. */
+const zerosFor = (leaf: gy.Tensor): gy.Tensor => gy.where(false, leaf, 0);
+
 /** `keep * old + take * fresh`, in the precision of `old`. */
-const blend = (old: gy.Leaf, keep: Scalar, fresh: gy.Leaf, take: Scalar): gy.Tensor =>
-  gy.mul(old, narrowed(keep, old)).add(gy.mul(narrowed(fresh, old), narrowed(take, old)));
+const blend = (old: gy.Tensor, keep: Scalar, fresh: gy.Tensor, take: Scalar): gy.Tensor =>
+  old.mul(narrowed(keep, old)).add(gy.mul(narrowed(fresh, old), narrowed(take, old)));
 
-const zerosFor = (leaf: gy.Leaf): gy.Tensor => gy.zerosLike(gy.div(leaf, 1));
-
-/** A gradient of another shape would broadcast, and change the shape of its parameter. */
-function checkGradients(name: string, params: unknown, grads: unknown): void {
-  mapLeaves(
-    (param, grad) => {
-      const [wanted, given] = [param, grad].map((leaf) => gy.zerosLike(leaf).shape.map((size) => (typeof size === 'number' ? size : '?')));
-      const fits = wanted.length === given.length && wanted.every((size, axis) => size === given[axis] || size === '?' || given[axis] === '?');
-      if (!fits) throw new gy.GyreError('shape', `${name}: a parameter of shape [${wanted.join(', ')}] has a gradient of shape [${given.join(', ')}]`);
-      return param as gy.Tensor;
-    },
-    params,
-    grads,
-  );
+/** The gradients as tensors. One of another shape would broadcast, and change the shape of its parameter. */
+function checked(name: string, params: unknown, grads: unknown): unknown {
+  const check = (param: gy.Tensor, grad: gy.Tensor) => {
+    if (!shapesDiffer(param, grad)) return grad;
+    throw new gy.GyreError('shape', `${name}: a parameter of shape ${describeShape(param)} has a gradient of shape ${describeShape(grad)}`);
+  };
+  return mapLeaves((param, grad) => check(asFloats(param), asFloats(grad)), params, grads);
 }
 
 /** Gradient descent with momentum, as in Optax and PyTorch: `velocity = momentum * velocity + grads`, `params -= rate * velocity`. */
@@ -85,11 +89,10 @@ export function sgd(options: SgdOptions = {}): Optimizer<'sgd'> {
   checkOptions('sgd', options, { rate: nonNegative, momentum: fraction });
   const { rate = 1e-3, momentum = 0 } = options;
   return {
-    init: (params) => ({ velocity: mapLeaves(zerosFor, params) }),
+    init: (params) => ({ velocity: mapLeaves(zerosFor, settled(params)) }),
     step(params, grads, state) {
-      checkGradients('sgd', params, grads);
-      const velocity = mapLeaves((old, grad) => blend(old, momentum, grad, 1), state.velocity, grads);
-      return [mapLeaves((param, each) => gy.sub(param, gy.mul(each, narrowed(rate, each))), params, velocity), { velocity }];
+      const velocity = mapLeaves((old, grad) => blend(old, momentum, grad, 1), state.velocity, checked('sgd', params, grads));
+      return [mapLeaves((param, each) => param.sub(each.mul(narrowed(rate, each))), settled(params), velocity), { velocity }];
     },
   };
 }
@@ -101,20 +104,20 @@ export function adam(options: AdamOptions = {}): Optimizer<'adam'> {
   return {
     init: (params) => ({
       count: gy.astype(0, 'int32'),
-      mean: mapLeaves(zerosFor, params),
-      meanSquare: mapLeaves((param) => zerosFor(param).real(), params),
+      mean: mapLeaves(zerosFor, settled(params)),
+      meanSquare: mapLeaves((param) => zerosFor(param).real(), settled(params)),
     }),
     step(params, grads, state) {
-      checkGradients('adam', params, grads);
+      const slopes = checked('adam', params, grads);
       const count = gy.add(state.count, 1);
-      const mean = mapLeaves((old, grad) => blend(old, b1, grad, gy.sub(1, b1)), state.mean, grads);
-      const meanSquare = mapLeaves((old, grad) => blend(old, b2, gy.abs(grad).square(), gy.sub(1, b2)), state.meanSquare, grads);
+      const mean = mapLeaves((old, grad) => blend(old, b1, grad, gy.sub(1, b1)), state.mean, slopes);
+      const meanSquare = mapLeaves((old, grad) => blend(old, b2, grad.abs().square(), gy.sub(1, b2)), state.meanSquare, slopes);
       const [meanWeight, squareWeight] = [b1, b2].map((decay) => gy.sub(1, gy.pow(decay, count)));
-      const move = (param: gy.Leaf, first: gy.Leaf, second: gy.Leaf) => {
-        const spread = gy.div(second, narrowed(squareWeight, second)).sqrt().add(narrowed(eps, second));
-        return gy.sub(param, gy.mul(first, narrowed(gy.div(rate, meanWeight), first)).div(spread));
+      const move = (param: gy.Tensor, first: gy.Tensor, second: gy.Tensor) => {
+        const spread = second.div(narrowed(squareWeight, second)).sqrt().add(narrowed(eps, second));
+        return param.sub(first.mul(narrowed(gy.div(rate, meanWeight), first)).div(spread));
       };
-      return [mapLeaves(move, params, mean, meanSquare), { count, mean, meanSquare }];
+      return [mapLeaves(move, settled(params), mean, meanSquare), { count, mean, meanSquare }];
     },
   };
 }

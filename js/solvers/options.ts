@@ -68,6 +68,12 @@ export const callback: Check = (subject, value) => {
   if (typeof value !== 'function') throw refusal('type', subject, 'a function', value);
 };
 
+/** `undefined` is an empty tree, but here it is likelier to be a missing argument or `return`. */
+export function given<T>(subject: string, tree: T): T {
+  if (tree === undefined) throw refusal('type', subject, 'a tensor or a tree', tree);
+  return tree;
+}
+
 /** For an option that is checked where it is used, such as a tree. */
 export const anything: Check = () => {};
 

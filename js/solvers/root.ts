@@ -1,8 +1,8 @@
 // Roots, by Newton's method with a backtracking search.
 import * as gy from '../index.js';
-import { bySize, denselyOr, implicitly, withoutDerivatives } from './implicit.js';
+import { bySize, denselyOr, implicitly, type LinearSolve, withoutDerivatives } from './implicit.js';
 import { minimalResiduals, solveInCycles } from './krylov.js';
-import { callback, checkOptions } from './options.js';
+import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
 import { differ, inOneGraph, largest, nonzero, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
@@ -13,20 +13,20 @@ const krylov = minimalResiduals(40);
 
 /** The step that makes the linearised `f` zero. A `ridge` turns it towards steepest descent, as in Levenberg-Marquardt. */
 function newtonStep(f: VectorFunction, x: gy.Tensor, residual: gy.Tensor, ridge: gy.Tensor): gy.Tensor {
-  const dense = () => {
-    const jacobian = gy.jacfwd(f)(x);
+  const dense: LinearSolve = (matvec, b) => {
+    const jacobian = gy.jacfwd(matvec)(b);
     const regularised = () => {
       const scale = nonzero(jacobian.norm({ axis: 0 }));
       const scaled = jacobian.div(scale);
-      const normal = scaled.transpose().matmul(scaled).add(gy.eye(x.size, { dtype: x.dtype }).mul(ridge));
-      const step = gy.solve(normal, residual.matmul(scaled)).div(scale);
+      const normal = scaled.transpose().matmul(scaled).add(gy.eye(b.size, { dtype: x.dtype }).mul(ridge));
+      const step = gy.solve(normal, b.matmul(scaled)).div(scale);
       // A Jacobian that is zero or infinite points nowhere, as for x² − 2 or √x − 2 at 0. Any direction is worth a try.
       return gy.where(step.norm().greater(0), step, -1);
     };
-    return gy.cond(ridge.greater(0), regularised, () => gy.solve(jacobian, residual));
+    return gy.cond(ridge.greater(0), regularised, () => gy.solve(jacobian, b));
   };
-  const roughly = goalOf({ vector: x }, { tol: 1e-3 }, 2000);
-  return bySize(x, MOST_DENSE, dense, () => solveInCycles(krylov, (v) => gy.jvp(f, [x], [v])[1], residual, roughly).x).neg();
+  const roughly: LinearSolve = (matvec, b) => solveInCycles(krylov, matvec, b, goalOf({ vector: b }, { tol: 1e-3 }, 2000)).x;
+  return bySize(MOST_DENSE, dense, roughly)((v) => gy.jvp(f, [x], [v])[1], residual).neg();
 }
 
 /** Tries the whole step, and then halves it until the residual's norm falls, from a length of at most 1,000 times `start`. */
@@ -80,7 +80,7 @@ function newton(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
 export function root<const T>(f: NoInfer<(x: gy.Tensors<T>) => unknown>, x0: T, options: SolverOptions = {}): Solution<T> {
   callback('root: f', f);
   checkOptions('root', options, SOLVER_CHECKS);
-  return inOneGraph(x0, (start) => {
+  return inOneGraph(given('root: x0', x0), (start) => {
     const unknowns = new Unknowns<T>(start, f);
     const equation = (x: gy.Tensor) => {
       const residual = realVectorOf(f(unknowns.toTree(x)));

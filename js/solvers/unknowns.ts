@@ -4,9 +4,9 @@ import * as gy from '../index.js';
 /** A function of one vector. */
 export type VectorFunction = (x: gy.Tensor) => gy.Tensor;
 
-export const isComplex = (x: gy.Tensor): boolean => x.dtype.startsWith('complex');
+export const isComplex = (x: gy.Tensor | gy.Variable): boolean => x.dtype.startsWith('complex');
 export const isSingle = (x: gy.Tensor): boolean => x.dtype === 'float32' || x.dtype === 'complex64';
-const isWeak = (x: gy.Tensor): boolean => !isSingle(x) && isSingle(x.add(gy.zeros([], { dtype: 'float32' })));
+export const isWeak = (x: gy.Tensor): boolean => !isSingle(x) && isSingle(x.add(gy.zeros([], { dtype: 'float32' })));
 
 /** The distance from 1 to the next number of `x`'s precision. */
 export const epsilonOf = (x: gy.Tensor): number => (isSingle(x) ? 2 ** -23 : 2 ** -52);
@@ -34,18 +34,22 @@ export function inOneGraph<T, R>(tree: T, fn: (tree: gy.Tensors<T>) => R): R {
   }
 }
 
-/** The leaves as floats. Integers become weak ones. */
-const floatsIn = (tree: unknown): gy.Tensor[] => (gy.tree.leaves(tree) as gy.Leaf[]).map((leaf) => gy.div(leaf, 1));
+/** A leaf as a tensor of floats. Integers become weak ones. */
+export const asFloats = (leaf: gy.Leaf): gy.Tensor => gy.div(leaf, 1);
+const floatsIn = (tree: unknown): gy.Tensor[] => (gy.tree.leaves(tree) as gy.Leaf[]).map(asFloats);
 const partsOf = (x: gy.Tensor): gy.Tensor[] => (isComplex(x) ? [x.real(), x.imag()] : [x]);
 const asComplex = (x: gy.Tensor): gy.Tensor => (isComplex(x) ? x : x.add({ re: 0, im: 0 }));
 
 /** The real and imaginary parts of all the entries of a tree, as one vector. */
 export const realVectorOf = (tree: unknown): gy.Tensor => gy.tree.ravel(floatsIn(tree).map(partsOf))[0];
 
-const describeShape = ({ shape }: gy.Tensor): string => `[${shape.map((size) => (typeof size === 'number' ? size : '?')).join(', ')}]`;
+export const describeShape = ({ shape }: gy.Tensor): string => `[${shape.map((size) => (typeof size === 'number' ? size : '?')).join(', ')}]`;
 
 /** Whether two sizes are known, and differ. */
 export const differ = (a: gy.Size, b: gy.Size): boolean => typeof a === 'number' && typeof b === 'number' && a !== b;
+
+export const shapesDiffer = (a: gy.Tensor, b: gy.Tensor): boolean =>
+  a.ndim !== b.ndim || a.shape.some((size, axis) => differ(size, b.shape[axis]));
 
 /** Converts between trees like a given one and vectors. */
 export class Unknowns<T> {
@@ -54,6 +58,7 @@ export class Unknowns<T> {
   /** Whether any leaf has single precision, which then limits the accuracy of all. */
   readonly isSingle: boolean;
   readonly #like: gy.Tensors<T>;
+  readonly #leaves: gy.Tensor[];
   readonly #split: (leaf: gy.Tensor) => gy.Tensor[];
   readonly #unravel: (vector: gy.Tensor) => gy.Tensor[][];
 
@@ -63,7 +68,7 @@ export class Unknowns<T> {
    */
   constructor(like: gy.Tensors<T>, f: (x: gy.Tensors<T>) => unknown, { isLinear = false } = {}) {
     this.#like = like;
-    const leaves = floatsIn(like);
+    const leaves = (this.#leaves = floatsIn(like));
     const results = isLinear || leaves.every(isWeak) ? floatsIn(f(this.#arrange(leaves))) : [];
     this.#split = isLinear && [...leaves, ...results].some(isComplex) ? (leaf) => [asComplex(leaf)] : partsOf;
     const [vector, unravel] = gy.tree.ravel(leaves.map(this.#split));
@@ -79,10 +84,9 @@ export class Unknowns<T> {
 
   /** `subject` names the tree in errors, as in `cg: x0`. */
   toVector(subject: string, tree: unknown): gy.Tensor {
-    const models = floatsIn(this.#like);
     const parts = floatsIn(this.#inOrder(subject, tree)).map((leaf, place) => {
-      const model = models[place];
-      if (leaf.ndim !== model.ndim || leaf.shape.some((size, axis) => differ(size, model.shape[axis])))
+      const model = this.#leaves[place];
+      if (shapesDiffer(leaf, model))
         throw new gy.GyreError('shape', `${subject} has the shape ${describeShape(leaf)} where the unknown has ${describeShape(model)}`);
       if (isComplex(leaf) && !isComplex(model) && !isComplex(this.vector))
         throw new gy.GyreError('type', `${subject} is complex where the unknown is real`);
