@@ -1,0 +1,173 @@
+// A chain of the No-U-Turn sampler, which tunes itself as it warms up.
+import * as gy from '../index.js';
+import { choose, type Density, leapfrog, logWeightOf, type Place, transition, zero } from './nuts-trajectory.js';
+import { asFloat, isComplex, mapLeaves, precisionOf } from './ode-state.js';
+import { callback, checkOptions, fraction, type Scalar, size } from './options.js';
+
+/** The settings of {@link nuts}. */
+export interface NutsOptions {
+  /** The draws that tune the step size and the mass, and are then dropped. By default 1,000. */
+  warmup?: number;
+  /** The draws that are kept. By default 1,000. */
+  samples?: number;
+  /** The mean acceptance that the step size is tuned for. By default 0.8; more gives smaller steps and fewer divergences. */
+  targetAccept?: Scalar;
+  /** A trajectory doubles at most this often. By default 10, and at most 20. */
+  maxDepth?: number;
+}
+
+/** What {@link nuts} gives. */
+export interface NutsResult<X> {
+  /** A tree like `x0`, with a row for each draw. If the chain had to stop, the rows that it did not reach are NaN. */
+  samples: gy.Tensors<X>;
+  /**
+   * The number of kept draws whose trajectory ended because its energy rose by over 1,000, or because it met a density
+   * or a gradient that is not finite.
+   */
+  divergences: gy.Tensor;
+  /**
+   * False if the density or its gradient is not finite at `x0`; if no step size suits it, as with a flat density or a
+   * single point; or if some coordinate did not move in the kept draws (or the last 20, if fewer are kept). True does not
+   * say that the chain has mixed.
+   */
+  converged: gy.Tensor;
+  /** The leapfrog steps of all trajectories, warm-up included. Each takes one gradient. */
+  trips: gy.Tensor;
+}
+
+const MOST_DEPTH = 20;
+/** The search for a step size gives up at 2¹⁰⁰ and its inverse. */
+const MOST_LOG_STEP = 100 * Math.LN2;
+
+/**
+ * The draws at which windows begin and end. Each measures the scales for the next, which is twice as long. Before and
+ * after them, only the step size is tuned.
+ */
+function windowEdges(warmup: number): number[] {
+  const quarter = Math.floor(warmup / 4);
+  const [edges, end] = [[Math.min(75, quarter)], warmup - Math.min(50, quarter)];
+  if (warmup < 20) return [warmup];
+  for (let length = 25; edges.at(-1)! + 3 * length <= end; length *= 2) edges.push(edges.at(-1)! + length);
+  return [...edges, end];
+}
+
+/** Doubles or halves the step size until the acceptance of one step crosses a half. Gives its logarithm, or NaN. */
+function searchStep(density: Density, place: Place, scales: gy.Tensor, key: gy.Tensor): gy.Tensor {
+  const start = { place, momentum: gy.random.normal(key, scales.shape, { dtype: scales.dtype }) };
+  const { logStep } = gy.whileLoop(
+    ({ logStep, hasCrossed }) => logStep.abs().less(MOST_LOG_STEP).logicalAnd(hasCrossed.logicalNot()),
+    ({ logStep, change }) => {
+      const logWeight = logWeightOf(leapfrog(density, start, scales.mul(logStep.exp())), start);
+      const next = gy.where(logWeight.greater(-Math.LN2), Math.LN2, -Math.LN2);
+      const hasCrossed = next.mul(change).less(0);
+      return { logStep: logStep.add(gy.where(hasCrossed, next.minimum(0), next)), change: next, hasCrossed };
+    },
+    { logStep: gy.zeros([], { dtype: scales.dtype }), change: 0, hasCrossed: false },
+  );
+  return gy.where(logStep.abs().less(MOST_LOG_STEP), logStep, NaN);
+}
+
+/** Nesterov's dual averaging of the step size's logarithm, with the constants of Hoffman and Gelman. */
+function startTuning(logStep: gy.Tensor) {
+  const nothing = gy.zerosLike(logStep);
+  return { logStep, average: logStep, centre: logStep.add(Math.LN10), shortfall: nothing, count: nothing };
+}
+
+function tune(tuning: ReturnType<typeof startTuning>, shortOfTarget: gy.Tensor) {
+  const [count, shortfall] = [tuning.count.add(1), tuning.shortfall.add(shortOfTarget)];
+  const logStep = tuning.centre.sub(shortfall.div(count.add(10)).mul(count.sqrt()).mul(20));
+  const average = tuning.average.add(logStep.sub(tuning.average).mul(count.pow(-0.75)));
+  return { ...tuning, logStep, average, shortfall, count };
+}
+
+/** Welford's running mean and sum of squared deviations. */
+function startMoments(x: gy.Tensor) {
+  return { count: zero(), mean: gy.zerosLike(x), squares: gy.zerosLike(x) };
+}
+
+function observe({ count, mean, squares }: ReturnType<typeof startMoments>, x: gy.Tensor) {
+  const next = mean.add(x.sub(mean).div(count.add(1)));
+  return { count: count.add(1), mean: next, squares: squares.add(x.sub(mean).mul(x.sub(next))) };
+}
+
+function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings: Required<NutsOptions>) {
+  const { warmup, samples, targetAccept, maxDepth } = settings;
+  const edges = windowEdges(warmup);
+  const start = density(x0);
+  const canStart = gy.tree.ravel(start)[0].isFinite().all();
+
+  const chain = gy.whileLoop(
+    ({ i, tuning }) => canStart.logicalAnd(i.less(warmup + samples)).logicalAnd(tuning.average.isFinite()),
+    ({ i, place, moments, ...chain }) => {
+      const [searchKey, drawKey] = gy.random.split(gy.random.foldIn(key, i));
+      const restart = () => {
+        const measured = moments.squares.div(moments.count.sub(1)).sqrt();
+        const scales = gy.where(measured.greater(0), measured, chain.scales);
+        return { scales, tuning: startTuning(searchStep(density, place, scales, searchKey)) };
+      };
+      const restarts = i.equal(Int32Array.of(0, ...edges.slice(1))).any();
+      const { scales, tuning } = gy.cond(restarts, restart, () => ({ scales: chain.scales, tuning: chain.tuning }));
+
+      const isWarm = i.greaterEqual(warmup);
+      const stride = scales.mul(gy.where(isWarm, tuning.average, tuning.logStep).exp());
+      const next = transition(density, place, stride, maxDepth, drawKey);
+      const { x } = next.place;
+      const isWatched = i.greaterEqual(warmup + Math.min(samples - 20, 0));
+      return {
+        i: i.add(1),
+        place: next.place,
+        scales,
+        tuning: choose(isWarm, tuning, tune(tuning, gy.sub(targetAccept, next.acceptance).astype(x.dtype))),
+        moments: observe(choose(i.equal(Int32Array.from(edges)).any(), startMoments(x), moments), x),
+        rows: gy.cond(isWarm, () => chain.rows.set(i.sub(warmup), x), () => chain.rows),
+        hasMoved: chain.hasMoved.logicalOr(isWatched.logicalAnd(x.notEqual(place.x))),
+        divergences: chain.divergences.add(isWarm.logicalAnd(next.hasDiverged).astype('int32')),
+        trips: chain.trips.add(next.steps),
+      };
+    },
+    {
+      i: zero(),
+      place: start,
+      scales: gy.onesLike(x0),
+      tuning: startTuning(gy.zeros([], { dtype: x0.dtype })),
+      moments: startMoments(x0),
+      rows: gy.full([samples, x0.size], NaN, { dtype: x0.dtype }),
+      hasMoved: gy.zeros(x0.shape, { dtype: 'bool' }),
+      divergences: zero(),
+      trips: zero(),
+    },
+  );
+  const converged = canStart.logicalAnd(chain.tuning.average.isFinite()).logicalAnd(chain.hasMoved.all());
+  return { rows: chain.rows, divergences: chain.divergences, converged, trips: chain.trips };
+}
+
+/**
+ * Draws from the distribution whose log density, up to a constant, is `logDensity(x)`, by one chain that starts at `x0`: a
+ * tree of real leaves. For several chains, `vmap` over keys. The draws have no derivative.
+ */
+export function nuts<const X>(
+  logDensity: (x: gy.Tensors<X>) => gy.Tensor,
+  x0: X,
+  key: gy.TensorLike,
+  options: NutsOptions = {},
+): NutsResult<X> {
+  callback('nuts: logDensity', logDensity);
+  checkOptions('nuts', options, { warmup: size(0), samples: size(1), targetAccept: fraction, maxDepth: size(1) });
+  const { warmup = 1000, samples = 1000, targetAccept = 0.8, maxDepth = 10 } = options;
+  if (maxDepth > MOST_DEPTH) throw new gy.GyreError('limit', `nuts: maxDepth must be at most ${MOST_DEPTH}, not ${maxDepth}`);
+
+  const tree = mapLeaves(asFloat, x0) as gy.Tensors<X>;
+  const [vector, unravel] = gy.tree.ravel(tree as unknown);
+  if (isComplex(vector)) throw new gy.GyreError('type', `nuts: x0 must be real, not ${vector.dtype}`);
+  const atStart = asFloat(logDensity(tree));
+  if (atStart.ndim !== 0 || isComplex(atStart))
+    throw new gy.GyreError('shape', `nuts: logDensity must give a real scalar, not ${atStart.dtype}[${atStart.shape.join(', ')}]`);
+
+  const density: Density = (x) => {
+    const [value, gradient] = gy.valueAndGrad((at) => asFloat(logDensity(unravel(at) as gy.Tensors<X>)))(x);
+    return gy.stopGradient({ x, value, gradient });
+  };
+  const start = vector.astype(precisionOf(tree, atStart));
+  const { rows, ...report } = runChain(density, start, key, { warmup, samples, targetAccept, maxDepth });
+  return { samples: gy.vmap(unravel)(gy.stopGradient(rows)) as gy.Tensors<X>, ...report };
+}

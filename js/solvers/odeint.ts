@@ -1,0 +1,186 @@
+// Initial value problems, by adaptive steps.
+import * as gy from '../index.js';
+import { interpolate, type Method, METHODS, type Point, type Slope } from './ode-methods.js';
+import { asFloat, flattenState, isComplex, mapLeaves } from './ode-state.js';
+import { callback, type Check, checkOptions, count, nonNegative, oneOf, type Scalar, size } from './options.js';
+
+/** The settings of {@link odeint}. */
+export interface OdeOptions<Y = gy.Tensor> {
+  /** A step may be in error by `atol + rtol * |y|`. By default 1.4e-8, or 1e-5 in `float32`. */
+  rtol?: Scalar;
+  /** A scalar, or a tree like `y0`. By default 1.4e-8, or 1e-6 in `float32`. */
+  atol?: Scalar | gy.Like<Y>;
+  /** `'dopri5'`, the default, is explicit. `'rosenbrock'` is for stiff problems, and factors a dense Jacobian at each step. */
+  method?: 'dopri5' | 'rosenbrock';
+  /** The most steps to try, over all the times. By default 100,000. */
+  maxTrips?: Scalar;
+  /** A first-order gradient keeps this many states among the times, and as many among the steps between two times. */
+  checkpoints?: number;
+}
+
+/** What {@link odeint} gives. */
+export interface OdeResult<Y> {
+  /** A tree like `y0`, with a row for each time. The first is `y0`, and those that were not reached are NaN. */
+  ys: gy.Tensors<Y>;
+  /** Whether the last time was reached. */
+  converged: gy.Tensor;
+  /** The steps that were tried, rejected ones included. */
+  trips: gy.Tensor;
+}
+
+const PRECISIONS = {
+  float32: { epsilon: 2 ** -23, tiny: 2 ** -126, rtol: 1e-5, atol: 1e-6 },
+  float64: { epsilon: 2 ** -52, tiny: 2 ** -1022, rtol: 1.4e-8, atol: 1.4e-8 },
+};
+const precisionFor = (x: gy.Tensor) => PRECISIONS[x.dtype as keyof typeof PRECISIONS];
+
+interface Settings {
+  method: Method;
+  rtol: gy.Tensor;
+  atol: gy.Tensor;
+  maxTrips: Scalar;
+  checkpoints?: number;
+}
+
+const isFinite = ({ y, slope }: Point) => y.isFinite().logicalAnd(slope.isFinite()).all();
+const rms = (x: gy.Tensor) => x.square().sum().div(gy.maximum(x.size, 1)).sqrt();
+
+/** About the norm of the Jacobian, from a small push in a direction that no symmetry is likely to hide. */
+function fastestRate(f: Slope, { t, y, slope }: Point, rtol: gy.Tensor, atol: gy.Tensor): gy.Tensor {
+  const direction = gy.arange(y.size).astype(y.dtype).mul(Math.SQRT2).mod(1).add(0.1);
+  const push = direction.mul(y.abs().add(atol.div(rtol).minimum(1))).mul(rtol.sqrt());
+  const rate = f(t, y.add(push)).sub(slope).norm().div(push.norm());
+  return gy.where(rate.isFinite(), rate, 0);
+}
+
+/** The rows of the solution, and the number of trips. The sizes of the steps are constants to a derivative. */
+function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, atol, maxTrips, checkpoints }: Settings) {
+  const t0 = times.get(0);
+  const [first, last] = gy.stopGradient([t0, times.get(-1)]);
+  const [span, direction] = [last.sub(first).abs(), gy.where(last.less(first), -1, 1)];
+
+  // NaN is computed only where no derivative goes: a zero cotangent would not get past it in a product or a solve.
+  const trial = gy.stopGradient({ t: t0, y: y0, slope: f(t0, y0) });
+  const canStart = isFinite(trial).logicalAnd(times.isFinite().all());
+  const start = { t: t0, y: y0, slope: gy.cond(canStart, () => f(t0, y0), () => gy.zerosLike(y0)) };
+
+  // A solution at rest has no error, but its derivatives do. Until it moves, the equation's own rate sets the steps.
+  const rate = fastestRate(f, trial, rtol, atol);
+  const share = rtol.pow(1 / method.order);
+  const restingSize = (t: gy.Tensor) => {
+    const accurate = gy.div(4, rate).add(t.sub(first).abs().div(4)).minimum(span).mul(share);
+    const { epsilon, tiny } = precisionFor(t);
+    return accurate.minimum(gy.div(method.stability, rate)).maximum(t.abs().mul(epsilon).add(tiny));
+  };
+
+  // `from`, `to` and `bends` are the last accepted step. Before the first, they are a curve with the slope at the start.
+  const [unit, flat] = [first.abs().add(1), gy.zerosLike(y0)];
+  const initial = {
+    from: { t: t0.sub(unit), y: y0 },
+    to: start,
+    bends: [start.slope.mul(unit.neg().astype(y0.dtype)), flat, flat],
+    control: gy.stopGradient({ h: gy.where(canStart, restingSize(first), 0), isAtRest: true, trips: gy.zeros([], { dtype: 'int32' }) }),
+  };
+  type State = gy.Tensors<typeof initial>;
+
+  const endOf = ({ to, control }: State) => {
+    const end = gy.stopGradient(to.t).add(control.h.mul(direction));
+    return gy.where(last.sub(end).mul(direction).greater(0), end, last);
+  };
+
+  const trip = (state: State): State => {
+    const { to: here, control } = state;
+    const end = endOf(state);
+    const { to, error } = gy.stopGradient(method.step(f, here, end));
+    const { t, y } = gy.stopGradient(here);
+    const tolerance = y.abs().maximum(to.y.abs()).mul(rtol).add(atol);
+    const ratio = gy.where(isFinite(to), rms(error.div(tolerance)), Infinity);
+    const isGood = ratio.lessEqual(1);
+
+    const h = control.h.minimum(end.sub(t).abs());
+    const next = h.mul(gy.where(ratio.isFinite(), ratio.pow(-1 / method.order).mul(0.9).clip(0.2, 10), 0.2));
+    const isSlow = rms(to.y.sub(y).div(tolerance)).mul(rtol.sqrt()).mul(span).less(h);
+    const isAtRest = control.isAtRest.logicalAnd(isSlow.logicalOr(isGood.logicalNot()));
+
+    // This is the trial again, now for derivatives to follow. The compiler merges the two.
+    const accept = () => {
+      const { to, bends } = method.step(f, here, end);
+      return { from: { t: here.t, y: here.y }, to, bends };
+    };
+    return {
+      ...gy.cond(isGood, accept, () => ({ from: state.from, to: here, bends: state.bends })),
+      control: { h: gy.where(isAtRest, next.minimum(restingSize(t)), next), isAtRest, trips: control.trips.add(1) },
+    };
+  };
+
+  const row = (before: State, time: gy.Tensor) => {
+    const ahead = (state: State) => time.sub(state.to.t).mul(direction);
+    const goesOn = (state: State) =>
+      ahead(state).greaterEqual(0).logicalAnd(endOf(state).notEqual(state.to.t)).logicalAnd(state.control.trips.less(maxTrips));
+    const state = gy.whileLoop(goesOn, trip, before, { checkpoints });
+    const { from, to, bends } = state;
+    const y = interpolate(from.y, to.y, bends, time.sub(from.t).div(to.t.sub(from.t)).astype(y0.dtype));
+    return [state, gy.where(ahead(state).lessEqual(0), y, NaN)] as const;
+  };
+  const [{ control }, rows] = gy.scan(row, initial, times.slice(1), { checkpoints });
+  return { ys: gy.concat([y0.expandDims(0), rows]), canStart, trips: control.trips };
+}
+
+/** `x`, with its derivative times `factor`. That of `mul` keeps a zero tangent or cotangent zero, even beside NaN. */
+const scaleDerivative: (x: gy.Tensor, factor: gy.Tensor) => gy.Tensor = gy.customJvp(
+  (x, _factor) => x,
+  ([x, factor], [tangent]) => [scaleDerivative(x, factor), gy.jvp((y) => y.mul(factor), [x], [tangent])[1]],
+);
+
+function checkedTimes(given: gy.TensorLike): gy.Tensor {
+  const times = asFloat(given);
+  if (isComplex(times)) throw new gy.GyreError('type', `odeint: times must be real, not ${times.dtype}`);
+  if (times.ndim !== 1 || times.shape[0] === 0)
+    throw new gy.GyreError('shape', `odeint: times must be a vector of at least one time, not of the shape [${times.shape.join(', ')}]`);
+  const gaps = times.slice(1).sub(times.slice(0, -1));
+  const turns = gaps.greater(0).any().logicalAnd(gaps.less(0).any());
+  gy.assert(turns.logicalNot(), 'odeint: times must be in order, rising or falling');
+  return times;
+}
+
+const eachNonNegative: Check = (subject, value) => {
+  for (const leaf of gy.tree.leaves(value)) if (typeof leaf === 'number') nonNegative(subject, leaf);
+};
+
+/**
+ * Solves dy/dt = `f(t, y)` from `y0` at the first of `times`, and gives the solution at each of them. They may repeat or
+ * fall, but must be in order. The state is a tree of real or complex leaves.
+ *
+ * Derivatives by `y0`, `times` and whatever `f` captures go through the accepted steps. If `converged` is false they
+ * are NaN, unless the tangent or cotangent is zero.
+ */
+export function odeint<const Y>(
+  f: (t: gy.Tensor, y: gy.Tensors<Y>) => NoInfer<gy.Like<Y>>,
+  y0: Y,
+  times: gy.TensorLike,
+  options: NoInfer<OdeOptions<Y>> = {},
+): OdeResult<Y> {
+  callback('odeint: f', f);
+  const method = oneOf(...Object.keys(METHODS));
+  checkOptions('odeint', options, { rtol: nonNegative, atol: eachNonNegative, method, maxTrips: count, checkpoints: size(1) });
+  const [given, tree] = [checkedTimes(times), mapLeaves(asFloat, y0)];
+  const call = f as (t: gy.Tensor, y: unknown) => unknown;
+  const { start, toTree, toVector, toRows, toTolerances } = flattenState(tree, call(given.get(0), tree), given);
+
+  const { dtype } = start;
+  const precision = precisionFor(start);
+  const { rtol = precision.rtol, atol = precision.atol, maxTrips = 100_000, checkpoints } = options;
+  const isScalar = typeof atol === 'number' || (atol as gy.Tensor).ndim === 0;
+  const tolerances = gy.stopGradient({
+    rtol: gy.maximum(rtol, 4 * precision.epsilon).astype(dtype),
+    atol: gy.maximum(isScalar ? (atol as Scalar) : toTolerances(atol), precision.tiny).astype(dtype),
+  });
+  const { ys, canStart, trips } = integrate(
+    (t, y) => toVector(call(t.astype(dtype), toTree(y))),
+    start,
+    given.add(gy.zeros([], { dtype })),
+    { ...tolerances, method: METHODS[options.method ?? 'dopri5'], maxTrips, checkpoints },
+  );
+  const converged = canStart.logicalAnd(ys.isFinite().all());
+  return { ys: toRows(scaleDerivative(ys, gy.where(converged, 1, NaN))) as gy.Tensors<Y>, converged, trips };
+}
