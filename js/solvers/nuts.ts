@@ -1,7 +1,7 @@
 // A chain of the No-U-Turn sampler, which tunes itself as it warms up.
 import * as gy from '../index.js';
+import { asFloat, isComplex, mapLeaves, naming, precisionOf } from './leaves.js';
 import { choose, type Density, leapfrog, logWeightOf, type Place, transition, zero } from './nuts-trajectory.js';
-import { asFloat, isComplex, mapLeaves, precisionOf } from './ode-state.js';
 import { callback, checkOptions, fraction, type Scalar, size } from './options.js';
 
 /** The settings of {@link nuts}. */
@@ -26,8 +26,9 @@ export interface NutsResult<X> {
    */
   divergences: gy.Tensor;
   /**
-   * False if the density or its gradient is not finite at `x0`; if no step size suits it, as with a flat density or a
-   * single point; or if some coordinate did not move in the kept draws (or the last 20, if fewer are kept). True does not
+   * False if the log density or its gradient is not finite at `x0`, if no step size suits it, or if it ends so large that
+   * adding 1 is lost to rounding. False too if, in the n kept draws (or the last 20, if n is less), some coordinate never
+   * moved or met neither a slope nor a divergence, or the density's rises outnumber its falls by over 5√n. True does not
    * say that the chain has mixed.
    */
   converged: gy.Tensor;
@@ -36,6 +37,7 @@ export interface NutsResult<X> {
 }
 
 const MOST_DEPTH = 20;
+const FEWEST_WATCHED = 20;
 /** The search for a step size gives up at 2¹⁰⁰ and its inverse. */
 const MOST_LOG_STEP = 100 * Math.LN2;
 
@@ -67,10 +69,10 @@ function searchStep(density: Density, place: Place, scales: gy.Tensor, key: gy.T
   return gy.where(logStep.abs().less(MOST_LOG_STEP), logStep, NaN);
 }
 
-/** Nesterov's dual averaging of the step size's logarithm, with the constants of Hoffman and Gelman. */
+/** Dual averaging of the step size's logarithm, as Hoffman and Gelman's, but about the step size that it starts from. */
 function startTuning(logStep: gy.Tensor) {
   const nothing = gy.zerosLike(logStep);
-  return { logStep, average: logStep, centre: logStep.add(Math.LN10), shortfall: nothing, count: nothing };
+  return { logStep, average: logStep, centre: logStep, shortfall: nothing, count: nothing };
 }
 
 function tune(tuning: ReturnType<typeof startTuning>, shortOfTarget: gy.Tensor) {
@@ -90,15 +92,30 @@ function observe({ count, mean, squares }: ReturnType<typeof startMoments>, x: g
   return { count: count.add(1), mean: next, squares: squares.add(x.sub(mean).mul(x.sub(next))) };
 }
 
+/** Signs of a chain that is stuck, or of a density with no finite integral. */
+function startHealth(x: gy.Tensor) {
+  const never = gy.zeros(x.shape, { dtype: 'bool' });
+  return { hasMoved: never, isHeld: never, climbs: zero() };
+}
+
+function watch({ hasMoved, isHeld, climbs }: ReturnType<typeof startHealth>, from: Place, to: Place, hasDiverged: gy.Tensor) {
+  return {
+    hasMoved: hasMoved.logicalOr(to.x.notEqual(from.x)),
+    isHeld: isHeld.logicalOr(to.gradient.notEqual(0)).logicalOr(hasDiverged),
+    climbs: climbs.add(to.value.sub(from.value).sign().astype('int32')),
+  };
+}
+
 function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings: Required<NutsOptions>) {
   const { warmup, samples, targetAccept, maxDepth } = settings;
   const edges = windowEdges(warmup);
+  const watched = Math.max(samples, FEWEST_WATCHED);
   const start = density(x0);
   const canStart = gy.tree.ravel(start)[0].isFinite().all();
 
   const chain = gy.whileLoop(
     ({ i, tuning }) => canStart.logicalAnd(i.less(warmup + samples)).logicalAnd(tuning.average.isFinite()),
-    ({ i, place, moments, ...chain }) => {
+    ({ i, place, moments, health, ...chain }) => {
       const [searchKey, drawKey] = gy.random.split(gy.random.foldIn(key, i));
       const restart = () => {
         const measured = moments.squares.div(moments.count.sub(1)).sqrt();
@@ -112,7 +129,7 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
       const stride = scales.mul(gy.where(isWarm, tuning.average, tuning.logStep).exp());
       const next = transition(density, place, stride, maxDepth, drawKey);
       const { x } = next.place;
-      const isWatched = i.greaterEqual(warmup + Math.min(samples - 20, 0));
+      const isWatched = i.greaterEqual(warmup + samples - watched);
       return {
         i: i.add(1),
         place: next.place,
@@ -120,7 +137,7 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
         tuning: choose(isWarm, tuning, tune(tuning, gy.sub(targetAccept, next.acceptance).astype(x.dtype))),
         moments: observe(choose(i.equal(Int32Array.from(edges)).any(), startMoments(x), moments), x),
         rows: gy.cond(isWarm, () => chain.rows.set(i.sub(warmup), x), () => chain.rows),
-        hasMoved: chain.hasMoved.logicalOr(isWatched.logicalAnd(x.notEqual(place.x))),
+        health: choose(isWatched, watch(health, place, next.place, next.hasDiverged), health),
         divergences: chain.divergences.add(isWarm.logicalAnd(next.hasDiverged).astype('int32')),
         trips: chain.trips.add(next.steps),
       };
@@ -132,12 +149,16 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
       tuning: startTuning(gy.zeros([], { dtype: x0.dtype })),
       moments: startMoments(x0),
       rows: gy.full([samples, x0.size], NaN, { dtype: x0.dtype }),
-      hasMoved: gy.zeros(x0.shape, { dtype: 'bool' }),
+      health: startHealth(x0),
       divergences: zero(),
       trips: zero(),
     },
   );
-  const converged = canStart.logicalAnd(chain.tuning.average.isFinite()).logicalAnd(chain.hasMoved.all());
+  const { hasMoved, isHeld, climbs } = chain.health;
+  // A settled chain is reversible, so its density rises and falls about equally often.
+  const hasRunAway = climbs.greater(5 * Math.sqrt(watched)).logicalOr(chain.place.value.add(1).equal(chain.place.value));
+  const isHealthy = hasMoved.logicalAnd(isHeld).all().logicalAnd(hasRunAway.logicalNot());
+  const converged = canStart.logicalAnd(chain.tuning.average.isFinite()).logicalAnd(isHealthy);
   return { rows: chain.rows, divergences: chain.divergences, converged, trips: chain.trips };
 }
 
@@ -156,10 +177,11 @@ export function nuts<const X>(
   const { warmup = 1000, samples = 1000, targetAccept = 0.8, maxDepth = 10 } = options;
   if (maxDepth > MOST_DEPTH) throw new gy.GyreError('limit', `nuts: maxDepth must be at most ${MOST_DEPTH}, not ${maxDepth}`);
 
-  const tree = mapLeaves(asFloat, x0) as gy.Tensors<X>;
+  const tree = naming('nuts: x0 must be a tree of numbers', () => mapLeaves(asFloat, x0)) as gy.Tensors<X>;
   const [vector, unravel] = gy.tree.ravel(tree as unknown);
   if (isComplex(vector)) throw new gy.GyreError('type', `nuts: x0 must be real, not ${vector.dtype}`);
-  const atStart = asFloat(logDensity(tree));
+  const given = logDensity(tree);
+  const atStart = naming('nuts: logDensity must give a real scalar', () => asFloat(given));
   if (atStart.ndim !== 0 || isComplex(atStart))
     throw new gy.GyreError('shape', `nuts: logDensity must give a real scalar, not ${atStart.dtype}[${atStart.shape.join(', ')}]`);
 

@@ -83,7 +83,7 @@ function dopriStep(f: Slope, { t, y, slope }: Point, end: gy.Tensor): Step {
  *
  *     (1 / (γ·h) − J) · u = f(t + at·h, y + Σ weights·u) + Σ coupling·u / h + drift·h·∂f/∂t
  */
-const FIFTH_STAGE = [-7.170454423962024, -4.741636671481785, -16.31002631330971, -1.062004044111401];
+const FIFTH_STAGE = [-7.170454962423024, -4.741636671481785, -16.31002631330971, -1.062004044111401];
 const RODASP = {
   gamma: 0.25,
   stages: [

@@ -1,28 +1,10 @@
 // The state of an ODE: a tree of real or complex leaves to its caller, and one real vector to the methods.
 import * as gy from '../index.js';
-
-export const isComplex = (x: gy.Tensor): boolean => x.dtype.startsWith('complex');
-const isSingle = (x: gy.Tensor) => x.dtype === 'float32' || x.dtype === 'complex64';
-
-/** `tree.map`, for trees whose type is not known here. */
-export const mapLeaves = gy.tree.map as (fn: (...leaves: gy.Tensor[]) => unknown, ...trees: unknown[]) => unknown;
-
-/** A float tensor. Numbers and integers become weak. */
-export const asFloat = (x: gy.TensorLike): gy.Tensor => gy.div(x, 1);
-
-/** The precision of the first of these trees that has one, as plain numbers have none. */
-export function precisionOf(...trees: unknown[]): 'float32' | 'float64' {
-  return trees.some((_, last) => isSingle(gy.tree.ravel(trees.slice(0, last + 1))[0])) ? 'float32' : 'float64';
-}
+import { asFloat, isComplex, isSingle, mapLeaves, naming, precisionOf } from './leaves.js';
 
 /** `mapLeaves` over `y0` and another tree, with an error that names that tree. */
 function pairUp(subject: string, y0: unknown, other: unknown, fn: (leaf: gy.Tensor, other: gy.Tensor) => gy.Tensor): unknown {
-  try {
-    return mapLeaves((leaf, given) => fn(leaf, asFloat(given)), y0, other);
-  } catch (error) {
-    if (!(error instanceof gy.GyreError)) throw error;
-    throw new gy.GyreError(error.code, `odeint: ${subject} must be like y0; ${error.message}`);
-  }
+  return naming(`odeint: ${subject} must be like y0`, () => mapLeaves((leaf, given) => fn(leaf, asFloat(given)), y0, other));
 }
 
 /** `dy` is the slope at `y0`. It makes a real leaf complex if it is, and may give plain numbers their precision. */

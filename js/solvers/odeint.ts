@@ -1,7 +1,8 @@
 // Initial value problems, by adaptive steps.
 import * as gy from '../index.js';
+import { asFloat, isComplex, mapLeaves, naming } from './leaves.js';
 import { interpolate, type Method, METHODS, type Point, type Slope } from './ode-methods.js';
-import { asFloat, flattenState, isComplex, mapLeaves } from './ode-state.js';
+import { flattenState } from './ode-state.js';
 import { callback, type Check, checkOptions, count, nonNegative, oneOf, type Scalar, size } from './options.js';
 
 /** The settings of {@link odeint}. */
@@ -59,13 +60,14 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
   const [first, last] = gy.stopGradient([t0, times.get(-1)]);
   const [span, direction] = [last.sub(first).abs(), gy.where(last.less(first), -1, 1)];
 
-  // NaN is computed only where no derivative goes: a zero cotangent would not get past it in a product or a solve.
+  // A zero cotangent does not get past NaN in a product or a solve. So each state is tried first where no derivative goes.
+  // A harmless one stands in for a bad start, since the NaN of its derivative must still reach what `f` captures.
   const trial = gy.stopGradient({ t: t0, y: y0, slope: f(t0, y0) });
   const canStart = isFinite(trial).logicalAnd(times.isFinite().all());
-  const start = { t: t0, y: y0, slope: gy.cond(canStart, () => f(t0, y0), () => gy.zerosLike(y0)) };
+  const start = { t: t0, y: y0, slope: f(t0, gy.where(canStart, y0, 0.5)) };
 
   // A solution at rest has no error, but its derivatives do. Until it moves, the equation's own rate sets the steps.
-  const rate = fastestRate(f, trial, rtol, atol);
+  const rate = gy.stopGradient(fastestRate(f, trial, rtol, atol));
   const share = rtol.pow(1 / method.order);
   const restingSize = (t: gy.Tensor) => {
     const accurate = gy.div(4, rate).add(t.sub(first).abs().div(4)).minimum(span).mul(share);
@@ -79,7 +81,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
     from: { t: t0.sub(unit), y: y0 },
     to: start,
     bends: [start.slope.mul(unit.neg().astype(y0.dtype)), flat, flat],
-    control: gy.stopGradient({ h: gy.where(canStart, restingSize(first), 0), isAtRest: true, trips: gy.zeros([], { dtype: 'int32' }) }),
+    control: { h: gy.where(canStart, restingSize(first), 0), isAtRest: true, trips: gy.zeros([], { dtype: 'int32' }) },
   };
   type State = gy.Tensors<typeof initial>;
 
@@ -120,7 +122,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
     const state = gy.whileLoop(goesOn, trip, before, { checkpoints });
     const { from, to, bends } = state;
     const y = interpolate(from.y, to.y, bends, time.sub(from.t).div(to.t.sub(from.t)).astype(y0.dtype));
-    return [state, gy.where(ahead(state).lessEqual(0), y, NaN)] as const;
+    return [state, y.mul(gy.where(ahead(state).lessEqual(0), 1, NaN))] as const;
   };
   const [{ control }, rows] = gy.scan(row, initial, times.slice(1), { checkpoints });
   return { ys: gy.concat([y0.expandDims(0), rows]), canStart, trips: control.trips };
@@ -133,7 +135,7 @@ const scaleDerivative: (x: gy.Tensor, factor: gy.Tensor) => gy.Tensor = gy.custo
 );
 
 function checkedTimes(given: gy.TensorLike): gy.Tensor {
-  const times = asFloat(given);
+  const times = naming('odeint: times must be numbers', () => asFloat(given));
   if (isComplex(times)) throw new gy.GyreError('type', `odeint: times must be real, not ${times.dtype}`);
   if (times.ndim !== 1 || times.shape[0] === 0)
     throw new gy.GyreError('shape', `odeint: times must be a vector of at least one time, not of the shape [${times.shape.join(', ')}]`);
@@ -163,7 +165,8 @@ export function odeint<const Y>(
   callback('odeint: f', f);
   const method = oneOf(...Object.keys(METHODS));
   checkOptions('odeint', options, { rtol: nonNegative, atol: eachNonNegative, method, maxTrips: count, checkpoints: size(1) });
-  const [given, tree] = [checkedTimes(times), mapLeaves(asFloat, y0)];
+  const given = checkedTimes(times);
+  const tree = naming('odeint: y0 must be a tree of numbers', () => mapLeaves(asFloat, y0));
   const call = f as (t: gy.Tensor, y: unknown) => unknown;
   const { start, toTree, toVector, toRows, toTolerances } = flattenState(tree, call(given.get(0), tree), given);
 
