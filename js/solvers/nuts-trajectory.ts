@@ -22,7 +22,7 @@ type Stretch = Record<'first' | 'last' | 'sum', gy.Tensor>;
 /** A trajectory diverges where its energy has risen by this much. */
 const MOST_ENERGY_ERROR = 1000;
 
-export const zero = (): gy.Tensor => gy.zeros([], { dtype: 'int32' });
+export const zero = (): gy.Tensor => gy.astype(0, 'int32');
 
 export function choose<T>(pred: gy.Tensor, ifTrue: T, ifFalse: T): T {
   return gy.cond(pred, () => ifTrue, () => ifFalse as gy.Like<T>) as T;

@@ -1,8 +1,9 @@
 // A chain of the No-U-Turn sampler, which tunes itself as it warms up.
 import * as gy from '../index.js';
-import { asFloat, isComplex, mapLeaves, naming, precisionOf } from './leaves.js';
 import { choose, type Density, leapfrog, logWeightOf, type Place, transition, zero } from './nuts-trajectory.js';
 import { callback, checkOptions, fraction, type Scalar, size } from './options.js';
+import { allOf } from './progress.js';
+import { inOneGraph, isComplex, Unknowns } from './unknowns.js';
 
 /** The settings of {@link nuts}. */
 export interface NutsOptions {
@@ -114,7 +115,7 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
   const canStart = gy.tree.ravel(start)[0].isFinite().all();
 
   const chain = gy.whileLoop(
-    ({ i, tuning }) => canStart.logicalAnd(i.less(warmup + samples)).logicalAnd(tuning.average.isFinite()),
+    ({ i, tuning }) => allOf(canStart, i.less(warmup + samples), tuning.average.isFinite()),
     ({ i, place, moments, health, ...chain }) => {
       const [searchKey, drawKey] = gy.random.split(gy.random.foldIn(key, i));
       const restart = () => {
@@ -157,17 +158,25 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
   const { hasMoved, isHeld, climbs } = chain.health;
   // A settled chain is reversible, so its density rises and falls about equally often.
   const hasRunAway = climbs.greater(5 * Math.sqrt(watched)).logicalOr(chain.place.value.add(1).equal(chain.place.value));
-  const isHealthy = hasMoved.logicalAnd(isHeld).all().logicalAnd(hasRunAway.logicalNot());
-  const converged = canStart.logicalAnd(chain.tuning.average.isFinite()).logicalAnd(isHealthy);
+  const converged = allOf(canStart, chain.tuning.average.isFinite(), hasMoved.all(), isHeld.all(), hasRunAway.logicalNot());
   return { rows: chain.rows, divergences: chain.divergences, converged, trips: chain.trips };
 }
 
+function checkedDensity(given: gy.Tensor): gy.Tensor {
+  const refusal = (code: gy.ErrorCode, found: string) => new gy.GyreError(code, `nuts: logDensity must give a real scalar, not ${found}`);
+  if (typeof given !== 'number' && given?.dtype === undefined) throw refusal('type', Array.isArray(given) ? 'an array' : typeof given);
+  const value = gy.div(given, 1);
+  if (isComplex(value)) throw refusal('type', value.dtype);
+  if (value.ndim !== 0) throw refusal('shape', `a tensor of rank ${value.ndim}`);
+  return value;
+}
+
 /**
- * Draws from the distribution whose log density, up to a constant, is `logDensity(x)`, by one chain that starts at `x0`: a
- * tree of real leaves. For several chains, `vmap` over keys. The draws have no derivative.
+ * Draws from the distribution whose log density, up to a constant, is `logDensity(x)`, by one chain that starts at the
+ * tree `x0`. For several chains, `vmap` over keys. The draws have no derivative.
  */
 export function nuts<const X>(
-  logDensity: (x: gy.Tensors<X>) => gy.Tensor,
+  logDensity: NoInfer<(x: gy.Tensors<X>) => gy.Tensor>,
   x0: X,
   key: gy.TensorLike,
   options: NutsOptions = {},
@@ -177,19 +186,15 @@ export function nuts<const X>(
   const { warmup = 1000, samples = 1000, targetAccept = 0.8, maxDepth = 10 } = options;
   if (maxDepth > MOST_DEPTH) throw new gy.GyreError('limit', `nuts: maxDepth must be at most ${MOST_DEPTH}, not ${maxDepth}`);
 
-  const tree = naming('nuts: x0 must be a tree of numbers', () => mapLeaves(asFloat, x0)) as gy.Tensors<X>;
-  const [vector, unravel] = gy.tree.ravel(tree as unknown);
-  if (isComplex(vector)) throw new gy.GyreError('type', `nuts: x0 must be real, not ${vector.dtype}`);
-  const given = logDensity(tree);
-  const atStart = naming('nuts: logDensity must give a real scalar', () => asFloat(given));
-  if (atStart.ndim !== 0 || isComplex(atStart))
-    throw new gy.GyreError('shape', `nuts: logDensity must give a real scalar, not ${atStart.dtype}[${atStart.shape.join(', ')}]`);
-
-  const density: Density = (x) => {
-    const [value, gradient] = gy.valueAndGrad((at) => asFloat(logDensity(unravel(at) as gy.Tensors<X>)))(x);
-    return gy.stopGradient({ x, value, gradient });
-  };
-  const start = vector.astype(precisionOf(tree, atStart));
-  const { rows, ...report } = runChain(density, start, key, { warmup, samples, targetAccept, maxDepth });
-  return { samples: gy.vmap(unravel)(gy.stopGradient(rows)) as gy.Tensors<X>, ...report };
+  return inOneGraph(x0, (start) => {
+    const unknowns = new Unknowns<X>(start, logDensity);
+    const valueAndGradient = gy.valueAndGrad((x) => checkedDensity(logDensity(unknowns.toTree(x))));
+    const density: Density = (x) => {
+      const [value, gradient] = valueAndGradient(x);
+      return gy.stopGradient({ x, value, gradient });
+    };
+    const { rows, ...report } = runChain(density, unknowns.vector, key, { warmup, samples, targetAccept, maxDepth });
+    const draws = gy.vmap((x) => unknowns.toTree(x) as unknown)(gy.stopGradient(rows));
+    return { samples: draws as gy.Tensors<X>, ...report };
+  });
 }

@@ -1,9 +1,10 @@
 // Initial value problems, by adaptive steps.
 import * as gy from '../index.js';
-import { asFloat, isComplex, mapLeaves, naming } from './leaves.js';
+import { withNanUnless } from './implicit.js';
 import { interpolate, type Method, METHODS, type Point, type Slope } from './ode-methods.js';
-import { flattenState } from './ode-state.js';
 import { callback, type Check, checkOptions, count, nonNegative, oneOf, type Scalar, size } from './options.js';
+import { allOf } from './progress.js';
+import { epsilonOf, inOneGraph, isComplex, isSingle, realVectorOf, scalarLike, Unknowns } from './unknowns.js';
 
 /** The settings of {@link odeint}. */
 export interface OdeOptions<Y = gy.Tensor> {
@@ -29,11 +30,10 @@ export interface OdeResult<Y> {
   trips: gy.Tensor;
 }
 
-const PRECISIONS = {
-  float32: { epsilon: 2 ** -23, tiny: 2 ** -126, rtol: 1e-5, atol: 1e-6 },
-  float64: { epsilon: 2 ** -52, tiny: 2 ** -1022, rtol: 1.4e-8, atol: 1.4e-8 },
+const DEFAULTS = {
+  single: { rtol: 1e-5, atol: 1e-6, leastRtol: 2 ** -21 },
+  double: { rtol: 1.4e-8, atol: 1.4e-8, leastRtol: 2 ** -50 },
 };
-const precisionFor = (x: gy.Tensor) => PRECISIONS[x.dtype as keyof typeof PRECISIONS];
 
 interface Settings {
   method: Method;
@@ -43,6 +43,7 @@ interface Settings {
   checkpoints?: number;
 }
 
+const tinyOf = (x: gy.Tensor) => (isSingle(x) ? 2 ** -126 : 2 ** -1022);
 const isFinite = ({ y, slope }: Point) => y.isFinite().logicalAnd(slope.isFinite()).all();
 const rms = (x: gy.Tensor) => x.square().sum().div(gy.maximum(x.size, 1)).sqrt();
 
@@ -54,7 +55,7 @@ function fastestRate(f: Slope, { t, y, slope }: Point, rtol: gy.Tensor, atol: gy
   return gy.where(rate.isFinite(), rate, 0);
 }
 
-/** The rows of the solution, and the number of trips. The sizes of the steps are constants to a derivative. */
+/** A `scan` over the times, each of which steps until it has been passed. To a derivative, the ends of steps are constants. */
 function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, atol, maxTrips, checkpoints }: Settings) {
   const t0 = times.get(0);
   const [first, last] = gy.stopGradient([t0, times.get(-1)]);
@@ -71,8 +72,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
   const share = rtol.pow(1 / method.order);
   const restingSize = (t: gy.Tensor) => {
     const accurate = gy.div(4, rate).add(t.sub(first).abs().div(4)).minimum(span).mul(share);
-    const { epsilon, tiny } = precisionFor(t);
-    return accurate.minimum(gy.div(method.stability, rate)).maximum(t.abs().mul(epsilon).add(tiny));
+    return accurate.minimum(gy.div(method.stability, rate)).maximum(t.abs().mul(epsilonOf(t)).add(tinyOf(t)));
   };
 
   // `from`, `to` and `bends` are the last accepted step. Before the first, they are a curve with the slope at the start.
@@ -81,7 +81,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
     from: { t: t0.sub(unit), y: y0 },
     to: start,
     bends: [start.slope.mul(unit.neg().astype(y0.dtype)), flat, flat],
-    control: { h: gy.where(canStart, restingSize(first), 0), isAtRest: true, trips: gy.zeros([], { dtype: 'int32' }) },
+    control: { h: gy.where(canStart, restingSize(first), 0), isAtRest: true, trips: gy.astype(0, 'int32') },
   };
   type State = gy.Tensors<typeof initial>;
 
@@ -118,24 +118,20 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
   const row = (before: State, time: gy.Tensor) => {
     const ahead = (state: State) => time.sub(state.to.t).mul(direction);
     const goesOn = (state: State) =>
-      ahead(state).greaterEqual(0).logicalAnd(endOf(state).notEqual(state.to.t)).logicalAnd(state.control.trips.less(maxTrips));
+      allOf(ahead(state).greaterEqual(0), endOf(state).notEqual(state.to.t), state.control.trips.less(maxTrips));
     const state = gy.whileLoop(goesOn, trip, before, { checkpoints });
     const { from, to, bends } = state;
     const y = interpolate(from.y, to.y, bends, time.sub(from.t).div(to.t.sub(from.t)).astype(y0.dtype));
     return [state, y.mul(gy.where(ahead(state).lessEqual(0), 1, NaN))] as const;
   };
   const [{ control }, rows] = gy.scan(row, initial, times.slice(1), { checkpoints });
-  return { ys: gy.concat([y0.expandDims(0), rows]), canStart, trips: control.trips };
+  const ys = gy.concat([y0.expandDims(0), rows]);
+  return { ys, converged: canStart.logicalAnd(ys.isFinite().all()), trips: control.trips };
 }
 
-/** `x`, with its derivative times `factor`. That of `mul` keeps a zero tangent or cotangent zero, even beside NaN. */
-const scaleDerivative: (x: gy.Tensor, factor: gy.Tensor) => gy.Tensor = gy.customJvp(
-  (x, _factor) => x,
-  ([x, factor], [tangent]) => [scaleDerivative(x, factor), gy.jvp((y) => y.mul(factor), [x], [tangent])[1]],
-);
-
 function checkedTimes(given: gy.TensorLike): gy.Tensor {
-  const times = naming('odeint: times must be numbers', () => asFloat(given));
+  if (typeof given !== 'object') throw new gy.GyreError('type', `odeint: times must be a vector, not ${given}`);
+  const times = gy.div(given, 1);
   if (isComplex(times)) throw new gy.GyreError('type', `odeint: times must be real, not ${times.dtype}`);
   if (times.ndim !== 1 || times.shape[0] === 0)
     throw new gy.GyreError('shape', `odeint: times must be a vector of at least one time, not of the shape [${times.shape.join(', ')}]`);
@@ -149,12 +145,29 @@ const eachNonNegative: Check = (subject, value) => {
   for (const leaf of gy.tree.leaves(value)) if (typeof leaf === 'number') nonNegative(subject, leaf);
 };
 
+function settingsFor<Y>(state: Unknowns<Y>, options: OdeOptions<Y>): Settings {
+  const defaults = state.isSingle ? DEFAULTS.single : DEFAULTS.double;
+  const { rtol = defaults.rtol, atol = defaults.atol, method = 'dopri5', maxTrips = 100_000, checkpoints } = options;
+  const { vector } = state;
+  const byEntry = () => {
+    const spread = (ones: gy.Tensor, tolerance: gy.Leaf) => ones.mul(tolerance);
+    const ones = state.toTree(gy.onesLike(vector));
+    return state.toVector('odeint: atol', gy.tree.map(spread as () => unknown, ones, atol));
+  };
+  const isScalar = typeof atol === 'number' || (atol as gy.Tensor).ndim === 0;
+  const tolerances = gy.stopGradient({
+    rtol: scalarLike(vector, rtol).maximum(defaults.leastRtol),
+    atol: (isScalar ? scalarLike(vector, atol as Scalar) : byEntry()).maximum(tinyOf(vector)),
+  });
+  return { ...tolerances, method: METHODS[method], maxTrips, checkpoints };
+}
+
 /**
  * Solves dy/dt = `f(t, y)` from `y0` at the first of `times`, and gives the solution at each of them. They may repeat or
  * fall, but must be in order. The state is a tree of real or complex leaves.
  *
  * Derivatives by `y0`, `times` and whatever `f` captures go through the accepted steps. If `converged` is false they
- * are NaN, unless the tangent or cotangent is zero.
+ * are NaN, unless their cotangent is zero.
  */
 export function odeint<const Y>(
   f: (t: gy.Tensor, y: gy.Tensors<Y>) => NoInfer<gy.Like<Y>>,
@@ -165,25 +178,17 @@ export function odeint<const Y>(
   callback('odeint: f', f);
   const method = oneOf(...Object.keys(METHODS));
   checkOptions('odeint', options, { rtol: nonNegative, atol: eachNonNegative, method, maxTrips: count, checkpoints: size(1) });
-  const given = checkedTimes(times);
-  const tree = naming('odeint: y0 must be a tree of numbers', () => mapLeaves(asFloat, y0));
-  const call = f as (t: gy.Tensor, y: unknown) => unknown;
-  const { start, toTree, toVector, toRows, toTolerances } = flattenState(tree, call(given.get(0), tree), given);
-
-  const { dtype } = start;
-  const precision = precisionFor(start);
-  const { rtol = precision.rtol, atol = precision.atol, maxTrips = 100_000, checkpoints } = options;
-  const isScalar = typeof atol === 'number' || (atol as gy.Tensor).ndim === 0;
-  const tolerances = gy.stopGradient({
-    rtol: gy.maximum(rtol, 4 * precision.epsilon).astype(dtype),
-    atol: gy.maximum(isScalar ? (atol as Scalar) : toTolerances(atol), precision.tiny).astype(dtype),
+  return inOneGraph(y0, (start) => {
+    const given = checkedTimes(times);
+    // Bare numbers take the precision of the slope or, if that has none, of the times.
+    const state = new Unknowns<Y>(start, (y) => {
+      const slope = realVectorOf(f(given.get(0), y));
+      return [slope, slope.add(given.get(0))];
+    });
+    const { vector } = state;
+    const slope: Slope = (t, y) => state.toVector("odeint: the function's result", f(scalarLike(y, t), state.toTree(y)));
+    const { ys, converged, trips } = integrate(slope, vector, given.add(scalarLike(vector, 0)), settingsFor(state, options));
+    const rows = gy.vmap((y) => state.toTree(y) as unknown)(withNanUnless(converged, ys));
+    return { ys: rows as gy.Tensors<Y>, converged, trips };
   });
-  const { ys, canStart, trips } = integrate(
-    (t, y) => toVector(call(t.astype(dtype), toTree(y))),
-    start,
-    given.add(gy.zeros([], { dtype })),
-    { ...tolerances, method: METHODS[options.method ?? 'dopri5'], maxTrips, checkpoints },
-  );
-  const converged = canStart.logicalAnd(ys.isFinite().all());
-  return { ys: toRows(scaleDerivative(ys, gy.where(converged, 1, NaN))) as gy.Tensors<Y>, converged, trips };
 }
