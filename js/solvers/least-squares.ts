@@ -47,13 +47,15 @@ function cosines(x: gy.Tensor, residuals: gy.Tensor, jacobian: gy.Tensor, gradie
 
 function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const [zeros, infinity, epsilon] = [gy.zerosLike(x0), scalarLike(x0, Infinity), epsilonOf(x0)];
-  const linearise = gy.jacfwd((x: gy.Tensor) => ((r) => [r, r] as const)(f(x)), { hasAux: true });
+  // `jacfwd` with `hasAux` would run a loop in `f` twice: once for the residuals, and once beside their tangents.
+  const linearise = (x: gy.Tensor) =>
+    gy.vmap((direction) => gy.jvp(f, [x], [direction]), { outAxes: [null, 1] })(gy.eye(x.size, { dtype: x.dtype }));
   const end = gy.whileLoop(
     ({ progress, isStuck }) => goesOn(progress, goal, { failures: 100, patience: 100 }).logicalAnd(isStuck.logicalNot()),
     ({ model, progress, ...before }) => {
       const { step, length, promised } = dampedStep(model, before.radius);
       const x = model.x.add(step);
-      const [jacobian, residuals] = linearise(x);
+      const [residuals, jacobian] = linearise(x);
       const [value, gradient] = [halfSquare(residuals), residuals.matmul(jacobian)];
       const size = model.x.mul(model.scale).norm();
 
