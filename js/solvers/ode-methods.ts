@@ -20,8 +20,8 @@ export interface Step {
 
 export interface Method {
   step(f: Slope, from: Point, end: gy.Tensor): Step;
-  /** The power of the step size with which the estimate of the error grows. */
-  order: number;
+  /** By about what factor the step size changes, if the estimate of its error changes by `factor`. */
+  root(factor: gy.Tensor): gy.Tensor;
   /** The method is stable while a step times the fastest rate of decay is below this. */
   stability: number;
 }
@@ -146,7 +146,11 @@ function rosenbrockStep(f: Slope, { t, y, slope }: Point, end: gy.Tensor): Step 
   };
 }
 
+// Square roots are quicker than `pow`, and give the same bits on every target. The power 3/16 stands in for 1/5.
+const fourthRoot = (x: gy.Tensor) => x.sqrt().sqrt();
+const nearFifthRoot = (x: gy.Tensor) => fourthRoot(x).sqrt().mul(fourthRoot(fourthRoot(x)));
+
 export const METHODS = {
-  dopri5: { step: dopriStep, order: 5, stability: 2 },
-  rosenbrock: { step: rosenbrockStep, order: 4, stability: Infinity },
+  dopri5: { step: dopriStep, root: nearFifthRoot, stability: 2 },
+  rosenbrock: { step: rosenbrockStep, root: fourthRoot, stability: Infinity },
 } satisfies Record<string, Method>;

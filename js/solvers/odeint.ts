@@ -69,7 +69,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
 
   // A solution at rest has no error, but its derivatives do. Until it moves, the equation's own rate sets the steps.
   const rate = gy.stopGradient(fastestRate(f, trial, rtol, atol));
-  const share = rtol.pow(1 / method.order);
+  const share = method.root(rtol);
   const restingSize = (t: gy.Tensor) => {
     const accurate = gy.div(4, rate).add(t.sub(first).abs().div(4)).minimum(span).mul(share);
     return accurate.minimum(gy.div(method.stability, rate)).maximum(t.abs().mul(epsilonOf(t)).add(tinyOf(t)));
@@ -100,7 +100,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
     const isGood = ratio.lessEqual(1);
 
     const h = control.h.minimum(end.sub(t).abs());
-    const next = h.mul(gy.where(ratio.isFinite(), ratio.pow(-1 / method.order).mul(0.9).clip(0.2, 10), 0.2));
+    const next = h.mul(gy.where(ratio.isFinite(), gy.div(0.9, method.root(ratio)).clip(0.2, 10), 0.2));
     const isSlow = rms(to.y.sub(y).div(tolerance)).mul(rtol.sqrt()).mul(span).less(h);
     const isAtRest = control.isAtRest.logicalAnd(isSlow.logicalOr(isGood.logicalNot()));
 
