@@ -26,6 +26,9 @@ export const withFactor: Rule = gy.customJvp(
   },
 );
 
+/** `x`, with a derivative of NaN if the solver has not converged, unless the cotangent is zero. */
+export const withNanUnless = (converged: gy.Tensor, x: gy.Tensor): gy.Tensor => withFactor(x, gy.where(converged, 1, NaN));
+
 /** `x`, held still by a first derivative. Higher derivatives follow it. */
 const heldAtFirstOrder = gy.customJvp(
   (x: gy.Tensor) => x,
@@ -93,7 +96,7 @@ export function implicitly({ x, error, converged }: Outcome, { equation, model =
     () => gy.customRoot(equation, x, found, { tangentSolve }),
     () => gy.customRoot(wholeModel, x, found, { tangentSolve: (_, y) => y }),
   );
-  return withFactor(answer, gy.where(converged, 1, NaN));
+  return withNanUnless(converged, answer);
 }
 
 /** The outcome's `value`, with its derivative. At a minimum, moving `x` changes nothing at first order, so that needs no solve. */
