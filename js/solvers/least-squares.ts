@@ -34,15 +34,39 @@ function dampedStep({ gains, excess, axes, scale }: Model, radius: gy.Tensor) {
   return { step: alongAxes.matmul(axes).div(nonzero(scale)).neg(), length: alongAxes.norm(), promised: removed.dot(excess.sub(removed.div(2))) };
 }
 
+function modelAt(point: Pick<Model, 'x' | 'value' | 'gradient'>, residuals: gy.Tensor, jacobian: gy.Tensor, oldScale: gy.Tensor): Model {
+  const scale = oldScale.maximum(jacobian.norm({ axis: 0 }));
+  const [left, gains, axes] = gy.svd(jacobian.div(nonzero(scale)));
+  // With fewer residuals than unknowns, the other gains are zero.
+  const widths = [0, gy.sub(scale.size, gains.size)] as const;
+  return { ...point, scale, gains: gains.pad(widths), axes: axes.pad([widths, [0, 0]]), excess: residuals.matmul(left).pad(widths) };
+}
+
 /**
- * The error when no `tol` is given, which no units change: the largest cosine between the residuals and a column of the Jacobian.
- * A perfect fit has no such angle. So it is also enough that the gradient is small, or no more than rounding `x` could cause.
+ * The error when no `tol` is given, which no units change: how far the terms of each entry of the gradient are from cancelling.
+ * Those of residuals that are mere noise may not. So it is also enough that the gradient is small, or no more than rounding `x`
+ * could cause, or that an undamped step would hardly change `x`.
  */
-function defaultError(x: gy.Tensor, residuals: gy.Tensor, jacobian: gy.Tensor, gradient: gy.Tensor, { enough }: Goal): gy.Tensor {
-  const most = nonzero(jacobian.norm({ axis: 0 }).mul(residuals.norm()));
+function defaultError(model: Model, residuals: gy.Tensor, jacobian: gy.Tensor, { enough }: Goal): gy.Tensor {
+  const { x, gradient, scale, gains, axes, excess } = model;
+  const most = nonzero(residuals.abs().matmul(jacobian.abs()));
   const rounding = jacobian.abs().matmul(x.abs()).matmul(jacobian.abs()).mul(4 * epsilonOf(x));
-  const isEnough = gradient.abs().lessEqual(most.maximum(1).mul(enough).add(rounding)).all();
-  return largest(gradient.div(most)).minimum(gy.where(isEnough, enough, Infinity));
+  const isFlat = gradient.abs().lessEqual(most.maximum(1).mul(enough).add(rounding)).all();
+  const [undamped, sizes] = [gy.where(excess.equal(0), 0, excess.div(gains)).matmul(axes), x.mul(scale).abs()];
+  const isNear = undamped.abs().lessEqual(sizes.mul(enough).add(sizes.norm().mul(100 * epsilonOf(x)))).all();
+  return largest(gradient.div(most)).minimum(gy.where(isFlat.logicalOr(isNear), enough, Infinity));
+}
+
+/** `ratio` is the decrease that a step of this `length` gave, over that which was promised. */
+function nextRadius(radius: gy.Tensor, length: gy.Tensor, ratio: gy.Tensor): gy.Tensor {
+  const longer = length.mul(gy.where(ratio.sub(1).abs().less(0.01), 10, 2));
+  return gy.where(ratio.less(0.25), length.div(2), gy.where(ratio.greater(0.75), longer, radius));
+}
+
+/** A first step may be as long as `x`. If that is zero, it may cancel the residuals. */
+function firstRadius({ x, scale, value }: Model): gy.Tensor {
+  const size = x.mul(scale).norm();
+  return size.maximum(value.mul(2).sqrt().mul(gy.where(size.greater(0), 1e-6, 1)));
 }
 
 function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
@@ -52,32 +76,29 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
     gy.vmap((direction) => gy.jvp(f, [x], [direction]), { outAxes: [null, 1] })(gy.eye(x.size, { dtype: x.dtype }));
   const end = gy.whileLoop(
     ({ progress, isStuck }) => goesOn(progress, goal, { failures: 100, patience: 100 }).logicalAnd(isStuck.logicalNot()),
-    ({ model, progress, ...before }) => {
-      const { step, length, promised } = dampedStep(model, before.radius);
+    ({ model, radius, progress }) => {
+      const { step, length, promised } = dampedStep(model, radius);
       const x = model.x.add(step);
       const [residuals, jacobian] = linearise(x);
       const [value, gradient] = [halfSquare(residuals), residuals.matmul(jacobian)];
       const size = model.x.mul(model.scale).norm();
 
-      // Where noise could hide the decrease, the gradients at both ends give it.
+      // Where noise could hide the decrease, the gradients at both ends give it. An adaptive solver in `f` makes far more noise than
+      // rounding does, so more is allowed for over a short step.
       const rounding = model.value.add(model.value.sqrt().mul(size)).mul(16 * epsilon);
       const decrease = model.value.sub(value);
-      const isHidden = decrease.abs().maximum(promised).less(model.value.mul(1e-5).add(rounding));
+      const noise = rounding.add(gy.where(length.less(size.mul(0.01)), model.value.mul(1e-3), 0));
+      const isHidden = decrease.abs().maximum(promised).less(noise);
       const ratio = gy.where(isHidden, gradient.add(model.gradient).dot(x.sub(model.x)).div(-2), decrease).div(promised);
       const [isFirst, isFinite] = [progress.trips.less(0), allOf(value.isFinite(), gradient.isFinite().all(), x.isFinite().all())];
       const isStuck = length.lessEqual(size.mul(epsilon)).logicalAnd(isFirst.logicalNot());
 
       const accept = () => {
-        const scale = model.scale.maximum(jacobian.norm({ axis: 0 }));
-        const [left, gains, axes] = gy.svd(jacobian.div(nonzero(scale)));
-        const spare = gy.sub(x.size, gains.size);
-        const error = hasTol ? largest(gradient) : defaultError(x, residuals, jacobian, gradient, goal);
-        const growth = gy.where(ratio.sub(1).abs().less(0.01), 10, 2);
-        const radius = gy.where(ratio.less(0.25), length.div(2), gy.where(ratio.greater(0.75), length.mul(growth), before.radius));
-        const firstSize = x.mul(scale).norm();
+        const next = modelAt({ x, value, gradient }, residuals, jacobian, model.scale);
+        const error = hasTol ? largest(gradient) : defaultError(next, residuals, jacobian, goal);
         return {
-          model: { x, value, gradient, scale, gains: gains.pad([0, spare]), axes: axes.pad([[0, spare], [0, 0]]), excess: residuals.matmul(left).pad([0, spare]) },
-          radius: gy.where(isFirst, firstSize.maximum(residuals.norm().mul(gy.where(firstSize.greater(0), 1e-6, 1))), radius),
+          model: next,
+          radius: gy.where(isFirst, firstRadius(next), nextRadius(radius, length, ratio)),
           progress: afterStep(progress, { from: model.x, to: x, error, descends: decrease.greater(rounding) }, goal),
           isStuck,
         };
