@@ -67,7 +67,8 @@ function searchStep(density: Density, place: Place, scales: gy.Tensor, key: gy.T
     },
     { logStep: gy.zeros([], { dtype: scales.dtype }), change: 0, hasCrossed: false },
   );
-  return gy.where(logStep.abs().less(MOST_LOG_STEP), logStep, NaN);
+  // One step says little about stability, so leave a margin.
+  return gy.where(logStep.abs().less(MOST_LOG_STEP), logStep.sub(Math.LN2), NaN);
 }
 
 /** Dual averaging of the step size's logarithm, as Hoffman and Gelman's, but about the step size that it starts from. */

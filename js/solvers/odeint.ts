@@ -150,9 +150,13 @@ function settingsFor<Y>(state: Unknowns<Y>, options: OdeOptions<Y>): Settings {
   const { rtol = defaults.rtol, atol = defaults.atol, method = 'dopri5', maxTrips = 100_000, checkpoints } = options;
   const { vector } = state;
   const byEntry = () => {
-    const spread = (ones: gy.Tensor, tolerance: gy.Leaf) => ones.mul(tolerance);
     const ones = state.toTree(gy.onesLike(vector));
-    return state.toVector('odeint: atol', gy.tree.map(spread as () => unknown, ones, atol));
+    try {
+      return state.toVector('odeint: atol', gy.tree.map((one, tolerance) => gy.mul(one as gy.Tensor, tolerance as gy.Leaf), ones, atol));
+    } catch (cause) {
+      if (!(cause instanceof gy.GyreError)) throw cause;
+      throw new gy.GyreError(cause.code, `odeint: atol must be a scalar or a tree like y0; ${cause.message}`, { cause });
+    }
   };
   const isScalar = typeof atol === 'number' || (atol as gy.Tensor).ndim === 0;
   const tolerances = gy.stopGradient({
