@@ -1,6 +1,7 @@
 // Trains a recurrent network to repeat the bit that it saw three steps ago. New data, the forward scan, its
 // gradient and Adam's update of weights that live outside are all one loop, and training is one call.
 import * as gy from 'gyre';
+import { adam } from 'gyre/solvers';
 
 await gy.init();
 
@@ -23,29 +24,16 @@ function predict(bits) {
   return gy.scan(cell, gy.zeros([BATCH, HIDDEN], float32), bits)[1];
 }
 
-/** Gives a function that moves `weight` by one step of Adam. */
-function adam(weight, rate = 0.01) {
-  const [mean, power] = [gy.variable(gy.zerosLike(weight)), gy.variable(gy.zerosLike(weight))];
-  const average = (held, value, decay, count) => {
-    held.assign(held.mul(decay).add(value.mul(1 - decay)));
-    return held.div(gy.sub(1, gy.pow(decay, count)));
-  };
-  return (gradient, count) => {
-    const scale = average(power, gradient.square(), 0.999, count).sqrt().add(1e-8);
-    weight.assignAdd(average(mean, gradient, 0.9, count).div(scale).mul(-rate));
-  };
-}
-const updates = Object.entries(weights).map(([name, weight]) => [name, adam(weight)]);
-
+const optimizer = adam({ rate: 0.01 });
 const train = gy.compile((key) => {
-  const step = (count, batchKey) => {
+  const step = (state, batchKey) => {
     const bits = gy.random.normal(batchKey, [LENGTH, BATCH], float32).sign();
     const loss = predict(bits).slice(DELAY).sub(bits.slice(0, -DELAY)).square().mean();
-    const gradients = gy.gradients(loss, weights);
-    for (const [name, update] of updates) update(gradients[name], count);
-    return [count.add(1), loss];
+    const [moved, next] = optimizer.step(weights, gy.gradients(loss, weights), state);
+    gy.tree.map((weight, value) => weight.assign(value), weights, moved);
+    return [next, loss];
   };
-  return gy.scan(step, 1, gy.random.split(key, 600))[1];
+  return gy.scan(step, optimizer.init(weights), gy.random.split(key, 600))[1];
 });
 
 export const losses = train(gy.random.key(0)).toArray();

@@ -1,5 +1,6 @@
 // Solves i·∂u/∂t + ½·∂²u/∂x² + g·|u|²·u = 0 by split-step, and fits g by differentiating the solver.
 import * as gy from 'gyre';
+import { minimize } from 'gyre/solvers';
 
 await gy.init();
 
@@ -23,18 +24,10 @@ export function evolve(start, g) {
   return gy.forLoop(STEPS, (_, u) => halfKick(gy.ifft(gy.fft(halfKick(u)).mul(dispersion))), start);
 }
 
-// Gradient descent is a loop around the gradient of a loop, and all of it is one call.
+// The minimiser is a loop around the gradient of a loop, and all of it is one call.
 export const fit = gy.compile((start, observed, guess) => {
-  const misfit = (g) => evolve(start, g).sub(observed).norm().square().mul(dx);
-  return gy.whileLoop(
-    ({ slope }) => slope.abs().greater(1e-8),
-    ({ g, trips }) => {
-      const slope = gy.grad(misfit)(g);
-      return { g: g.sub(slope), slope, trips: trips.add(1) };
-    },
-    { g: guess, slope: Infinity, trips: 0 },
-    { maxTrips: 500 },
-  );
+  const { x, trips } = minimize((g) => evolve(start, g).sub(observed).norm().square().mul(dx), guess);
+  return { g: x, trips };
 });
 
 /** The equation's exact solution: a pulse that moves at speed 2 and keeps its shape. */
