@@ -115,3 +115,32 @@ test("batched orbits agree with Kepler's equation, each in its own number of ste
   assert.ok(counts.at(-1) > 3 * counts[0], `${counts[0]} and ${counts.at(-1)} steps`);
   assert.deepEqual(orbits(eccentricities.slice(0, 1), 2 * Math.PI).steps.toArray(), [counts[0]]);
 });
+
+test('the fitted ODE is a minimum for a plain Runge-Kutta solver, and its two kinds of error bar agree', async (t) => {
+  const { best, errors, samples, truth, times, observed, NOISE } = await runExample(t, 'fit-ode');
+  const h = times.get(1).item() / 100;
+  const misfit = ({ birth, hunting, death, feeding }) => {
+    const slope = ([x, y]) => [x * (birth - hunting * y), y * (feeding * x - death)];
+    let counts = [10, 5];
+    const moved = (k, by) => counts.map((count, i) => count + by * k[i]);
+    const squares = observed.toArray().map((row) => {
+      const square = (distance(counts.map(Math.log), row) / NOISE) ** 2;
+      for (let step = 0; step < 100; step++) {
+        const middle = slope(moved(slope(counts), h / 2));
+        const again = slope(moved(middle, h / 2));
+        const [first, last] = [slope(counts), slope(moved(again, h))];
+        counts = moved([0, 1].map((i) => first[i] + 2 * middle[i] + 2 * again[i] + last[i]), h / 6);
+      }
+      return square;
+    });
+    return sum(squares);
+  };
+  const found = Object.fromEntries(Object.keys(truth).map((name) => [name, best[name].item()]));
+  for (const [name, value] of Object.entries(found)) {
+    const error = errors[name].item();
+    for (const shift of [-error / 100, error / 100]) assert.ok(misfit({ ...found, [name]: value + shift }) > misfit(found), name);
+    assertClose((value - truth[name]) / error, 0, 3);
+    assertClose(samples[name].mean().sub(value).div(error), 0, 0.4);
+    assertClose(samples[name].std().div(error), 1, 0.25);
+  }
+});
