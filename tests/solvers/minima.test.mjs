@@ -1,0 +1,139 @@
+// minimize and leastSquares.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+
+import * as gy from 'gyre';
+import { leastSquares, minimize } from 'gyre/solvers';
+
+import { certifiedFits, imperfectFits, laplacian, perfectFits, rosenbrock } from './problems.mjs';
+import { assertClose, assertValues, f64, finiteDifferences } from './support.mjs';
+
+const halfSquare = (tree) => gy.tree.ravel(tree)[0].square().sum().div(2);
+const minimisers = {
+  leastSquares,
+  minimize: (residuals, x0, options) => minimize((x) => halfSquare(residuals(x)), x0, options),
+};
+
+for (const [name, fit] of Object.entries(minimisers)) {
+  describe(name, () => {
+    for (const [problem, { residuals, start, answer, accuracy = 1e-8 }] of Object.entries(perfectFits)) {
+      test(problem, () => {
+        const { x, converged } = fit(residuals, start);
+        assertValues(converged, true);
+        x.forEach((entry, place) => assertClose(entry.div(answer[place] || 1), answer[place] ? 1 : 0, accuracy));
+      });
+    }
+
+    for (const [problem, { residuals, start, least }] of Object.entries(imperfectFits)) {
+      test(problem, () => {
+        const { value, converged } = fit(residuals, start);
+        assertValues(converged, true);
+        assertClose(value.mul(2).div(least), 1, 5e-6);
+      });
+    }
+
+    test('tol bounds the gradient, even where rounding hides the decrease', () => {
+      const residuals = (x) => [imperfectFits.Bard.residuals(x), 1e6];
+      const { x, converged } = fit(residuals, f64(1, 1, 1), { tol: 1e-12 });
+      assertValues(converged, true);
+      assert.ok(gy.grad((y) => halfSquare(residuals(y)))(x).abs().max().item() <= 1e-12);
+    });
+
+    test('a tol that cannot be reached ends soon, at the answer', () => {
+      const { value, converged, trips } = fit(imperfectFits.Bard.residuals, [1, 1, 1], { tol: 1e-30 });
+      assertValues([converged, trips.less(300)], [false, true]);
+      assertClose(value.mul(2), imperfectFits.Bard.least, 1e-8);
+    });
+
+    test('it backs away from NaN, and a start in NaN fails', () => {
+      const { x, value, converged } = gy.vmap((start) => fit((y) => y.log().add(5), start))(f64(10, -1));
+      assertClose(x.take(0), Math.exp(-5), 1e-10);
+      assertValues([converged, value.isNaN()], [[true, false], [false, true]]);
+    });
+
+    test('derivatives use the full Hessian, which large residuals tell from JᵀJ', () => {
+      const t = f64(0, 1, 2, 3);
+      const decay = (y) => fit(([size, rate]) => t.mul(rate).exp().mul(size).sub(y), f64(1, 0), { tol: 1e-13 });
+      const y = Float64Array.of(3, 0.8, 2, 0.2);
+      for (const pick of [({ x }) => x.take(1), ({ value }) => value]) {
+        const picked = gy.compile((data) => pick(decay(data)));
+        const gradient = gy.compile(gy.grad(picked));
+        assertClose(gradient(y), finiteDifferences(picked, y, 1e-5), 1e-8);
+        assertClose(gy.hessian(picked)(y).take(0), finiteDifferences((data) => gradient(data).take(0), y, 1e-5), 1e-7);
+      }
+    });
+
+    test("the value has a derivative where the minimum is not unique, and a failure's is NaN", () => {
+      const least = (c) => fit(([a, b]) => [a.add(b).sub(c), a.add(b)], [0, 0]).value;
+      assertClose(gy.valueAndGrad(least)(4), [4, 2], 1e-9);
+      assertValues(gy.grad((c) => fit((x) => rosenbrock(x.mul(c)), f64(-1.2, 1), { maxTrips: 2 }).value)(1), NaN);
+    });
+  });
+}
+
+describe('leastSquares', () => {
+  for (const [name, { model, x, y, starts, answer, least }] of Object.entries(certifiedFits)) {
+    test(`NIST's ${name}, from both starts`, () => {
+      const fits = gy.vmap((start) => leastSquares((p) => model(p, x).sub(y), start))(gy.tensor(starts));
+      assertValues(fits.converged, [true, true]);
+      assertClose(fits.x.div(answer), gy.onesLike(fits.x), 1e-7);
+      assertClose(fits.value.mul(2).div(least), [1, 1], 1e-9);
+    });
+  }
+
+  test('the units of parameters and of residuals change nothing', () => {
+    const { model, x, y, starts, answer } = certifiedFits.Misra1a;
+    const inUnits = (unit, weight) => {
+      const units = gy.stack([unit, gy.div(1, unit)]);
+      return leastSquares((p) => model(p.mul(units), x).sub(y).mul(weight), gy.div(starts[0], units)).x.mul(units).div(answer);
+    };
+    assertClose(gy.vmap(inUnits)(f64(1e30, 1e-30, 1), f64(1e-20, 1, 1e20)), gy.ones([3, 2]), 1e-8);
+  });
+
+  test('a residual that nothing changes does not hide the others', () => {
+    assertClose(leastSquares((x) => [rosenbrock(x), 1e12], [-1.2, 1]).x, [1, 1], 1e-8);
+  });
+
+  test('there may be fewer residuals than unknowns, and they may be complex', () => {
+    assertClose(leastSquares((x) => x.sum().sub(3), f64(0, 0, 0)).x, [1, 1, 1]);
+    assertClose(leastSquares((angle) => angle.cis().sub({ re: 3, im: 3 }), 0.7).x, Math.PI / 4, 1e-6);
+  });
+
+  test('a minimum at infinity is no success', () => {
+    assertValues(leastSquares(gy.exp, 0).converged, false);
+  });
+});
+
+describe('minimize', () => {
+  test("Rosenbrock's chain of 100", () => {
+    const { x, converged } = minimize((y) => halfSquare(rosenbrock([y.slice(0, -1), y.slice(1)])), gy.zeros([100]));
+    assertValues(converged, true);
+    assertClose(x, gy.ones([100]), 1e-7);
+  });
+
+  test('a tight tolerance on an ill-conditioned bowl, far from zero', () => {
+    const bowl = (x) => x.dot(laplacian(x)).div(2).sub(x.sum().mul(1e-3)).add(1e6);
+    assertValues(minimize(bowl, gy.linspace(0, 1, 200).exp(), { tol: 1e-11 }).converged, true);
+  });
+
+  test('an objective that is all cancellation near its minimum', () => {
+    const expanded = (x) => x.square().sub(x.mul(200.2)).add(100.1 ** 2).add(x.sub(100.1).pow(4));
+    assertClose(minimize(expanded, 0, { tol: 1e-11 }).x, 100.1, 1e-12);
+  });
+
+  test('in float32, a large objective converges by default', () => {
+    const { residuals, start, least } = imperfectFits['Brown and Dennis'];
+    const { value, converged } = minimize((x) => halfSquare(residuals(x)), Float32Array.from(start));
+    assertValues(converged, true);
+    assertClose(value.mul(2).div(least), 1, 5e-6);
+  });
+
+  test('no minimum is no success, even where the gradient fades away, and it soon ends', () => {
+    const objectives = [(x) => x.add(1e12), (x) => x.square().neg(), (x) => x.pow(3).neg(), gy.log, (x) => x.log().neg(), gy.exp];
+    for (const dtype of ['float64', 'float32']) {
+      const descend = (index) => minimize((x) => gy.switchCase(index, objectives, x), gy.ones([], { dtype }));
+      const { converged, trips } = gy.vmap(descend)(gy.arange(objectives.length));
+      assertValues([converged.any(), trips.max().less(100)], [false, true]);
+    }
+  });
+});
