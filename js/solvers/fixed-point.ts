@@ -11,8 +11,9 @@ import { epsilonOf, inOneGraph, largest, lengthUpTo, Unknowns, type VectorFuncti
 const MEMORY = 6;
 
 /**
- * The rows of `residualChanges` and `imageChanges` say how the last steps changed f(x) − x and f(x). A trip tries f(x), less the
- * mix of those that best cancels the residual. If that is much worse they are forgotten, and a plain step is halved until finite.
+ * The rows of `residualChanges` and `imageChanges` say how the last steps changed f(x) − x and f(x). A trip tries f(x),
+ * less the mix of those that best cancels the residual. If that is much worse they are forgotten, and a plain step is
+ * halved until finite.
  */
 function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
   const rows = lengthUpTo(x0, MEMORY);
@@ -23,7 +24,10 @@ function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
     ({ progress }) => goesOn(progress, goal, { failures: 50, patience: Infinity }),
     (before) => {
       const { residualChanges, imageChanges, remembered, progress } = before;
-      const mix = gy.solve(residualChanges.matmul(residualChanges.transpose()).add(ridge), residualChanges.matmul(before.residual));
+      const mix = gy.solve(
+        residualChanges.matmul(residualChanges.transpose()).add(ridge),
+        residualChanges.matmul(before.residual),
+      );
       const step = before.residual.mul(gy.pow(0.5, progress.failures.sub(1).maximum(0))).sub(mix.matmul(imageChanges));
       const x = before.x.add(step);
       const residual = residualOf(x);
@@ -43,7 +47,11 @@ function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
           progress: afterStep(progress, { from: before.x, to: x, error: largest(residual) }, goal),
         };
       };
-      return gy.cond(residual.norm().less(bound), accept, () => ({ ...before, ...forgotten, progress: afterRejection(progress) }));
+      return gy.cond(residual.norm().less(bound), accept, () => ({
+        ...before,
+        ...forgotten,
+        progress: afterRejection(progress),
+      }));
     },
     { x: x0, residual: gy.zerosLike(x0), ...forgotten, progress: noProgress(x0) },
   );
@@ -51,12 +59,16 @@ function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
 }
 
 /**
- * An `x` with `f(x) = x`, by Anderson acceleration from `x0`. `tol` bounds the largest entry of `f(x) − x`. A trip is one call
- * of `f`; by default there are at most 10,000.
+ * An `x` with `f(x) = x`, by Anderson acceleration from `x0`. `tol` bounds the largest entry of `f(x) − x`. A trip is
+ * one call of `f`; by default there are at most 10,000.
  *
  * Derivatives reach whatever `f` captures, by the implicit function theorem. Above 128 unknowns they form no matrix.
  */
-export function fixedPoint<const T>(f: NoInfer<(x: gy.Tensors<T>) => gy.Like<T>>, x0: T, options: SolverOptions = {}): Solution<T> {
+export function fixedPoint<const T>(
+  f: NoInfer<(x: gy.Tensors<T>) => gy.Like<T>>,
+  x0: T,
+  options: SolverOptions = {},
+): Solution<T> {
   callback('fixedPoint: f', f);
   checkOptions('fixedPoint', options, SOLVER_CHECKS);
   return inOneGraph(given('fixedPoint: x0', x0), (start) => {

@@ -20,14 +20,16 @@ export const withFactor: Rule = gy.customJvp(
   (x: gy.Tensor, _factor: gy.Tensor) => x,
   ([x, given], [tangent]) => {
     const factor = scalarLike(x, gy.stopGradient(given));
-    // Unlike a plain product, a tangent of `mul` is zero for zero. The constant term is for forward mode, as reverse mode drops it.
+    // Unlike a plain product, a tangent of `mul` is zero for zero. The constant term is for forward mode, as reverse
+    // mode drops it.
     const [, scaled] = gy.jvp((y) => y.mul(factor), [x], [tangent]);
     return [withFactor(x, given), scaled.add(factor.sub(1))];
   },
 );
 
 /** `x`, with a derivative of NaN if the solver has not converged, unless the cotangent is zero. */
-export const withNanUnless = (converged: gy.Tensor, x: gy.Tensor): gy.Tensor => withFactor(x, gy.where(converged, 1, NaN));
+export const withNanUnless = (converged: gy.Tensor, x: gy.Tensor): gy.Tensor =>
+  withFactor(x, gy.where(converged, 1, NaN));
 
 /** `x`, held still by a first derivative. Higher derivatives follow it. */
 const heldAtFirstOrder = gy.customJvp(
@@ -45,10 +47,14 @@ export const densely: LinearSolve = (matvec, b) => {
     const x = gy.solve(a, y);
     return trusted(y, x, x.isFinite().all());
   };
-  return gy.customLinearSolve((x) => matrix.matmul(x), b, solveWith(matrix), { transposeSolve: solveWith(matrix.transpose()) });
+  return gy.customLinearSolve((x) => matrix.matmul(x), b, solveWith(matrix), {
+    transposeSolve: solveWith(matrix.transpose()),
+  });
 };
 
-/** Solves with `small` for up to `most` unknowns, and with `large` for more. An open size chooses when the plan is made. */
+/**
+ * Solves with `small` for up to `most` unknowns, and with `large` for more. An open size chooses when the plan is made.
+ */
 export function bySize(most: number, small: LinearSolve, large: LinearSolve): LinearSolve {
   return (matvec, b) => {
     const size: gy.Size = b.size;
@@ -57,7 +63,11 @@ export function bySize(most: number, small: LinearSolve, large: LinearSolve): Li
     const isSmall = gy.lessEqual(size, most);
     const kept = gy.mul(size, isSmall.astype('int32'));
     const [cut, restore] = [(v: gy.Tensor) => v.slice(0, kept), (v: gy.Tensor) => v.pad([0, gy.sub(size, kept)])];
-    return gy.cond(isSmall, () => restore(small((v) => cut(matvec(restore(v))), cut(b))), () => large(matvec, b));
+    return gy.cond(
+      isSmall,
+      () => restore(small((v) => cut(matvec(restore(v))), cut(b))),
+      () => large(matvec, b),
+    );
   };
 }
 
@@ -73,10 +83,13 @@ export function denselyOr(most: number, method: Method, { symmetric = false } = 
 
 /** What `search` gives. No derivative enters it, as it is the side result of a solver. */
 export function withoutDerivatives<R>(search: () => R): R {
-  return gy.customRoot((x) => x, 0, (_, x) => [x, search()], { hasAux: true })[1] as R;
+  const same = (x: gy.Tensor) => x;
+  return gy.customRoot(same, 0, (_, x) => [x, search()], { hasAux: true })[1] as R;
 }
 
-/** A problem whose answer makes `equation` zero. `model` is the caller's own function, from which the equation is made. */
+/**
+ * A problem whose answer makes `equation` zero. `model` is the caller's own function, from which the equation is made.
+ */
 interface Problem {
   equation: VectorFunction;
   model?: VectorFunction;
@@ -85,10 +98,14 @@ interface Problem {
 }
 
 /**
- * The outcome's `x`, with the derivative that the implicit function theorem gives it. After a failure, NaN must reach all that
- * the model captures, and zero must stay zero. So the cotangent is sent through the model, at a point where that is likely finite.
+ * The outcome's `x`, with the derivative that the implicit function theorem gives it. After a failure, NaN must reach
+ * all that the model captures, and zero must stay zero. So the cotangent is sent through the model, at a point where
+ * that is likely finite.
  */
-export function implicitly({ x, error, converged }: Outcome, { equation, model = equation, tangentSolve }: Problem): gy.Tensor {
+export function implicitly(
+  { x, error, converged }: Outcome,
+  { equation, model = equation, tangentSolve }: Problem,
+): gy.Tensor {
   const found = (_: unknown, answer: gy.Tensor) => answer;
   const wholeModel = () => gy.zerosLike(x).add(model(gy.where(error.isFinite(), x, 1)).sum());
   const answer = gy.cond(
@@ -99,8 +116,19 @@ export function implicitly({ x, error, converged }: Outcome, { equation, model =
   return withNanUnless(converged, answer);
 }
 
-/** The outcome's `value`, with its derivative. At a minimum, moving `x` changes nothing at first order, so that needs no solve. */
-export function leastValue(objective: VectorFunction, x: gy.Tensor, outcome: Outcome & { value: gy.Tensor }): gy.Tensor {
-  const moving = gy.cond(outcome.converged, () => objective(heldAtFirstOrder(x)), () => x.sum());
+/**
+ * The outcome's `value`, with its derivative. At a minimum, moving `x` changes nothing at first order, so that needs no
+ * solve.
+ */
+export function leastValue(
+  objective: VectorFunction,
+  x: gy.Tensor,
+  outcome: Outcome & { value: gy.Tensor },
+): gy.Tensor {
+  const moving = gy.cond(
+    outcome.converged,
+    () => objective(heldAtFirstOrder(x)),
+    () => x.sum(),
+  );
   return withDerivativeOf(gy.where(outcome.error.isFinite(), outcome.value, NaN), moving);
 }

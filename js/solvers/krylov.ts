@@ -4,8 +4,8 @@ import { allOf, type Goal } from './progress.js';
 import { epsilonOf, lengthUpTo, type VectorFunction } from './unknowns.js';
 
 /**
- * One cycle of a method. From zero, it solves for a `b` of norm 1 until its own estimate of the residual is `target`, in
- * at most `budget` trips. `isSound` is false if the matrix does not suit the method.
+ * One cycle of a method. From zero, it solves for a `b` of norm 1 until its own estimate of the residual is `target`,
+ * in at most `budget` trips. `isSound` is false if the matrix does not suit the method.
  */
 export type Method = (
   matvec: VectorFunction,
@@ -16,7 +16,10 @@ export type Method = (
 
 const noTrips = (): gy.Tensor => gy.astype(0, 'int32');
 
-/** The matrix may be positive or negative definite. Curvature of both signs, or a residual that blows up, ends the cycle. */
+/**
+ * The matrix may be positive or negative definite. Curvature of both signs, or a residual that blows up, ends the
+ * cycle.
+ */
 export function conjugateGradients(precondition: VectorFunction = (r) => r): Method {
   return (matvec, b, target, budget) =>
     gy.whileLoop(
@@ -86,15 +89,25 @@ export function minimalResiduals(restart: number, precondition?: VectorFunction)
       },
     );
     const projection = gy.where(places.less(end.j), end.rotation.get(':, 0'), 0).slice(0, -1);
-    return { x: gy.solveTriangular(end.triangle, projection).matmul(end.directions ?? end.basis), trips: end.j, isSound: true };
+    return {
+      x: gy.solveTriangular(end.triangle, projection).matmul(end.directions ?? end.basis),
+      trips: end.j,
+      isSound: true,
+    };
   };
 }
 
 /** The default of `maxTrips`. In exact arithmetic, conjugate gradients need a trip for each unknown at most. */
-export const linearTrips = (b: gy.Tensor): gy.Tensor => gy.astype(b.size, 'float32').mul(10).add(10_000).minimum(2 ** 30);
+export const linearTrips = (b: gy.Tensor): gy.Tensor =>
+  gy
+    .astype(b.size, 'float32')
+    .mul(10)
+    .add(10_000)
+    .minimum(2 ** 30);
 
 /**
- * Runs cycles of a method on the true residual, for as long as that falls. `x` stays finite, and is exactly zero if `b` is.
+ * Runs cycles of a method on the true residual, for as long as that falls. `x` stays finite, and is exactly zero if `b`
+ * is.
  */
 export function solveInCycles(method: Method, matvec: VectorFunction, b: gy.Tensor, goal: Goal, x0?: gy.Tensor) {
   const scale = b.norm();
@@ -118,7 +131,13 @@ export function solveInCycles(method: Method, matvec: VectorFunction, b: gy.Tens
         () => ({ ...before, trips, isFalling: false }),
       );
     },
-    { x: start?.nanToNum({ posinf: 0, neginf: 0 }) ?? gy.zerosLike(b), r, size: r.norm(), trips: noTrips(), isFalling: true },
+    {
+      x: start?.nanToNum({ posinf: 0, neginf: 0 }) ?? gy.zerosLike(b),
+      r,
+      size: r.norm(),
+      trips: noTrips(),
+      isFalling: true,
+    },
   );
   return { x, trips, converged: size.lessEqual(goal.enough.mul(scale)).logicalAnd(size.isFinite()) };
 }

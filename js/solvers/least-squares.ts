@@ -4,12 +4,21 @@ import { densely, implicitly, leastValue, withoutDerivatives } from './implicit.
 import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
 import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
-import { epsilonOf, inOneGraph, largest, nonzero, realVectorOf, scalarLike, Unknowns, type VectorFunction } from './unknowns.js';
+import {
+  epsilonOf,
+  inOneGraph,
+  largest,
+  nonzero,
+  realVectorOf,
+  scalarLike,
+  Unknowns,
+  type VectorFunction,
+} from './unknowns.js';
 
 /**
- * The linearised problem at `x`. Each unknown is multiplied by its `scale`, the largest norm that its column has had, so that units
- * do not matter. The scaled Jacobian has the singular values `gains`, the right vectors `axes`, and left vectors on which the
- * residuals have the coordinates `excess`.
+ * The linearised problem at `x`. Each unknown is multiplied by its `scale`, the largest norm that its column has had,
+ * so that units do not matter. The scaled Jacobian has the singular values `gains`, the right vectors `axes`, and left
+ * vectors on which the residuals have the coordinates `excess`.
  */
 type Model = Record<'x' | 'value' | 'gradient' | 'scale' | 'gains' | 'axes' | 'excess', gy.Tensor>;
 
@@ -31,29 +40,46 @@ function dampedStep({ gains, excess, axes, scale }: Model, radius: gy.Tensor) {
   );
   const alongAxes = stepFor(damping);
   const removed = gains.mul(alongAxes);
-  return { step: alongAxes.matmul(axes).div(nonzero(scale)).neg(), length: alongAxes.norm(), promised: removed.dot(excess.sub(removed.div(2))) };
+  return {
+    step: alongAxes.matmul(axes).div(nonzero(scale)).neg(),
+    length: alongAxes.norm(),
+    promised: removed.dot(excess.sub(removed.div(2))),
+  };
 }
 
-function modelAt(point: Pick<Model, 'x' | 'value' | 'gradient'>, residuals: gy.Tensor, jacobian: gy.Tensor, oldScale: gy.Tensor): Model {
+function modelAt(
+  point: Pick<Model, 'x' | 'value' | 'gradient'>,
+  residuals: gy.Tensor,
+  jacobian: gy.Tensor,
+  oldScale: gy.Tensor,
+): Model {
   const scale = oldScale.maximum(jacobian.norm({ axis: 0 }));
   const [left, gains, axes] = gy.svd(jacobian.div(nonzero(scale)));
   // With fewer residuals than unknowns, the other gains are zero.
   const widths = [0, gy.sub(scale.size, gains.size)] as const;
-  return { ...point, scale, gains: gains.pad(widths), axes: axes.pad([widths, [0, 0]]), excess: residuals.matmul(left).pad(widths) };
+  return {
+    ...point,
+    scale,
+    gains: gains.pad(widths),
+    axes: axes.pad([widths, [0, 0]]),
+    excess: residuals.matmul(left).pad(widths),
+  };
 }
 
 /**
- * The error when no `tol` is given, which no units change: how far the terms of each entry of the gradient are from cancelling.
- * Those of residuals that are mere noise may not. So it is also enough that the gradient is small, or no more than rounding `x`
- * could cause, or that an undamped step would hardly change `x`.
+ * The error when no `tol` is given, which no units change: how far the terms of each entry of the gradient are from
+ * cancelling. Those of residuals that are mere noise may not. So it is also enough that the gradient is small, or no
+ * more than rounding `x` could cause, or that an undamped step would hardly change `x`.
  */
 function defaultError(model: Model, residuals: gy.Tensor, jacobian: gy.Tensor, { enough }: Goal): gy.Tensor {
   const { x, gradient, scale, gains, axes, excess } = model;
-  const most = nonzero(residuals.abs().matmul(jacobian.abs()));
-  const rounding = jacobian.abs().matmul(x.abs()).matmul(jacobian.abs()).mul(4 * epsilonOf(x));
+  const [slopes, sizes, epsilon] = [jacobian.abs(), x.mul(scale).abs(), epsilonOf(x)];
+  const most = nonzero(residuals.abs().matmul(slopes));
+  const rounding = slopes.matmul(x.abs().mul(4 * epsilon)).matmul(slopes);
   const isFlat = gradient.abs().lessEqual(most.maximum(1).mul(enough).add(rounding)).all();
-  const [undamped, sizes] = [gy.where(excess.equal(0), 0, excess.div(gains)).matmul(axes), x.mul(scale).abs()];
-  const isNear = undamped.abs().lessEqual(sizes.mul(enough).add(sizes.norm().mul(100 * epsilonOf(x)))).all();
+  const undamped = gy.where(excess.equal(0), 0, excess.div(gains)).matmul(axes);
+  const negligible = sizes.mul(enough).add(sizes.norm().mul(100 * epsilon));
+  const isNear = undamped.abs().lessEqual(negligible).all();
   return largest(gradient.div(most)).minimum(gy.where(isFlat.logicalOr(isNear), enough, Infinity));
 }
 
@@ -65,8 +91,8 @@ function nextRadius(radius: gy.Tensor, length: gy.Tensor, ratio: gy.Tensor): gy.
 
 /** A first step may be as long as `x`. If that is zero, it may cancel the residuals. */
 function firstRadius({ x, scale, value }: Model): gy.Tensor {
-  const size = x.mul(scale).norm();
-  return size.maximum(value.mul(2).sqrt().mul(gy.where(size.greater(0), 1e-6, 1)));
+  const [size, misfit] = [x.mul(scale).norm(), value.mul(2).sqrt()];
+  return gy.where(size.greater(0), size.maximum(misfit.mul(1e-6)), misfit);
 }
 
 function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
@@ -75,7 +101,8 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
   const linearise = (x: gy.Tensor) =>
     gy.vmap((direction) => gy.jvp(f, [x], [direction]), { outAxes: [null, 1] })(gy.eye(x.size, { dtype: x.dtype }));
   const end = gy.whileLoop(
-    ({ progress, isStuck }) => goesOn(progress, goal, { failures: 100, patience: 100 }).logicalAnd(isStuck.logicalNot()),
+    ({ progress, isStuck }) =>
+      goesOn(progress, goal, { failures: 100, patience: 100 }).logicalAnd(isStuck.logicalNot()),
     ({ model, radius, progress }) => {
       const { step, length, promised } = dampedStep(model, radius);
       const x = model.x.add(step);
@@ -83,14 +110,16 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
       const [value, gradient] = [halfSquare(residuals), residuals.matmul(jacobian)];
       const size = model.x.mul(model.scale).norm();
 
-      // Where noise could hide the decrease, the gradients at both ends give it. An adaptive solver in `f` makes far more noise than
-      // rounding does, so more is allowed for over a short step.
+      // Where noise could hide the decrease, the gradients at both ends give it. An adaptive solver in `f` makes far
+      // more noise than rounding does, so more is allowed for over a short step.
       const rounding = model.value.add(model.value.sqrt().mul(size)).mul(16 * epsilon);
       const decrease = model.value.sub(value);
       const noise = rounding.add(gy.where(length.less(size.mul(0.01)), model.value.mul(1e-3), 0));
       const isHidden = decrease.abs().maximum(promised).less(noise);
-      const ratio = gy.where(isHidden, gradient.add(model.gradient).dot(x.sub(model.x)).div(-2), decrease).div(promised);
-      const [isFirst, isFinite] = [progress.trips.less(0), allOf(value.isFinite(), gradient.isFinite().all(), x.isFinite().all())];
+      const byGradients = gradient.add(model.gradient).dot(x.sub(model.x)).div(-2);
+      const ratio = gy.where(isHidden, byGradients, decrease).div(promised);
+      const isFirst = progress.trips.less(0);
+      const isFinite = allOf(value.isFinite(), gradient.isFinite().all(), x.isFinite().all());
       const isStuck = length.lessEqual(size.mul(epsilon)).logicalAnd(isFirst.logicalNot());
 
       const accept = () => {
@@ -108,7 +137,15 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
     },
     {
       // With these, the first step is zero. So `f` is in the plan only once.
-      model: { x: x0, value: infinity, gradient: zeros, scale: zeros, gains: zeros, axes: gy.outer(zeros, zeros), excess: zeros },
+      model: {
+        x: x0,
+        value: infinity,
+        gradient: zeros,
+        scale: zeros,
+        gains: zeros,
+        axes: gy.outer(zeros, zeros),
+        excess: zeros,
+      },
       radius: infinity,
       progress: noProgress(x0),
       isStuck: false,
@@ -118,22 +155,34 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
 }
 
 /**
- * A local minimum of ½‖r‖², which is its `value`, by Levenberg-Marquardt from `x0`. `residuals` gives any tree `r`. `tol` bounds
- * the largest entry of the gradient; by default the test is one that does not depend on units. A trip evaluates the residuals and
- * their dense Jacobian, in forward mode; by default there are at most 2,000.
+ * A local minimum of ½‖r‖², which is its `value`, by Levenberg-Marquardt from `x0`. `residuals` gives any tree `r`.
+ * `tol` bounds the largest entry of the gradient; by default the test is one that does not depend on units. A trip
+ * evaluates the residuals and their dense Jacobian, in forward mode; by default there are at most 2,000.
  *
  * Derivatives reach whatever `residuals` captures, by the implicit function theorem with the full Hessian.
  */
-export function leastSquares<const T>(residuals: NoInfer<(x: gy.Tensors<T>) => unknown>, x0: T, options: SolverOptions = {}): Minimum<T> {
+export function leastSquares<const T>(
+  residuals: NoInfer<(x: gy.Tensors<T>) => unknown>,
+  x0: T,
+  options: SolverOptions = {},
+): Minimum<T> {
   callback('leastSquares: residuals', residuals);
   checkOptions('leastSquares', options, SOLVER_CHECKS);
   return inOneGraph(given('leastSquares: x0', x0), (start) => {
     const unknowns = new Unknowns<T>(start, residuals);
-    const model = (x: gy.Tensor) => realVectorOf(given('leastSquares: the result', residuals(unknowns.toTree(x)))).astype(x.dtype);
+    const model = (x: gy.Tensor) =>
+      realVectorOf(given('leastSquares: the result', residuals(unknowns.toTree(x)))).astype(x.dtype);
     const objective = (x: gy.Tensor) => halfSquare(model(x));
     const goal = goalOf(unknowns, options, 2000);
-    const outcome = withoutDerivatives(() => levenbergMarquardt(model, unknowns.vector, goal, options.tol !== undefined));
+    const outcome = withoutDerivatives(() =>
+      levenbergMarquardt(model, unknowns.vector, goal, options.tol !== undefined),
+    );
     const x = implicitly(outcome, { equation: gy.grad(objective), model, tangentSolve: densely });
-    return { x: unknowns.toTree(x), value: leastValue(objective, x, outcome), converged: outcome.converged, trips: outcome.trips };
+    return {
+      x: unknowns.toTree(x),
+      value: leastValue(objective, x, outcome),
+      converged: outcome.converged,
+      trips: outcome.trips,
+    };
   });
 }

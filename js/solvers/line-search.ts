@@ -10,12 +10,16 @@ type Sample = Record<'t' | 'value' | 'slope', gy.Tensor>;
 
 const [DECREASE, CURVATURE, MOST_TRIALS] = [1e-4, 0.9, 40];
 
-/** Where to look next. The line descends at `low`, and has a minimum or ends before `high`, which is at first infinitely far. */
+/**
+ * Where to look next. The line descends at `low`, and has a minimum or ends before `high`, which is at first infinitely
+ * far.
+ */
 function nextTrial(start: Sample, low: Sample, high: Sample, noise: gy.Tensor): gy.Tensor {
   const flattening = low.slope.sub(start.slope).maximum(0);
   const further = low.t.mul(start.slope.abs().div(flattening).clip(2, 10));
 
-  // The minimum of the cubic through both ends. If their values differ only by noise, that of the parabola with their slopes.
+  // The minimum of the cubic through both ends. If their values differ only by noise, that of the parabola with their
+  // slopes.
   const [width, rise] = [high.t.sub(low.t), high.value.sub(low.value)];
   const [a, b] = [low.slope, high.slope];
   const bend = a.add(b).sub(rise.div(width).mul(3));
@@ -27,9 +31,9 @@ function nextTrial(start: Sample, low: Sample, high: Sample, noise: gy.Tensor): 
 }
 
 /**
- * Gives the best `point` that it found, and whether that has `moved`. Values that differ by no more than `noise` count as equal,
- * which leaves the slopes to decide (Hager and Zhang, 2005). NaN counts as too far. `jump` is how much higher than the start the
- * nearest rejected value was.
+ * Gives the best `point` that it found, and whether that has `moved`. Values that differ by no more than `noise` count
+ * as equal, which leaves the slopes to decide (Hager and Zhang, 2005). NaN counts as too far. `jump` is how much higher
+ * than the start the nearest rejected value was.
  */
 export function lineSearch(f: VectorFunction, from: Point, direction: gy.Tensor, noise: gy.Tensor) {
   const [zero, one, nan, infinity] = [0, 1, NaN, Infinity].map((number) => scalarLike(from.x, number));
@@ -60,7 +64,14 @@ export function lineSearch(f: VectorFunction, from: Point, direction: gy.Tensor,
       );
       return { t: nextTrial(start, low, high, noise), point, low, high, trials: before.trials.add(1), isDone };
     },
-    { t: one, point: from, low: start, high: { t: infinity, value: nan, slope: nan }, trials: gy.astype(0, 'int32'), isDone: false },
+    {
+      t: one,
+      point: from,
+      low: start,
+      high: { t: infinity, value: nan, slope: nan },
+      trials: gy.astype(0, 'int32'),
+      isDone: false,
+    },
   );
   // A line that still falls as steeply after all the trials has no minimum.
   const moved = isDone.logicalOr(high.t.isFinite().logicalAnd(low.value.less(start.value.sub(noise))));

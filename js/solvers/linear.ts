@@ -23,9 +23,9 @@ export interface GmresOptions<T> extends CgOptions<T> {
 const LINEAR_CHECKS = { ...SOLVER_CHECKS, x0: anything, precondition: callback };
 
 /**
- * A vector, and one more unknown that the matrix leaves alone. It is 1 in the caller's system, and so 0 in those that derivatives
- * solve, which start from zero and give NaN if they fail. It comes back as NaN if the caller's fails. The whole stays one linear
- * solve, so it can be transposed.
+ * A vector, and one more unknown that the matrix leaves alone. It is 1 in the caller's system, and so 0 in those that
+ * derivatives solve, which start from zero and give NaN if they fail. It comes back as NaN if the caller's fails. The
+ * whole stays one linear solve, so it can be transposed.
  */
 type Marked = [vector: gy.Tensor, mark: gy.Tensor];
 
@@ -42,29 +42,35 @@ function solveLinear<T>(
     const goal = goalOf(unknowns, options, linearTrips(unknowns.vector));
     const multiply = unknowns.onVectors(`${name}: the result of matvec`, matvec);
     const x0 = options.x0 === undefined ? undefined : unknowns.toVector(`${name}: x0`, options.x0);
-    const precondition = options.precondition && unknowns.onVectors(`${name}: the result of precondition`, options.precondition);
+    const precondition =
+      options.precondition && unknowns.onVectors(`${name}: the result of precondition`, options.precondition);
     const adjoint = precondition && ((r: gy.Tensor) => gy.vjp(precondition, [r], r)[1][0]);
 
-    const solveWith = (method: Method) => (operator: (x: Marked) => Marked, [y, mark]: Marked) => {
-      const isCallers = mark.equal(1);
-      const start = x0 && gy.where(isCallers, x0, 0);
-      const { x, ...status } = solveInCycles(method, (v) => operator([v, mark])[0], y, goal, start);
-      const verdict = gy.where(isCallers.logicalAnd(status.converged.logicalNot()), NaN, mark);
-      return [[gy.where(isCallers, x, trusted(y, x, status.converged)), verdict], status] as const;
-    };
+    const solveWith =
+      (method: Method) =>
+      (operator: (x: Marked) => Marked, [y, mark]: Marked) => {
+        const isCallers = mark.equal(1);
+        const start = x0 && gy.where(isCallers, x0, 0);
+        const { x, ...status } = solveInCycles(method, (v) => operator([v, mark])[0], y, goal, start);
+        const verdict = gy.where(isCallers.logicalAnd(status.converged.logicalNot()), NaN, mark);
+        return [[gy.where(isCallers, x, trusted(y, x, status.converged)), verdict], status] as const;
+      };
     const [[x, factor], { converged, trips }] = gy.customLinearSolve(
       ([v, mark]) => [multiply(v), mark],
       [unknowns.vector, gy.ones([], { dtype: 'float32' })] as Marked,
       solveWith(methodWith(precondition)),
-      name === 'cg' ? { hasAux: true, symmetric: true } : { hasAux: true, transposeSolve: solveWith(methodWith(adjoint)) },
+      name === 'cg'
+        ? { hasAux: true, symmetric: true }
+        : { hasAux: true, transposeSolve: solveWith(methodWith(adjoint)) },
     );
     return { x: unknowns.toTree(withFactor(x, factor)), converged, trips };
   });
 }
 
 /**
- * Solves `matvec(x) = b` by conjugate gradients. `matvec` must be linear, Hermitian and definite, and so must `precondition`.
- * `tol` bounds the true ‖residual‖ / ‖b‖. A trip is one product; by default there are at most 10,000 + 10 n for n unknowns.
+ * Solves `matvec(x) = b` by conjugate gradients. `matvec` must be linear, Hermitian and definite, and so must
+ * `precondition`. `tol` bounds the true ‖residual‖ / ‖b‖. A trip is one product; by default there are at most 10,000 +
+ * 10 n for n unknowns.
  *
  * Derivatives, by `b` and by whatever `matvec` captures, come from further solves with the same settings.
  */
@@ -78,8 +84,8 @@ export function cg<const T>(
 }
 
 /**
- * Solves `matvec(x) = b`, for any linear `matvec`, by restarted GMRES. `tol` bounds the true ‖residual‖ / ‖b‖. A trip is one
- * product, and not one restart; by default there are at most 10,000 + 10 n for n unknowns.
+ * Solves `matvec(x) = b`, for any linear `matvec`, by restarted GMRES. `tol` bounds the true ‖residual‖ / ‖b‖. A trip
+ * is one product, and not one restart; by default there are at most 10,000 + 10 n for n unknowns.
  *
  * Derivatives, by `b` and by whatever `matvec` captures, come from further solves with the same settings.
  */
@@ -89,5 +95,7 @@ export function gmres<const T>(
   options: NoInfer<GmresOptions<T>> = {},
 ): Solution<T> {
   checkOptions('gmres', options, { ...LINEAR_CHECKS, restart: size(1) });
-  return solveLinear('gmres', matvec, b, options, (precondition) => minimalResiduals(options.restart ?? 20, precondition));
+  return solveLinear('gmres', matvec, b, options, (precondition) =>
+    minimalResiduals(options.restart ?? 20, precondition),
+  );
 }

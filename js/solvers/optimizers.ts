@@ -29,7 +29,11 @@ export interface Optimizer<Name extends keyof States<unknown>> {
   /** The state before the first step. */
   init<P>(params: P): States<P>[Name];
   /** The parameters and the state after one step down `grads`, which is a tree like `params`. */
-  step<P>(params: P, grads: NoInfer<gy.Like<P>>, state: NoInfer<States<P>[Name]>): [params: gy.Tensors<P>, state: States<P>[Name]];
+  step<P>(
+    params: P,
+    grads: NoInfer<gy.Like<P>>,
+    state: NoInfer<States<P>[Name]>,
+  ): [params: gy.Tensors<P>, state: States<P>[Name]];
 }
 
 /** The settings of {@link sgd}. */
@@ -79,20 +83,33 @@ const blend = (old: gy.Tensor, keep: Scalar, fresh: gy.Tensor, take: Scalar): gy
 function checked(name: string, params: unknown, grads: unknown): unknown {
   const check = (param: gy.Tensor, grad: gy.Tensor) => {
     if (!shapesDiffer(param, grad)) return grad;
-    throw new gy.GyreError('shape', `${name}: a parameter of shape ${describeShape(param)} has a gradient of shape ${describeShape(grad)}`);
+    throw new gy.GyreError(
+      'shape',
+      `${name}: a parameter of shape ${describeShape(param)} has a gradient of shape ${describeShape(grad)}`,
+    );
   };
   return mapLeaves((param, grad) => check(asFloats(param), asFloats(grad)), params, grads);
 }
 
-/** Gradient descent with momentum, as in Optax and PyTorch: `velocity = momentum * velocity + grads`, `params -= rate * velocity`. */
+/**
+ * Gradient descent with momentum, as in Optax and PyTorch: `velocity = momentum * velocity + grads`, `params -= rate *
+ * velocity`.
+ */
 export function sgd(options: SgdOptions = {}): Optimizer<'sgd'> {
   checkOptions('sgd', options, { rate: nonNegative, momentum: fraction });
   const { rate = 1e-3, momentum = 0 } = options;
   return {
     init: (params) => ({ velocity: mapLeaves(zerosFor, settled(params)) }),
     step(params, grads, state) {
-      const velocity = mapLeaves((old, grad) => blend(old, momentum, grad, 1), state.velocity, checked('sgd', params, grads));
-      return [mapLeaves((param, each) => param.sub(each.mul(narrowed(rate, each))), settled(params), velocity), { velocity }];
+      const velocity = mapLeaves(
+        (old, grad) => blend(old, momentum, grad, 1),
+        state.velocity,
+        checked('sgd', params, grads),
+      );
+      return [
+        mapLeaves((param, each) => param.sub(each.mul(narrowed(rate, each))), settled(params), velocity),
+        { velocity },
+      ];
     },
   };
 }
@@ -111,7 +128,11 @@ export function adam(options: AdamOptions = {}): Optimizer<'adam'> {
       const slopes = checked('adam', params, grads);
       const count = gy.add(state.count, 1);
       const mean = mapLeaves((old, grad) => blend(old, b1, grad, gy.sub(1, b1)), state.mean, slopes);
-      const meanSquare = mapLeaves((old, grad) => blend(old, b2, grad.abs().square(), gy.sub(1, b2)), state.meanSquare, slopes);
+      const meanSquare = mapLeaves(
+        (old, grad) => blend(old, b2, grad.abs().square(), gy.sub(1, b2)),
+        state.meanSquare,
+        slopes,
+      );
       const [meanWeight, squareWeight] = [b1, b2].map((decay) => gy.sub(1, gy.pow(decay, count)));
       const move = (param: gy.Tensor, first: gy.Tensor, second: gy.Tensor) => {
         const spread = second.div(narrowed(squareWeight, second)).sqrt().add(narrowed(eps, second));

@@ -45,7 +45,8 @@ export const nonNegative: Check = (subject, value) =>
 export const fraction: Check = (subject, value) =>
   checkScalar(subject, value, 'at least 0 and less than 1', (number) => number >= 0 && number < 1);
 
-const isWhole = (least: number) => (number: number) => Number.isInteger(number) && number >= least && number <= MOST_TRIPS;
+const isWhole = (least: number) => (number: number) =>
+  Number.isInteger(number) && number >= least && number <= MOST_TRIPS;
 
 /** A number of trips, as a {@link Scalar}. */
 export const count: Check = (subject, value) =>
@@ -53,7 +54,8 @@ export const count: Check = (subject, value) =>
 
 /** A whole number that decides a shape, and so cannot be a tensor. */
 export function size(least: number): Check {
-  return (subject, value) => checkNumber(subject, value, `a whole number from ${least} to ${MOST_TRIPS}`, isWhole(least));
+  return (subject, value) =>
+    checkNumber(subject, value, `a whole number from ${least} to ${MOST_TRIPS}`, isWhole(least));
 }
 
 export function oneOf(...choices: readonly string[]): Check {
@@ -77,7 +79,9 @@ export function given<T>(subject: string, tree: T): T {
 /** For an option that is checked where it is used, such as a tree. */
 export const anything: Check = () => {};
 
-/** Refuses an option that has no entry in `checks`, or that fails its check. One that is `undefined` counts as left out. */
+/**
+ * Refuses an option that has no entry in `checks`, or that fails its check. One that is `undefined` counts as left out.
+ */
 export function checkOptions<Options extends object>(
   solver: string,
   options: Options,

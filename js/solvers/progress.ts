@@ -56,7 +56,15 @@ export type Progress = Record<'trips' | 'error' | 'leastError' | 'idle' | 'failu
 
 export function noProgress(x: gy.Tensor): Progress {
   const [zero, infinity] = [gy.astype(0, 'int32'), scalarLike(x, Infinity)];
-  return { trips: zero.sub(1), error: infinity, leastError: infinity, idle: zero, failures: zero, stride: infinity, drift: zero };
+  return {
+    trips: zero.sub(1),
+    error: infinity,
+    leastError: infinity,
+    idle: zero,
+    failures: zero,
+    stride: infinity,
+    drift: zero,
+  };
 }
 
 /** A step that is taken. `descends` says that an objective fell by more than its noise. */
@@ -68,7 +76,7 @@ interface Step {
 }
 
 /**
- * `idle` counts the trips since anything improved. `drift` counts outward steps in a row that did not shrink, although
+ * `idle` counts the trips since anything improved. `drift` counts recent outward steps that did not shrink, although
  * the error was small: so it is on the way to infinity, for the root of exp(x) or the minimum of −log(x).
  */
 export function afterStep(before: Progress, { from, to, error, descends }: Step, goal: Goal): Progress {
@@ -82,7 +90,7 @@ export function afterStep(before: Progress, { from, to, error, descends }: Step,
     idle: gy.where(error.less(before.leastError).logicalOr(descends ?? false), 0, before.idle.add(1)),
     failures: gy.zerosLike(before.failures),
     stride: gy.where(before.trips.less(0), Infinity, stride),
-    drift: gy.where(drifts, before.drift.add(1), 0),
+    drift: gy.where(drifts, before.drift.add(1), before.drift.sub(2).maximum(0)),
   };
 }
 

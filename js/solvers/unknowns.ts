@@ -12,10 +12,12 @@ export const isWeak = (x: gy.Tensor): boolean => !isSingle(x) && isSingle(x.add(
 export const epsilonOf = (x: gy.Tensor): number => (isSingle(x) ? 2 ** -23 : 2 ** -52);
 
 /** A real scalar of `x`'s precision. */
-export const scalarLike = (x: gy.Tensor, value: gy.TensorLike): gy.Tensor => gy.astype(value, isSingle(x) ? 'float32' : 'float64');
+export const scalarLike = (x: gy.Tensor, value: gy.TensorLike): gy.Tensor =>
+  gy.astype(value, isSingle(x) ? 'float32' : 'float64');
 
 /** The largest magnitude in a vector, which may be empty. */
-export const largest = (x: gy.Tensor): gy.Tensor => (typeof x.size === 'number' && x.size > 0 ? x : x.pad([0, 1])).abs().max();
+export const largest = (x: gy.Tensor): gy.Tensor =>
+  (typeof x.size === 'number' && x.size > 0 ? x : x.pad([0, 1])).abs().max();
 
 /** Norms that are fit to divide by: 1 in place of 0. */
 export const nonzero = (norms: gy.Tensor): gy.Tensor => gy.where(norms.greater(0), norms, 1);
@@ -43,7 +45,8 @@ const asComplex = (x: gy.Tensor): gy.Tensor => (isComplex(x) ? x : x.add({ re: 0
 /** The real and imaginary parts of all the entries of a tree, as one vector. */
 export const realVectorOf = (tree: unknown): gy.Tensor => gy.tree.ravel(floatsIn(tree).map(partsOf))[0];
 
-export const describeShape = ({ shape }: gy.Tensor): string => `[${shape.map((size) => (typeof size === 'number' ? size : '?')).join(', ')}]`;
+export const describeShape = ({ shape }: gy.Tensor): string =>
+  `[${shape.map((size) => (typeof size === 'number' ? size : '?')).join(', ')}]`;
 
 /** Whether two sizes are known, and differ. */
 export const differ = (a: gy.Size, b: gy.Size): boolean => typeof a === 'number' && typeof b === 'number' && a !== b;
@@ -87,7 +90,10 @@ export class Unknowns<T> {
     const parts = floatsIn(this.#inOrder(subject, tree)).map((leaf, place) => {
       const model = this.#leaves[place];
       if (shapesDiffer(leaf, model))
-        throw new gy.GyreError('shape', `${subject} has the shape ${describeShape(leaf)} where the unknown has ${describeShape(model)}`);
+        throw new gy.GyreError(
+          'shape',
+          `${subject} has the shape ${describeShape(leaf)} where the unknown has ${describeShape(model)}`,
+        );
       if (isComplex(leaf) && !isComplex(model) && !isComplex(this.vector))
         throw new gy.GyreError('type', `${subject} is complex where the unknown is real`);
       return this.#split(isComplex(model) ? asComplex(leaf) : leaf);

@@ -128,6 +128,11 @@ describe('minimize', () => {
     assertClose(value.mul(2).div(least), 1, 5e-6);
   });
 
+  test('a stall against a wall of NaN is no success, however large the objective', () => {
+    const walled = ([x, y]) => y.square().mul(1e4).add(1e5).add(gy.where(x.greater(0), x, NaN));
+    assertValues(minimize(walled, Float32Array.of(1, 1)).converged, false);
+  });
+
   test('no minimum is no success, even where the gradient fades away, and it soon ends', () => {
     const objectives = [(x) => x.add(1e12), (x) => x.square().neg(), (x) => x.pow(3).neg(), gy.log, (x) => x.log().neg(), gy.exp];
     for (const dtype of ['float64', 'float32']) {
