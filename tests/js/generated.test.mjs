@@ -54,3 +54,13 @@ test('plans share equal code, and the last of them releases it', () => {
   };
   assert.deepEqual(inNewProcess(main), [1, 1, 1, 0]);
 });
+
+test("a shift's count that is not a constant lasts for all of a loop", () => {
+  const main = async (gy) => {
+    await gy.init();
+    const total = gy.compile((x, count) => gy.forLoop(100, (i, y) => y.add(x.add(i).rightShift(count)), gy.zerosLike(x)));
+    return total(gy.arange(4096).mul(1000), gy.astype(3, 'int32')).toArray();
+  };
+  const shifted = (start) => Array.from({ length: 100 }, (_, i) => (start + i) >> 3).reduce((a, b) => a + b);
+  assert.deepEqual(inNewProcess(main), Array.from({ length: 4096 }, (_, index) => shifted(1000 * index)));
+});

@@ -12,12 +12,16 @@ Registers::Registers(const code::Routine& routine, Assembler& code)
   std::vector<Id> lastUses(held_.size()), loops;
   for (Id id = 0; id < routine.size(); ++id) {
     lastUses[static_cast<size_t>(id)] = id;
-    routine[id].forEachUse([&](Id use) {
+    const auto noteUse = [&](Id use) {
       // What was made before a loop is needed on all its trips.
       const auto loop = std::upper_bound(loops.begin(), loops.end(), use);
       Id& last = lastUses[static_cast<size_t>(use)];
       last = std::max(last, loop == loops.end() ? id : routine[*loop].subject);
-    });
+    };
+    routine[id].forEachUse(noteUse);
+    // A vector is shifted by the scalar that its counts were made from.
+    if (routine[id].action == Action::compute && isShift(routine[id].opcode))
+      noteUse(routine.splatOf(routine[id].args[1]));
     if (routine[id].action == Action::loop) loops.push_back(id);
     if (!loops.empty() && routine[loops.back()].subject == id) loops.pop_back();
   }
