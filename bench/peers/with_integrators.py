@@ -14,7 +14,7 @@ from scipy import integrate, optimize
 
 jax.config.update("jax_enable_x64", True)
 
-Vector = NDArray[np.float64]
+type Vector = NDArray[np.float64]
 TOLERANCE = 1.4e-8
 START = (10.0, 5.0)
 

@@ -61,7 +61,8 @@ export function transition(density: Density, place: Place, stride: gy.Tensor, ma
   const { dtype, size } = place.x;
   const [momentumKey, drawKey, treeKey] = gy.random.split(key, 3);
   const start = { place, momentum: gy.random.normal(momentumKey, [size], { dtype }) };
-  const uniform = (from: gy.Tensor, i: gy.Tensor, shape: number[]) => gy.random.uniform(gy.random.foldIn(from, i), shape, { dtype });
+  const uniform = (from: gy.Tensor, i: gy.Tensor, shape: number[]) =>
+    gy.random.uniform(gy.random.foldIn(from, i), shape, { dtype });
 
   /**
    * Makes `length` steps, a power of two, unless they diverge or turn first. Stretches of equal length are joined as a

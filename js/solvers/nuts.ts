@@ -164,8 +164,10 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
 }
 
 function checkedDensity(given: gy.Tensor): gy.Tensor {
-  const refusal = (code: gy.ErrorCode, found: string) => new gy.GyreError(code, `nuts: logDensity must give a real scalar, not ${found}`);
-  if (typeof given !== 'number' && given?.dtype === undefined) throw refusal('type', Array.isArray(given) ? 'an array' : typeof given);
+  const refusal = (code: gy.ErrorCode, found: string) =>
+    new gy.GyreError(code, `nuts: logDensity must give a real scalar, not ${found}`);
+  if (typeof given !== 'number' && given?.dtype === undefined)
+    throw refusal('type', Array.isArray(given) ? 'an array' : typeof given);
   const value = gy.div(given, 1);
   if (isComplex(value)) throw refusal('type', value.dtype);
   if (value.ndim !== 0) throw refusal('shape', `a tensor of rank ${value.ndim}`);

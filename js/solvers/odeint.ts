@@ -55,8 +55,21 @@ function fastestRate(f: Slope, { t, y, slope }: Point, rtol: gy.Tensor, atol: gy
   return gy.where(rate.isFinite(), rate, 0);
 }
 
+/**
+ * A solution at rest has no error, but its derivatives do. So until it moves, the size of a step from `t` follows the
+ * fastest rate, and grows as the modes of that rate die away.
+ */
+function restingSizes(f: Slope, start: Point, span: gy.Tensor, { method, rtol, atol }: Settings) {
+  const rate = gy.stopGradient(fastestRate(f, start, rtol, atol));
+  return (t: gy.Tensor) => {
+    const accurate = gy.div(4, rate).add(t.sub(start.t).abs().div(4)).minimum(span).mul(method.root(rtol));
+    return accurate.minimum(gy.div(method.stability, rate)).maximum(t.abs().mul(epsilonOf(t)).add(tinyOf(t)));
+  };
+}
+
 /** A `scan` over the times, each of which steps until it has been passed. To a derivative, the ends of steps are constants. */
-function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, atol, maxTrips, checkpoints }: Settings) {
+function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, settings: Settings) {
+  const { method, rtol, atol, maxTrips, checkpoints } = settings;
   const t0 = times.get(0);
   const [first, last] = gy.stopGradient([t0, times.get(-1)]);
   const [span, direction] = [last.sub(first).abs(), gy.where(last.less(first), -1, 1)];
@@ -66,14 +79,7 @@ function integrate(f: Slope, y0: gy.Tensor, times: gy.Tensor, { method, rtol, at
   const trial = gy.stopGradient({ t: t0, y: y0, slope: f(t0, y0) });
   const canStart = isFinite(trial).logicalAnd(times.isFinite().all());
   const start = { t: t0, y: y0, slope: f(t0, gy.where(canStart, y0, 0.5)) };
-
-  // A solution at rest has no error, but its derivatives do. Until it moves, the equation's own rate sets the steps.
-  const rate = gy.stopGradient(fastestRate(f, trial, rtol, atol));
-  const share = method.root(rtol);
-  const restingSize = (t: gy.Tensor) => {
-    const accurate = gy.div(4, rate).add(t.sub(first).abs().div(4)).minimum(span).mul(share);
-    return accurate.minimum(gy.div(method.stability, rate)).maximum(t.abs().mul(epsilonOf(t)).add(tinyOf(t)));
-  };
+  const restingSize = restingSizes(f, trial, span, settings);
 
   // `from`, `to` and `bends` are the last accepted step. Before the first, they are a curve with the slope at the start.
   const [unit, flat] = [first.abs().add(1), gy.zerosLike(y0)];
@@ -133,8 +139,10 @@ function checkedTimes(given: gy.TensorLike): gy.Tensor {
   if (typeof given !== 'object') throw new gy.GyreError('type', `odeint: times must be a vector, not ${given}`);
   const times = gy.div(given, 1);
   if (isComplex(times)) throw new gy.GyreError('type', `odeint: times must be real, not ${times.dtype}`);
-  if (times.ndim !== 1 || times.shape[0] === 0)
-    throw new gy.GyreError('shape', `odeint: times must be a vector of at least one time, not of the shape [${times.shape.join(', ')}]`);
+  if (times.ndim !== 1 || times.shape[0] === 0) {
+    const shape = times.shape.map((size) => (typeof size === 'number' ? size : '?')).join(', ');
+    throw new gy.GyreError('shape', `odeint: times must be a vector of at least one time, not of the shape [${shape}]`);
+  }
   const gaps = times.slice(1).sub(times.slice(0, -1));
   const turns = gaps.greater(0).any().logicalAnd(gaps.less(0).any());
   gy.assert(turns.logicalNot(), 'odeint: times must be in order, rising or falling');
@@ -152,7 +160,8 @@ function settingsFor<Y>(state: Unknowns<Y>, options: OdeOptions<Y>): Settings {
   const byEntry = () => {
     const ones = state.toTree(gy.onesLike(vector));
     try {
-      return state.toVector('odeint: atol', gy.tree.map((one, tolerance) => gy.mul(one as gy.Tensor, tolerance as gy.Leaf), ones, atol));
+      const spread = gy.tree.map((one, tolerance) => gy.mul(one as gy.Tensor, tolerance as gy.Leaf), ones, atol);
+      return state.toVector('odeint: atol', spread);
     } catch (cause) {
       if (!(cause instanceof gy.GyreError)) throw cause;
       throw new gy.GyreError(cause.code, `odeint: atol must be a scalar or a tree like y0; ${cause.message}`, { cause });

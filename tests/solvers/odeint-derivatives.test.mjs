@@ -96,6 +96,19 @@ for (const method of ['dopri5', 'rosenbrock']) {
   });
 }
 
+test("the gradient through Robertson's stiff reactions is that of finite differences", () => {
+  const product = (logRates) => {
+    const [a, b, c] = logRates.exp();
+    const slope = (t, [x, y, z]) => {
+      const [slow, fast] = [x.mul(a).sub(y.mul(z).mul(c)), y.square().mul(b)];
+      return [slow.neg(), slow.sub(fast), fast];
+    };
+    return odeint(slope, [1, 0, 0], [0, 1, 100, 1e4], { method: 'rosenbrock', rtol: 1e-10, atol: 1e-13 }).ys[2].sum();
+  };
+  const [logRates, compiled] = [f64(0.04, 3e7, 1e4).log(), gy.compile(product)];
+  assertClose(gy.grad(product)(logRates), finiteDifferences((at) => compiled(at).item(), logRates.data, 1e-4), 1e-7);
+});
+
 test('a step is computed once, though it is recorded twice', () => {
   const profile = gy.compile((y0) => odeint((t, y) => gy.sort(y).neg(), y0, [0, 5])).profile(gy.linspace(0, 1, 100));
   const sorts = profile.steps.filter(({ ops }) => ops.includes('sort')).length;

@@ -24,7 +24,7 @@ test('the Arenstorf orbit closes', () => {
     z: v,
     v: z.sub(v.mul({ re: 0, im: 2 })).sub(pull(z.add(moon), 1 - moon)).sub(pull(z.sub(1 - moon), moon)),
   });
-  const start = { z: gy.complex(0.994, 0), v: gy.complex(0, -2.0015851063790825) };
+  const start = { z: gy.complex(0.994, 0), v: gy.complex(0, -2.001585106379083) };
   const { ys, converged } = odeint(slope, start, [0, 17.065216560157964], { rtol: 1e-12, atol: 1e-12 });
   assertValues(converged, true);
   assertClose(lastRow(ys), start, 1e-7);
