@@ -14,7 +14,6 @@ from scipy import integrate, optimize
 
 jax.config.update("jax_enable_x64", True)
 
-type Vector = NDArray[np.float64]
 TOLERANCE = 1.4e-8
 START = (10.0, 5.0)
 
@@ -42,23 +41,23 @@ def with_jax(function: Callable[..., Array], **paths: str) -> Call:
     return lambda: run(**arguments).block_until_ready()
 
 
-def fit(rates: Vector, times: Vector, observed: Vector) -> object:
+def fit(rates: NDArray[np.float64], times: NDArray[np.float64], observed: NDArray[np.float64]) -> object:
     # Arithmetic on Python's floats is quicker than on NumPy's.
-    def slope(y: Vector, _: float, a: float, b: float, c: float, d: float) -> tuple[float, float]:
+    def slope(y: NDArray[np.float64], _: float, a: float, b: float, c: float, d: float) -> tuple[float, float]:
         prey, predators = y.tolist()
         return prey * (a - b * predators), predators * (d * prey - c)
 
-    def residuals(own: Vector) -> object:
+    def residuals(own: NDArray[np.float64]) -> object:
         ys = integrate.odeint(slope, START, times, tuple(own.tolist()), rtol=TOLERANCE, atol=TOLERANCE)
         return (ys - observed).ravel()
 
     return optimize.least_squares(residuals, rates, method="lm").x
 
 
-def robertson(rates: Vector, times: Vector) -> object:
+def robertson(rates: NDArray[np.float64], times: NDArray[np.float64]) -> object:
     a, b, c = rates.tolist()
 
-    def slope(state: Vector, _: float) -> tuple[float, float, float]:
+    def slope(state: NDArray[np.float64], _: float) -> tuple[float, float, float]:
         x, y, z = state.tolist()
         slow, fast = a * x - c * y * z, b * y * y
         return -slow, slow - fast, fast
