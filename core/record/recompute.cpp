@@ -204,8 +204,10 @@ Values recompute(Recorder& recorder, const Values& targets, const std::vector<Re
 
 Values gradientOfLoss(Recorder& recorder, std::string_view op, Value loss, const Values& xs) {
   checkLoss(recorder, op, loss);
-  const auto one = std::make_shared<Tensor>(Tensor::scalar(recorder.type(loss).dtype, 1));
-  const Value cotangent = recorder.add({&structuralOp(OpKind::constant), {}, {}, one})[0];
+  const auto one = std::make_shared<Tensor>(Tensor::scalar(DType::float64, 1));
+  // It is weak, as the loss may yet change its precision while the state of a loop around it settles.
+  const Value cotangent = conform(recorder, recorder.add({&structuralOp(OpKind::constant), {}, {}, one})[0],
+                                  {DType::float64, {}, Weakness::weak}, "the loss");
   return recorder.add(
       {&structuralOp(OpKind::gradients), joined({loss, cotangent}, xs), Attrs().setInteger("ys", 1)});
 }

@@ -210,3 +210,10 @@ test('a loss must be one real scalar, and an argument a float', () => {
   assertFails(() => gy.grad((x) => x, { argnums: 1 })(1), 'value', /argnums/);
   assertFails(() => gy.grad((x) => x, { argnum: 0 }), 'value', /'argnum'/);
 });
+
+test("a loss may change its precision while its loop's state settles", () => {
+  const descend = (loss, rate) => gy.forLoop(2, (i, x) => x.sub(gy.grad(loss)(x).mul(rate)), 1);
+  const widened = descend((x) => f32(1, 2).mul(x).sum(), gy.tensor(0.25));
+  const narrowed = descend(gy.square, f32(0.25).get(0));
+  assert.deepEqual([widened.dtype, widened.item(), narrowed.dtype, narrowed.item()], ['float64', -0.5, 'float32', 0.25]);
+});
