@@ -151,10 +151,15 @@ function functionType(op, doc) {
   // A sampler's options may also follow its parameters directly.
   if (namespaceOf(op) !== '' && scriptOptionsOf(op).length > 0 && forms[0].some(({ use }) => use === 'optional'))
     forms.unshift(forms[0].filter(({ use }) => use === 'required'));
-  if (forms.length > 1) {
-    const overloads = forms.map(
-      (form) => `${docComment('  ', doc)}\n  ${parameterList(op, form, '  ')}: ${resultType(op)};\n`,
-    );
+  const lists = forms.map((form) => parameterList(op, form, '  '));
+  // A filter's size may also be one of its options.
+  const last = forms[0].at(-1);
+  if (last?.name === 'size' && last.use === 'optional') {
+    const size = { ...last, description: "The window's size, for all axes or for each." };
+    lists.push(parameterList(op, forms[0].slice(0, -1), '  ', [size, ...scriptOptionsOf(op)]));
+  }
+  if (lists.length > 1) {
+    const overloads = lists.map((list) => `${docComment('  ', doc)}\n  ${list}: ${resultType(op)};\n`);
     return `{\n${overloads.join('')}}`;
   }
   const type = `${parameterList(op, forms[0], '')} => ${resultType(op)}`;
