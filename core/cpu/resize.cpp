@@ -1,0 +1,196 @@
+// Resampling along one axis, and its transpose. Each result is a weighted sum of a run of entries. The
+// weights of a block of results are computed once, for all the lines that they serve.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "cpu/step.hpp"
+
+namespace gyre::core::cpu {
+namespace {
+
+/// The matrix of the resampling, or of its transpose: each row is zero outside a short run of columns.
+class ResizeBand {
+ public:
+  explicit ResizeBand(const ResizeWork& work)
+      : work_(work),
+        originals_(static_cast<double>(work.transposed ? work.newLength : work.length)),
+        samples_(static_cast<double>(work.transposed ? work.length : work.newLength)),
+        narrowing_(work.antialias ? std::min(samples_ / originals_, 1.0) : 1),
+        radius_((work.cubic ? 2 : 1) / narrowing_) {}
+
+  struct Run {
+    int64_t first, count;
+  };
+
+  int64_t longestRun() const {
+    const double span = 2 * radius_ * (work_.transposed ? samples_ / originals_ : 1);
+    return std::min(static_cast<int64_t>(span) + 2, work_.length);
+  }
+
+  /// The weights of a sample, before they are divided by it, add up to this.
+  double totalOf(int64_t sample) const {
+    const double centre = centreOf(sample);
+    const Run run = between(centre - radius_, centre + radius_, originals_);
+    double total = 0;
+    for (int64_t original = run.first; original < run.first + run.count; ++original)
+      total += curve(centre, original);
+    return total;
+  }
+
+  /// Writes the weights of a row. Only the transpose reads `totals`, which has an entry for each sample.
+  template <class T>
+  Run weigh(int64_t row, const T* totals, T* weights) const {
+    if (work_.transposed) {
+      const auto sampleAt = [&](double offset) {
+        return (static_cast<double>(row) + offset + 0.5) * samples_ / originals_ - 0.5;
+      };
+      const Run run = between(sampleAt(-radius_), sampleAt(radius_), samples_);
+      for (int64_t sample = run.first; sample < run.first + run.count; ++sample)
+        *weights++ = static_cast<T>(curve(centreOf(sample), row) / totals[sample]);
+      return run;
+    }
+    const double centre = centreOf(row);
+    const Run run = between(centre - radius_, centre + radius_, originals_);
+    double total = 0;
+    for (int64_t index = 0; index < run.count; ++index) {
+      weights[index] = static_cast<T>(curve(centre, run.first + index));
+      total += weights[index];
+    }
+    const double share = 1 / total;
+    for (int64_t index = 0; index < run.count; ++index)
+      weights[index] = static_cast<T>(weights[index] * share);
+    return run;
+  }
+
+ private:
+  double centreOf(int64_t sample) const {
+    return (static_cast<double>(sample) + 0.5) * originals_ / samples_ - 0.5;
+  }
+
+  /// The whole numbers strictly between the bounds, from 0 and below `end`.
+  static Run between(double low, double high, double end) {
+    const int64_t first = low < 0 ? 0 : static_cast<int64_t>(low) + 1;
+    const double bound = std::min(high, end);
+    const auto whole = static_cast<int64_t>(bound);
+    return {first, std::max<int64_t>(whole + (static_cast<double>(whole) < bound ? 1 : 0) - first, 0)};
+  }
+
+  double curve(double centre, int64_t original) const {
+    const double x = std::abs(centre - static_cast<double>(original)) * narrowing_;
+    if (!work_.cubic) return 1 - x;
+    return x < 1 ? (x - 1) * (1.5 * x * x - x - 1) : (1 - x) * (x - 2) * (x - 2) / 2;
+  }
+
+  ResizeWork work_;
+  double originals_, samples_, narrowing_, radius_;
+};
+
+template <class T>
+class ResizeStep final : public CpuStep {
+ public:
+  explicit ResizeStep(const ResizeWork& work)
+      : work_(work),
+        band_(work),
+        longestRun_(band_.longestRun()),
+        rowsAtOnce_(std::clamp<int64_t>(kWeightsAtOnce / longestRun_ / std::max<int64_t>(work.inner / 64, 1),
+                                        1, std::min(kMostRows, work.newLength))),
+        blocks_((work.newLength + rowsAtOnce_ - 1) / rowsAtOnce_),
+        totalsBytes_(scratchSize(work.transposed ? static_cast<uint64_t>(work.length) * sizeof(T) : 0)),
+        workerBytes_(scratchSize(static_cast<uint64_t>(rowsAtOnce_ * longestRun_) * sizeof(T))) {}
+
+  size_t scratchBytes(size_t workers) const override {
+    const int64_t items = itemsIn(work_.outer);
+    const uint64_t areas =
+        std::min<uint64_t>(workersFor(workers, items, itemCost()), static_cast<uint64_t>(items));
+    return scratchSize(totalsBytes_ + workerBytes_ * areas);
+  }
+
+  void run(const StepCall& call) const override {
+    T* const totals = reinterpret_cast<T*>(call.scratch);
+    for (int64_t sample = 0; work_.transposed && sample < work_.length; ++sample)
+      totals[sample] = static_cast<T>(band_.totalOf(sample));
+    const int64_t outer = call.leading * perLane(work_.outer, work_.leading), items = itemsIn(outer);
+    const bool areFew = static_cast<uint64_t>(items) < call.workers.count();
+    parallelFor(call.workers, items, itemCost(), [&](int64_t begin, int64_t end, size_t worker) {
+      std::byte* area =
+          call.scratch + totalsBytes_ + (areFew ? static_cast<size_t>(begin) : worker) * workerBytes_;
+      for (int64_t item = begin; item < end; ++item) {
+        const int64_t line = item / blocks_ * kLinesAtOnce;
+        resample(call.input<T>(0) + line * work_.length * work_.inner,
+                 call.output<T>() + line * work_.newLength * work_.inner,
+                 std::min(kLinesAtOnce, outer - line), item % blocks_ * rowsAtOnce_, totals,
+                 reinterpret_cast<T*>(area));
+      }
+    });
+  }
+
+ private:
+  static constexpr int64_t kMostRows = 256, kWeightsAtOnce = 4096, kLinesAtOnce = 64;
+  /// Fewer columns than this are summed one by one.
+  static constexpr size_t kFewestInVectors = 8;
+  static constexpr size_t kColumnsAtOnce = 512;
+
+  int64_t itemsIn(int64_t outer) const { return (outer + kLinesAtOnce - 1) / kLinesAtOnce * blocks_; }
+  int64_t itemCost() const {
+    return rowsAtOnce_ * longestRun_ * std::min(kLinesAtOnce, work_.outer) * work_.inner;
+  }
+
+  [[gnu::noinline]] void resample(const T* from, T* to, int64_t lines, int64_t firstRow, const T* totals,
+                                  T* weights) const {
+    const auto inner = static_cast<size_t>(work_.inner), longest = static_cast<size_t>(longestRun_);
+    const auto rows = static_cast<size_t>(std::min(rowsAtOnce_, work_.newLength - firstRow));
+    std::array<ResizeBand::Run, kMostRows> runs;
+    for (size_t row = 0; row < rows; ++row)
+      runs[row] = band_.weigh(firstRow + static_cast<int64_t>(row), totals, weights + row * longest);
+    for (int64_t line = 0; line < lines; ++line) {
+      const T* const source = from + line * work_.length * work_.inner;
+      T* const target = to + (line * work_.newLength + firstRow) * work_.inner;
+      if (inner >= kFewestInVectors) {
+        for (size_t row = 0; row < rows; ++row)
+          sumRows(source, runs[row], weights + row * longest, target + row * inner);
+        continue;
+      }
+      for (size_t column = 0; column < inner; ++column) {
+        for (size_t row = 0; row < rows; ++row) {
+          const T* weight = weights + row * longest;
+          const T* const end = weight + runs[row].count;
+          double sum = 0;
+          for (size_t at = static_cast<size_t>(runs[row].first) * inner + column; weight != end; at += inner)
+            sum += *weight++ * source[at];
+          target[row * inner + column] = static_cast<T>(sum);
+        }
+      }
+    }
+  }
+
+  /// Sums are in double precision, as a run may be as long as the axis.
+  void sumRows(const T* source, ResizeBand::Run run, const T* weights, T* target) const {
+    const auto inner = static_cast<size_t>(work_.inner);
+    std::array<double, kColumnsAtOnce> sums;
+    for (size_t first = 0; first < inner; first += kColumnsAtOnce) {
+      const size_t columns = std::min(kColumnsAtOnce, inner - first);
+      std::fill_n(sums.begin(), columns, 0);
+      for (int64_t index = 0; index < run.count; ++index) {
+        const T* const entries = source + static_cast<size_t>(run.first + index) * inner + first;
+        for (size_t column = 0; column < columns; ++column) sums[column] += weights[index] * entries[column];
+      }
+      for (size_t column = 0; column < columns; ++column)
+        target[first + column] = static_cast<T>(sums[column]);
+    }
+  }
+
+  ResizeWork work_;
+  ResizeBand band_;
+  int64_t longestRun_, rowsAtOnce_, blocks_;
+  size_t totalsBytes_, workerBytes_;
+};
+
+}  // namespace
+
+StepPtr makeStep(const ResizeWork& work) {
+  if (work.dtype == DType::float64) return std::make_unique<ResizeStep<double>>(work);
+  return std::make_unique<ResizeStep<float>>(work);
+}
+
+}  // namespace gyre::core::cpu
