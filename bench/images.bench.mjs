@@ -35,14 +35,14 @@ const cases = [
     inputs: () => ({ x: noise(128, 128) }),
   },
   {
-    name: 'medianFilter, 1,001 on a minute of audio',
+    name: 'medianFilter, 1,001 on ten seconds of audio',
     program: ({ x }) => gy.medianFilter(x, 1001),
-    inputs: () => ({ x: noise(60 * 44_100) }),
+    inputs: () => ({ x: noise(10 * 44_100) }),
   },
   {
-    name: 'maximumFilter, 15 × 15 on 2,048²',
+    name: 'maximumFilter, 15 × 15 on 1,024²',
     program: ({ x }) => gy.maximumFilter(x, 15),
-    inputs: () => ({ x: noise(SIDE, SIDE) }),
+    inputs: () => ({ x: noise(1024, 1024) }),
   },
   {
     name: 'mapCoordinates, bilinear on 2,048²',

@@ -40,8 +40,10 @@ double overlapOf(const WindowTiles& tiles) {
 
 RankMethod chooseRankMethod(const RankFilterWork& work, size_t lanes, uint32_t block, uint32_t granule) {
   constexpr double kRowCost = 64, kSortedRowCost = 2;
-  // In nanoseconds: a minimum of two vectors; sorting a byte of a key; a move; an entry of the face moved.
-  constexpr double kVectorCost = 0.3, kDigitCost = 1.5, kSlideCost = 10, kFaceCost = 1.5;
+  // In nanoseconds: sorting a byte of a key; moving a window; each entry of the face moved; and in a network,
+  // each vector and each byte of one.
+  constexpr double kDigitCost = 1.5, kSlideCost = 10, kFaceCost = 2, kVectorCost = 0.1, kByteCost = 0.006;
+  const auto keyBytes = static_cast<double>(byteSize(work.dtype));
   int64_t window = 1, longest = 1;
   for (const WindowAxis& axis : work.axes) {
     window *= axis.size;
@@ -56,8 +58,8 @@ RankMethod chooseRankMethod(const RankFilterWork& work, size_t lanes, uint32_t b
   const int64_t sortedBox = std::clamp<int64_t>(12 * window, 2048, std::max<int64_t>(1 << 22, 4 * window));
   RankMethod best{WindowTiles(work, sortedBox, kSortedRowCost), {}, true};
   const int64_t face = window / longest;
-  best.cost = kDigitCost * static_cast<double>(byteSize(work.dtype)) * overlapOf(best.tiles) + kSlideCost +
-              kFaceCost * static_cast<double>(face);
+  best.cost =
+      kDigitCost * keyBytes * overlapOf(best.tiles) + kSlideCost + kFaceCost * static_cast<double>(face);
   if (window > kLargestNetworkWindow) return best;
 
   const WindowTiles tiles(work, kUsualBox, kRowCost);
@@ -67,7 +69,8 @@ RankMethod chooseRankMethod(const RankFilterWork& work, size_t lanes, uint32_t b
     if (axis > 0 && (along.size == 1 || (along.size - 1) * along.boxStride > 2 * block)) continue;
     MedianNetwork network(tiles.offsets(axis), static_cast<uint32_t>(along.size),
                           static_cast<uint32_t>(along.boxStride), block, granule);
-    const double cost = kVectorCost * network.operations / static_cast<double>(lanes) * overlapOf(tiles);
+    const double cost = (kVectorCost / static_cast<double>(lanes) + kByteCost * keyBytes) *
+                        network.operations * overlapOf(tiles);
     if (cost < best.cost) best = {tiles, std::move(network), false, cost};
   }
   return best;

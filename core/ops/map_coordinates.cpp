@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "ops/images.hpp"
+#include "ops/index.hpp"
 #include "ops/neighbourhood.hpp"
 
 namespace gyre::core {
@@ -23,6 +24,7 @@ struct Continuation {
 struct CellSides {
   /// int32 entries, in range. Order 0 has only the first.
   std::array<Term, 2> entries;
+  bool areAdjacent = false;
   /// Under `grid-constant`, whether each of those is the true one, and not the fill.
   std::array<Term, 2> exists;
   /// From the first to the second.
@@ -56,7 +58,7 @@ class CellFinder {
     } else if (endsAtEntries_) {
       sides.isValid = logicalAnd(lessEqual(like(point, 0), point), lessEqual(point, like(point, last_)));
       // The last entry is the end of the last cell, so that it has that cell's slope.
-      lower = minimum(floor(point), like(point, std::max(last_ - 1, 0.0)));
+      lower = confined(floor(point), lastCell());
       sides.fraction = point - lower;
     } else {
       // Further out nothing changes, and an infinite point would have no fraction.
@@ -65,6 +67,12 @@ class CellFinder {
       sides.fraction = near - lower;
     }
     if (!interpolates) lower = where(roundsUp(point, lower, sides.fraction), lower + 1, lower);
+    if (endsAtEntries_ && interpolates && last_ > 0) {
+      sides.entries[0] = cast(isPeriodic() ? confined(lower, lastCell()) : lower, DType::int32);
+      sides.entries[1] = sides.entries[0] + 1;
+      sides.areAdjacent = true;
+      return sides;
+    }
     for (size_t side = 0; side < (interpolates ? 2 : 1); ++side) {
       const Term place = side == 0 ? lower : lower + 1;
       sides.entries[side] = entryAt(place);
@@ -78,6 +86,13 @@ class CellFinder {
  private:
   static Term like(Term model, double number) { return model.emitter->scalar(model.dtype(), number); }
 
+  /// Between 0 and `end`. Unlike `minimum` and `maximum`, selections let no NaN through.
+  static Term confined(Term place, double end) {
+    const Term zero = like(place, 0), raised = where(less(zero, place), place, zero);
+    return where(less(raised, like(place, end)), raised, like(place, end));
+  }
+
+  double lastCell() const { return std::max(last_ - 1, 0.0); }
   bool isPeriodic() const { return boundary_ != Boundary::constant && boundary_ != Boundary::nearest; }
 
   double period() const {
@@ -101,10 +116,7 @@ class CellFinder {
     if (boundary_ == Boundary::reflect) place = minimum(place, (2 * last_ + 1) - place);
     if (boundary_ == Boundary::mirror) place = minimum(place, 2 * last_ - place);
     if (boundary_ == Boundary::wrap && !endsAtEntries_) place = where(equal(place, last_ + 1), 0, place);
-    const Term zero = like(place, 0), end = like(place, last_);
-    // Selections, which unlike `minimum` and `maximum` let no NaN through.
-    const Term raised = where(less(zero, place), place, zero);
-    return cast(where(less(raised, end), raised, end), DType::int32);
+    return cast(confined(place, last_), DType::int32);
   }
 
   Boundary boundary_;
@@ -124,9 +136,20 @@ struct CellReader {
   Term read(size_t axis, Term row) const {
     if (axis == axes.size()) return cast(takeInRange(flat, 0, row), fill.dtype());
     const CellSides& sides = axes[axis];
+    const auto rowAt = [&](Term entry) {
+      return row ? row * sizeTerm(*flat.emitter, shape[axis]) + entry : entry;
+    };
+    // Neighbours in memory need one index between them.
+    Term pairs;
+    if (sides.areAdjacent && axis + 1 == axes.size())
+      pairs = flat.emitter->emit(kGatherInRange, {flat, rowAt(sides.entries[0])},
+                                 alongAxis(0).setSize("window", 2));
     const auto side = [&](size_t which) {
-      const Term entry = sides.entries[which];
-      const Term value = read(axis + 1, row ? row * sizeTerm(*flat.emitter, shape[axis]) + entry : entry);
+      if (pairs) {
+        const Term own = slice(pairs, pairs.rank() - 1, static_cast<int64_t>(which), 1);
+        return cast(reshape(own, sides.fraction.shape()), fill.dtype());
+      }
+      const Term value = read(axis + 1, rowAt(sides.entries[which]));
       return sides.exists[which] ? where(sides.exists[which], value, fill) : value;
     };
     const Term first = side(0);

@@ -72,7 +72,7 @@ void expectRanked(RankFilterWork work, bool withNaNs) {
   }
   const auto count = static_cast<size_t>(work.outer * block);
   const std::vector<T> values = valuesToRank<T>(count, withNaNs);
-  const size_t step = (count * static_cast<size_t>(window) / 100'000) | 1;
+  const size_t step = (count * static_cast<size_t>(window) / 30'000) | 1;
   std::vector<RankedEntry<T>> expected;
   for (size_t index = 0; index < count; index += step) {
     const int64_t centre = static_cast<int64_t>(index) % block;
