@@ -10,6 +10,7 @@
 
 #include "fft/problem.hpp"
 #include "kernels/kernel.hpp"
+#include "work/correlation.hpp"
 #include "work/decompositions.hpp"
 #include "work/effects.hpp"
 #include "work/images.hpp"
@@ -27,7 +28,7 @@ using Work = std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, 
                           SolveWork, LuWork, DeterminantWork, TridiagonalWork, CholeskyWork,
                           DecompositionWork, CumsumWork, CumprodWork, ArgExtremeWork, ArgsortWork, SortWork,
                           OverlapAddWork, CheckWork, PrintWork, NewTapesWork, AddToTapeWork, ReadTapeWork,
-                          PartitionWork, RankFilterWork, ResizeWork, RoutineWork>;
+                          PartitionWork, CorrelationWork, RankFilterWork, ResizeWork, RoutineWork>;
 
 std::optional<int64_t> leadingSizeOf(const Work& work);
 double elementCostOf(const Work& work);
