@@ -12,6 +12,7 @@
 #include "kernels/kernel.hpp"
 #include "work/decompositions.hpp"
 #include "work/effects.hpp"
+#include "work/filters.hpp"
 #include "work/linear_algebra.hpp"
 #include "work/lines.hpp"
 #include "work/moves.hpp"
@@ -22,11 +23,11 @@ namespace gyre::core {
 
 /// Each is a WorkKind, but for Kernel and fft::Problem. Those two belong to lower layers, so work.cpp speaks
 /// for them. Their leading axis is axis 0 of their shape.
-using Work =
-    std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork, SolveWork,
-                 LuWork, DeterminantWork, TridiagonalWork, CholeskyWork, DecompositionWork, CumsumWork,
-                 CumprodWork, ArgExtremeWork, ArgsortWork, SortWork, OverlapAddWork, CheckWork, PrintWork,
-                 NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork, RoutineWork>;
+using Work = std::variant<Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork,
+                          SolveWork, LuWork, DeterminantWork, TridiagonalWork, CholeskyWork,
+                          DecompositionWork, CumsumWork, CumprodWork, ArgExtremeWork, ArgsortWork, SortWork,
+                          OverlapAddWork, CheckWork, PrintWork, NewTapesWork, AddToTapeWork, ReadTapeWork,
+                          PartitionWork, RoutineWork, FilterWork, FilterAdjointWork, LaggedProductsWork>;
 
 std::optional<int64_t> leadingSizeOf(const Work& work);
 double elementCostOf(const Work& work);

@@ -1,0 +1,220 @@
+// Filters without feedback, and the lagged products that their derivatives need.
+//
+// The output and then the last state are one full convolution, added to the first state. Each entry adds its
+// terms from the oldest sample on, as the recursion of a Cascade would, but many entries do so side by side.
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "cpu/recursive_filter.hpp"
+#include "work/batch_map.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/fir_filter.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include <hwy/highway.h>
+
+#include "cpu/filter_numbers-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gyre::core::cpu::HWY_NAMESPACE {
+namespace {
+
+/// How many entries of a signal are worked on at once. Every tile divides it.
+constexpr int64_t kFirChunk = 1024;
+
+template <class T>
+class FirStep final : public CpuStep {
+ public:
+  explicit FirStep(const FilterWork& work)
+      : batch_(work.batch),
+        length_(work.length),
+        order_(work.order),
+        chunks_((length_ + order_ + kFirChunk - 1) / kFirChunk),
+        chunkCost_(static_cast<int64_t>(work.elementCost()) * std::min(length_, kFirChunk)),
+        workerBytes_(scratchSize(static_cast<uint64_t>(2 * kFirChunk + order_) * sizeof(T))) {}
+
+  size_t scratchBytes(size_t workers) const override {
+    return scratchSize(uint64_t{workerBytes_} * workersFor(workers, batch_.size() * chunks_, chunkCost_));
+  }
+
+  void run(const StepCall& call) const override {
+    parallelFor(call.workers, batch_.entries(call.leading) * chunks_, chunkCost_,
+                [&](int64_t begin, int64_t end, size_t worker) {
+                  T* const scratch = reinterpret_cast<T*>(call.scratch + worker * workerBytes_);
+                  for (int64_t task = begin; task < end; ++task)
+                    runChunk(call, task / chunks_, task % chunks_ * kFirChunk, scratch);
+                });
+  }
+
+ private:
+  /// Entries `begin` to `end` of one convolution, with `sums[0]` for the first.
+  struct Chunk {
+    const T *taps, *signal;
+    int64_t begin, end;
+    T* sums;
+  };
+
+  static void copy(const T* from, int64_t count, T* to) {
+    std::memcpy(to, from, static_cast<size_t>(count) * sizeof(T));
+  }
+  static void clear(T* begin, int64_t count) {
+    std::memset(begin, 0, static_cast<size_t>(count) * sizeof(T));
+  }
+
+  /// The taps that meet the signal in an entry from `begin` on, and in one before `end`.
+  int64_t lowestTap(int64_t begin) const { return std::max<int64_t>(0, begin - length_ + 1); }
+  int64_t highestTap(int64_t end) const { return std::min(order_, end - 1); }
+
+  HWY_NOINLINE void runChunk(const StepCall& call, int64_t entry, int64_t begin, T* sums) const {
+    const int64_t end = std::min(begin + kFirChunk, length_ + order_);
+    const Chunk chunk{call.input<T>(0) + batch_.entryOf(0, entry) * (order_ + 1),
+                      call.input<T>(2) + batch_.entryOf(2, entry) * length_, begin, end, sums};
+    clear(sums, std::min(kFirChunk, end - begin + kTile));
+    if (begin < order_) {
+      copy(call.input<T>(1) + batch_.entryOf(1, entry) * order_ + begin, std::min(end, order_) - begin, sums);
+    }
+    if constexpr (std::is_floating_point_v<T>) {
+      hasFiniteTaps(chunk) ? addByTiles(chunk, sums + kFirChunk) : addOneByOne(chunk);
+    } else {
+      addOneByOne(chunk);
+    }
+    const int64_t cut = std::clamp(length_, begin, end);
+    if (begin < cut) copy(sums, cut - begin, call.output<T>(0) + entry * length_ + begin);
+    if (cut < end)
+      copy(sums + (cut - begin), end - cut, call.output<T>(1) + entry * order_ + (cut - length_));
+  }
+
+  void addOneByOne(const Chunk& chunk) const {
+    for (int64_t t = chunk.begin; t < chunk.end; ++t) {
+      T sum = chunk.sums[t - chunk.begin] + T{};
+      HWY_UNROLL(1)
+      for (int64_t k = highestTap(t + 1), lowest = lowestTap(t); k >= lowest; --k)
+        sum = sum + chunk.taps[k] * chunk.signal[t - k];
+      chunk.sums[t - chunk.begin] = sum;
+    }
+  }
+
+  bool hasFiniteTaps(const Chunk& chunk) const {
+    int others = 0;
+    for (const T *tap = chunk.taps + lowestTap(chunk.begin), *last = chunk.taps + highestTap(chunk.end);
+         tap <= last; ++tap)
+      others |= std::abs(*tap) <= std::numeric_limits<T>::max() ? 0 : 1;
+    return others == 0;
+  }
+
+  /// Reads a copy of the signal with zeros around it. They change no sum, as the taps are finite and a sum
+  /// that begins by adding 0 is never -0.
+  void addByTiles(const Chunk& chunk, T* padded) const {
+    const hn::ScalableTag<T> d;
+    constexpr auto kLanes = static_cast<ptrdiff_t>(hn::MaxLanes(d));
+    const int64_t tiledEnd = chunk.begin + (chunk.end - chunk.begin + kTile - 1) / kTile * kTile;
+    const int64_t first = std::max(chunk.begin - highestTap(chunk.end), -kTile);
+    const int64_t past = std::min(tiledEnd, length_ + kTile);
+    const int64_t from = std::max<int64_t>(first, 0), to = std::min(past, length_);
+    clear(padded, from - first);
+    copy(chunk.signal + from, to - from, padded + (from - first));
+    clear(padded + (to - first), past - to);
+
+    for (int64_t t = chunk.begin; t < chunk.end; t += kTile) {
+      T* const sums = chunk.sums + (t - chunk.begin);
+      std::array<hn::Vec<decltype(d)>, kVectors> tile;
+      for (size_t index = 0; index < kVectors; ++index)
+        tile[index] = hn::Load(d, sums + index * kLanes) + hn::Zero(d);
+      const int64_t highest = highestTap(std::min(t + kTile, chunk.end));
+      const T* const lowest = chunk.taps + lowestTap(t);
+      const T* samples = padded + (t - highest - first);
+      HWY_UNROLL(1)
+      for (const T* tap = chunk.taps + highest + 1; tap != lowest; ++samples) {
+        const auto weight = hn::Set(d, *--tap);
+        for (size_t index = 0; index < kVectors; ++index)
+          tile[index] += weight * hn::LoadU(d, samples + index * kLanes);
+      }
+      for (size_t index = 0; index < kVectors; ++index) hn::Store(tile[index], d, sums + index * kLanes);
+    }
+  }
+
+  static constexpr size_t kVectorBytes = hn::MaxLanes(hn::ScalableTag<uint8_t>());
+  static constexpr size_t kVectors = kVectorBytes <= 32 ? 8 : 4;
+  static constexpr auto kTile =
+      static_cast<int64_t>(kVectors * std::max<size_t>(kVectorBytes / sizeof(T), 1));
+
+  BatchMap batch_;
+  int64_t length_, order_, chunks_, chunkCost_;
+  size_t workerBytes_;
+};
+
+template <class T>
+class LaggedProductsStep final : public CpuStep {
+ public:
+  explicit LaggedProductsStep(const LaggedProductsWork& work)
+      : batch_(work.batch),
+        length_(work.length),
+        lags_(work.lags),
+        groups_((lags_ + kLagsAtOnce - 1) / kLagsAtOnce) {}
+
+  void run(const StepCall& call) const override {
+    const int64_t cost = length_ * std::min(lags_, kLagsAtOnce) / 8 + 1;
+    parallelFor(call.workers, batch_.entries(call.leading) * groups_, cost,
+                [&](int64_t begin, int64_t end, size_t) {
+                  for (int64_t task = begin; task < end; ++task)
+                    runGroup(call, task / groups_, task % groups_ * kLagsAtOnce);
+                });
+  }
+
+ private:
+  static constexpr int64_t kLagsAtOnce = 32;
+
+  HWY_NOINLINE void runGroup(const StepCall& call, int64_t entry, int64_t firstLag) const {
+    const T* const u = call.input<T>(0) + batch_.entryOf(0, entry) * length_;
+    const T* const v = call.input<T>(1) + batch_.entryOf(1, entry) * (length_ + lags_ - 1) + firstLag;
+    const auto lags = static_cast<size_t>(std::min(kLagsAtOnce, lags_ - firstLag));
+    std::array<TotalOf<T>, kLagsAtOnce> totals{};
+    for (int64_t t = 0; t < length_; t += kFirChunk) {
+      const auto count = static_cast<size_t>(std::min(kFirChunk, length_ - t));
+      for (size_t lag = 0; lag < lags; ++lag)
+        totals[lag] = totals[lag] + productsInAll(u + t, v + t + lag, count);
+    }
+    T* const products = call.output<T>() + entry * lags_ + firstLag;
+    HWY_UNROLL(1)
+    for (size_t lag = 0; lag < lags; ++lag) products[lag] = static_cast<T>(totals[lag]);
+  }
+
+  BatchMap batch_;
+  int64_t length_, lags_, groups_;
+};
+
+template <template <class> class Step, class W>
+StepPtr makeStepOfSamples(const W& work) {
+  if (work.dtype == DType::float32) return std::make_unique<Step<float>>(work);
+  if (work.dtype == DType::float64) return std::make_unique<Step<double>>(work);
+  if (work.dtype == DType::complex64) return std::make_unique<Step<ComplexSample<float>>>(work);
+  return std::make_unique<Step<ComplexSample<double>>>(work);
+}
+
+[[gnu::cold]] StepPtr makeFirStep(const FilterWork& work) { return makeStepOfSamples<FirStep>(work); }
+[[gnu::cold]] StepPtr makeLaggedProductsStep(const LaggedProductsWork& work) {
+  return makeStepOfSamples<LaggedProductsStep>(work);
+}
+
+}  // namespace
+}  // namespace gyre::core::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gyre::core::cpu {
+
+HWY_EXPORT(makeFirStep);
+HWY_EXPORT(makeLaggedProductsStep);
+
+StepPtr makeStep(const FilterWork& work) {
+  return work.recursive ? makeRecursiveFilterStep(work) : HWY_DYNAMIC_DISPATCH(makeFirStep)(work);
+}
+
+StepPtr makeStep(const LaggedProductsWork& work) {
+  return HWY_DYNAMIC_DISPATCH(makeLaggedProductsStep)(work);
+}
+
+}  // namespace gyre::core::cpu
+#endif
