@@ -45,7 +45,9 @@ def designed(function: Callable[..., Any]) -> Callable[..., Any]:
     def design(*parameters: Any, **options: Any) -> Any:
         results = function(*parameters, **options)
         like = next((each for each in parameters if isinstance(each, np.ndarray)), 0.0)
-        return [in_precision_of(like, each) for each in (results if isinstance(results, tuple) else [results])]
+        if isinstance(results, tuple):
+            return [in_precision_of(like, each) for each in results]
+        return in_precision_of(like, results)
 
     return design
 
@@ -164,9 +166,9 @@ def add_steady_states(t: Table) -> None:
         t.near(gy.lfilterZi(t.sample(dtype, 3), denominator(t, dtype, 4)))
         t.near(gy.sosfiltZi(sections(t, dtype, 3)), 16)
     t.near(gy.lfilterZi(t.sample("float64", 4), denominator(t, "float64", 1)))
-    t.near(gy.sosfiltZi(signal.butter(3, 0.2, "high", output="sos")), edge=True)
+    t.near(gy.sosfiltZi(gy.butter(3, Number(0.2), btype="high", output="sos")), 16)
     # The denominators sum to about 100 epsilons.
-    t.near(gy.sosfiltZi(signal.butter(4, 0.001, output="sos").astype("float32")), edge=True)
+    t.near(gy.sosfiltZi(gy.astype(gy.butter(4, 0.001, output="sos"), "float32")))
     t.error(gy.lfilterZi(array([1]), array([1, -1])), "value", "pole at 1")
 
 
@@ -182,9 +184,9 @@ def add_filtfilt(t: Table) -> None:
     t.near(gy.sosfiltfilt(sos, t.sample("float64", 2, 3), padlen=2), 32)
     t.near(gy.sosfiltfilt(sos, t.sample("complex64", 3), padtype="even", padlen=1), 32)
     # An odd order has a shorter default padding.
-    odd = signal.butter(3, 0.1, output="sos")
+    odd = gy.butter(3, 0.1, output="sos")
     for length, padtype in ((13, "odd"), (17, "even"), (14, "constant")):
-        t.near(gy.sosfiltfilt(odd, t.sample("float64", length), padtype=padtype), 64, edge=True)
+        t.near(gy.sosfiltfilt(odd, t.sample("float64", length), padtype=padtype), 64)
     t.error(gy.sosfiltfilt(odd, t.sample("float64", 12)), "shape", "12 samples", "which is 12")
     t.error(gy.sosfiltfilt(odd, t.sample("float64", 0)), "shape", "0 samples")
     t.error(gy.filtfilt(b, a, t.sample("float64", 9)), "shape", "9 samples", "which is 9")
@@ -220,7 +222,7 @@ def add_designs(t: Table) -> None:
     for order, cutoff, btype in ((5, 0.2, "low"), (5, 0.8, "low"), (5, 0.2, "hp"), (1, 0.7, "h")):
         t.near(gy.butter(order, cutoff, btype=btype, output="sos"), 16)
     for order, band in ((3, [0.05, 0.9]), (3, [0.1, 0.2]), (4, [0.7, 0.9]), (1, [0.1, 0.8])):
-        t.near(gy.butter(order, array(band), btype="band", output="sos"), 16, edge=True)
+        t.near(gy.butter(order, array(band), btype="band", output="sos"), 16)
     t.near(gy.butter(3, Number(1000), fs=Number(8000)), 16)
     t.near(gy.butter(0, 0.5, output="sos"))
     t.near(gy.cheby1(3, array(0.5), array([0.2, 0.5]), btype="stop"), 32)
