@@ -33,6 +33,10 @@ foreach(source IN LISTS core_sources)
   if(source MATCHES "(^|/joined/)core/(fft/|cpu/matmul)")
     set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
   endif()
+  # Packed into vectors, a lone channel's sections would wait for shuffles, and take up to three times as long.
+  if(source STREQUAL "core/cpu/recursive_filter.cpp")
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
+  endif()
 endforeach()
 
 gyre_glob(schemas core/*.fbs)
