@@ -10,7 +10,7 @@ from peer import Call, serve
 from scipy import signal
 
 BLOCK = 128
-State = list[tuple[Array, Array]]
+State = tuple[Array, Array]
 
 
 def whole(sos: str, x: str) -> Call:
@@ -34,20 +34,18 @@ def fir(taps: str, x: str) -> Call:
     return partial(signal.lfilter, np.load(taps), np.ones(1, "float32"), np.load(x))
 
 
+def advance(row: list[Array], state: State, sample: Array) -> tuple[State, Array]:
+    b0, b1, b2, _, a1, a2 = row
+    y = b0 * sample + state[0]
+    return (b1 * sample + state[1] - a1 * y, b2 * sample - a2 * y), y
+
+
 def energy(sos: Array, x: Array) -> Array:
-    """One scan through all the sections, with scalars for its state, is quicker than one for each."""
-    rows = [list(row / row[3]) for row in sos]
-
-    def step(state: State, sample: Array) -> tuple[State, Array]:
-        after = []
-        for (b0, b1, b2, _, a1, a2), (first, second) in zip(rows, state, strict=True):
-            y = b0 * sample + first
-            after.append((b1 * sample + second - a1 * y, b2 * sample - a2 * y))
-            sample = y
-        return after, sample
-
-    zero = jnp.zeros((), x.dtype)
-    return jnp.sum(lax.scan(step, [(zero, zero)] * len(rows), x)[1] ** 2)
+    """A scan for each section, unrolled twice, is the quickest form. XLA runs a larger body op by op."""
+    for row in sos / sos[:, 3:4]:
+        zero = jnp.zeros((), x.dtype)
+        x = lax.scan(partial(advance, list(row)), (zero, zero), x, unroll=2)[1]
+    return jnp.sum(x**2)
 
 
 def gradient(sos: str, x: str) -> Call:

@@ -89,7 +89,6 @@ struct SeveralChannels {
     const Sample least = hn::Set(Tag(), std::numeric_limits<T>::min());
     auto rests = hn::Eq(input, hn::Zero(Tag()));
     for (size_t k = 0; k < order; ++k) rests = hn::And(rests, hn::Lt(hn::Abs(state[k]), least));
-    if (hn::AllFalse(Tag(), rests)) return;
     for (size_t k = 0; k < order; ++k) state[k] = hn::IfThenZeroElse(rests, state[k]);
   }
 

@@ -26,6 +26,8 @@ struct ChannelGroup {
 /// Divides the batch and the scratch area among the workers.
 class CascadeStep : public CpuStep {
  public:
+  HWY_NOINLINE ~CascadeStep() override = default;
+
   size_t scratchBytes(size_t workers) const final {
     return scratchSize(uint64_t{workerBytes_} * workersFor(workers, groupsIn(maps_[0].size()), groupCost_));
   }
@@ -201,15 +203,17 @@ class FilterAdjointStep final : public CascadeStep {
   bool bySignal_, byCoefficients_;
 };
 
+/// A lone channel of a high order fills vectors with its state, so several gain only if they are many.
+[[gnu::cold]] HWY_NOINLINE bool suitsSeveralChannels(const Cascade& work, size_t lanes) {
+  const size_t fewest = work.order <= static_cast<int64_t>(kMostUnrolledOrder) ? 2 : lanes / 2 + 1;
+  return Shape::of(work.batch.shape).elements() >= static_cast<int64_t>(fewest);
+}
+
 template <template <class> class Step, class T, class W>
 StepPtr makeRealCascadeStep(const W& work) {
-  // A lone channel of a high order fills vectors with its state, so it loses to several only if they are
-  // many.
-  const size_t fewest =
-      work.order <= static_cast<int64_t>(kMostUnrolledOrder) ? 2 : SeveralChannels<T>::kCount / 2 + 1;
-  if (BatchMap({work.batch.shape, {}}).size() < static_cast<int64_t>(fewest))
-    return std::make_unique<Step<OneChannel<T>>>(work);
-  return std::make_unique<Step<SeveralChannels<T>>>(work);
+  if (suitsSeveralChannels(work, SeveralChannels<T>::kCount))
+    return std::make_unique<Step<SeveralChannels<T>>>(work);
+  return std::make_unique<Step<OneChannel<T>>>(work);
 }
 
 template <template <class> class Step, class W>
