@@ -121,13 +121,14 @@ class RecursiveFilterStep final : public CascadeStep {
   bool saves_;
 };
 
-/// From the last block to the first. For the coefficients, it computes a block's signals again from its
-/// checkpoint, and adds their products with the adjoints to totals in double precision.
+/// From the last *span* of blocks to the first. For the coefficients, it computes a span's signals again from
+/// the checkpoints, and adds their products with the adjoints to totals in double precision.
 template <class Channels>
 class FilterAdjointStep final : public CascadeStep {
  public:
   explicit FilterAdjointStep(const FilterAdjointWork& work)
-      : CascadeStep(work, kCount, bytesFor(work)),
+      : CascadeStep(work, kCount, bytesFor(work, spanFor(work))),
+        span_(spanFor(work)),
         bySignal_(work.bySignal),
         byCoefficients_(work.byCoefficients) {}
 
@@ -137,20 +138,39 @@ class FilterAdjointStep final : public CascadeStep {
   using Total = TotalOf<T>;
   static constexpr size_t kCount = Channels::kCount;
 
-  static uint64_t bytesFor(const FilterAdjointWork& work) {
-    const auto coefficients = static_cast<uint64_t>(work.sections * work.width());
-    const auto others = static_cast<uint64_t>(2 * work.sections * work.order +
-                                              2 * (work.sections + 1) * (work.blockLength + work.order));
-    return scratchSize(coefficients * kCount * sizeof(Total)) + (coefficients + others) * sizeof(Sample);
+  /// Checkpoints make blocks independent, so those of a lone channel can fill the lanes of vectors.
+  using SeveralBlocks = SeveralChannels<float>;
+  static constexpr bool kMayJoinBlocks = std::is_same_v<Sample, float>;
+
+  /// One block, unless the signal is so long that the scratch memory for several is small beside it.
+  static size_t spanFor(const FilterAdjointWork& work) {
+    if (!kMayJoinBlocks || !work.byCoefficients || work.order > 2) return 1;
+    const bool isSmall =
+        2 * bytesFor(work, SeveralBlocks::kCount) <= static_cast<uint64_t>(work.length) * sizeof(T);
+    return isSmall ? SeveralBlocks::kCount : 1;
   }
 
-  size_t stride() const { return blockLength_ + order_; }
+  static uint64_t bytesFor(const FilterAdjointWork& work, size_t span) {
+    const auto coefficients = static_cast<uint64_t>(work.sections * work.width());
+    const auto sections = static_cast<uint64_t>(work.sections), order = static_cast<uint64_t>(work.order);
+    const auto block = static_cast<uint64_t>(work.blockLength);
+    const uint64_t own = coefficients + 2 * sections * order + 2 * (sections + 1) * (span * block + order);
+    const uint64_t joined = span > 1 ? span * (coefficients + sections * order + (sections + 1) * block) : 0;
+    return scratchSize(coefficients * kCount * sizeof(Total)) + (joined + own) * sizeof(Sample);
+  }
+
+  size_t spanLength() const { return span_ * blockLength_; }
+  size_t stride() const { return spanLength() + order_; }
+  size_t joinedSize() const {
+    return span_ > 1 ? span_ * (coefficientCount_ + stateSize_ + (sections_ + 1) * blockLength_) : 0;
+  }
 
   void runGroup(const ChannelGroup& group) const override {
     const StepCall& call = group.call;
     const size_t totalBytes = scratchSize(coefficientCount_ * kCount * sizeof(Total));
     Total* const totals = reinterpret_cast<Total*>(group.scratch);
-    Sample* const coefficients = reinterpret_cast<Sample*>(group.scratch + totalBytes);
+    Sample* const joined = reinterpret_cast<Sample*>(group.scratch + totalBytes);
+    Sample* const coefficients = joined + joinedSize();
     Sample *const state = coefficients + coefficientCount_, *const ofState = state + stateSize_;
     Sample *const cotangent = ofState + stateSize_, *const adjoints = cotangent + stride();
     Sample* const signals = adjoints + sections_ * stride();
@@ -163,25 +183,48 @@ class FilterAdjointStep final : public CascadeStep {
     const auto cotangents = rowsOf<kCount>(group, length_, 2), outputs = rowsOf<kCount>(group, length_);
     const auto inputs = byCoefficients_ ? rowsOf<kCount>(group, length_, 3) : outputs;
     const auto checkpoints = byCoefficients_ ? rowsOf<kCount>(group, blocks_ * stateSize_, 4) : outputs;
-    for (size_t block = blocks_; block-- > 0;) {
-      const size_t start = block * blockLength_, count = std::min(blockLength_, length_ - start);
+    for (size_t span = (blocks_ + span_ - 1) / span_; span-- > 0;) {
+      const size_t start = span * spanLength(), count = std::min(spanLength(), length_ - start);
       Channels::gather(call.input<T>(2) + start, cotangents, count, cotangent);
       sections.pullBack(ofState, cotangent, adjoints, stride(), count);
       if (bySignal_) Channels::scatter(cotangent, count, call.output<T>(1) + start, outputs);
       if (!byCoefficients_) continue;
       Channels::gather(call.input<T>(3) + start, inputs, count, signals);
-      Channels::gather(call.input<T>(4) + block * stateSize_, checkpoints, stateSize_, state);
-      sections.filter(state, signals, stride(), count);
-      addBlock(signals, adjoints, count, totals);
+      const T* const saved = call.input<T>(4) + span * span_ * stateSize_;
+      if (kMayJoinBlocks && span_ > 1 && count == spanLength()) {
+        if constexpr (kMayJoinBlocks) filterSideBySide(coefficients, saved + checkpoints[0], signals, joined);
+      } else {
+        Channels::gather(saved, checkpoints, stateSize_, state);
+        sections.filter(state, signals, stride(), count);
+      }
+      addSpan(signals, adjoints, count, totals);
     }
     Channels::scatter(ofState, stateSize_, call.output<T>(0), rowsOf<kCount>(group, stateSize_));
     if (byCoefficients_)
       writeTotals(totals, call.output<T>(bySignal_ ? 2 : 1), rowsOf<kCount>(group, coefficientCount_));
   }
 
+  /// From the input of a whole span at `signals`, writes each section's output after it.
+  void filterSideBySide(const float* given, const float* checkpoints, float* signals, float* scratch) const {
+    auto* const coefficients = reinterpret_cast<SeveralBlocks::Sample*>(scratch);
+    auto *const state = coefficients + coefficientCount_, *const blocks = state + stateSize_;
+    SeveralBlocks::Rows ofStates, ofSignals;
+    for (size_t lane = 0; lane < SeveralBlocks::kCount; ++lane) {
+      ofStates[lane] = lane * stateSize_;
+      ofSignals[lane] = lane * blockLength_;
+    }
+    SeveralBlocks::gather(given, {}, coefficientCount_, coefficients);
+    SeveralBlocks::gather(checkpoints, ofStates, stateSize_, state);
+    SeveralBlocks::gather(signals, ofSignals, blockLength_, blocks);
+    Sections<SeveralBlocks>(coefficients, sections_, order_)
+        .filter(state, blocks, blockLength_, blockLength_);
+    for (size_t row = 1; row <= sections_; ++row)
+      SeveralBlocks::scatter(blocks + row * blockLength_, blockLength_, signals + row * stride(), ofSignals);
+  }
+
   /// The total of `b[k]` gains the sum of `input[t] adjoint[t + k]`, and that of `a[k]` the same of the
   /// output.
-  void addBlock(const Sample* signals, const Sample* adjoints, size_t count, Total* totals) const {
+  void addSpan(const Sample* signals, const Sample* adjoints, size_t count, Total* totals) const {
     for (size_t section = 0; section < sections_; ++section, signals += stride(), adjoints += stride()) {
       for (size_t place = 0; place <= 2 * order_; ++place, totals += kCount) {
         const bool isOfB = place <= order_;
@@ -200,6 +243,7 @@ class FilterAdjointStep final : public CascadeStep {
     }
   }
 
+  size_t span_;
   bool bySignal_, byCoefficients_;
 };
 

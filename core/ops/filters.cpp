@@ -298,7 +298,8 @@ void addFilterOps(OpTable& table) {
   table.add({&kCascade});
   constexpr Parameter kB = operandParameter("b"), kA = operandParameter("a"), kSos = operandParameter("sos");
   constexpr Parameter kPadType =
-      option("padtype", ParameterKind::text, "How the signal is continued past its ends.")
+      option("padtype", ParameterKind::text,
+             R"(How the signal is continued past its ends. SciPy's `None` is "none".)")
           .oneOf(kFilterPaddings)
           .byDefaultText("odd");
   constexpr Parameter kPadLength =

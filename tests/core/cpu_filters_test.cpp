@@ -172,7 +172,9 @@ TEST(Filters, AdjointsAgreeWithDifferences) {
       expectAdjoint(FilterProblem<double>(channels, length, sections, order), 1e-6);
     }
   }
+  // These are shared among threads, and long enough for a lone channel's blocks to go side by side.
   expectAdjoint(FilterProblem<double>(9, 10'000, 2, 2), 1e-6);
+  expectAdjoint(FilterProblem<float>(1, 10'123, 2, 2), 1e-4);
 }
 
 TEST(Filters, ComeToRestInSilence) {
