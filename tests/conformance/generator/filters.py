@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from references import REFERENCES, Array
 from scipy import signal
 from table import COMPLEXES, FLOATS, INEXACT, Number, Table, array, gy
@@ -12,7 +13,7 @@ BANDS: dict[str, Any] = {"lowpass": 0.3, "highpass": 0.4, "bandpass": [0.2, 0.55
 BIQUADS = ("lowpass", "highpass", "bandpass", "lowshelf", "highshelf", "peaking", "notch", "allpass")
 
 
-def in_precision_of(like: Any, x: Any) -> Array:
+def in_precision_of(like: ArrayLike, x: ArrayLike) -> Array:
     """SciPy widens single precision where Gyre keeps it."""
     if np.asarray(like).dtype.name not in ("float32", "complex64"):
         return np.asarray(x)
@@ -26,23 +27,25 @@ def normalised(sos: Array) -> Array:
     return np.asarray(rows)
 
 
-def run_filter(function: Callable[..., Any], coefficients: list[Array], x: Array, **options: Any) -> Any:
+def run_filter(
+    function: Callable[..., Any], coefficients: list[Array], x: Array, **options: object
+) -> Array | list[Array]:
     if "zi" not in options:
         return in_precision_of(x, function(*coefficients, x, **options))
     y, zf = function(*coefficients, x, **options)
-    return in_precision_of(x, y), zf
+    return [in_precision_of(x, y), zf]
 
 
-def padding(padtype: str = "odd", **options: Any) -> dict[str, Any]:
+def padding(padtype: str = "odd", **options: object) -> dict[str, object]:
     return options | {"padtype": None if padtype == "none" else padtype}
 
 
-def response(function: Callable[..., Any], *coefficients: Any, **options: Any) -> list[Array]:
+def response(function: Callable[..., Any], *coefficients: ArrayLike, **options: object) -> list[Array]:
     return [in_precision_of(coefficients[0], each) for each in function(*coefficients, **options)]
 
 
 def designed(function: Callable[..., Any]) -> Callable[..., Any]:
-    def design(*parameters: Any, **options: Any) -> Any:
+    def design(*parameters: ArrayLike, **options: object) -> Array | list[Array]:
         results = function(*parameters, **options)
         like = next((each for each in parameters if isinstance(each, np.ndarray)), 0.0)
         if isinstance(results, tuple):
@@ -52,7 +55,9 @@ def designed(function: Callable[..., Any]) -> Callable[..., Any]:
     return design
 
 
-def cookbook(kind: str, frequency: Any, q: Any = 0.5**0.5, fs: Any = 2, **options: Any) -> Array:
+def cookbook(
+    kind: str, frequency: Array | float, q: Array | float = 0.5**0.5, fs: Array | float = 2, **options: Array | float
+) -> Array:
     """The Cookbook's formulas for the coefficients. Gyre starts from its analogue prototypes instead."""
     w, big = 2 * np.pi * frequency / fs, 10 ** (options.get("gainDb", 0) / 40)
     c, alpha = np.cos(w), np.sin(w) / (2 * q)
