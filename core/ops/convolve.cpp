@@ -32,8 +32,6 @@ enum class ConvolutionMethod : uint8_t { cheaper, direct, fft };
 // What a convolution by FFT costs, in direct products: for each point and each halving, and to begin at all.
 // They are the same for all targets, so that those agree on the method.
 constexpr double kProductsPerButterfly = 6, kProductsPerTransform = 20000;
-/// Fewer outputs than this may not fill the vectors that weights slide over.
-constexpr int64_t kFewOutputs = 256;
 
 /// What a convolution computes, and which part of that it gives.
 struct Convolution {
@@ -127,11 +125,8 @@ Term convolveDirectly(Term a, Term b, const Convolution& plan) {
     taps.push_back(b.shape()[axis]);
     axes.push_back({plan.kept[axis], b.shape()[axis] - 1 - plan.firstKept(axis)});
   }
-  const Size outputs = plan.kept.elements();
-  const bool hasFewOutputs = outputs < kFewOutputs && outputs * 4 < taps.elements();
-  const Term y = onRealParts(reshape(a, signal), reshape(flipAll(b), taps), [&](Term x, Term weights) {
-    return hasFewOutputs ? correlationBySums(x, weights, axes) : correlation(x, weights, axes);
-  });
+  const Term y = onRealParts(reshape(a, signal), reshape(flipAll(b), taps),
+                             [&](Term x, Term weights) { return correlation(x, weights, axes); });
   return reshape(y, plan.kept);
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 using Part = CorrelationPart;
 constexpr size_t kInputPart = 0, kWeightsPart = 1, kOutputPart = 2;
+/// Fewer outputs than this may not fill the vectors that weights slide over.
+constexpr int64_t kFewOutputs = 256;
 
 /// The operands with `given` in the place of the part that they lack.
 template <class Item>
@@ -157,12 +159,6 @@ Term givePart(size_t part, const Shape& shape, const Terms& operands, Attrs attr
   return emitter.emit(kCorrelation, operands, std::move(attrs));
 }
 
-Shape outputsOf(const std::vector<Stepping>& axes) {
-  Shape shape;
-  for (const Stepping& axis : axes) shape.push_back(axis.outputs);
-  return shape;
-}
-
 }  // namespace
 
 Size checkStep(const Emitter& emitter, std::string_view name, Size step, int64_t least) {
@@ -187,15 +183,22 @@ Term onRealParts(Term a, Term b, FunctionRef<Term(Term, Term)> bilinear) {
 
 Term correlation(Term x, Term weights, const std::vector<Stepping>& axes, Size outputChannels,
                  Boundary boundary) {
-  const Shape batch = x.shape().axes(0, x.rank() - static_cast<int>(axes.size()) - 1);
-  return givePart(kOutputPart, batch + Shape{outputChannels} + outputsOf(axes), {x, weights},
-                  steppingAttrs(axes, boundary));
-}
-
-// With unit steps, an output's place and a weight's count alike, so they can trade roles.
-Term correlationBySums(Term x, Term weights, const std::vector<Stepping>& axes) {
-  return givePart(kWeightsPart, Shape{1} + outputsOf(axes), {x, weights},
-                  steppingAttrs(axes, Boundary::constant));
+  const int channels = x.rank() - static_cast<int>(axes.size()) - 1;
+  Shape shape = x.shape().axes(0, channels);
+  broadcastInto(shape, weights.shape().axes(0, channels));
+  shape.push_back(outputChannels);
+  bool mayTrade = weights.shape()[channels] == 1;
+  for (const Stepping& axis : axes) {
+    const bool slides = weights.shape()[shape.rank()] > 1 || axis.outputs == 1;
+    mayTrade = mayTrade && slides && axis.stride == 1 && axis.dilation == 1;
+    shape.push_back(axis.outputs);
+  }
+  // If an output's place and a weight's count alike, they can trade roles: a few long sums are then taken
+  // along the weights.
+  const Size outputs = shape.elements(channels, shape.rank());
+  const bool trades =
+      mayTrade && outputs < kFewOutputs && outputs * 4 < weights.shape().elements(channels, x.rank());
+  return givePart(trades ? kWeightsPart : kOutputPart, shape, {x, weights}, steppingAttrs(axes, boundary));
 }
 
 Term slideAlongAxis(Term x, int axis, Term taps, Stepping stepping, Boundary boundary, Term fill) {

@@ -26,11 +26,9 @@ Margins marginsOf(const Stepping& stepping, Size inputs, Size weights);
 /// Applies a formula that is linear in each of two real tensors to ones that may be complex.
 Term onRealParts(Term a, Term b, FunctionRef<Term(Term, Term)> bilinear);
 
-/// The output, from real tensors of one type that are laid out as CorrelationPart says.
+/// The output, from real tensors of one type that are laid out as CorrelationPart says. Batch axes broadcast.
 Term correlation(Term x, Term weights, const std::vector<Stepping>& axes, Size outputChannels = 1,
                  Boundary boundary = Boundary::constant);
-/// The same output for one channel, unit steps and no batch, as a long sum for each of a few outputs.
-Term correlationBySums(Term x, Term weights, const std::vector<Stepping>& axes);
 
 /// Slides a vector of taps along one axis of an inexact `x`, in its precision. `fill`, if there is one, is
 /// the constant of that boundary.

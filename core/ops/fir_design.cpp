@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "ops/expand.hpp"
+#include "ops/filters.hpp"
 #include "ops/windows.hpp"
 
 namespace gyre::core {
@@ -94,7 +95,7 @@ void addFirDesignOps(OpTable& table) {
            .byDefault(true),
        option("scale", ParameterKind::flag, "Whether the first passband has a gain of exactly 1.")
            .byDefault(true),
-       option("fs", ParameterKind::tensor, "The sample rate, in the unit of the frequencies.").byDefault(2),
+       kDesignRateOption,
        kWindowNumberOption},
       expandFirwin);
 }

@@ -84,8 +84,7 @@ void addMelOps(OpTable& table) {
       "powerToDb", "Power in decibels: `10 * log10(power / ref)`.",
       {operandParameter("power"), option("ref", ParameterKind::tensor, "The power of 0 dB.").byDefault(1),
        option("amin", ParameterKind::tensor, "Smaller powers count as this.").byDefault(1e-10),
-       option("topDb", ParameterKind::tensor,
-              "Nothing is more than this below the peak; `null` for no bound.")
+       option("topDb", ParameterKind::tensor, "Nothing is more than this below the peak.")
            .orOneOf(kNoRange)
            .byDefault(80)},
       expandPowerToDb);

@@ -27,7 +27,9 @@ function callRow(op) {
 
 /** @param {Parameter} parameter */
 function meaningOf(parameter) {
-  const choices = parameter.choices.map((choice) => code(literal(parameter, choice))).join(', ');
+  const choices = parameter.choices
+    .map((choice) => code(literal(parameter, choice)) + (choice === 'none' ? ' or `null`' : ''))
+    .join(', ');
   const numbered = parameter.typing === 'window' && "The last three take a number, as in `['kaiser', 8]`.";
   return [parameter.description, choices && `The choices: ${choices}.`, numbered].filter(Boolean).join(' ');
 }

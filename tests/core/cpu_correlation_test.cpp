@@ -158,6 +158,26 @@ TEST(Correlation, HoldsForRandomShapes) {
   }
 }
 
+TEST(Correlation, LongSumsAreAccurateInSinglePrecision) {
+  constexpr int64_t kTerms = 200'000, kSums = 3;
+  const std::vector<float> terms(kTerms + kSums, 0.1F), ones(kTerms, 1);
+  for (const CorrelationPart part : {CorrelationPart::output, CorrelationPart::weights}) {
+    const bool slides = part == CorrelationPart::output;
+    CorrelationWork work =
+        batchOf(1, 1, 1, {{kTerms + kSums, slides ? kTerms : kSums, slides ? kSums : kTerms}});
+    work.gives = part;
+    forEachTarget([&] {
+      Workbench bench;
+      const Address sums = bench.buffer(std::vector<float>(kSums));
+      bench.add(work, {bench.buffer(terms), bench.buffer(ones)}, {sums});
+      bench.run();
+      // Added in turn, they would be off by 2e-3.
+      for (const float sum : bench.read<float>(sums))
+        EXPECT_NEAR(sum / (0.1 * kTerms), 1, slides ? 2e-5 : 2e-6);
+    });
+  }
+}
+
 TEST(Correlation, ThreadsChangeNoBit) {
   CorrelationWork work = batchOf(3, 2, 5, {{150, 3, 150, 1, 1, 1, 1}, {300, 3, 300, 1, 1, 1, 1}});
   work.dtype = DType::float64;
