@@ -1593,10 +1593,137 @@ export const powerToDb: (
     ref?: TensorLike;
     /** Smaller powers count as this. The default is `1e-10`. */
     amin?: TensorLike;
-    /** Nothing is more than this below the peak; `null` for no bound. The default is `80`. */
+    /** Nothing is more than this below the peak. The default is `80`. */
     topDb?: TensorLike | 'none' | null;
   },
 ) => Tensor = op('powerToDb');
+
+/** `x` through the filter with the numerator `b` and the denominator `a`, in the precision of `x`. */
+export const lfilter: {
+  /** `x` through the filter with the numerator `b` and the denominator `a`, in the precision of `x`. */
+  (
+    b: TensorLike,
+    a: TensorLike,
+    x: TensorLike,
+    options: {
+      /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+      axis?: number;
+      /** The first state, shaped as `x` with the filter's order along `axis`. The last is then given too. */
+      zi: TensorLike;
+    },
+  ): [y: Tensor, zf: Tensor];
+  /** `x` through the filter with the numerator `b` and the denominator `a`, in the precision of `x`. */
+  (
+    b: TensorLike,
+    a: TensorLike,
+    x: TensorLike,
+    options?: {
+      /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+      axis?: number;
+    },
+  ): Tensor;
+} = opWithOneOrSeveralResults('lfilter');
+
+/** `x` through second-order sections, each a row `[b0, b1, b2, a0, a1, a2]`, in the precision of `x`. */
+export const sosfilt: {
+  /** `x` through second-order sections, each a row `[b0, b1, b2, a0, a1, a2]`, in the precision of `x`. */
+  (
+    sos: TensorLike,
+    x: TensorLike,
+    options: {
+      /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+      axis?: number;
+      /** Each section's first state, shaped as `x` with 2 along `axis`. The last is then given too. */
+      zi: TensorLike;
+    },
+  ): [y: Tensor, zf: Tensor];
+  /** `x` through second-order sections, each a row `[b0, b1, b2, a0, a1, a2]`, in the precision of `x`. */
+  (
+    sos: TensorLike,
+    x: TensorLike,
+    options?: {
+      /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+      axis?: number;
+    },
+  ): Tensor;
+} = opWithOneOrSeveralResults('sosfilt');
+
+/** The state in which a constant 1 leaves `lfilter`. */
+export const lfilterZi: (b: TensorLike, a: TensorLike) => Tensor = op('lfilterZi');
+
+/** The state in which a constant 1 leaves `sosfilt`. */
+export const sosfiltZi: (sos: TensorLike) => Tensor = op('sosfiltZi');
+
+/** `lfilter` forwards and then backwards, which shifts no phase. */
+export const filtfilt: (
+  b: TensorLike,
+  a: TensorLike,
+  x: TensorLike,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** How the signal is continued past its ends. The default is `'odd'`. */
+    padtype?: 'odd' | 'even' | 'constant' | 'none' | null;
+    /** How far it is continued; by default, three times one more than the filter's order. */
+    padlen?: Size;
+  },
+) => Tensor = op('filtfilt');
+
+/** `sosfilt` forwards and then backwards, which shifts no phase. */
+export const sosfiltfilt: (
+  sos: TensorLike,
+  x: TensorLike,
+  options?: {
+    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+    axis?: number;
+    /** How the signal is continued past its ends. The default is `'odd'`. */
+    padtype?: 'odd' | 'even' | 'constant' | 'none' | null;
+    /** How far it is continued; by default, three times one more than the filter's order. */
+    padlen?: Size;
+  },
+) => Tensor = op('sosfiltfilt');
+
+/** Some frequencies, and the complex gain at each of the filter that `lfilter` runs. `a` defaults to `1`. */
+export const freqz: {
+  /** Some frequencies, and the complex gain at each of the filter that `lfilter` runs. `a` defaults to `1`. */
+  (
+    b: TensorLike,
+    options?: {
+      /** A count of evenly spaced frequencies from 0, or the frequencies. The default is `512`. */
+      worN?: TensorLike;
+      /** Whether a count of frequencies spans `fs`, and not half of it. The default is `false`. */
+      whole?: boolean;
+      /** The sampling rate, in the unit of the frequencies; by default, 2π. */
+      fs?: TensorLike;
+    },
+  ): [w: Tensor, h: Tensor];
+  /** Some frequencies, and the complex gain at each of the filter that `lfilter` runs. `a` defaults to `1`. */
+  (
+    b: TensorLike,
+    a: TensorLike,
+    options?: {
+      /** A count of evenly spaced frequencies from 0, or the frequencies. The default is `512`. */
+      worN?: TensorLike;
+      /** Whether a count of frequencies spans `fs`, and not half of it. The default is `false`. */
+      whole?: boolean;
+      /** The sampling rate, in the unit of the frequencies; by default, 2π. */
+      fs?: TensorLike;
+    },
+  ): [w: Tensor, h: Tensor];
+} = opWithSeveralResults('freqz');
+
+/** As `freqz`, for second-order sections. */
+export const sosfreqz: (
+  sos: TensorLike,
+  options?: {
+    /** A count of evenly spaced frequencies from 0, or the frequencies. The default is `512`. */
+    worN?: TensorLike;
+    /** Whether a count of frequencies spans `fs`, and not half of it. The default is `false`. */
+    whole?: boolean;
+    /** The sampling rate, in the unit of the frequencies; by default, 2π. */
+    fs?: TensorLike;
+  },
+) => [w: Tensor, h: Tensor] = opWithSeveralResults('sosfreqz');
 
 /** The convolution of `a` and `b` by FFT, as SciPy's `fftconvolve`. */
 export const fftconvolve: (
@@ -1676,17 +1803,179 @@ export const gaussianFilter: (
 ) => Tensor = op('gaussianFilter');
 
 /** The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to `3`. */
-export const uniformFilter: (
+export const uniformFilter: {
+  /** The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to `3`. */
+  (
+    x: TensorLike,
+    size?: Shape | Int32Array | null,
+    options?: {
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+  /** The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to `3`. */
+  (
+    x: TensorLike,
+    options?: {
+      /** The window's size, for all axes or for each. The default is `3`. */
+      size?: Shape | Int32Array;
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+} = op('uniformFilter');
+
+/**
+ * The median of a window around each entry, with one `size` for all axes or one for each. Of an even count it
+ * is the upper of the middle two. NaN wins.
+ */
+export const medianFilter: {
+  /**
+   * The median of a window around each entry, with one `size` for all axes or one for each. Of an even count
+   * it is the upper of the middle two. NaN wins.
+   */
+  (
+    x: TensorLike,
+    size?: Shape | Int32Array | null,
+    options?: {
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+  /**
+   * The median of a window around each entry, with one `size` for all axes or one for each. Of an even count
+   * it is the upper of the middle two. NaN wins.
+   */
+  (
+    x: TensorLike,
+    options?: {
+      /** The window's size, for all axes or for each. */
+      size?: Shape | Int32Array;
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+} = op('medianFilter');
+
+/** The least entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
+export const minimumFilter: {
+  /** The least entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
+  (
+    x: TensorLike,
+    size?: Shape | Int32Array | null,
+    options?: {
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+  /** The least entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
+  (
+    x: TensorLike,
+    options?: {
+      /** The window's size, for all axes or for each. */
+      size?: Shape | Int32Array;
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+} = op('minimumFilter');
+
+/** The greatest entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
+export const maximumFilter: {
+  /** The greatest entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
+  (
+    x: TensorLike,
+    size?: Shape | Int32Array | null,
+    options?: {
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+  /** The greatest entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
+  (
+    x: TensorLike,
+    options?: {
+      /** The window's size, for all axes or for each. */
+      size?: Shape | Int32Array;
+      /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+      mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
+      /** What lies past the edges in the constant modes. The default is `0`. */
+      cval?: TensorLike;
+      /** How far the window is moved back, for all axes or for each; by default 0. */
+      origin?: Axes;
+      /** The axes to filter along; by default all. */
+      axes?: Axes;
+    },
+  ): Tensor;
+} = op('maximumFilter');
+
+/**
+ * `x` at points that may lie between its entries. `coordinates` has a row for each axis of `x`, and the
+ * result has the shape of a row.
+ */
+export const mapCoordinates: (
   x: TensorLike,
-  size?: Shape | Int32Array | null,
+  coordinates: TensorLike,
   options?: {
-    /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
+    /** 0 takes the nearest entry, and 1 is linear along each axis. The default is `1`. */
+    order?: number;
+    /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'constant'`. */
     mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
     /** What lies past the edges in the constant modes. The default is `0`. */
     cval?: TensorLike;
-    /** How far the window is moved back, for all axes or for each; by default 0. */
-    origin?: Axes;
-    /** The axes to filter along; by default all. */
-    axes?: Axes;
   },
-) => Tensor = op('uniformFilter');
+) => Tensor = op('mapCoordinates');
+
+/** `x` resampled to a `shape` of the same rank, as `jax.image.resize` does it. */
+export const resize: (
+  x: TensorLike,
+  shape: Shape | Int32Array,
+  options?: {
+    /** How to interpolate. Only `nearest` keeps integers and bools. The default is `'linear'`. */
+    method?: 'nearest' | 'linear' | 'bilinear' | 'trilinear' | 'triangle' | 'cubic' | 'bicubic' | 'tricubic';
+    /** Where an axis shrinks, takes the mean of all that lies under each new entry. The default is `true`. */
+    antialias?: boolean;
+  },
+) => Tensor = op('resize');

@@ -1,7 +1,7 @@
 // Written by ./dev generate from the table of ops in core/ops. Do not edit.
 import type { DType } from '../../tensor/dtype.js';
 import type { Shape, Size, Tensor, TensorLike } from '../../tensor/tensor.js';
-import { op, opWithSeveralResults } from '../dispatch.js';
+import { op, opWithOneOrSeveralResults, opWithSeveralResults } from '../dispatch.js';
 import type { Window } from '../types.js';
 
 /** A tensor of zeros. */
@@ -177,6 +177,141 @@ export const luSolve: (
   },
 ) => Tensor = op('luSolve');
 
+/** A digital Butterworth filter, which is 3 dB down at `cutoff`. */
+export const butter: {
+  /** A digital Butterworth filter, which is 3 dB down at `cutoff`. */
+  (
+    order: number,
+    cutoff: TensorLike,
+    options: {
+      /** What the filter passes or stops. A band has two cutoffs. The default is `'lowpass'`. */
+      btype?: 'lowpass' | 'low' | 'lp' | 'l' | 'highpass' | 'high' | 'hp' | 'h' | 'bandpass' | 'band' | 'pass' | 'bp' | 'bandstop' | 'stop' | 'bands' | 'bs';
+      /**
+       * Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The default is
+       * `'ba'`.
+       */
+      output: 'sos';
+      /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+      fs?: TensorLike;
+    },
+  ): Tensor;
+  /** A digital Butterworth filter, which is 3 dB down at `cutoff`. */
+  (
+    order: number,
+    cutoff: TensorLike,
+    options: {
+      /** What the filter passes or stops. A band has two cutoffs. The default is `'lowpass'`. */
+      btype?: 'lowpass' | 'low' | 'lp' | 'l' | 'highpass' | 'high' | 'hp' | 'h' | 'bandpass' | 'band' | 'pass' | 'bp' | 'bandstop' | 'stop' | 'bands' | 'bs';
+      /**
+       * Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The default is
+       * `'ba'`.
+       */
+      output: 'zpk';
+      /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+      fs?: TensorLike;
+    },
+  ): [z: Tensor, p: Tensor, k: Tensor];
+  /** A digital Butterworth filter, which is 3 dB down at `cutoff`. */
+  (
+    order: number,
+    cutoff: TensorLike,
+    options?: {
+      /** What the filter passes or stops. A band has two cutoffs. The default is `'lowpass'`. */
+      btype?: 'lowpass' | 'low' | 'lp' | 'l' | 'highpass' | 'high' | 'hp' | 'h' | 'bandpass' | 'band' | 'pass' | 'bp' | 'bandstop' | 'stop' | 'bands' | 'bs';
+      /**
+       * Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The default is
+       * `'ba'`.
+       */
+      output?: 'ba';
+      /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+      fs?: TensorLike;
+    },
+  ): [b: Tensor, a: Tensor];
+} = opWithOneOrSeveralResults('butter');
+
+/** A digital Chebyshev filter of type I, whose pass band has `rp` dB of ripple and ends at `cutoff`. */
+export const cheby1: {
+  /** A digital Chebyshev filter of type I, whose pass band has `rp` dB of ripple and ends at `cutoff`. */
+  (
+    order: number,
+    rp: TensorLike,
+    cutoff: TensorLike,
+    options: {
+      /** What the filter passes or stops. A band has two cutoffs. The default is `'lowpass'`. */
+      btype?: 'lowpass' | 'low' | 'lp' | 'l' | 'highpass' | 'high' | 'hp' | 'h' | 'bandpass' | 'band' | 'pass' | 'bp' | 'bandstop' | 'stop' | 'bands' | 'bs';
+      /**
+       * Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The default is
+       * `'ba'`.
+       */
+      output: 'sos';
+      /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+      fs?: TensorLike;
+    },
+  ): Tensor;
+  /** A digital Chebyshev filter of type I, whose pass band has `rp` dB of ripple and ends at `cutoff`. */
+  (
+    order: number,
+    rp: TensorLike,
+    cutoff: TensorLike,
+    options: {
+      /** What the filter passes or stops. A band has two cutoffs. The default is `'lowpass'`. */
+      btype?: 'lowpass' | 'low' | 'lp' | 'l' | 'highpass' | 'high' | 'hp' | 'h' | 'bandpass' | 'band' | 'pass' | 'bp' | 'bandstop' | 'stop' | 'bands' | 'bs';
+      /**
+       * Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The default is
+       * `'ba'`.
+       */
+      output: 'zpk';
+      /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+      fs?: TensorLike;
+    },
+  ): [z: Tensor, p: Tensor, k: Tensor];
+  /** A digital Chebyshev filter of type I, whose pass band has `rp` dB of ripple and ends at `cutoff`. */
+  (
+    order: number,
+    rp: TensorLike,
+    cutoff: TensorLike,
+    options?: {
+      /** What the filter passes or stops. A band has two cutoffs. The default is `'lowpass'`. */
+      btype?: 'lowpass' | 'low' | 'lp' | 'l' | 'highpass' | 'high' | 'hp' | 'h' | 'bandpass' | 'band' | 'pass' | 'bp' | 'bandstop' | 'stop' | 'bands' | 'bs';
+      /**
+       * Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The default is
+       * `'ba'`.
+       */
+      output?: 'ba';
+      /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+      fs?: TensorLike;
+    },
+  ): [b: Tensor, a: Tensor];
+} = opWithOneOrSeveralResults('cheby1');
+
+/** A second-order filter that removes the frequency `w0`, in a band of the width `w0 / q`. */
+export const iirnotch: (
+  w0: TensorLike,
+  q: TensorLike,
+  options?: {
+    /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+    fs?: TensorLike;
+  },
+) => [b: Tensor, a: Tensor] = opWithSeveralResults('iirnotch');
+
+/**
+ * One row of `sos`, by the Audio EQ Cookbook. Parameters that are tensors broadcast, and give a row for each
+ * entry.
+ */
+export const biquad: (
+  kind: 'lowpass' | 'highpass' | 'bandpass' | 'lowshelf' | 'highshelf' | 'peaking' | 'notch' | 'allpass',
+  options: {
+    /** The cutoff, the centre or the middle of the shelf's slope. */
+    frequency: TensorLike;
+    /** The quality factor, never in decibels; by default, 1 / √2. */
+    q?: TensorLike;
+    /** The gain of a peak or a shelf, in decibels. The default is `0`. */
+    gainDb?: TensorLike;
+    /** The sampling rate, in the unit of the frequencies. The default is `2`. */
+    fs?: TensorLike;
+  },
+) => Tensor = op('biquad');
+
 /** The `numtaps` taps of an FIR filter by the window method, as SciPy's. */
 export const firwin: (
   numtaps: Size,
@@ -190,7 +325,7 @@ export const firwin: (
     passZero?: boolean | 'lowpass' | 'highpass' | 'bandpass' | 'bandstop';
     /** Whether the first passband has a gain of exactly 1. The default is `true`. */
     scale?: boolean;
-    /** The sample rate, in the unit of the frequencies. The default is `2`. */
+    /** The sampling rate, in the unit of the frequencies. The default is `2`. */
     fs?: TensorLike;
   },
 ) => Tensor = op('firwin');

@@ -1694,7 +1694,136 @@ inline Tensor powerToDb(const Tensor& power, const PowerToDbOptions& options = {
   });
 }
 
+// Filters
+
+/// `x` through the filter with the numerator `b` and the denominator `a`, in the precision of `x`. `axis`
+/// defaults to -1.
+inline Results lfilter(const Tensor& b, const Tensor& a, const Tensor& x, const LfilterOptions& options = {}) {
+  return detail::applyOpForResults("lfilter", {b, a, x}, {
+      {"axis", options.axis},
+      {"zi", options.zi},
+  });
+}
+
+/// `x` through second-order sections, each a row `[b0, b1, b2, a0, a1, a2]`, in the precision of `x`. `axis`
+/// defaults to -1.
+inline Results sosfilt(const Tensor& sos, const Tensor& x, const SosfiltOptions& options = {}) {
+  return detail::applyOpForResults("sosfilt", {sos, x}, {
+      {"axis", options.axis},
+      {"zi", options.zi},
+  });
+}
+
+/// The state in which a constant 1 leaves `lfilter`.
+inline Tensor lfilterZi(const Tensor& b, const Tensor& a) {
+  return detail::applyOp("lfilterZi", {b, a});
+}
+
+/// The state in which a constant 1 leaves `sosfilt`.
+inline Tensor sosfiltZi(const Tensor& sos) {
+  return detail::applyOp("sosfiltZi", {sos});
+}
+
+/// `lfilter` forwards and then backwards, which shifts no phase. `axis` defaults to -1. `padtype` defaults to
+/// "odd".
+inline Tensor filtfilt(const Tensor& b, const Tensor& a, const Tensor& x, const FiltfiltOptions& options = {}) {
+  return detail::applyOp("filtfilt", {b, a, x}, {
+      {"axis", options.axis},
+      {"padtype", options.padtype},
+      {"padlen", options.padlen},
+  });
+}
+
+/// `sosfilt` forwards and then backwards, which shifts no phase. `axis` defaults to -1. `padtype` defaults to
+/// "odd".
+inline Tensor sosfiltfilt(const Tensor& sos, const Tensor& x, const SosfiltfiltOptions& options = {}) {
+  return detail::applyOp("sosfiltfilt", {sos, x}, {
+      {"axis", options.axis},
+      {"padtype", options.padtype},
+      {"padlen", options.padlen},
+  });
+}
+
+/// Some frequencies, and the complex gain at each of the filter that `lfilter` runs. `a` defaults to 1.
+/// `worN` defaults to 512. `whole` defaults to false. It gives `w`, `h`.
+inline std::array<Tensor, 2> freqz(const Tensor& b, const FreqzOptions& options = {}) {
+  return detail::applyOpForArray<2>("freqz", {b}, {
+      {"worN", options.worN},
+      {"whole", options.whole},
+      {"fs", options.fs},
+  });
+}
+
+/// Some frequencies, and the complex gain at each of the filter that `lfilter` runs. `a` defaults to 1.
+/// `worN` defaults to 512. `whole` defaults to false. It gives `w`, `h`.
+inline std::array<Tensor, 2> freqz(const Tensor& b, const Tensor& a, const FreqzOptions& options = {}) {
+  return detail::applyOpForArray<2>("freqz", {b}, {
+      {"a", a},
+      {"worN", options.worN},
+      {"whole", options.whole},
+      {"fs", options.fs},
+  });
+}
+
+/// As `freqz`, for second-order sections. `worN` defaults to 512. `whole` defaults to false. It gives `w`,
+/// `h`.
+inline std::array<Tensor, 2> sosfreqz(const Tensor& sos, const SosfreqzOptions& options = {}) {
+  return detail::applyOpForArray<2>("sosfreqz", {sos}, {
+      {"worN", options.worN},
+      {"whole", options.whole},
+      {"fs", options.fs},
+  });
+}
+
 // Filter design
+
+/// A digital Butterworth filter, which is 3 dB down at `cutoff`. `btype` defaults to "lowpass". `output`
+/// defaults to "ba". `fs` defaults to 2.
+inline Results butter(int order, const Tensor& cutoff, const ButterOptions& options = {}) {
+  return detail::applyOpForResults("butter", {}, {
+      {"order", std::optional(order)},
+      {"cutoff", cutoff},
+      {"btype", options.btype},
+      {"output", options.output},
+      {"fs", options.fs},
+  });
+}
+
+/// A digital Chebyshev filter of type I, whose pass band has `rp` dB of ripple and ends at `cutoff`. `btype`
+/// defaults to "lowpass". `output` defaults to "ba". `fs` defaults to 2.
+inline Results cheby1(int order, const Tensor& rp, const Tensor& cutoff, const Cheby1Options& options = {}) {
+  return detail::applyOpForResults("cheby1", {}, {
+      {"order", std::optional(order)},
+      {"rp", rp},
+      {"cutoff", cutoff},
+      {"btype", options.btype},
+      {"output", options.output},
+      {"fs", options.fs},
+  });
+}
+
+/// A second-order filter that removes the frequency `w0`, in a band of the width `w0 / q`. `fs` defaults to
+/// 2. It gives `b`, `a`.
+inline std::array<Tensor, 2> iirnotch(const Tensor& w0, const Tensor& q, const IirnotchOptions& options = {}) {
+  return detail::applyOpForArray<2>("iirnotch", {}, {
+      {"w0", w0},
+      {"q", q},
+      {"fs", options.fs},
+  });
+}
+
+/// One row of `sos`, by the Audio EQ Cookbook. Parameters that are tensors broadcast, and give a row for each
+/// entry. `kind` is "lowpass", "highpass", "bandpass", "lowshelf", "highshelf", "peaking", "notch" or
+/// "allpass". `gainDb` defaults to 0. `fs` defaults to 2.
+inline Tensor biquad(const std::string& kind, const BiquadOptions& options) {
+  return detail::applyOp("biquad", {}, {
+      {"kind", kind},
+      {"frequency", options.frequency},
+      {"q", options.q},
+      {"gainDb", options.gainDb},
+      {"fs", options.fs},
+  });
+}
 
 /// The `numtaps` taps of an FIR filter by the window method, as SciPy's. `window` defaults to "hamming".
 /// `passZero` defaults to true. `scale` defaults to true. `fs` defaults to 2.
@@ -1791,6 +1920,62 @@ inline Tensor uniformFilter(const Tensor& x, const Shape& size = {}, const Unifo
       {"cval", options.cval},
       {"origin", options.origin},
       {"axes", options.axes},
+  });
+}
+
+/// The median of a window around each entry, with one `size` for all axes or one for each. Of an even count
+/// it is the upper of the middle two. NaN wins. `mode` defaults to "reflect". `cval` defaults to 0.
+inline Tensor medianFilter(const Tensor& x, const Shape& size = {}, const MedianFilterOptions& options = {}) {
+  return detail::applyOp("medianFilter", {x}, {
+      detail::unlessEmpty("size", size),
+      {"mode", options.mode},
+      {"cval", options.cval},
+      {"origin", options.origin},
+      {"axes", options.axes},
+  });
+}
+
+/// The least entry of a window around each entry, with one `size` for all axes or one for each. NaN wins.
+/// `mode` defaults to "reflect". `cval` defaults to 0.
+inline Tensor minimumFilter(const Tensor& x, const Shape& size = {}, const MinimumFilterOptions& options = {}) {
+  return detail::applyOp("minimumFilter", {x}, {
+      detail::unlessEmpty("size", size),
+      {"mode", options.mode},
+      {"cval", options.cval},
+      {"origin", options.origin},
+      {"axes", options.axes},
+  });
+}
+
+/// The greatest entry of a window around each entry, with one `size` for all axes or one for each. NaN wins.
+/// `mode` defaults to "reflect". `cval` defaults to 0.
+inline Tensor maximumFilter(const Tensor& x, const Shape& size = {}, const MaximumFilterOptions& options = {}) {
+  return detail::applyOp("maximumFilter", {x}, {
+      detail::unlessEmpty("size", size),
+      {"mode", options.mode},
+      {"cval", options.cval},
+      {"origin", options.origin},
+      {"axes", options.axes},
+  });
+}
+
+/// `x` at points that may lie between its entries. `coordinates` has a row for each axis of `x`, and the
+/// result has the shape of a row. `order` defaults to 1. `mode` defaults to "constant". `cval` defaults to 0.
+inline Tensor mapCoordinates(const Tensor& x, const Tensor& coordinates, const MapCoordinatesOptions& options = {}) {
+  return detail::applyOp("mapCoordinates", {x, coordinates}, {
+      {"order", options.order},
+      {"mode", options.mode},
+      {"cval", options.cval},
+  });
+}
+
+/// `x` resampled to a `shape` of the same rank, as `jax.image.resize` does it. `method` defaults to "linear".
+/// `antialias` defaults to true.
+inline Tensor resize(const Tensor& x, const Shape& shape, const ResizeOptions& options = {}) {
+  return detail::applyOp("resize", {x}, {
+      {"shape", shape},
+      {"method", options.method},
+      {"antialias", options.antialias},
   });
 }
 

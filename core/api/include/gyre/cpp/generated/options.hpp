@@ -555,9 +555,100 @@ struct PowerToDbOptions {
   Tensor ref{};
   /// Smaller powers count as this. The default is 1e-10.
   Tensor amin{};
-  /// Nothing is more than this below the peak; `null` for no bound. The choices are  or "none". The default
-  /// is 80.
+  /// Nothing is more than this below the peak. The choices are  or "none". The default is 80.
   TextOr<Tensor> topDb{};
+};
+
+struct LfilterOptions {
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// The first state, shaped as `x` with the filter's order along `axis`. The last is then given too.
+  Tensor zi{};
+};
+
+struct SosfiltOptions {
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// Each section's first state, shaped as `x` with 2 along `axis`. The last is then given too.
+  Tensor zi{};
+};
+
+struct FiltfiltOptions {
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// How the signal is continued past its ends. The choices are "odd", "even", "constant" or "none". The
+  /// default is "odd".
+  std::string padtype{};
+  /// How far it is continued; by default, three times one more than the filter's order.
+  Size padlen{};
+};
+
+struct SosfiltfiltOptions {
+  /// The axis to work along. Negative ones count from the end. The default is -1.
+  std::optional<int> axis{};
+  /// How the signal is continued past its ends. The choices are "odd", "even", "constant" or "none". The
+  /// default is "odd".
+  std::string padtype{};
+  /// How far it is continued; by default, three times one more than the filter's order.
+  Size padlen{};
+};
+
+struct FreqzOptions {
+  /// A count of evenly spaced frequencies from 0, or the frequencies. The default is 512.
+  Tensor worN{};
+  /// Whether a count of frequencies spans `fs`, and not half of it. The default is false.
+  std::optional<bool> whole{};
+  /// The sampling rate, in the unit of the frequencies; by default, 2π.
+  Tensor fs{};
+};
+
+struct SosfreqzOptions {
+  /// A count of evenly spaced frequencies from 0, or the frequencies. The default is 512.
+  Tensor worN{};
+  /// Whether a count of frequencies spans `fs`, and not half of it. The default is false.
+  std::optional<bool> whole{};
+  /// The sampling rate, in the unit of the frequencies; by default, 2π.
+  Tensor fs{};
+};
+
+struct ButterOptions {
+  /// What the filter passes or stops. A band has two cutoffs. The choices are "lowpass", "low", "lp", "l",
+  /// "highpass", "high", "hp", "h", "bandpass", "band", "pass", "bp", "bandstop", "stop", "bands" or "bs".
+  /// The default is "lowpass".
+  std::string btype{};
+  /// Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The choices are
+  /// "ba", "sos" or "zpk". The default is "ba".
+  std::string output{};
+  /// The sampling rate, in the unit of the frequencies. The default is 2.
+  Tensor fs{};
+};
+
+struct Cheby1Options {
+  /// What the filter passes or stops. A band has two cutoffs. The choices are "lowpass", "low", "lp", "l",
+  /// "highpass", "high", "hp", "h", "bandpass", "band", "pass", "bp", "bandstop", "stop", "bands" or "bs".
+  /// The default is "lowpass".
+  std::string btype{};
+  /// Polynomials; second-order sections, which suit high orders; or zeros, poles and gain. The choices are
+  /// "ba", "sos" or "zpk". The default is "ba".
+  std::string output{};
+  /// The sampling rate, in the unit of the frequencies. The default is 2.
+  Tensor fs{};
+};
+
+struct IirnotchOptions {
+  /// The sampling rate, in the unit of the frequencies. The default is 2.
+  Tensor fs{};
+};
+
+struct BiquadOptions {
+  /// The cutoff, the centre or the middle of the shelf's slope.
+  Tensor frequency{};
+  /// The quality factor, never in decibels; by default, 1 / √2.
+  Tensor q{};
+  /// The gain of a peak or a shelf, in decibels. The default is 0.
+  Tensor gainDb{};
+  /// The sampling rate, in the unit of the frequencies. The default is 2.
+  Tensor fs{};
 };
 
 struct FirwinOptions {
@@ -571,7 +662,7 @@ struct FirwinOptions {
   TextOr<std::optional<bool>> passZero{};
   /// Whether the first passband has a gain of exactly 1. The default is true.
   std::optional<bool> scale{};
-  /// The sample rate, in the unit of the frequencies. The default is 2.
+  /// The sampling rate, in the unit of the frequencies. The default is 2.
   Tensor fs{};
   /// The beta of a "kaiser" window, the alpha of a "tukey" or the deviation of a "gaussian".
   Tensor windowNumber{};
@@ -654,6 +745,60 @@ struct UniformFilterOptions {
   Axes origin{};
   /// The axes to filter along; by default all.
   Axes axes{};
+};
+
+struct MedianFilterOptions {
+  /// How the tensor goes on past its edges, as in `scipy.ndimage`. The choices are "constant", "nearest",
+  /// "reflect", "mirror", "wrap", "grid-constant", "grid-mirror" or "grid-wrap". The default is "reflect".
+  std::string mode{};
+  /// What lies past the edges in the constant modes. The default is 0.
+  Tensor cval{};
+  /// How far the window is moved back, for all axes or for each; by default 0.
+  Axes origin{};
+  /// The axes to filter along; by default all.
+  Axes axes{};
+};
+
+struct MinimumFilterOptions {
+  /// How the tensor goes on past its edges, as in `scipy.ndimage`. The choices are "constant", "nearest",
+  /// "reflect", "mirror", "wrap", "grid-constant", "grid-mirror" or "grid-wrap". The default is "reflect".
+  std::string mode{};
+  /// What lies past the edges in the constant modes. The default is 0.
+  Tensor cval{};
+  /// How far the window is moved back, for all axes or for each; by default 0.
+  Axes origin{};
+  /// The axes to filter along; by default all.
+  Axes axes{};
+};
+
+struct MaximumFilterOptions {
+  /// How the tensor goes on past its edges, as in `scipy.ndimage`. The choices are "constant", "nearest",
+  /// "reflect", "mirror", "wrap", "grid-constant", "grid-mirror" or "grid-wrap". The default is "reflect".
+  std::string mode{};
+  /// What lies past the edges in the constant modes. The default is 0.
+  Tensor cval{};
+  /// How far the window is moved back, for all axes or for each; by default 0.
+  Axes origin{};
+  /// The axes to filter along; by default all.
+  Axes axes{};
+};
+
+struct MapCoordinatesOptions {
+  /// 0 takes the nearest entry, and 1 is linear along each axis. The default is 1.
+  std::optional<int> order{};
+  /// How the tensor goes on past its edges, as in `scipy.ndimage`. The choices are "constant", "nearest",
+  /// "reflect", "mirror", "wrap", "grid-constant", "grid-mirror" or "grid-wrap". The default is "constant".
+  std::string mode{};
+  /// What lies past the edges in the constant modes. The default is 0.
+  Tensor cval{};
+};
+
+struct ResizeOptions {
+  /// How to interpolate. Only `nearest` keeps integers and bools. The choices are "nearest", "linear",
+  /// "bilinear", "trilinear", "triangle", "cubic", "bicubic" or "tricubic". The default is "linear".
+  std::string method{};
+  /// Where an axis shrinks, takes the mean of all that lies under each new entry. The default is true.
+  std::optional<bool> antialias{};
 };
 
 }  // namespace gyre
