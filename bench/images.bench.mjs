@@ -24,28 +24,33 @@ function rotation() {
 
 const cases = [
   {
-    name: 'medianFilter, 5 × 5 on 2,048²',
+    name: 'small median',
+    label: 'medianFilter, 5 × 5 on 2,048²',
     program: ({ x }) => gy.medianFilter(x, 5),
     inputs: () => ({ x: noise(SIDE, SIDE) }),
     targets: { wasm: 10, native: 30 },
   },
   {
-    name: 'medianFilter, 31 × 31 on 128²',
+    name: 'large median',
+    label: 'medianFilter, 31 × 31 on 128²',
     program: ({ x }) => gy.medianFilter(x, 31),
     inputs: () => ({ x: noise(128, 128) }),
   },
   {
-    name: 'medianFilter, 1,001 on ten seconds of audio',
+    name: 'long median',
+    label: 'medianFilter, 1,001 on ten seconds of audio',
     program: ({ x }) => gy.medianFilter(x, 1001),
     inputs: () => ({ x: noise(10 * 44_100) }),
   },
   {
-    name: 'maximumFilter, 15 × 15 on 1,024²',
+    name: 'maximum',
+    label: 'maximumFilter, 15 × 15 on 1,024²',
     program: ({ x }) => gy.maximumFilter(x, 15),
     inputs: () => ({ x: noise(1024, 1024) }),
   },
   {
-    name: 'mapCoordinates, bilinear on 2,048²',
+    name: 'warp',
+    label: 'mapCoordinates, bilinear on 2,048²',
     program: ({ x, coordinates }) => gy.mapCoordinates(x, coordinates),
     inputs: () => ({ x: noise(SIDE, SIDE), coordinates: rotation() }),
     targets: { wasm: 2.5, native: 5 },
@@ -53,15 +58,15 @@ const cases = [
   },
 ];
 
-for (const { name, program, inputs: make, targets = UNTARGETED, tolerance = 0 } of selected(cases)) {
+for (const { inputs: make, targets = UNTARGETED, tolerance = 0, ...workload } of selected(cases)) {
   const inputs = make();
   const options = { tolerance, seconds: 0 };
-  for (const row of await compareInPlace(gy, { name, program, inputs }, scipy, 'SciPy', targets, options))
+  for (const row of await compareInPlace(gy, { ...workload, inputs }, scipy, 'SciPy', targets, options))
     report.add(row);
   if (targets === UNTARGETED) continue;
   report.add({
-    workload: `${name}, wasm`,
-    bytes: gy.compile(program).profile(inputs).peakBytes,
+    workload: `${workload.label}, wasm`,
+    bytes: gy.compile(workload.program).profile(inputs).peakBytes,
     peer: 'inputs and output',
     peerBytes: Object.values(inputs).reduce((sum, { size }) => sum + 4 * size, 4 * inputs.x.size),
     limit: MEMORY_LIMIT,

@@ -20,10 +20,10 @@ def warp(x: str, coordinates: str) -> Call:
 
 serve(
     {
-        "medianFilter, 5 × 5 on 2,048²": partial(rank_filter, ndimage.median_filter, 5),
-        "medianFilter, 31 × 31 on 128²": partial(rank_filter, ndimage.median_filter, 31),
-        "medianFilter, 1,001 on ten seconds of audio": partial(rank_filter, ndimage.median_filter, 1001),
-        "maximumFilter, 15 × 15 on 1,024²": partial(rank_filter, ndimage.maximum_filter, 15),
-        "mapCoordinates, bilinear on 2,048²": warp,
+        "small median": partial(rank_filter, ndimage.median_filter, 5),
+        "large median": partial(rank_filter, ndimage.median_filter, 31),
+        "long median": partial(rank_filter, ndimage.median_filter, 1001),
+        "maximum": partial(rank_filter, ndimage.maximum_filter, 15),
+        "warp": warp,
     }
 )

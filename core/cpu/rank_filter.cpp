@@ -22,6 +22,8 @@ namespace {
 
 /// The entries of a box that vectors pass over several times. It stays in the second cache.
 constexpr int64_t kUsualBox = 1 << 14;
+/// The bounds on a box that is sorted, unless its window needs more.
+constexpr int64_t kSmallBox = 1 << 11, kLargeBox = 1 << 22;
 /// Larger windows are never quicker through a network.
 constexpr int64_t kLargestNetworkWindow = 512;
 
@@ -44,9 +46,10 @@ RankMethod chooseRankMethod(const RankFilterWork& work, size_t lanes, uint32_t b
   // each vector and each byte of one.
   constexpr double kDigitCost = 1.5, kSlideCost = 10, kFaceCost = 2, kVectorCost = 0.1, kByteCost = 0.006;
   const auto keyBytes = static_cast<double>(byteSize(work.dtype));
-  int64_t window = 1, longest = 1;
+  int64_t window = 1, longest = 1, entries = work.outer;
   for (const WindowAxis& axis : work.axes) {
     window *= axis.size;
+    entries *= axis.length;
     longest = std::max(longest, axis.size);
   }
   if (work.rank != WindowRank::median || window == 1) {
@@ -54,8 +57,10 @@ RankMethod chooseRankMethod(const RankFilterWork& work, size_t lanes, uint32_t b
     return {WindowTiles(work, std::max(kUsualBox, 4 * window * row), kRowCost)};
   }
 
-  // In a larger box, a window's ranks would lie far apart.
-  const int64_t sortedBox = std::clamp<int64_t>(12 * window, 2048, std::max<int64_t>(1 << 22, 4 * window));
+  // In a larger box a window's ranks would lie far apart, or sorting it would take more memory than the
+  // array.
+  const int64_t sortedBox =
+      std::max({std::min({12 * window, entries / 2, kLargeBox}), 2 * window, kSmallBox});
   RankMethod best{WindowTiles(work, sortedBox, kSortedRowCost), {}, true};
   const int64_t face = window / longest;
   best.cost =

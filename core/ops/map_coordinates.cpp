@@ -183,7 +183,7 @@ Term expandMapCoordinates(const Arguments& arguments) {
 
   const Shape shape = x.shape(), points = coordinates.shape().without(0);
   const bool isExact = !isInexact(x.dtype());
-  const Term given = emitter.scalar(DType::float64, arguments.attrs.number("cval"));
+  const Term given = checkRealScalar(arguments, "cval").strong();
   const auto asEntries = [&](Term value) {
     return (isExact ? roundedLikeNdimage(value, x.dtype()) : cast(value, x.dtype())).withWeakness(x.weakness);
   };

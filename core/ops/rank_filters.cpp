@@ -10,8 +10,8 @@
 namespace gyre::core {
 namespace {
 
-/// A median sorts a few windows' worth of entries at a time.
-constexpr int64_t kLargestMedianWindow = 1 << 22;
+/// A median takes the memory of a few windows, and each result the time of a slice across the longest axis.
+constexpr int64_t kLargestMedianWindow = 1 << 22, kLargestMedianSlice = 1 << 14;
 /// An extreme is separable. It takes several axes in one step while the window has no more entries than this.
 constexpr int64_t kLargestJointWindow = 1024;
 
@@ -60,14 +60,18 @@ constexpr Primitive kRankFilter = [] {
 
 /// {cval} as an entry of `x`. An integer loses its fraction, as in SciPy.
 double checkRankFill(const Arguments& arguments, Term x) {
-  const double given = arguments.attrs.number("cval"), whole = std::trunc(given);
+  const Emitter& emitter = arguments.emitter;
+  const Term fill = checkRealScalar(arguments, "cval");
+  if (emitter.match(arguments.tensor("cval"), kPlaceholder) != nullptr) return 0;
+  const auto number = emitter.uniformValue(fill);
+  if (!number) refuse(emitter, ErrorCode::value, "cval must be a plain number, and not a tensor");
+  const double given = number->real(), whole = std::trunc(given);
   if (isFloat(x.dtype())) return isDouble(x.dtype()) ? given : static_cast<float>(given);
   if (x.dtype() == DType::boolean) return whole != 0 ? 1 : 0;
   const bool isSigned = x.dtype() == DType::int32;
-  if (whole < (isSigned ? INT32_MIN : 0) || whole > (isSigned ? double{INT32_MAX} : double{UINT32_MAX}) ||
-      (std::isnan(given) && !x.shape().isOpen()))
-    refuse(arguments.emitter, ErrorCode::value, "a cval of ", given, " does not fit ", x.type());
-  return std::isnan(given) ? 0 : whole;
+  if (!(whole >= (isSigned ? INT32_MIN : 0) && whole <= (isSigned ? double{INT32_MAX} : double{UINT32_MAX})))
+    refuse(emitter, ErrorCode::value, "a cval of ", given, " does not fit ", x.type());
+  return whole;
 }
 
 /// A window that holds the same distinct entries, and is at most about twice as long as the axis.
@@ -76,6 +80,18 @@ Reach shortenedForExtremes(Reach reach, Size length, Boundary boundary) {
     return reach.size > length * 2 ? Reach{reach.axis, length * 2, length} : reach;
   const Size before = min(reach.before, length), after = min(reach.size - 1 - reach.before, length);
   return {reach.axis, before + after + 1, before};
+}
+
+void checkMedianWindow(const Emitter& emitter, const Shape& sizes) {
+  double entries = 1, longest = 1;
+  for (const Size size : sizes) {
+    entries *= toDouble(size);
+    longest = std::max(longest, toDouble(size));
+  }
+  if (entries > kLargestMedianWindow || entries / longest > kLargestMedianSlice) {
+    refuse(emitter, ErrorCode::limit, "a window of ", sizes, " is past the limit of ", kLargestMedianWindow,
+           " entries, or of ", kLargestMedianSlice, " across its longest axis");
+  }
 }
 
 Term rankFiltered(const Arguments& arguments, WindowRank rank) {
@@ -89,12 +105,7 @@ Term rankFiltered(const Arguments& arguments, WindowRank rank) {
     sizes[reach.axis] = reach.size;
     befores[reach.axis] = reach.before;
   }
-  double entries = 1;
-  for (const Size size : sizes) entries *= toDouble(size);
-  if (rank == WindowRank::median && entries > kLargestMedianWindow) {
-    refuse(arguments.emitter, ErrorCode::limit, "a window of ", sizes, " is past the limit of ",
-           kLargestMedianWindow, " entries");
-  }
+  if (rank == WindowRank::median) checkMedianWindow(arguments.emitter, sizes);
   if (shape.elements() == 0) return x;
 
   Term y = x.dtype() == DType::boolean ? cast(x, DType::int32) : x;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import * as gy from 'gyre';
-import { assertClose, assertValues, f32, f64, inNewProcess, noise } from './support.mjs';
+import { assertClose, assertFails, assertValues, f32, f64, inNewProcess, noise } from './support.mjs';
 
 await gy.init();
 
@@ -28,6 +28,13 @@ describe('rank filters', () => {
     assertValues(slopes((y) => y.maximumFilter(3), f64(1, 7, 7, 2)), [0, 3, 1, 0]);
     assertValues(slopes((y) => y.minimumFilter(3, { mode: 'constant' }), f64(4, 3, 2, 5)), [0, 0, 2, 0]);
   });
+
+  test('take any plain number as the fill, but no tensor', () => {
+    assertValues(f64(1, 5, 2, 3).medianFilter(3, { mode: 'constant', cval: NaN }), [NaN, 2, 3, NaN]);
+    assertValues(f32(1, 5, 2).minimumFilter(3, { mode: 'constant', cval: Infinity }), [1, 1, 2]);
+    const filled = gy.compile((cval) => f64(1, 2).medianFilter(3, { mode: 'constant', cval }));
+    assertFails(() => filled(1), 'value', /plain number/);
+  });
 });
 
 describe('mapCoordinates', () => {
@@ -37,6 +44,10 @@ describe('mapCoordinates', () => {
     const [rows, columns] = [f32(0.5, 1), f32(1.5, 0.25)];
     assertValues(gy.mapCoordinates(image, [rows, columns]), [6.5, 10.25]);
     assertValues(gy.compile((down) => image.mapCoordinates([down, columns]))(rows), [6.5, 10.25]);
+  });
+
+  test('marks the points outside with a fill of NaN', () => {
+    assertValues(image.mapCoordinates([[-0.1, 1], [0, 2]], { cval: NaN }), [NaN, 12]);
   });
 
   test('has the slope of the nearest cell at both ends of an axis', () => {
@@ -93,6 +104,7 @@ test('no op or gradient takes over three times the memory of its inputs and outp
     const programs = {
       smallMedian: [(x) => x.medianFilter(5), image],
       largeMedian: [(x) => x.medianFilter(31), image],
+      hugeMedian: [(x) => x.medianFilter(201), image],
       longMedian: [(x) => x.medianFilter(2001), signal],
       maximum: [(x) => x.maximumFilter(101), image],
       warp: [(x, at) => x.mapCoordinates(at), image, points],

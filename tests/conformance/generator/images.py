@@ -1,7 +1,6 @@
 """Rank filters and `mapCoordinates`, as `scipy.ndimage` computes them, and `jax.image`'s `resize`."""
 
 from collections.abc import Callable
-from typing import Any
 
 import jax
 import numpy as np
@@ -20,7 +19,7 @@ RANK_FILTERS = {
 def letting_nan_win(function: Callable[..., Array]) -> Callable[..., Array]:
     """What SciPy gives for a window that holds NaN depends on the order of its comparisons."""
 
-    def apply(x: Array, size: Any, **options: Any) -> Array:
+    def apply(x: Array, size: int | list[int], **options: object) -> Array:
         result = function(np.where(np.isnan(x), np.zeros_like(x), x), size, **options)
         is_spoilt = ndimage.maximum_filter(np.isnan(x), size, **(options | {"cval": 0}))
         return np.where(is_spoilt, np.nan, result) if is_spoilt.any() else result
@@ -28,7 +27,7 @@ def letting_nan_win(function: Callable[..., Array]) -> Callable[..., Array]:
     return apply
 
 
-def map_coordinates(x: Array, coordinates: Array, order: int = 1, **options: Any) -> Array:
+def map_coordinates(x: Array, coordinates: Array, order: int = 1, **options: object) -> Array:
     """SciPy wants at least one axis of points."""
     points = coordinates.reshape(len(coordinates), -1)
     return np.asarray(ndimage.map_coordinates(x, points, order=order, **options)).reshape(coordinates.shape[1:])
@@ -70,6 +69,7 @@ def add_rank_filters(t: Table) -> None:
     t.error(gy.medianFilter(x, size=[3, 3, 3]), "value", "size", "has 3")
     t.error(gy.medianFilter(x, size=3, origin=2), "value", "origin of 2")
     t.error(gy.medianFilter(x, size=3, mode="edge"), "value", "edge")
+    t.error(gy.medianFilter(t.sample("float32", 1, 1, 1), size=150), "limit", "[150, 150, 150]")
     t.error(gy.medianFilter(x, size=5000), "limit", "[5000, 5000]")
     t.error(gy.minimumFilter(t.sample("uint32", 3), size=3, mode="constant", cval=-1), "value", "-1", "uint32[3]")
 
@@ -90,6 +90,8 @@ def add_map_coordinates(t: Table) -> None:
         t.near(gy.mapCoordinates(t.sample(dtype, 2, 3, 2), t.sample(dtype, 3, 2, 2, low=0, high=1)))
         t.exact(gy.mapCoordinates(t.sample(dtype, 3, 3), t.sample(dtype, 2, 4, low=-1, high=3), order=0))
     t.near(gy.mapCoordinates(t.sample("complex128", 4), t.sample("float64", 1, 5, low=-1, high=4), cval=2))
+    points = t.sample("float64", 2, 5, low=-1, high=3)
+    t.near(gy.mapCoordinates(t.sample("float64", 2, 3), points, mode="grid-constant", cval=t.sample("float64")))
     t.near(gy.mapCoordinates(t.sample("float64", 3, 3), array([0.3, 1.6], "float32")))
     t.exact(gy.mapCoordinates(t.sample("float32", 3, 3), array([[0, 2, 3], [2, 1, 0]], "int32")))
     t.exact(gy.mapCoordinates(array([1, 2, -5], "int32"), array([[0.5, 0.25, 1.5, 7]]), cval=2.6), edge=True)
