@@ -17,32 +17,37 @@ function layerGradient(inputs) {
 
 const CASES = [
   {
-    name: 'resamplePoly, a minute from 44.1 to 16 kHz',
+    name: 'resample',
+    label: 'resamplePoly, a minute from 44.1 to 16 kHz',
     program: ({ x }) => gy.resamplePoly(x, 16_000, 44_100),
     inputs: () => ({ x: noise(60 * 44_100) }),
     targets: { wasm: 2, native: 4 },
   },
   {
-    name: 'gaussianFilter, sigma 2 on 2,048²',
+    name: 'smooth',
+    label: 'gaussianFilter, sigma 2 on 2,048²',
     program: ({ x }) => gy.gaussianFilter(x, 2),
     inputs: () => ({ x: noise(2048, 2048) }),
     targets: { wasm: 2.5, native: 5 },
   },
   {
-    name: 'convolve, 3 × 3 on 2,048²',
+    name: 'convolve',
+    label: 'convolve, 3 × 3 on 2,048²',
     program: ({ x, kernel }) => gy.convolve(x, kernel, { mode: 'same' }),
     inputs: () => ({ x: noise(2048, 2048), kernel: noise(3, 3) }),
     targets: { wasm: 2.5, native: 5 },
   },
   {
-    name: 'conv, 3 × 3 of 16 channels on 256²',
+    name: 'layer',
+    label: 'conv, 3 × 3 of 16 channels on 256²',
     program: layer,
     inputs: layerInputs,
     peer: 'JAX',
     targets: { wasm: 0.3, native: 0.8 },
   },
   {
-    name: 'gradient of that conv by both operands',
+    name: 'layer-gradient',
+    label: 'gradient of that conv by both operands',
     program: layerGradient,
     inputs: layerInputs,
     peer: 'JAX',
@@ -50,8 +55,8 @@ const CASES = [
   },
 ];
 
-for (const { name, program, inputs, peer = 'SciPy', targets } of selected(CASES)) {
-  const workload = { name, program, inputs: inputs() };
+for (const { inputs, peer = 'SciPy', targets, ...rest } of selected(CASES)) {
+  const workload = { ...rest, inputs: inputs() };
   const times = await compareInPlace(gy, workload, python, peer, targets, { tolerance: 1e-5 });
   for (const row of [...times, ...(await compareMemory(gy, workload))]) report.add(row);
 }

@@ -1,10 +1,8 @@
 // Rank filters and warps in float32, beside `scipy.ndimage` on one core. Neither side copies anything in or out.
 import * as gy from '../dist/index.js';
-import { compareInPlace, PythonPeer, Report, selected } from './harness/index.mjs';
+import { compareInPlace, compareMemory, PythonPeer, Report, selected } from './harness/index.mjs';
 
 const SIDE = 2048;
-/** An op may take this many times the bytes of its inputs and its output. */
-const MEMORY_LIMIT = 3;
 const UNTARGETED = { wasm: undefined, native: undefined };
 
 await gy.init();
@@ -63,14 +61,7 @@ for (const { inputs: make, targets = UNTARGETED, tolerance = 0, ...workload } of
   const options = { tolerance, seconds: 0 };
   for (const row of await compareInPlace(gy, { ...workload, inputs }, scipy, 'SciPy', targets, options))
     report.add(row);
-  if (targets === UNTARGETED) continue;
-  report.add({
-    workload: `${workload.label}, wasm`,
-    bytes: gy.compile(workload.program).profile(inputs).peakBytes,
-    peer: 'inputs and output',
-    peerBytes: Object.values(inputs).reduce((sum, { size }) => sum + 4 * size, 4 * inputs.x.size),
-    limit: MEMORY_LIMIT,
-  });
+  if (targets !== UNTARGETED) for (const row of await compareMemory(gy, { ...workload, inputs })) report.add(row);
 }
 
 scipy.close();

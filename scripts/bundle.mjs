@@ -30,7 +30,8 @@ const SCRIPTS = [
 /** Each script of `gyre/solvers` takes its runtime from the script of `gyre` that the same importer gets. */
 const SOLVERS = [
   { outfile: 'dist/solvers.js', format: 'esm', runtime: './index.js' },
-  { outfile: 'dist/webpack-solvers.js', format: 'esm', runtime: './webpack.js' },
+  // By name, so that it follows an alias.
+  { outfile: 'dist/webpack-solvers.js', format: 'esm', runtime: 'gyre' },
   { outfile: 'dist/solvers.cjs', format: 'cjs', platform: 'node', runtime: './index.cjs' },
 ];
 

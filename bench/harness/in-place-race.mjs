@@ -26,14 +26,14 @@ export async function compareInPlace(gy, { name, label = name, program, inputs }
 const MEMORY_LIMIT = 3;
 
 /** The rows of a program's peak memory on each side, which counts its inputs and its output. */
-export async function compareMemory(gy, { name, program, inputs }) {
+export async function compareMemory(gy, { name, label = name, program, inputs }) {
   const declared = Object.entries(inputs).map(([key, { dtype, shape }]) => [key, { dtype, shape }]);
   const run = gy.compile(program, { inputs: Object.fromEntries(declared) });
   const peerBytes = [...Object.values(inputs), run(inputs)].reduce((sum, { data }) => sum + data.byteLength, 0);
   const rows = [];
   for (const side of ['wasm', 'native']) {
     const bytes = (await new Entrants(gy, { name, run, inputs })[side]()).peakBytes();
-    rows.push({ workload: `${name}, ${side}`, bytes, peer: 'input and output', peerBytes, limit: MEMORY_LIMIT });
+    rows.push({ workload: `${label}, ${side}`, bytes, peer: 'input and output', peerBytes, limit: MEMORY_LIMIT });
   }
   return rows;
 }

@@ -39,7 +39,9 @@ class ChannelsLast:
 
     def __array__(self, dtype: object = None, copy: object = None) -> np.ndarray:
         orders = ((0, 3, 1, 2), (3, 2, 0, 1))
-        return np.concatenate([np.transpose(each, order).ravel() for each, order in zip(self.arrays, orders, strict=False)])
+        return np.concatenate(
+            [np.transpose(each, order).ravel() for each, order in zip(self.arrays, orders, strict=False)]
+        )
 
 
 def in_jax(function: Callable[[Array, Array], tuple[Array, ...]], x: str, w: str) -> Call:
@@ -50,12 +52,10 @@ def in_jax(function: Callable[[Array, Array], tuple[Array, ...]], x: str, w: str
 
 serve(
     {
-        "resamplePoly, a minute from 44.1 to 16 kHz": resample,
-        "gaussianFilter, sigma 2 on 2,048²": smooth,
-        "convolve, 3 × 3 on 2,048²": convolve,
-        "conv, 3 × 3 of 16 channels on 256²": partial(in_jax, layer),
-        "gradient of that conv by both operands": partial(
-            in_jax, jax.grad(lambda x, w: jnp.sum(layer(x, w)[0] ** 2), (0, 1))
-        ),
+        "resample": resample,
+        "smooth": smooth,
+        "convolve": convolve,
+        "layer": partial(in_jax, layer),
+        "layer-gradient": partial(in_jax, jax.grad(lambda x, w: jnp.sum(layer(x, w)[0] ** 2), (0, 1))),
     }
 )

@@ -45,6 +45,7 @@ const SHARED_OPTIONS = {
   AxesOptions: 'fftshift',
   AxisOptions: 'concat',
   ConvolveOptions: 'fftconvolve',
+  CorrelateOptions: 'correlate',
   DctOptions: 'dct',
   DTypeOptions: 'zeros',
   FftnOptions: 'fftn',

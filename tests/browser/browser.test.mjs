@@ -37,7 +37,7 @@ async function open(t, name, headersFor) {
 }
 
 test('a plain module script, silently and without cross-origin isolation', PATIENCE, async (t) => {
-  assert.deepEqual(await open(t, 'plain'), { outcome: { answer: ANSWER, isolated: false }, messages: [] });
+  assert.deepEqual(await open(t, 'plain'), { outcome: { answer: ANSWER, root: 3, isolated: false }, messages: [] });
 });
 
 test('a server that does not know the type of .wasm', PATIENCE, async (t) => {

@@ -1,8 +1,11 @@
 // Each example runs as it stands, and is checked against mathematics or plain JavaScript.
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { assertClose, noise } from '../js/support.mjs';
+import { parseFloatWav, wavFile } from '../cli/wav.mjs';
+import { assertClose, noise, run, scratchFolder } from '../js/support.mjs';
 
 /** Runs an example, and gives its exports and what it printed. */
 async function runExample(t, name) {
@@ -26,26 +29,20 @@ function convolve(image, kernel) {
   return image.map((row, y) => row.map((_, x) => around(y, x)));
 }
 
-test('deblur solves the damped normal equations, and stops at the first trip within tolerance', async (t) => {
+test('deblur solves the damped normal equations, and stops sooner at a looser tolerance', async (t) => {
   const example = await runExample(t, 'deblur');
-  const [sharp, kernel, image, history] = ['sharp', 'kernel', 'image', 'history'].map((name) =>
-    example[name].toArray(),
-  );
+  const [sharp, kernel, image] = ['sharp', 'kernel', 'image'].map((name) => example[name].toArray());
   const blurred = convolve(sharp, kernel);
   const target = convolve(blurred, kernel).flat();
   const pixels = image.flat();
   const reached = convolve(convolve(image, kernel), kernel)
     .flat()
     .map((value, index) => value + 1e-5 * pixels[index]);
-  assertClose(distance(reached, target) / Math.hypot(...target), history.at(-1), 1e-10);
-  assert.equal(
-    history.findIndex((residual) => residual <= 1e-6),
-    history.length - 1,
-  );
+  assert.ok(distance(reached, target) <= 1e-6 * Math.hypot(...target));
   assert.ok(distance(pixels, sharp.flat()) < distance(blurred.flat(), sharp.flat()) / 5);
 
-  const sooner = example.deblur(example.blurred, example.kernel, 1e-3).history;
-  assert.deepEqual(sooner.toArray(), history.slice(0, history.findIndex((residual) => residual <= 1e-3) + 1));
+  const sooner = example.deblur(example.blurred, example.kernel, 1e-3);
+  assert.ok(sooner.converged.item() && sooner.trips.item() < example.trips.item());
 });
 
 test('split-step follows the exact soliton, and the fit finds the coupling', async (t) => {
@@ -143,4 +140,47 @@ test('the fitted ODE is a minimum for a plain Runge-Kutta solver, and its two ki
     assertClose(samples[name].mean().sub(value).div(error), 0, 0.4);
     assertClose(samples[name].std().div(error), 1, 0.25);
   }
+});
+
+test('clean-speech takes out rumble, hum and hiss, and keeps the voice', (t) => {
+  const wave = (hertz, time) => Math.sin(2 * Math.PI * hertz * time);
+  // Three syllables a second, of a voice whose pitch rises.
+  const voice = (time) =>
+    Math.max(wave(3, time), 0) ** 2 * sum([1, 2, 3, 5].map((k) => (0.2 / k) * wave(k * (260 + 10 * time), time)));
+  const spoil = (hiss, index) => {
+    const time = index / 44_100;
+    return voice(time) + 0.2 * wave(20, time) + 0.1 * wave(60, time) + 0.05 * wave(180, time) + 0.05 * hiss;
+  };
+  const folder = scratchFolder(t);
+  const [input, output] = [join(folder, 'in.wav'), join(folder, 'out.wav')];
+  writeFileSync(input, wavFile([Array.from(noise(88_200), spoil)], { bytes: 4, float: true, rate: 44_100 }));
+  run(process.execPath, ['examples/clean-speech.mjs', input, output, '60']);
+
+  const { rate, samples } = parseFloatWav(readFileSync(output));
+  assert.deepEqual([rate, samples.length], [16_000, 32_000]);
+  const pure = samples.map((_, index) => voice(index / rate));
+  const middle = (values) => values.slice(2000, -2000);
+  const decibels = 20 * Math.log10(Math.hypot(...middle(pure)) / distance(middle(samples), middle(pure)));
+  // It begins at -8 dB, and the hiss below 8 kHz alone would leave 12 dB.
+  assert.ok(decibels > 18, `the voice is ${decibels} dB above what is left`);
+});
+
+test('the equaliser follows its target, by the response of its sections in plain arithmetic', async (t) => {
+  const { RATE, frequencies, target, sos, converged } = await runExample(t, 'equaliser');
+  const decibelsAt = (hertz) => {
+    const angle = (2 * Math.PI * hertz) / RATE;
+    const size = (terms) => Math.hypot(...[Math.cos, Math.sin].map((f) => dot(terms, [0, angle, 2 * angle].map(f))));
+    return sum(sos.toArray().map((row) => 20 * Math.log10(size(row.slice(0, 3)) / size(row.slice(3)))));
+  };
+  assert.ok(converged.item());
+  const errors = frequencies.toArray().map((hertz, index) => Math.abs(decibelsAt(hertz) - target.data[index]));
+  assert.ok(Math.max(...errors) < 0.7 && mean(errors) < 0.25);
+});
+
+test('register finds the motion, and leaves only the noise', async (t) => {
+  const { motion, truth, aligned, fixed, moving } = await runExample(t, 'register');
+  for (const [name, tolerance] of Object.entries({ angle: 2e-3, zoom: 2e-3, down: 0.01, right: 0.01 }))
+    assertClose(motion[name], truth[name], tolerance);
+  const misfit = (image) => distance([...image.data], fixed.data) / Math.sqrt(fixed.size);
+  assert.ok(misfit(aligned) < 0.021 && misfit(moving) > 0.2);
 });

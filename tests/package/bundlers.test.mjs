@@ -33,12 +33,12 @@ const JOB = `
     try {
       gy.add([1, 2], [1, 2, 3]);
     } catch (error) {
-      console.log(JSON.stringify([doubled, lanes, error instanceof gy.GyreError, error.code]));
+      console.log(JSON.stringify([doubled, lanes, solvers.root((x) => x.sub(doubled), 0).x, error instanceof gy.GyreError, error.code]));
     }
   }, (error) => console.log(JSON.stringify([error instanceof gy.GyreError, error.code, error.message])));`;
-const ANSWER = [8, [3, 9], true, 'shape'];
-const importing = write('app.mjs', `import * as gy from 'gyre';${JOB}`);
-const requiring = write('app.cjs', `const gy = require('gyre');${JOB}`);
+const ANSWER = [8, [3, 9], 8, true, 'shape'];
+const importing = write('app.mjs', `import * as gy from 'gyre'; import * as solvers from 'gyre/solvers';${JOB}`);
+const requiring = write('app.cjs', `const gy = require('gyre'), solvers = require('gyre/solvers');${JOB}`);
 
 function outcomeOf(...args) {
   const { stdout, stderr } = run(process.execPath, args);
@@ -72,6 +72,8 @@ for (const [version, flags] of Object.entries({ this: [], 'the oldest': AS_OLD_N
 test('CommonJS has the same types as ES modules', () => {
   const library = `
     import gy = require('gyre');
+    import solvers = require('gyre/solvers');
+    export const one: gy.Tensor = solvers.root((x) => x.sub(1), 0).x;
     export const total: gy.Tensor = gy.forLoop(3, (i, x) => x.add(i), 0);
     // @ts-expect-error There is no such op.
     gy.frobnicate();`;
@@ -146,6 +148,12 @@ for (const [format, extension] of Object.entries({ esm: 'mjs', cjs: 'cjs' })) {
   });
 }
 
+test("with webpack's alias for a separate module, the solvers share its runtime", async () => {
+  const resolve = { alias: { gyre$: installed('index.js') } };
+  await buildWithWebpack({ entry: importing, target: 'node20', resolve, output: { path: project, filename: 'aliased.cjs' } });
+  assert.deepEqual(outcomeOf(join(project, 'aliased.cjs'), installed('gyre.wasm')), ANSWER);
+});
+
 test('even in development, webpack emits no file and adds no code that needs the URL of a page', async () => {
   const output = { path: project, filename: 'development.js' };
   assert.deepEqual(await buildWithWebpack({ entry: importing, mode: 'development', output }), [
@@ -200,6 +208,6 @@ function reorderableCalls(text) {
 
 test("no script has a call that webpack's minifier would reorder", () => {
   assert.deepEqual(reorderableCalls('() => { var a = list.pop(), b = list.pop(); b(a); }'), ['b(a)']);
-  for (const name of ['index.js', 'index.cjs', 'webpack.js'])
+  for (const name of ['index.js', 'index.cjs', 'webpack.js', 'solvers.js', 'solvers.cjs', 'webpack-solvers.js'])
     assert.deepEqual(reorderableCalls(readFileSync(installed(name), 'utf8')), [], name);
 });

@@ -38,13 +38,20 @@ test('the tarball runs the main job, and brings no other package', () => {
 });
 
 test('it holds one module, its scripts and their types, and is small', (t) => {
-  const code = files.filter((path) => /^dist\/(?!types\/)/.test(path) && !path.endsWith('.d.ts'));
-  const scripts = ['index.cjs', 'index.js', 'index.mjs', 'webpack-loader.cjs', 'webpack.js'];
+  const code = files.filter((path) => /^dist\/(?!types\/)/.test(path) && !/\.(d\.ts|txt)$/.test(path));
+  const scripts = ['index.cjs', 'index.js', 'index.mjs', 'solvers.cjs', 'solvers.js', 'solvers.mjs'];
+  scripts.push('webpack-loader.cjs', 'webpack-solvers.js', 'webpack.js');
   assert.deepEqual(code.sort(), ['dist/gyre.wasm', ...scripts.map((name) => `dist/${name}`)]);
   const sizes = code.map((path) => gzipSync(readFileSync(join(project, 'node_modules/gyre', path))).length);
   t.diagnostic(`gzipped bytes: ${code.map((path, index) => `${path} ${sizes[index]}`).join(', ')}`);
   const [module, ...forms] = sizes;
   assert.ok(module + Math.max(...forms) <= MOST_GZIPPED_BYTES);
+});
+
+test('the solvers are not in the main script, and bring no runtime of their own', () => {
+  const script = (name) => readFileSync(join(project, 'node_modules/gyre/dist', name), 'utf8');
+  assert.deepEqual(['index.js', 'solvers.js'].map((name) => /rosenbrock/.test(script(name))), [false, true]);
+  assert.deepEqual(['index.js', 'solvers.js'].map((name) => /WebAssembly/.test(script(name))), [true, false]);
 });
 
 test('its types work where it is installed', () => {

@@ -10,7 +10,7 @@ from references import REFERENCES, Array
 from table import FLOATS, INEXACT, Call, Number, Table, array, gy
 
 
-def conv(x: Array, w: Array, **options: Any) -> Array:
+def conv(x: Array, w: Array, options: dict[str, Any]) -> Array:
     """JAX's, whose usual layout is PyTorch's."""
     axes = w.ndim - 2
     stride, dilation = (np.broadcast_to(options.get(name, 1), axes).tolist() for name in ("stride", "dilation"))
@@ -26,14 +26,14 @@ def conv(x: Array, w: Array, **options: Any) -> Array:
     return np.asarray(result if x.ndim == w.ndim else result[0])
 
 
-def gaussian_filter(x: Array, sigma: Any, **options: Any) -> Array:
+def gaussian_filter(x: Array, sigma: object, **options: object) -> Array:
     return np.asarray(scipy.ndimage.gaussian_filter(x * 1.0, np.asarray(sigma).tolist(), **options))
 
 
 REFERENCES.update(
     convolve=scipy.signal.convolve,
     correlate=scipy.signal.correlate,
-    conv=conv,
+    conv=lambda x, w, **options: conv(x, w, options),
     gaussianFilter=gaussian_filter,
     uniformFilter=scipy.ndimage.uniform_filter,
 )
@@ -43,7 +43,7 @@ def add_signal_convolutions(t: Table) -> None:
     for op in ("convolve", "correlate"):
         t.begin(op)
 
-        def of(first: Any, second: Any, op: str = op, **options: Any) -> Call:
+        def of(first: Array, second: Array, op: str = op, **options: object) -> Call:
             return Call(op, (first, second), options)
 
         for dtype in INEXACT:

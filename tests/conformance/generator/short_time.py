@@ -14,14 +14,14 @@ from table import COMPLEXES, FLOATS, INEXACT, Call, Number, Table, array, gy
 def in_scipys_words(function: Callable[..., Any]) -> Callable[..., Any]:
     """The function with Gyre's names for its options, and its way to name a window."""
 
-    def call(*args: Any, **options: Any) -> Any:
+    def call(*args: object, **options: object) -> object:
         named = {re.sub("(?<=.)[A-Z]", lambda match: "_" + match[0].lower(), key): options[key] for key in options}
         return function(*args, **named | ({"window": scipy_window(named["window"])} if "window" in named else {}))
 
     return call
 
 
-def mel_filterbank(**options: Any) -> Array:
+def mel_filterbank(options: dict[str, Any]) -> Array:
     """Triangles whose corners are evenly spaced in mels, one at a time."""
     rate, count = float(options["rate"]), options.get("nMels", 128)
 
@@ -45,14 +45,13 @@ def mel_filterbank(**options: Any) -> Array:
     return np.array(rows, options.get("dtype", "float64"))
 
 
-def power_to_db(power: Array, **options: Any) -> Array:
-    least, top = options.get("amin", 1e-10), options.get("topDb", 80)
+def power_to_db(power: Array, ref: float = 1, amin: float = 1e-10, topDb: float | str = 80) -> Array:
     power = np.abs(power) if np.iscomplexobj(power) else power
-    level: Array = 10 * np.log10(np.maximum(power, least) / max(abs(float(options.get("ref", 1))), least))
-    return level if top == "none" else np.maximum(level, level.max() - top)
+    level: Array = 10 * np.log10(np.maximum(power, amin) / max(abs(ref), amin))
+    return level if topDb == "none" else np.maximum(level, level.max() - topDb)
 
 
-def welch(x: Array, **options: Any) -> tuple[Array, Array]:
+def welch(x: Array, **options: object) -> tuple[Array, Array]:
     frequencies, power = in_scipys_words(scipy.signal.welch)(x, **options)
     return frequencies.astype(power.dtype), power
 
@@ -66,7 +65,7 @@ REFERENCES.update(
     detrend=scipy.signal.detrend,
     unwrap=np.unwrap,
     welch=welch,
-    melFilterbank=mel_filterbank,
+    melFilterbank=lambda **options: mel_filterbank(options),
     powerToDb=power_to_db,
 )
 

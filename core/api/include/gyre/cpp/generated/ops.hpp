@@ -1866,7 +1866,7 @@ inline Tensor fftconvolve(const Tensor& a, const Tensor& b, const ConvolveOption
 
 /// The convolution of `a` and `b`, of one rank, as `scipy.signal`'s. Integers overflow as in `sum`. `mode`
 /// defaults to "full". `method` defaults to "auto".
-inline Tensor convolve(const Tensor& a, const Tensor& b, const ConvolveOptions& options = {}) {
+inline Tensor convolve(const Tensor& a, const Tensor& b, const CorrelateOptions& options = {}) {
   return detail::applyOp("convolve", {a, b}, {
       {"mode", options.mode},
       {"method", options.method},
