@@ -43,7 +43,8 @@ struct Convolution {
   Size firstKept(int axis) const { return (full[axis] - kept[axis]) / 2; }
 };
 
-Convolution planConvolution(const Arguments& arguments) {
+/// Under the mode 'valid', an axis of one entry either `broadcasts` or counts as short.
+Convolution planConvolution(const Arguments& arguments, bool broadcasts) {
   const Emitter& emitter = arguments.emitter;
   const Terms& operands = arguments.operands;
   const Shape& a = operands[0].shape();
@@ -71,9 +72,11 @@ Convolution planConvolution(const Arguments& arguments) {
     } else {
       full[0] = a[axis] + b[axis] - 1;
       valid = max(a[axis], b[axis]) - min(a[axis], b[axis]) + 1;
+      plan.axes.push_back(axis);
+    }
+    if (!broadcasts || contains(plan.axes, axis)) {
       firstIsLonger = firstIsLonger || a[axis] > b[axis];
       secondIsLonger = secondIsLonger || b[axis] > a[axis];
-      plan.axes.push_back(axis);
     }
     plan.full.push_back(full[0]);
     plan.kept.push_back(mode == ConvolutionMode::full ? full[0]
@@ -102,7 +105,7 @@ Term convolveByFft(Term a, Term b, const Convolution& plan) {
 }
 
 Term expandFftConvolve(const Arguments& arguments) {
-  const Convolution plan = planConvolution(arguments);
+  const Convolution plan = planConvolution(arguments, true);
   const Terms operands = promote({toInexact(arguments.operands[0]), toInexact(arguments.operands[1])});
   if (plan.full.elements() == 0)
     return zeros(arguments.emitter, {operands[0].dtype(), plan.kept, operands[0].weakness});
@@ -167,7 +170,7 @@ Term convolveIntegers(Term a, Term b, const Convolution& plan, bool byFft) {
 }
 
 Term convolve(const Arguments& arguments, Term second) {
-  const Convolution plan = planConvolution(arguments);
+  const Convolution plan = planConvolution(arguments, false);
   const auto method = static_cast<ConvolutionMethod>(checkChoice(arguments, "method"));
   const Type type = promotedType({firstOperand(arguments), second});
   const Term a = promoteKeepingReal(firstOperand(arguments), type), b = promoteKeepingReal(second, type);

@@ -34,23 +34,51 @@ Term inPrecision(Term x, DType precision) {
   return cast(x, isComplex(x.dtype()) ? complexOf(precision) : precision);
 }
 
+/// A design puts all of its gain in the first section, which for a high order or a narrow band is too small
+/// for single precision. Powers of two then spread it over the sections, which changes no rounding.
+struct BalancedFilter {
+  Term coefficients;  ///< in the precision of the arithmetic
+  /// [sections, 1]: what each section's state has been multiplied by. Nothing if it is always 1.
+  Term stateScales;
+
+  BalancedFilter(const NormalisedFilter& filter, DType precision)
+      : coefficients(inPrecision(filter.coefficients, precision)) {
+    // Up to this many halvings below the input's level, signals are still far from underflow.
+    constexpr double kHarmlessOctaves = 70;
+    const Term given = filter.coefficients.strong();
+    const Size sections = filter.sections(), taps = filter.order + 1;
+    if (precision == DType::float64 || !isDouble(given.dtype()) || !(sections > 2)) return;
+    const Term numerators = slice(given, 1, 0, taps);
+    const Term octaves = applyOp("log2", {nonZero(maxOver(abs(stopGradient(numerators)), {1}))});
+    const Term deficits = applyOp("cumsum", {sumAlong(octaves, 0) / toDouble(sections) - octaves});
+    const Term isNeeded = less(bareNumber(*given.emitter, kHarmlessOctaves), maxOver(abs(deficits), {0}));
+    stateScales =
+        reshape(where(logicalNot(isNeeded), 1, applyOp("exp2", {floor(deficits + 0.5)})), {sections, 1});
+    // The last scale is 1, which is also that of the input.
+    const Term scaledUp = numerators * (stateScales / roll(stateScales, 0, 1));
+    coefficients =
+        inPrecision(concat({scaledUp, slice(given, 1, taps, given.shape()[1] - taps)}, 1), precision);
+  }
+};
+
 /// A signal as rows, in the precision of the arithmetic, and the way back from that.
 class FilteredSignal {
  public:
-  FilteredSignal(const Arguments& arguments, const FilterPolynomials& filter)
+  /// A filter with feedback and double coefficients is run in double precision from the order `preciseFrom`
+  /// on.
+  FilteredSignal(const Arguments& arguments, const FilterPolynomials& filter, int64_t preciseFrom)
       : given_(checkRank(arguments.operands.back(), 1)),
         axis_(checkAxis(given_, arguments.attrs.integer("axis"))),
         channels_(given_.shape().without(axis_)) {
     const Term x = toInexact(given_);
     result_ = x.weakness == Weakness::strong ? x.type() : promotedType({x, filter.b});
     precision_ = realOf(result_.dtype);
-    // To round the coefficients of a high order could make the filter unstable.
     const Size numerator = filter.b.shape()[1], denominator = filter.a.shape()[1];
     if (precision_ == DType::float64 || !isDouble(filter.b.dtype()) || denominator == 1 ||
-        max(numerator, denominator) <= 3)
+        max(numerator, denominator) <= preciseFrom)
       return;
     precision_ = DType::float64;
-    isPrecisionOpen_ = !(denominator > 3 || (denominator > 1 && numerator > 3));
+    isPrecisionOpen_ = !(denominator > preciseFrom || (denominator > 1 && numerator > preciseFrom));
   }
 
   DType precision() const { return precision_; }
@@ -116,8 +144,11 @@ Term checkFirstState(Term zi, const Shape& wanted, const std::vector<int>& exact
 
 Terms applyFilter(const Arguments& arguments, const FilterPolynomials& polynomials, bool stateHasSections) {
   const NormalisedFilter filter = normaliseFilter(polynomials);
-  const FilteredSignal signal(arguments, polynomials);
-  const Term coefficients = inPrecision(filter.coefficients, signal.precision());
+  // A section stays single, for speed and so that its state does. To round a higher order could make it
+  // unstable.
+  const FilteredSignal signal(arguments, polynomials, 3);
+  const BalancedFilter balanced(filter, signal.precision());
+  const Term coefficients = balanced.coefficients;
   const Term zi = arguments.tensor("zi");
   if (!zi) {
     const Term rest = zeros(arguments.emitter,
@@ -132,12 +163,18 @@ Terms applyFilter(const Arguments& arguments, const FilterPolynomials& polynomia
            "give b and a fixed sizes or single precision, or give zi double precision");
   }
   const Shape ofSection = signal.stateShape(filter.order), ofAll = ofSection.inserting(0, filter.sections());
-  const Term first = stateHasSections
-                         ? checkFirstState(zi, ofAll, {0, signal.axis() + 1})
-                         : raiseRank(checkFirstState(zi, ofSection, {signal.axis()}), ofAll.rank());
+  Term first = stateHasSections ? checkFirstState(zi, ofAll, {0, signal.axis() + 1})
+                                : raiseRank(checkFirstState(zi, ofSection, {signal.axis()}), ofAll.rank());
+  const Term scales = balanced.stateScales ? raiseRank(balanced.stateScales, first.rank(), 1) : Term{};
+  if (scales && isStateDouble) first = first * scales;
+  if (scales && !isStateDouble) {
+    first = guarded(first, equal(scales, 1), bareNumber(arguments.emitter, 1) / scales, ErrorCode::value,
+                    "zi must be float64 for this filter, as a section's state is the signal's level times");
+  }
   const Filtered filtered = filterRows(coefficients, signal.stateAsRows(first), signal.rows());
-  const Term last =
+  Term last =
       signal.stateFromRows(inPrecision(filtered.state, isStateDouble ? DType::float64 : signal.precision()));
+  if (scales && isStateDouble) last = last / scales;
   return {signal.fromRows(filtered.signal), stateHasSections ? last : reshape(last, last.shape().without(0))};
 }
 
@@ -222,7 +259,7 @@ EdgeLength edgeOfSections(const FilterPolynomials& filter) {
 Term filterBothWays(const Arguments& arguments, const FilterPolynomials& polynomials, EdgeLength edge) {
   Emitter& emitter = arguments.emitter;
   const NormalisedFilter filter = normaliseFilter(polynomials);
-  const FilteredSignal signal(arguments, polynomials);
+  const FilteredSignal signal(arguments, polynomials, 1);
   const auto padding = static_cast<FilterPadding>(checkChoice(arguments, "padtype"));
   if (arguments.attrs.has("padlen"))
     edge = {checkAtLeast(emitter, "padlen", arguments.attrs.size("padlen"), 0), {}};
@@ -296,7 +333,8 @@ FilterPolynomials checkSecondOrderSections(Term sos) {
 void addFilterOps(OpTable& table) {
   table.topic = Topic::filters;
   table.add({&kCascade});
-  constexpr Parameter kB = operandParameter("b"), kA = operandParameter("a"), kSos = operandParameter("sos");
+  constexpr Parameter kB = coefficientsParameter("b"), kA = coefficientsParameter("a"),
+                      kSos = coefficientsParameter("sos");
   constexpr Parameter kPadType =
       option("padtype", ParameterKind::text, "How the signal is continued past its ends.")
           .oneOf(kFilterPaddings)

@@ -15,6 +15,11 @@ FilterPolynomials checkTransferFunction(Term b, Term a);
 /// From rows of six, or from one row.
 FilterPolynomials checkSecondOrderSections(Term sos);
 
+/// They may be a list of recorded scalars or rows.
+constexpr Parameter coefficientsParameter(const char* name) {
+  return operandParameter(name).typedAs(Parameter::Typing::list);
+}
+
 inline constexpr Parameter kDesignRateOption =
     option("fs", ParameterKind::tensor, "The sampling rate, in the unit of the frequencies.").byDefault(2);
 

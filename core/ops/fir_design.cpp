@@ -87,7 +87,7 @@ void addFirDesignOps(OpTable& table) {
   table.add(
       "firwin", "The `numtaps` taps of an FIR filter by the window method, as SciPy's.",
       {{"numtaps", ParameterKind::size},
-       operandParameter("cutoff").typedAs(Parameter::Typing::list),
+       coefficientsParameter("cutoff"),
        option("width", ParameterKind::tensor, "The width of a transition, which chooses a Kaiser window."),
        namingWindow(option("window", ParameterKind::text, "A symmetric window.")).byDefaultText("hamming"),
        option("passZero", ParameterKind::flag, "Whether the gain at frequency 0 is 1, or the kind of filter.")

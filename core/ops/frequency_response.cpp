@@ -86,12 +86,12 @@ void addFrequencyResponseOps(OpTable& table) {
                                      "The sampling rate, in the unit of the frequencies; by default, 2π.");
   table
       .add("freqz", "Some frequencies, and the complex gain at each of the filter that `lfilter` runs.",
-           {operandParameter("b"), optionalParameter("a", ParameterKind::tensor).byDefault(1), kFrequencies,
-            kWhole, kRate},
+           {coefficientsParameter("b"), optionalParameter("a", ParameterKind::tensor).byDefault(1),
+            kFrequencies, kWhole, kRate},
            {"w", "h"}, expandFreqz)
       .declaration.takesOptionsEarly = true;
   table.add("sosfreqz", "As `freqz`, for second-order sections.",
-            {operandParameter("sos"), kFrequencies, kWhole, kRate}, {"w", "h"}, expandSosfreqz);
+            {coefficientsParameter("sos"), kFrequencies, kWhole, kRate}, {"w", "h"}, expandSosfreqz);
 }
 
 }  // namespace gyre::core

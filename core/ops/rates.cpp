@@ -4,6 +4,7 @@
 #include "ops/correlation.hpp"
 #include "ops/expand.hpp"
 #include "ops/fft.hpp"
+#include "ops/filters.hpp"
 #include "ops/fir_design.hpp"
 #include "ops/windows.hpp"
 
@@ -178,7 +179,7 @@ void addRateOps(OpTable& table) {
       "upfirdn",
       "Raises the rate of `x` by `up`, applies the FIR filter `h`, and lowers the rate by `down`. Only the "
       "samples that are kept are computed.",
-      {operandParameter("h"), kOperandX, optionalParameter("up", ParameterKind::size).byDefault(1),
+      {coefficientsParameter("h"), kOperandX, optionalParameter("up", ParameterKind::size).byDefault(1),
        optionalParameter("down", ParameterKind::size).byDefault(1), kLastAxisOption,
        kExtension.with(&Parameter::name, "mode").oneOf(std::span(kExtensions).first(kLineExtension + 1)),
        kFill},

@@ -110,7 +110,8 @@ Framing framingOf(const Arguments& arguments, Term x, std::optional<Size> defaul
   const Attrs& attrs = arguments.attrs;
   Term window = arguments.tensor("window");
   if (window && checkReal(window).rank() == 1 && !attrs.has("winLength")) defaultSize = window.shape()[0];
-  if (!defaultSize && attrs.has("winLength")) defaultSize = positiveSetting(arguments, "winLength");
+  if (attrs.has("winLength"))
+    defaultSize = max(defaultSize.value_or(0), positiveSetting(arguments, "winLength"));
   const Size size = positiveSetting(arguments, "nFft", defaultSize);
   const Size tapered = positiveSetting(arguments, "winLength", size);
   if (tapered > size)

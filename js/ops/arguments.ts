@@ -77,10 +77,8 @@ function asTwoLists(subject: string, value: readonly unknown[]): number[] {
 function asSetting({ kind, typing, choices, subject }: Parameter, value: unknown): Setting['value'] {
   if (typing === 'orText' && typeof value === 'string') return value;
   switch (kind) {
-    case 'tensors': {
-      const entries = value instanceof Tensor && value.shape.length === 1 ? [...value] : asList(value);
-      return entries?.map((entry) => asScalar(`${subject}: each entry`, entry)) ?? asScalar(subject, value);
-    }
+    case 'tensors':
+      return asList(value)?.map((entry) => asScalar(`${subject}: each entry`, entry)) ?? asScalar(subject, value);
     case 'size':
     case 'scalar':
       return asScalar(subject, value);

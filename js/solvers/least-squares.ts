@@ -16,11 +16,11 @@ import {
 } from './unknowns.js';
 
 /**
- * The linearised problem at `x`. Each unknown is multiplied by its `scale`, the largest norm that its column has had,
+ * The linearised problem at `x`. Each unknown is multiplied by its `scale`, the largest of the `norms` that its column has had,
  * so that units do not matter. The scaled Jacobian has the singular values `gains`, the right vectors `axes`, and left
  * vectors on which the residuals have the coordinates `excess`.
  */
-type Model = Record<'x' | 'value' | 'gradient' | 'scale' | 'gains' | 'axes' | 'excess', gy.Tensor>;
+type Model = Record<'x' | 'value' | 'gradient' | 'norms' | 'scale' | 'gains' | 'axes' | 'excess', gy.Tensor>;
 
 const halfSquare = (r: gy.Tensor): gy.Tensor => r.dot(r).div(2);
 
@@ -53,12 +53,15 @@ function modelAt(
   jacobian: gy.Tensor,
   oldScale: gy.Tensor,
 ): Model {
-  const scale = oldScale.maximum(jacobian.norm({ axis: 0 }));
+  const norms = jacobian.norm({ axis: 0 });
+  // A column that has shrunk by more than this would be lost in the rounding of the others.
+  const scale = gy.where(norms.greater(0), oldScale.clip(norms, norms.div(Math.sqrt(epsilonOf(norms)))), oldScale);
   const [left, gains, axes] = gy.svd(jacobian.div(nonzero(scale)));
   // With fewer residuals than unknowns, the other gains are zero.
   const widths = [0, gy.sub(scale.size, gains.size)] as const;
   return {
     ...point,
+    norms,
     scale,
     gains: gains.pad(widths),
     axes: axes.pad([widths, [0, 0]]),
@@ -68,15 +71,16 @@ function modelAt(
 
 /**
  * The error when no `tol` is given, which no units change: how far the terms of each entry of the gradient are from
- * cancelling. Those of residuals that are mere noise may not. So it is also enough that the gradient is small, or no
- * more than rounding `x` could cause, or that an undamped step would hardly change `x`.
+ * cancelling. Those of residuals that are mere noise may not. So it is also enough that the gradient is no more
+ * than rounding `x` could cause, or that an undamped step would hardly change `x`; or, unless the trips have run out, that
+ * the gradient is small.
  */
-function defaultError(model: Model, residuals: gy.Tensor, jacobian: gy.Tensor, { enough }: Goal): gy.Tensor {
+function defaultError(model: Model, residuals: gy.Tensor, jacobian: gy.Tensor, { enough }: Goal, isLast: gy.Tensor) {
   const { x, gradient, scale, gains, axes, excess } = model;
   const [slopes, sizes, epsilon] = [jacobian.abs(), x.mul(scale).abs(), epsilonOf(x)];
   const most = nonzero(residuals.abs().matmul(slopes));
   const rounding = slopes.matmul(x.abs().mul(4 * epsilon)).matmul(slopes);
-  const isFlat = gradient.abs().lessEqual(most.maximum(1).mul(enough).add(rounding)).all();
+  const isFlat = gradient.abs().lessEqual(most.maximum(gy.where(isLast, 0, 1)).mul(enough).add(rounding)).all();
   const undamped = gy.where(excess.equal(0), 0, excess.div(gains)).matmul(axes);
   const negligible = sizes.mul(enough).add(sizes.norm().mul(100 * epsilon));
   const isNear = undamped.abs().lessEqual(negligible).all();
@@ -124,7 +128,8 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
 
       const accept = () => {
         const next = modelAt({ x, value, gradient }, residuals, jacobian, model.scale);
-        const error = hasTol ? largest(gradient) : defaultError(next, residuals, jacobian, goal);
+        const isLast = progress.trips.add(1).greaterEqual(goal.maxTrips);
+        const error = hasTol ? largest(gradient) : defaultError(next, residuals, jacobian, goal, isLast);
         return {
           model: next,
           radius: gy.where(isFirst, firstRadius(next), nextRadius(radius, length, ratio)),
@@ -141,6 +146,7 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
         x: x0,
         value: infinity,
         gradient: zeros,
+        norms: zeros,
         scale: zeros,
         gains: zeros,
         axes: gy.outer(zeros, zeros),
@@ -151,7 +157,12 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
       isStuck: false,
     },
   );
-  return { ...outcomeOf(end.model.x, end.progress, goal), value: end.model.value };
+  // An unknown that leapt outward to where it has no effect is on its way to infinity, as for the residual exp(x) + 1.
+  const { x, value, norms, scale } = end.model;
+  const hasFaded = norms.less(scale.mul(2 * Math.sqrt(epsilon))).logicalAnd(x.abs().greater(x0.abs()));
+  const hasLeft = allOf(hasFaded.any(), value.greater(0), end.progress.stride.greater(x.norm().mul(1e-3)));
+  const outcome = outcomeOf(x, end.progress, goal);
+  return { ...outcome, converged: outcome.converged.logicalAnd(hasLeft.logicalNot()), value };
 }
 
 /**

@@ -5,7 +5,7 @@ import { conjugateGradients } from './krylov.js';
 import { lineSearch, type Point } from './line-search.js';
 import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
-import { type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
+import { allowingForRounding, type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
 import {
   asFloats,
   epsilonOf,
@@ -115,7 +115,8 @@ function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const scales = firstGradient.abs().minimum(point.value.abs().div(point.x.abs().maximum(1)));
   const stalled = progress.trips.less(goal.maxTrips).logicalAnd(progress.error.isFinite());
   const error = gy.where(stalled, largest(point.gradient.div(scales.maximum(1))), progress.error);
-  return { ...outcomeOf(point.x, hasTol ? progress : { ...progress, error }, goal), value: point.value };
+  const outcome = { ...outcomeOf(point.x, hasTol ? progress : { ...progress, error }, goal), value: point.value };
+  return hasTol ? outcome : allowingForRounding(outcome, gy.grad(f));
 }
 
 /**

@@ -1,7 +1,7 @@
 // A chain of the No-U-Turn sampler, which tunes itself as it warms up.
 import * as gy from '../index.js';
 import { choose, type Density, leapfrog, logWeightOf, type Place, transition, zero } from './nuts-trajectory.js';
-import { callback, checkOptions, fraction, type Scalar, size } from './options.js';
+import { callback, checkOptions, fraction, given, type Scalar, size } from './options.js';
 import { allOf } from './progress.js';
 import { inOneGraph, isComplex, Unknowns } from './unknowns.js';
 
@@ -163,12 +163,12 @@ function runChain(density: Density, x0: gy.Tensor, key: gy.TensorLike, settings:
   return { rows: chain.rows, divergences: chain.divergences, converged, trips: chain.trips };
 }
 
-function checkedDensity(given: gy.Tensor): gy.Tensor {
+function checkedDensity(result: gy.Tensor): gy.Tensor {
   const refusal = (code: gy.ErrorCode, found: string) =>
     new gy.GyreError(code, `nuts: logDensity must give a real scalar, not ${found}`);
-  if (typeof given !== 'number' && given?.dtype === undefined)
-    throw refusal('type', Array.isArray(given) ? 'an array' : typeof given);
-  const value = gy.div(given, 1);
+  if (typeof result !== 'number' && result?.dtype === undefined)
+    throw refusal('type', Array.isArray(result) ? 'an array' : typeof result);
+  const value = gy.div(result, 1);
   if (isComplex(value)) throw refusal('type', value.dtype);
   if (value.ndim !== 0) throw refusal('shape', `a tensor of rank ${value.ndim}`);
   return value;
@@ -188,8 +188,10 @@ export function nuts<const X>(
   checkOptions('nuts', options, { warmup: size(0), samples: size(1), targetAccept: fraction, maxDepth: size(1) });
   const { warmup = 1000, samples = 1000, targetAccept = 0.8, maxDepth = 10 } = options;
   if (maxDepth > MOST_DEPTH) throw new gy.GyreError('limit', `nuts: maxDepth must be at most ${MOST_DEPTH}, not ${maxDepth}`);
+  if (!(key instanceof gy.Tensor || key instanceof gy.Variable || ArrayBuffer.isView(key)))
+    throw new gy.GyreError('type', 'nuts: the third argument must be a key, such as gy.random.key(0)');
 
-  return inOneGraph(x0, (start) => {
+  return inOneGraph(given('nuts: x0', x0), (start) => {
     const unknowns = new Unknowns<X>(start, logDensity);
     const valueAndGradient = gy.valueAndGrad((x) => checkedDensity(logDensity(unknowns.toTree(x))));
     const density: Density = (x) => {

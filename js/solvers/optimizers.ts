@@ -1,6 +1,6 @@
 // Rules for one step of stochastic descent. The loop around them is the caller's.
 import * as gy from '../index.js';
-import { checkOptions, fraction, nonNegative, type Scalar } from './options.js';
+import { checkOptions, fraction, given, nonNegative, type Scalar } from './options.js';
 import { asFloats, describeShape, isComplex, isSingle, isWeak, shapesDiffer } from './unknowns.js';
 
 /** The state of {@link sgd} for the parameters `P`. */
@@ -103,7 +103,7 @@ export function sgd(options: SgdOptions = {}): Optimizer<'sgd'> {
     step(params, grads, state) {
       const velocity = mapLeaves(
         (old, grad) => blend(old, momentum, grad, 1),
-        state.velocity,
+        given('sgd: the state', state).velocity,
         checked('sgd', params, grads),
       );
       return [
@@ -126,7 +126,7 @@ export function adam(options: AdamOptions = {}): Optimizer<'adam'> {
     }),
     step(params, grads, state) {
       const slopes = checked('adam', params, grads);
-      const count = gy.add(state.count, 1);
+      const count = gy.add(given('adam: the state', state).count, 1);
       const mean = mapLeaves((old, grad) => blend(old, b1, grad, gy.sub(1, b1)), state.mean, slopes);
       const meanSquare = mapLeaves(
         (old, grad) => blend(old, b2, grad.abs().square(), gy.sub(1, b2)),

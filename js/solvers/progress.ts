@@ -1,7 +1,9 @@
 // When a solver stops, and whether it has then converged.
 import * as gy from '../index.js';
 import { count, nonNegative, type Scalar } from './options.js';
-import { isSingle, scalarLike } from './unknowns.js';
+import { epsilonOf, isSingle, scalarLike, type VectorFunction } from './unknowns.js';
+
+const ROUNDINGS = 16;
 
 /** The settings that all solvers of equations, and both minimisers, have. */
 export interface SolverOptions {
@@ -80,9 +82,10 @@ interface Step {
  * the error was small: so it is on the way to infinity, for the root of exp(x) or the minimum of −log(x).
  */
 export function afterStep(before: Progress, { from, to, error, descends }: Step, goal: Goal): Progress {
-  const [stride, size] = [to.sub(from).norm(), to.norm()];
-  const keepsPace = stride.greater(before.stride.mul(0.95).maximum(size.mul(1e-3)));
-  const drifts = keepsPace.logicalAnd(size.greater(from.norm())).logicalAnd(error.lessEqual(goal.enough));
+  const stride = to.sub(from).norm();
+  const grows = to.abs().sub(from.abs()).greater(to.abs().mul(1e-3).maximum(stride.div(2).div(gy.sqrt(to.size))));
+  const outward = grows.logicalAnd(to.abs().greater(to.norm().mul(1e-6))).any();
+  const drifts = allOf(stride.greater(before.stride.mul(0.95)), outward, error.lessEqual(goal.enough));
   return {
     trips: before.trips.add(1),
     error,
@@ -120,5 +123,24 @@ export function goesOn(progress: Progress, goal: Goal, limits: { failures: numbe
 export type Outcome = Record<'x' | 'error' | 'converged' | 'trips', gy.Tensor>;
 
 export function outcomeOf(x: gy.Tensor, { error, trips, drift }: Progress, goal: Goal): Outcome {
-  return { x, error, trips, converged: allOf(error.lessEqual(goal.enough), error.isFinite(), drift.less(5)) };
+  const isBounded = drift.less(5).logicalAnd(x.mul(1000).isFinite().all());
+  return { x, error, trips, converged: allOf(error.lessEqual(goal.enough), error.isFinite(), isBounded) };
+}
+
+/**
+ * With no `tol`, large numbers must not count as a failure. So a search has also converged if each entry of `equation` is
+ * no more than a few roundings of `x` could make it. The slopes come from far longer moves, which a jump does not pass.
+ */
+export function allowingForRounding<T extends Outcome>(outcome: T, equation: VectorFunction): T {
+  const { x, error, converged } = outcome;
+  const move = Math.sqrt(epsilonOf(x));
+  const isRounding = () => {
+    // The first point is `x` itself. The others move its entries in patterns that no symmetry is likely to cancel.
+    const moves = gy.arange(4).expandDims(1).mul(gy.arange(x.size).add(1).square()).sin().sign().mul(move);
+    const values = gy.scan((none, row) => [none, equation(x.add(x.mul(row)))], null, moves)[1];
+    const change = values.sub(values.get(0)).abs().max({ axis: 0 });
+    return values.get(0).abs().lessEqual(change.mul(ROUNDINGS * move)).logicalAnd(change.isFinite()).all();
+  };
+  const isOpen = converged.logicalNot().logicalAnd(error.isFinite());
+  return { ...outcome, converged: gy.cond(isOpen, isRounding, () => converged) };
 }

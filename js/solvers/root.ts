@@ -4,7 +4,7 @@ import { bySize, denselyOr, implicitly, type LinearSolve, withoutDerivatives } f
 import { minimalResiduals, solveInCycles } from './krylov.js';
 import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
-import { type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
+import { allowingForRounding, type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
 import {
   differ,
   inOneGraph,
@@ -33,7 +33,7 @@ function newtonStep(f: VectorFunction, x: gy.Tensor, residual: gy.Tensor, ridge:
       const normal = scaled.transpose().matmul(scaled).add(identity.mul(ridge));
       const step = gy.solve(normal, b.matmul(scaled)).div(scale);
       // A Jacobian that is zero or infinite points nowhere, as for x² − 2 or √x − 2 at 0. Any direction is worth a try.
-      return gy.where(step.norm().greater(0), step, -1);
+      return gy.where(step.norm().greater(0), step, b.norm().maximum(1).neg());
     };
     return gy.cond(ridge.greater(0), regularised, () => gy.solve(jacobian, b));
   };
@@ -72,9 +72,11 @@ function nextRidge(ridge: gy.Tensor, fraction: gy.Tensor): gy.Tensor {
   return gy.where(fraction.less(0.003), ridge.mul(100).clip(1e-4, 1), gy.where(fraction.less(1), ridge, lower));
 }
 
-function newton(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
+function newton(f: VectorFunction, x0: gy.Tensor, asked: Goal, hasTol: boolean) {
   const first = f(x0);
   const error = gy.where(x0.isFinite().all(), largest(first), scalarLike(x0, NaN));
+  // An equation in small units is small at the start already.
+  const goal = hasTol ? asked : { ...asked, aim: asked.aim.mul(error.minimum(1)) };
   const { x, progress } = gy.whileLoop(
     ({ progress }) => goesOn(progress, goal, { failures: 3, patience: Infinity }),
     (before) => {
@@ -99,7 +101,8 @@ function newton(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
       progress: afterStep(noProgress(x0), { from: x0, to: x0, error }, goal),
     },
   );
-  return outcomeOf(x, progress, goal);
+  const outcome = outcomeOf(x, progress, goal);
+  return hasTol ? outcome : allowingForRounding(outcome, f);
 }
 
 /**
@@ -127,7 +130,8 @@ export function root<const T>(
         );
       return residual.astype(x.dtype).reshape(x.shape);
     };
-    const outcome = withoutDerivatives(() => newton(equation, unknowns.vector, goalOf(unknowns, options, 200)));
+    const goal = goalOf(unknowns, options, 200);
+    const outcome = withoutDerivatives(() => newton(equation, unknowns.vector, goal, options.tol !== undefined));
     const x = implicitly(outcome, { equation, tangentSolve: denselyOr(MOST_DENSE, krylov) });
     return { x: unknowns.toTree(x), converged: outcome.converged, trips: outcome.trips };
   });

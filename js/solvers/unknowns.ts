@@ -116,7 +116,7 @@ export class Unknowns<T> {
       return gy.tree.map((_, leaf) => leaf, this.#like, tree);
     } catch (cause) {
       if (!(cause instanceof gy.GyreError)) throw cause;
-      const detail = cause.message.replace('tree.map: ', '').replace('tree 0', 'the unknown').replace('tree 1', 'this');
+      const detail = cause.message.replace('tree.map: ', '').replace('tree 0', 'the unknown').replace('tree 1', 'that given');
       throw new gy.GyreError(cause.code, `${subject} must be a tree like the unknown: ${detail}`, { cause });
     }
   }

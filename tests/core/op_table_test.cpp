@@ -94,7 +94,7 @@ TEST(OpTable, EveryOpFromFloatsToFloatsHasADifferentiableRow) {
   const auto needed = opsOf([](const Case& row) {
     return !row.inputs.empty() && isInexact(row.inputs[0].type.dtype) && !row.outputs.empty() &&
            isInexact(row.outputs[0].type.dtype) && callOf(row).has("args") &&
-           callOf(row)["args"].items[0].has("input");
+           !callOf(row)["args"].items.empty() && callOf(row)["args"].items[0].has("input");
   });
   for (const std::string& name : needed)
     EXPECT_TRUE(covered.contains(name) || name == "stopGradient") << name;

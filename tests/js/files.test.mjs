@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import * as gy from 'gyre';
 
 import { parseFloatWav, wavFile } from '../cli/wav.mjs';
-import { assertFails, assertValues, f32, i32, noise, root, run, scratchFolder, typed } from './support.mjs';
+import { assertFails, assertValues, f32, i32, root, run, scratchFolder, typed } from './support.mjs';
 
 await gy.init();
 
@@ -121,7 +121,7 @@ np.savez("mixed.npz", x=[1.5], labels=["a", "b"])`;
 });
 
 test('a damaged or huge .npz is refused', () => {
-  const file = Buffer.from(gy.toNpz({ x: noise(300_000) }, { compressed: true }));
+  const file = Buffer.from(gy.toNpz({ x: gy.arange(100) }));
   for (const bytes of [new Uint8Array(), gy.toNpy(1), file.subarray(0, -30)])
     assertFails(() => gy.fromNpz(bytes), 'file', /^fromNpz: this is not a whole \.npz file/);
   file.writeUInt32LE(2 ** 31 + 1, file.indexOf('PK\x01\x02') + 24);

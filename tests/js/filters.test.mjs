@@ -98,3 +98,33 @@ test('a long float32 gradient is accurate, and keeps no signal for each section'
     assert.ok(gy.compile(gy.sosfilt).profile(wide, x).peakBytes <= 6 * x.data.byteLength);
   }
 });
+
+test('a gain that single precision cannot hold is spread over the sections', () => {
+  const tone = gy.arange(30_000).mul((2 * Math.PI * 1000) / 44_100).sin().mul(1e-4);
+  const x = tone.astype('float32');
+  for (const sos of [gy.butter(18, [900, 1100], { btype: 'band', fs: 44_100, output: 'sos' }), gy.butter(48, 0.06, { output: 'sos' })]) {
+    const whole = gy.sosfilt(sos, x);
+    assert.ok(whole.sub(gy.sosfilt(sos, tone)).abs().max().item() < 1e-6);
+    const [head, zi] = gy.sosfilt(sos, x.get(':777'), { zi: gy.zeros([sos.shape[0], 2]) });
+    assert.deepEqual(gy.concat([head, gy.sosfilt(sos, x.get('777:'), { zi })[0]]).data, whole.data);
+    const exact = gy.sosfilt(sos, tone.get(':777'), { zi: gy.zeros([sos.shape[0], 2]) })[1];
+    assert.ok(zi.sub(exact).norm({ axis: 1 }).div(exact.norm({ axis: 1 })).max().item() < 1e-2);
+    assert.throws(() => gy.sosfilt(sos, x, { zi: zi.astype('float32') }), /zi must be float64/);
+  }
+});
+
+test('filtering both ways keeps the precision of the design', () => {
+  const ones = gy.ones([1000], { dtype: 'float32' });
+  const [b, a] = gy.butter(2, 2, { fs: 48_000 });
+  for (const y of [gy.filtfilt(b, a, ones), gy.sosfiltfilt(gy.butter(20, 0.004, { output: 'sos' }), ones, { padtype: null })]) {
+    assert.equal(y.dtype, 'float32');
+    assert.ok(y.sub(1).abs().max().item() < 1e-6);
+  }
+});
+
+test('coefficients may be lists of recorded values', () => {
+  const second = (r) => gy.lfilter([r], [1, r.sub(1)], [1, 0]).get(1);
+  assert.equal(gy.grad(second)(0.25).item(), 0.5);
+  const twice = gy.compile((row) => gy.sosfilt([row, row], [1, 0, 0]));
+  assert.deepEqual(twice(gy.tensor([1, 1, 0, 1, 0, 0])).toArray(), [1, 2, 1]);
+});

@@ -6,7 +6,7 @@ import * as gy from 'gyre';
 import { leastSquares, minimize } from 'gyre/solvers';
 
 import { certifiedFits, imperfectFits, laplacian, perfectFits, rosenbrock } from './problems.mjs';
-import { assertClose, assertValues, f64, finiteDifferences } from './support.mjs';
+import { assertClose, assertValues, f32, f64, finiteDifferences } from './support.mjs';
 
 const halfSquare = (tree) => gy.tree.ravel(tree)[0].square().sum().div(2);
 const minimisers = {
@@ -101,6 +101,20 @@ describe('leastSquares', () => {
 
   test('a minimum at infinity is no success', () => {
     assertValues(leastSquares(gy.exp, 0).converged, false);
+    for (const starts of [f64(0, 1, -3, 5), f32(0, 1, -3, 5)]) {
+      const fitEach = (residual) => gy.vmap((start) => leastSquares(residual, start).converged)(starts);
+      assertValues([fitEach((x) => x.exp().add(1)).any(), fitEach((x) => x.sub(7).square().add(1)).all()], [false, true]);
+    }
+  });
+
+  test('data that are far smaller than the start, or than 1', () => {
+    for (const [dtype, size] of [['float32', 3e-7], ['float64', 3e-19]]) {
+      const t = gy.arange(200).div(2).astype(dtype);
+      const misfit = ({ a, k }) => t.mul(k).neg().exp().mul(a).sub(t.mul(-0.05).exp().mul(size));
+      const { x, converged } = leastSquares(misfit, { a: 1, k: 1 });
+      assertValues([converged, leastSquares(misfit, { a: size, k: 1 }, { maxTrips: 2 }).converged], [true, false]);
+      assertClose([x.a.div(size), x.k], [1, 0.05], 1e-5);
+    }
   });
 });
 
@@ -126,6 +140,19 @@ describe('minimize', () => {
     const { value, converged } = minimize((x) => halfSquare(residuals(x)), Float32Array.from(start));
     assertValues(converged, true);
     assertClose(value.mul(2).div(least), 1, 5e-6);
+  });
+
+  test('a gradient that is all rounding is a success, however good the fit', () => {
+    const t = gy.arange(100).astype('float32');
+    const y = t.mul(30).add(500).add(t.sin());
+    const { x, converged } = minimize(([a, b]) => t.mul(a).add(b).sub(y).square().mean(), f32(0, 0));
+    assertValues(converged, true);
+    assertClose(x, gy.lstsq(gy.stack([t, gy.onesLike(t)], { axis: 1 }).astype('float64'), y), 1e-5);
+  });
+
+  test('one unknown cannot hide the flight of another', () => {
+    assertValues(minimize(([x, y]) => x.exp().add(y.sub(1e4).square()), [0, 0]).converged, false);
+    assertValues(minimize(([x, y]) => x.mul(1e-4).add(y.square()), f32(1, 1)).converged, false);
   });
 
   test('a stall against a wall of NaN is no success, however large the objective', () => {

@@ -55,6 +55,14 @@ for (const method of ['dopri5', 'rosenbrock']) {
       assertClose(gy.jacfwd((y0) => solve((t, y) => y.mul(-1000), y0, early).ys)(0), early.mul(-1000).exp(), 1e-7);
     });
 
+    test('of a part that rests while another moves, or of a motion that has no error', () => {
+      const follower = (a) => solve((t, [c, y]) => [c.mul(-0.1), a.sub(y.mul(5))], [1, 0], [0, 10]).ys[1].get(1);
+      const driven = (a) => solve((t) => t.sin().mul(a).add(1), 0, [0, 20]).ys.get(1);
+      const hanging = (q) => solve((t, [, x, v]) => [1, v, x.sin().mul(-9.8)], [0, q, 0], [0, 30]).ys[1].get(1);
+      const expected = [0.2, 1 - Math.cos(20), Math.cos(30 * Math.sqrt(9.8))];
+      assertClose([follower, driven, hanging].map((f) => gy.grad(f)(0)), expected, 1e-4);
+    });
+
     test('a trial step that makes NaN is tried again, and leaves no trace', () => {
       const misses = gy.variable(0);
       const drain = (weights) => {
@@ -112,7 +120,8 @@ test("the gradient through Robertson's stiff reactions is that of finite differe
 test('a step is computed once, though it is recorded twice', () => {
   const profile = gy.compile((y0) => odeint((t, y) => gy.sort(y).neg(), y0, [0, 5])).profile(gy.linspace(0, 1, 100));
   const sorts = profile.steps.filter(({ ops }) => ops.includes('sort')).length;
-  assert.ok(sorts <= 6 + 3, `${sorts} sorts`);
+  // Six stages; the slope at the start, twice; and the probe of the rate, there and in the loop.
+  assert.ok(sorts <= 6 + 4, `${sorts} sorts`);
   assert.equal(runsOf(profile, 'sort'), profile.result.trips.item());
 });
 

@@ -198,3 +198,17 @@ test('bad arguments are refused by name', () => {
   assertFails(() => odeint(() => gy.ones([3]), f64(1, 2), [0, 1]), 'shape', /odeint: the function's result/, /\[3\]/);
   assertFails(() => odeint((t, y) => y.mul({ re: 0, im: 1 }), 1, [0, 1]), 'type', /complex/);
 });
+
+test('a start that is quiet, but has a fast rate or a long way to go, takes few steps', () => {
+  const star = odeint((r, [y, v]) => [v, y.neg().sub(v.mul(2).div(r))], [1, 0], [1e-8, 3]);
+  assertClose(star.ys[0].get(1), Math.sin(3) / 3, 1e-7);
+  const glide = odeint((t, [, v]) => [v, 0], [1, 3], [0, 1e9]);
+  assertValues([star.trips.less(500), glide.trips.less(100)], [true, true]);
+});
+
+test('maxStep finds a short pulse', () => {
+  const pulse = (t) => gy.where(t.sub(5).abs().less(0.01), 1, 0);
+  assertClose(odeint(pulse, 0, [0, 10], { maxStep: 0.005 }).ys, [0, 0.02], 1e-5);
+  assertValues(odeint(pulse, 0, [0, 10], { maxStep: 0 }).converged, false);
+  assertFails(() => odeint(pulse, undefined, [0, 1]), 'type', /odeint: y0/);
+});

@@ -56,6 +56,18 @@ describe('root', () => {
     for (const dtype of ['float64', 'float32']) assertValues(solveEach(root, cases, dtype).converged.any(), false);
   });
 
+  test('by default, equations may be in large or small units', () => {
+    const squares = gy.linspace(1e4, 1e6, 200).astype('float32');
+    const { x, converged } = gy.vmap((a) => root((y) => y.square().sub(a), gy.zerosLike(a)))(squares);
+    assertValues(converged.all(), true);
+    assertClose(x, squares.sqrt(), 2e-7);
+    const acidity = root((h) => h.square().sub(gy.sub(1e-4, h).mul(1.8e-10)), 1e-5).x;
+    assertClose(acidity.mul(1e7), 1e7 * (Math.sqrt(0.81e-20 + 1.8e-14) - 0.9e-10), 1e-5);
+    // A jump across zero is within rounding of x too, but it is no root.
+    assertValues(root((y) => y.sub(1e3).sign().mul(1e6).add(y).add(1e5), 0).converged, false);
+    assertValues(root(([u, v]) => [u.exp(), v.sub(2000)], [0, 0]).converged, false);
+  });
+
   test('a singular Jacobian at the root gives NaN for the derivative, unless the cotangent is zero', () => {
     const cubeRoot = (c) => root((x) => x.pow(3).sub(c), 0).x;
     assertValues(gy.vmap((weight) => gy.vjp(cubeRoot, [0], weight)[1][0].abs())(f64(1, 0)), [NaN, 0]);

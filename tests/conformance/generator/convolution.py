@@ -68,6 +68,7 @@ def add_signal_convolutions(t: Table) -> None:
     t.exact(gy.convolve(t.sample("int32", 3, 2), t.sample("int32", 2, 2), method="fft"))
     large = array([2**30, -(2**30) + 1, 2**30], "int32")
     t.error(gy.convolve(large, array([3], "int32")), "value", "does not fit int32")
+    t.error(gy.convolve(t.sample("float32", 2, 4), t.sample("float32", 3, 1), mode="valid"), "shape", "every axis")
     t.error(gy.convolve(t.sample("float32", 3), t.sample("float32", 2), method="fast"), "value", "'fast'")
 
 
@@ -118,6 +119,7 @@ def add_smoothing(t: Table) -> None:
     t.near(gy.uniformFilter(t.sample("float64", 4, 3), size=[2, 4], origin=[-1, 1], mode="grid-wrap"))
     t.near(gy.uniformFilter(t.sample("complex128", 2, 5), 4, axes=[-1], mode="constant", cval=2))
     t.near(gy.uniformFilter(t.sample("float64", 5), 131, mode="nearest"), 32)
+    t.near(gy.uniformFilter(t.sample("float64", 4, 2), [3, 1], origin=-1))
     t.error(gy.uniformFilter(image, 0), "value", "size")
     t.error(gy.uniformFilter(image, 3, origin=2), "value", "origin")
 

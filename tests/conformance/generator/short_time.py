@@ -101,6 +101,7 @@ def add_short_time_options(t: Table) -> None:
     framing = {"nFft": 8, "winLength": 6, "hop": 2, "onesided": False}
     z = t.sample("complex128", 9)
     t.near(gy.istft(gy.stft(z, padMode="constant", **framing), length=9, **framing), like=z)
+    t.near(gy.istft(gy.stft(line, winLength=7), winLength=7, length=9), like=line)
     t.error(gy.stft(line, nFft=4, winLength=5), "value", "winLength is 5")
     t.error(gy.stft(line, nFft=4, padMode="mean"), "value", "'mean'")
     t.error(gy.istft(t.sample("complex64", 2, 3), nFft=4, onesided=False), "shape", "4 bins")
