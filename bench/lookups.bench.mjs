@@ -8,7 +8,8 @@ const report = new Report('lookups');
 const jax = new PythonPeer(new URL('peers/with_jax.py', import.meta.url));
 
 for (const workload of lookups(gy)) {
-  const rows = await compareInPlace(gy, workload, jax, 'JAX', { native: 1, wasm: undefined }, { tolerance: 1e-5 });
+  const labelled = { ...workload, label: `gradient of ${workload.name}` };
+  const rows = await compareInPlace(gy, labelled, jax, 'JAX', { native: 1, wasm: undefined }, { tolerance: 1e-5 });
   for (const row of rows) report.add(row);
 }
 

@@ -38,7 +38,7 @@ Type inferRankFilter(const std::vector<Type>& operands, const Attrs& attrs) {
 
 Term jvpOfRankFilter(const Application& use, Term result, const Terms& tangents) {
   if (use.attrs.flag("places")) return {};
-  const Shape shape = result.shape();
+  const Shape& shape = result.shape();
   const int axis = use.attrs.integer("axis");
   const Shape lines = shape.axes(0, axis).inserting(axis, shape.elements(axis, shape.rank()));
   const Term places =
@@ -98,7 +98,7 @@ Term rankFiltered(const Arguments& arguments, WindowRank rank) {
   const Term x = checkReal(firstOperand(arguments));
   const Boundary boundary = checkBoundary(arguments);
   const double fill = boundary == Boundary::constant ? checkRankFill(arguments, x) : 0;
-  const Shape shape = x.shape();
+  const Shape& shape = x.shape();
   Shape sizes(shape.size(), 1), befores(shape.size(), 0);
   for (Reach reach : checkReaches(arguments, x)) {
     if (rank != WindowRank::median) reach = shortenedForExtremes(reach, shape[reach.axis], boundary);

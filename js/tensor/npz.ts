@@ -9,7 +9,6 @@ import type * as Zip from './zip.js';
 // The library fills its tables when it is loaded, which would add a tenth to every program's start-up. The bundler
 // turns this into a call that loads it on first use.
 declare function require(path: './zip.js'): typeof Zip;
-// eslint-disable-next-line @typescript-eslint/no-require-imports
 const zip = () => require('./zip.js');
 
 const MOST_BYTES = 2 ** 31;

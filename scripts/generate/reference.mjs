@@ -163,7 +163,8 @@ export function referenceFiles(ops) {
     `${[NOTICE, `# ${title}`, ...blocks].join('\n\n')}\n`;
   const contents = pages.map(({ title, names }) => [`[${title}](${fileOf(title)})`, names.map(code).join(' ')]);
   const index = textOf('Reference', [
-    'Every export, by topic. [The JavaScript API](../api.md) has the rules that hold for all of them.',
+    'Every export of `gyre`, by topic. [The JavaScript API](../api.md) has the rules that hold for all of them, and ' +
+      '[Solvers](../solvers.md) describes `gyre/solvers`.',
     'On these pages, a `?` marks what may be left out, `=` gives a default, and braces list the keys of an options ' +
       'object. Where an op has an optional argument, `null` leaves it out.',
     table(['Topic', 'Exports'], contents),

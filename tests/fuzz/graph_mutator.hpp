@@ -81,9 +81,11 @@ class GraphMutator {
     auto setting = std::make_unique<schema::SettingT>();
     setting->name = parameter.name;
     const Kind kind = parameter.kind;
-    if (kind == Kind::dtype || kind == Kind::text || (kind == Kind::textOrTensor && below(2) == 0)) {
+    const bool mayBeText = kind == Kind::textOrTensor || parameter.typing == Parameter::Typing::orText;
+    if (kind == Kind::dtype || kind == Kind::text || (mayBeText && below(2) == 0)) {
       setting->kind = schema::SettingKind::Text;
-      setting->text = kind == Kind::dtype ? pick(kTypeNames) : pick(kWords);
+      const char* word = parameter.choices.empty() || below(8) == 0 ? pick(kWords) : pick(parameter.choices);
+      setting->text = kind == Kind::dtype ? pick(kTypeNames) : word;
     } else if (kind == Kind::sizes || kind == Kind::integers || kind == Kind::tensors) {
       setting->kind = schema::SettingKind::List;
       for (size_t count = below(5); count > 0; --count) setting->numbers.push_back(number());
