@@ -160,13 +160,16 @@ Term convolveIntegers(Term a, Term b, const Convolution& plan, bool byFft) {
     if (a.dtype() != DType::int32) return Terms{castExactly(direct(x, y), DType::uint32, "the result")};
     return Terms{exactSumOfProducts(a, b, min(a.shape().elements(), b.shape().elements()), direct)};
   };
+  const Term whole = applyOp("round", {byFft ? convolveByFft(x, y, plan) : direct(x, y)});
   const auto rounded = [&] {
-    const Term whole = applyOp("round", {byFft ? convolveByFft(x, y, plan) : direct(x, y)});
     return Terms{a.dtype() == DType::int32 ? narrowed(whole)
                                            : castExactly(whole, DType::uint32, "the result")};
   };
   const Term bound = applyOp("norm", {flatten(x)}) * applyOp("norm", {flatten(y)});
-  return cast(emitter.branch(less(bound, bareNumber(emitter, 0x1p40)), rounded, exact)[0], a.dtype());
+  // The exact sums are slow, and need not be taken for a result that plainly does not fit.
+  const Term overflows = less(bound * 0x1p-30 + 0x1p32, maxOver(abs(flatten(whole)), {0}));
+  const Term isSettled = logicalOr(less(bound, bareNumber(emitter, 0x1p40)), overflows);
+  return cast(emitter.branch(isSettled, rounded, exact)[0], a.dtype());
 }
 
 Term convolve(const Arguments& arguments, Term second) {

@@ -159,6 +159,24 @@ Term givePart(size_t part, const Shape& shape, const Terms& operands, Attrs attr
   return emitter.emit(kCorrelation, operands, std::move(attrs));
 }
 
+/// Taps that reach far past an axis meet the same entries again and again. This adds up those that do, for
+/// unit steps and an output for each input.
+Term foldedTaps(Term taps, Stepping& stepping, Boundary boundary) {
+  Emitter& emitter = *taps.emitter;
+  const Size length = stepping.outputs;
+  Term places = iota(emitter, taps.shape()[0]) * toDouble(stepping.dilation) - toDouble(stepping.before);
+  Size count = length * 2 + 1;
+  stepping = {length, length};
+  if (boundary == Boundary::constant || boundary == Boundary::nearest) {
+    places = minimum(maximum(places + toDouble(length), sizeTerm(emitter, 0)), sizeTerm(emitter, count - 1));
+  } else {
+    count = boundary == Boundary::wrap ? length
+                                       : max(length * 2 - (boundary == Boundary::mirror ? 2 : 0), Size(1));
+    places = mod(places + toDouble(length), sizeTerm(emitter, count));
+  }
+  return scattered(kScatterAdd, zeros(emitter, {taps.dtype(), {count}}), places, taps, alongAxis(0));
+}
+
 }  // namespace
 
 Size checkStep(const Emitter& emitter, std::string_view name, Size step, int64_t least) {
@@ -203,6 +221,9 @@ Term correlation(Term x, Term weights, const std::vector<Stepping>& axes, Size o
 
 Term slideAlongAxis(Term x, int axis, Term taps, Stepping stepping, Boundary boundary, Term fill) {
   const Shape shape = checkShape(*x.emitter, x.shape().with(axis, stepping.outputs));
+  if (stepping.stride == 1 && stepping.up == 1 && stepping.outputs == x.shape()[axis] &&
+      taps.shape()[0] > stepping.outputs * 2 + 1)
+    taps = foldedTaps(taps, stepping, boundary);
   const Size count = taps.shape()[0];
   // A constant other than 0 would make the primitive affine.
   if (boundary == Boundary::constant && fill && x.emitter->uniformValue(fill) != 0.0) {

@@ -98,7 +98,9 @@ Term meanOfBox(Term x, const Reach& reach, Boundary boundary, Term fill) {
     return broadcastTo(bareNumber(*x.emitter, weight), {count});
   };
   const double weight = 1 / toDouble(size);
-  if (!(size > kLongestPlainBox) || !(length > 0))
+  // The parts are found for the margins too. On a short axis, it is cheaper to let the taps fold.
+  const double costOfParts = (2 * toDouble(length) + toDouble(size)) * std::sqrt(toDouble(size));
+  if (!(size > kLongestPlainBox) || !(costOfParts < toDouble(length) * toDouble(min(size, length * 2))))
     return slideAlongAxis(x, axis, taps(size, weight), {length, before}, boundary, fill);
 
   const Size part = static_cast<int64_t>(std::sqrt(toDouble(size))), parts = size / part,

@@ -69,6 +69,13 @@ test('a long box keeps a NaN and a huge entry to itself', () => {
   });
 });
 
+test('a window far longer than its axis costs no more than one that spans it', () => {
+  const x = random(300, 300);
+  for (const smooth of [gy.uniformFilter(x, 600_000), gy.gaussianFilter(x, 200_000)])
+    assert.ok(smooth.sub(x.mean()).abs().max().item() < 1e-6);
+  assertFails(() => gy.correlate(...[1, 2].map(() => gy.full([1e6], 30_000, { dtype: 'int32' }))), 'value', /does not fit/);
+});
+
 test('welch in blocks is the mean of its periodograms, and so is its gradient', () => {
   const x = gy.tensor(noise(2 * 70_001)).reshape([2, -1]);
   const window = gy.window('hann', 64);

@@ -119,6 +119,8 @@ def add_smoothing(t: Table) -> None:
     t.near(gy.uniformFilter(t.sample("float64", 4, 3), size=[2, 4], origin=[-1, 1], mode="grid-wrap"))
     t.near(gy.uniformFilter(t.sample("complex128", 2, 5), 4, axes=[-1], mode="constant", cval=2))
     t.near(gy.uniformFilter(t.sample("float64", 5), 131, mode="nearest"), 32)
+    t.near(gy.uniformFilter(t.sample("float64", 2), 9, mode="constant", cval=2, origin=3))
+    t.near(gy.uniformFilter(t.sample("float64", 45), 131, mode="mirror"), 32)
     t.near(gy.uniformFilter(t.sample("float64", 4, 2), [3, 1], origin=-1))
     t.error(gy.uniformFilter(image, 0), "value", "size")
     t.error(gy.uniformFilter(image, 3, origin=2), "value", "origin")
