@@ -136,7 +136,8 @@ class FirStep final : public CpuStep {
   }
 
   static constexpr size_t kVectorBytes = hn::MaxLanes(hn::ScalableTag<uint8_t>());
-  static constexpr size_t kVectors = kVectorBytes <= 32 ? 8 : 4;
+  /// V8 loads all the vectors before it multiplies any, so with eight it runs out of registers.
+  static constexpr size_t kVectors = kVectorBytes <= 32 && !HWY_ARCH_WASM ? 8 : 4;
   static constexpr auto kTile =
       static_cast<int64_t>(kVectors * std::max<size_t>(kVectorBytes / sizeof(T), 1));
 

@@ -7,9 +7,13 @@ import * as ofList from './generated/of-list.js';
 import * as ofTensor from './generated/of-tensor.js';
 import type { AxisOptions } from './generated/options.js';
 
+/** An op has one signature or two. */
 type Methods<Ops> = {
-  readonly [Name in keyof Ops]: Ops[Name] extends (first: never, ...rest: infer Rest) => infer Result
-    ? (...rest: Rest) => Result
+  readonly [Name in keyof Ops]: Ops[Name] extends {
+    (first: never, ...rest: infer OtherRest): infer OtherResult;
+    (first: never, ...rest: infer Rest): infer Result;
+  }
+    ? ((...rest: OtherRest) => OtherResult) & ((...rest: Rest) => Result)
     : never;
 };
 

@@ -154,11 +154,11 @@ function functionType(op, doc) {
   if (namespaceOf(op) !== '' && scriptOptionsOf(op).length > 0 && forms[0].some(({ use }) => use === 'optional'))
     forms.unshift(forms[0].filter(({ use }) => use === 'required'));
   const lists = forms.map((form) => parameterList(op, form, '  '));
-  // A filter's size may also be one of its options.
-  const last = forms[0].at(-1);
-  if (last?.name === 'size' && last.use === 'optional') {
-    const size = { ...last, description: "The window's size, for all axes or for each." };
-    lists.push(parameterList(op, forms[0].slice(0, -1), '  ', [size, ...scriptOptionsOf(op)]));
+  // Optional parameters may also be given by name, among the options.
+  const named = forms[0].filter(({ use, typing }) => use === 'optional' && typing !== 'rest');
+  if (named.length > 0 && scriptOptionsOf(op).length > 0) {
+    const fields = named.map((each) => ({ ...each, description: `As the argument \`${each.name}\`.` }));
+    lists.unshift(parameterList(op, forms[0].slice(0, -named.length), '  ', [...fields, ...scriptOptionsOf(op)]));
   }
   if (lists.length > 1) {
     const overloads = lists.map((list) => `${docComment('  ', doc)}\n  ${list}: ${resultType(op)};\n`);

@@ -96,7 +96,8 @@ template <class T>
 Kernels<T> kernelsFor() {
   constexpr ptrdiff_t kWidth = hn::MaxLanes(hn::ScalableTag<T>());
   // Besides the sums, registers must hold the sources, a factor and, with no fused operation, a product.
-  constexpr ptrdiff_t kShared = HWY_REGISTERS >= 32 ? 4 : (HWY_NATIVE_FMA ? 3 : 2);
+  // Highway counts 32 for WebAssembly, which has only the host's.
+  constexpr ptrdiff_t kShared = HWY_NATIVE_FMA ? (HWY_REGISTERS >= 32 ? 4 : 3) : 2;
   constexpr ptrdiff_t kAlone = std::min<ptrdiff_t>(HWY_NATIVE_FMA ? 8 : 6, kLongestBlock / kWidth);
   static_assert(kShared * kWidth <= kLongestBlock);
   return {kWidth,

@@ -892,17 +892,34 @@ export const takeAlongAxis: (
 export const unravelIndex: (indices: TensorLike, shape: Shape | Int32Array) => Tensor[] = opWithSeveralResults('unravelIndex');
 
 /** NumPy's `x[start:stop:step]` along an axis. An end that is left out is open. */
-export const slice: (
-  x: TensorLike,
-  start?: Size | null,
-  stop?: Size | null,
-  options?: {
-    /** The axis to work along. Negative ones count from the end. The default is `0`. */
-    axis?: number;
-    /** The distance between the entries that are taken. A negative one goes backward. The default is `1`. */
-    step?: number;
-  },
-) => Tensor = op('slice');
+export const slice: {
+  /** NumPy's `x[start:stop:step]` along an axis. An end that is left out is open. */
+  (
+    x: TensorLike,
+    options?: {
+      /** As the argument `start`. */
+      start?: Size;
+      /** As the argument `stop`. */
+      stop?: Size;
+      /** The axis to work along. Negative ones count from the end. The default is `0`. */
+      axis?: number;
+      /** The distance between the entries that are taken. A negative one goes backward. The default is `1`. */
+      step?: number;
+    },
+  ): Tensor;
+  /** NumPy's `x[start:stop:step]` along an axis. An end that is left out is open. */
+  (
+    x: TensorLike,
+    start?: Size | null,
+    stop?: Size | null,
+    options?: {
+      /** The axis to work along. Negative ones count from the end. The default is `0`. */
+      axis?: number;
+      /** The distance between the entries that are taken. A negative one goes backward. The default is `1`. */
+      step?: number;
+    },
+  ): Tensor;
+} = op('slice');
 
 /** The entries of an axis at run-time `indices`, whose shape takes the place of that axis. */
 export const take: (
@@ -1413,20 +1430,46 @@ export const idst: (
  * Raises the rate of `x` by `up`, applies the FIR filter `h`, and lowers the rate by `down`. Only the samples
  * that are kept are computed. `up` defaults to `1`. `down` defaults to `1`.
  */
-export const upfirdn: (
-  h: TensorLike,
-  x: TensorLike,
-  up?: Size | null,
-  down?: Size | null,
-  options?: {
-    /** The axis to work along. Negative ones count from the end. The default is `-1`. */
-    axis?: number;
-    /** How the signal goes on past its ends. The default is `'constant'`. */
-    mode?: 'constant' | 'edge' | 'symmetric' | 'reflect' | 'wrap' | 'line';
-    /** The constant past the ends; by default 0. */
-    cval?: TensorLike;
-  },
-) => Tensor = op('upfirdn');
+export const upfirdn: {
+  /**
+   * Raises the rate of `x` by `up`, applies the FIR filter `h`, and lowers the rate by `down`. Only the
+   * samples that are kept are computed. `up` defaults to `1`. `down` defaults to `1`.
+   */
+  (
+    h: TensorLike,
+    x: TensorLike,
+    options?: {
+      /** As the argument `up`. The default is `1`. */
+      up?: Size;
+      /** As the argument `down`. The default is `1`. */
+      down?: Size;
+      /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+      axis?: number;
+      /** How the signal goes on past its ends. The default is `'constant'`. */
+      mode?: 'constant' | 'edge' | 'symmetric' | 'reflect' | 'wrap' | 'line';
+      /** The constant past the ends; by default 0. */
+      cval?: TensorLike;
+    },
+  ): Tensor;
+  /**
+   * Raises the rate of `x` by `up`, applies the FIR filter `h`, and lowers the rate by `down`. Only the
+   * samples that are kept are computed. `up` defaults to `1`. `down` defaults to `1`.
+   */
+  (
+    h: TensorLike,
+    x: TensorLike,
+    up?: Size | null,
+    down?: Size | null,
+    options?: {
+      /** The axis to work along. Negative ones count from the end. The default is `-1`. */
+      axis?: number;
+      /** How the signal goes on past its ends. The default is `'constant'`. */
+      mode?: 'constant' | 'edge' | 'symmetric' | 'reflect' | 'wrap' | 'line';
+      /** The constant past the ends; by default 0. */
+      cval?: TensorLike;
+    },
+  ): Tensor;
+} = op('upfirdn');
 
 /** `x` at `up / down` times its rate, by a polyphase filter with no delay. */
 export const resamplePoly: (
@@ -1807,8 +1850,9 @@ export const uniformFilter: {
   /** The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to `3`. */
   (
     x: TensorLike,
-    size?: Shape | Int32Array | null,
     options?: {
+      /** As the argument `size`. The default is `3`. */
+      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1822,9 +1866,8 @@ export const uniformFilter: {
   /** The mean of a window of `size` entries around each, for all axes or for each. `size` defaults to `3`. */
   (
     x: TensorLike,
+    size?: Shape | Int32Array | null,
     options?: {
-      /** The window's size, for all axes or for each. The default is `3`. */
-      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1848,8 +1891,9 @@ export const medianFilter: {
    */
   (
     x: TensorLike,
-    size?: Shape | Int32Array | null,
     options?: {
+      /** As the argument `size`. */
+      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1866,9 +1910,8 @@ export const medianFilter: {
    */
   (
     x: TensorLike,
+    size?: Shape | Int32Array | null,
     options?: {
-      /** The window's size, for all axes or for each. */
-      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1886,8 +1929,9 @@ export const minimumFilter: {
   /** The least entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
   (
     x: TensorLike,
-    size?: Shape | Int32Array | null,
     options?: {
+      /** As the argument `size`. */
+      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1901,9 +1945,8 @@ export const minimumFilter: {
   /** The least entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
   (
     x: TensorLike,
+    size?: Shape | Int32Array | null,
     options?: {
-      /** The window's size, for all axes or for each. */
-      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1921,8 +1964,9 @@ export const maximumFilter: {
   /** The greatest entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
   (
     x: TensorLike,
-    size?: Shape | Int32Array | null,
     options?: {
+      /** As the argument `size`. */
+      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
@@ -1936,9 +1980,8 @@ export const maximumFilter: {
   /** The greatest entry of a window around each entry, with one `size` for all axes or one for each. NaN wins. */
   (
     x: TensorLike,
+    size?: Shape | Int32Array | null,
     options?: {
-      /** The window's size, for all axes or for each. */
-      size?: Shape | Int32Array;
       /** How the tensor goes on past its edges, as in `scipy.ndimage`. The default is `'reflect'`. */
       mode?: 'constant' | 'nearest' | 'reflect' | 'mirror' | 'wrap' | 'grid-constant' | 'grid-mirror' | 'grid-wrap';
       /** What lies past the edges in the constant modes. The default is `0`. */
