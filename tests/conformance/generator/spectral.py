@@ -45,7 +45,16 @@ def eig(a: Array) -> tuple[Array, Array]:
     return values.astype(dtype), (vectors * phases(vectors)).astype(dtype)
 
 
+def truncated_lstsq(a: Array, b: Array, rcond: float) -> Array:
+    """For a high cutoff, the normal equations lose nothing, while LAPACK's SVD is off by up to 60 epsilons."""
+    squares, vectors = np.linalg.eigh(adjoint(a) @ a)
+    kept = squares > rcond**2 * squares.max()
+    return np.asarray(vectors[:, kept] / squares[kept] @ adjoint(a @ vectors[:, kept]) @ b)
+
+
 def lstsq(a: Array, b: Array, rcond: float | None = None) -> Array:
+    if rcond is not None and rcond > 0.5:
+        return truncated_lstsq(a, b, rcond)
     signature = "(m,n),(m)->(n)" if b.ndim == 1 else "(m,n),(m,k)->(n,k)"
     return np.asarray(np.vectorize(lambda x, y: np.linalg.lstsq(x, y, rcond)[0], signature=signature)(a, b))
 
@@ -179,8 +188,7 @@ def add_least_squares(t: Table) -> None:
         t.near(gy.pinv(np.eye(3, 2, dtype=dtype), rtol=1e-3))
         t.near(gy.lstsq(np.eye(2, 3, dtype=dtype), t.sample(dtype, 2, 2)))
         t.near(gy.pinv(separated(t, dtype, 2, 3, 4), rcond=0.6), 32)
-        # NumPy's own error here is up to 40 epsilons.
-        t.near(gy.lstsq(separated(t, dtype, 4, 3), t.sample(dtype, 4), rcond=0.6), 64)
+        t.near(gy.lstsq(separated(t, dtype, 4, 3), t.sample(dtype, 4), rcond=0.6), 32)
         low_rank = gy.matmul(separated(t, dtype, 4, 2), separated(t, dtype, 2, 3))
         t.near(gy.pinv(low_rank), 32)
         t.near(gy.lstsq(low_rank, t.sample(dtype, 4)), 32)
