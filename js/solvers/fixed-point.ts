@@ -4,7 +4,7 @@ import { denselyOr, implicitly, withoutDerivatives } from './implicit.js';
 import { minimalResiduals } from './krylov.js';
 import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
-import { type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
+import { type Solution, SOLVER_CHECKS, type SolverOptions, unlessFading } from './progress.js';
 import { epsilonOf, inOneGraph, largest, lengthUpTo, Unknowns, type VectorFunction } from './unknowns.js';
 
 /** The steps that are remembered. The compiler writes out a system of this size in the loop's own code. */
@@ -15,7 +15,7 @@ const MEMORY = 6;
  * less the mix of those that best cancels the residual. If that is much worse they are forgotten, and a plain step is
  * halved until finite.
  */
-function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
+function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const rows = lengthUpTo(x0, MEMORY);
   const noChanges = gy.zeros([rows, x0.size], { dtype: x0.dtype });
   const forgotten = { residualChanges: noChanges, imageChanges: noChanges, remembered: gy.astype(0, 'int32') };
@@ -55,7 +55,8 @@ function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
     },
     { x: x0, residual: gy.zerosLike(x0), ...forgotten, progress: noProgress(x0) },
   );
-  return outcomeOf(x, progress, goal);
+  const outcome = outcomeOf(x, progress, goal);
+  return hasTol ? outcome : unlessFading(outcome, residualOf);
 }
 
 /**
@@ -75,7 +76,8 @@ export function fixedPoint<const T>(
     const unknowns = new Unknowns<T>(start, f);
     const image = unknowns.onVectors('fixedPoint: the result of f', f);
     const equation = (x: gy.Tensor) => image(x).sub(x);
-    const outcome = withoutDerivatives(() => anderson(equation, unknowns.vector, goalOf(unknowns, options, 10_000)));
+    const goal = goalOf(unknowns, options, 10_000);
+    const outcome = withoutDerivatives(() => anderson(equation, unknowns.vector, goal, options.tol !== undefined));
     const x = implicitly(outcome, { equation, tangentSolve: denselyOr(128, minimalResiduals(40)) });
     return { x: unknowns.toTree(x), converged: outcome.converged, trips: outcome.trips };
   });

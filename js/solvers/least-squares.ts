@@ -159,7 +159,7 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
   );
   // An unknown that leapt outward to where it has no effect is on its way to infinity, as for the residual exp(x) + 1.
   const { x, value, norms, scale } = end.model;
-  const hasFaded = norms.less(scale.mul(2 * Math.sqrt(epsilon))).logicalAnd(x.abs().greater(x0.abs()));
+  const hasFaded = norms.less(scale.mul(2 * Math.sqrt(epsilon))).logicalAnd(x.sub(x0).mul(x).greater(0));
   const hasLeft = allOf(hasFaded.any(), value.greater(0), end.progress.stride.greater(x.norm().mul(1e-3)));
   const outcome = outcomeOf(x, end.progress, goal);
   return { ...outcome, converged: outcome.converged.logicalAnd(hasLeft.logicalNot()), value };

@@ -5,7 +5,7 @@ import { conjugateGradients } from './krylov.js';
 import { lineSearch, type Point } from './line-search.js';
 import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
-import { allowingForRounding, type Minimum, SOLVER_CHECKS, type SolverOptions } from './progress.js';
+import { allowingForRounding, type Minimum, SOLVER_CHECKS, type SolverOptions, unlessFading } from './progress.js';
 import {
   asFloats,
   epsilonOf,
@@ -116,7 +116,8 @@ function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const stalled = progress.trips.less(goal.maxTrips).logicalAnd(progress.error.isFinite());
   const error = gy.where(stalled, largest(point.gradient.div(scales.maximum(1))), progress.error);
   const outcome = { ...outcomeOf(point.x, hasTol ? progress : { ...progress, error }, goal), value: point.value };
-  return hasTol ? outcome : allowingForRounding(outcome, gy.grad(f));
+  const gradient = gy.grad(f);
+  return hasTol ? outcome : unlessFading(allowingForRounding(outcome, gradient), gradient);
 }
 
 /**

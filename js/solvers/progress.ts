@@ -1,9 +1,10 @@
 // When a solver stops, and whether it has then converged.
 import * as gy from '../index.js';
 import { count, nonNegative, type Scalar } from './options.js';
-import { epsilonOf, isSingle, scalarLike, type VectorFunction } from './unknowns.js';
+import { epsilonOf, isSingle, largest, scalarLike, type VectorFunction } from './unknowns.js';
 
 const ROUNDINGS = 16;
+const OUTWARD = Float64Array.of(1, 1.01, 1.1, 2, 4, 8, 16, 32, 64, 128, 256);
 
 /** The settings that all solvers of equations, and both minimisers, have. */
 export interface SolverOptions {
@@ -143,4 +144,26 @@ export function allowingForRounding<T extends Outcome>(outcome: T, equation: Vec
   };
   const isOpen = converged.logicalNot().logicalAnd(error.isFinite());
   return { ...outcome, converged: gy.cond(isOpen, isRounding, () => converged) };
+}
+
+/**
+ * With no `tol`, a small error is no success if `equation` only fades away further out, as softplus(x) does. It is tried
+ * at multiples of `x`, while it falls. One that drops to zero by 1.1 x has a true edge, as a hinge has. Doubling is
+ * exact, so the gradient of an objective that ignores scale falls too slowly, whatever its noise.
+ */
+export function unlessFading<T extends Outcome>(outcome: T, equation: VectorFunction): T {
+  const { x, converged } = outcome;
+  const nearUnderflow = isSingle(x) ? 1e-30 : 1e-250;
+  const { falls } = gy.whileLoop(
+    ({ probe, falls }) => falls.logicalAnd(probe.less(OUTWARD.length)),
+    ({ probe, last }) => {
+      const factor = scalarLike(x, gy.take(OUTWARD, probe));
+      const error = largest(equation(x.mul(factor)));
+      const isNoEdge = error.greater(0).logicalOr(last.less(nearUnderflow));
+      const falls = gy.where(factor.less(2), error.lessEqual(last).logicalAnd(isNoEdge), error.lessEqual(last.div(2.5)));
+      return { probe: probe.add(1), last: error, falls };
+    },
+    { probe: gy.astype(0, 'int32'), last: scalarLike(x, Infinity), falls: converged },
+  );
+  return { ...outcome, converged: converged.logicalAnd(falls.logicalNot()) };
 }

@@ -4,7 +4,7 @@ import { bySize, denselyOr, implicitly, type LinearSolve, withoutDerivatives } f
 import { minimalResiduals, solveInCycles } from './krylov.js';
 import { callback, checkOptions, given } from './options.js';
 import { afterRejection, afterStep, allOf, type Goal, goalOf, goesOn, noProgress, outcomeOf } from './progress.js';
-import { allowingForRounding, type Solution, SOLVER_CHECKS, type SolverOptions } from './progress.js';
+import { allowingForRounding, type Solution, SOLVER_CHECKS, type SolverOptions, unlessFading } from './progress.js';
 import {
   differ,
   inOneGraph,
@@ -102,7 +102,7 @@ function newton(f: VectorFunction, x0: gy.Tensor, asked: Goal, hasTol: boolean) 
     },
   );
   const outcome = outcomeOf(x, progress, goal);
-  return hasTol ? outcome : allowingForRounding(outcome, f);
+  return hasTol ? outcome : unlessFading(allowingForRounding(outcome, f), f);
 }
 
 /**

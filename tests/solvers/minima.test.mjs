@@ -168,4 +168,23 @@ describe('minimize', () => {
       assertValues([converged.any(), trips.max().less(100)], [false, true]);
     }
   });
+
+  test('a leap to where the gradient has faded is no success, nor is a start there', () => {
+    const margins = (w) => gy.tensor([[1, 2], [2, 1], [1, 2], [2, 0.5], [0.3, 0.4]]).matmul(w);
+    assertValues(minimize((w) => margins(w).neg().softplus().sum(), f64(-10, -10)).converged, false);
+    for (const dtype of ['float64', 'float32'])
+      for (const f of [gy.softplus, gy.sigmoid, (x) => x.exp().add(5)])
+        assertValues(gy.vmap((x) => minimize(f, x).converged)(gy.tensor([-30, 5, 12, 30], { dtype })).any(), false);
+    assertValues(leastSquares((x) => x.exp().add(1), 100).converged, false);
+  });
+
+  test('minima that reach to infinity are minima: a hinge, and an objective that ignores scale', () => {
+    const hinge = (w) => gy.sub(1, w.mul([1, 2, 3]).cumsum()).maximum(0).pow(4).sum();
+    const rayleigh = (v) => v.square().dot(gy.tensor([1, 2, 5], { dtype: v.dtype })).div(v.dot(v));
+    for (const dtype of ['float64', 'float32'])
+      for (const [f, least] of [[(w) => hinge(w).astype(dtype), 0], [rayleigh, 1]]) {
+        const { converged, value } = gy.vmap((x) => minimize(f, x))(gy.random.normal(gy.random.key(0), [500, 3], { dtype }));
+        assertValues([converged.all(), value.sub(least).abs().max().less(1e-5)], [true, true]);
+      }
+  });
 });

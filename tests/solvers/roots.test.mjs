@@ -53,6 +53,7 @@ describe('root', () => {
 
   test('no root is no success, even where the residual fades away', () => {
     const cases = [[(x) => x.square().add(1), 1], [(x) => x.sin().add(2), 1.57], [gy.onesLike, 0], [gy.log, -1], [gy.exp, 0], [(x) => gy.div(1, x), 1]];
+    cases.push([gy.sigmoid, 3], [gy.softplus, -30]);
     for (const dtype of ['float64', 'float32']) assertValues(solveEach(root, cases, dtype).converged.any(), false);
   });
 
@@ -100,6 +101,7 @@ describe('fixedPoint', () => {
 
   test('no fixed point is no success', () => {
     const cases = [[(x) => x.add(1), 0.1], [(x) => x.square().add(1), 0], [gy.exp, 0], [gy.sqrt, -1], [gy.tanh, Infinity]];
+    cases.push([(x) => x.add(x.neg().exp()), 0], [gy.softplus, 1]);
     for (const dtype of ['float64', 'float32']) assertValues(solveEach(fixedPoint, cases, dtype).converged.any(), false);
   });
 });
