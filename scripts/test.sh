@@ -16,9 +16,9 @@ node_tests() {
   node --test --test-reporter=spec --test-concurrency="$jobs" "tests/$1"/*.test.mjs
 }
 
-# core_tests CONFIGURATION
+# core_tests CONFIGURATION [TARGET...]
 core_tests() {
-  build "$1"
+  build "$@"
   ctest --test-dir "$(build_folder "$1")" --output-on-failure --no-tests=error --parallel "$jobs"
 }
 
@@ -27,13 +27,15 @@ run_suite() {
   case $1 in
     native | wasm) core_tests "$1" ;;
     asan)
-      # Instrumented planning and interpreting are slow. RoutinesOnThreads still interprets every case, at one width.
-      GTEST_FILTER=-Conformance.RoutinesAtEveryWidth GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} \
+      # Instrumented planning and interpreting are slow, so repeats are left out. RoutinesOnThreads still interprets
+      # every case, on threads and at one width, and other tests take checkpoints over fewer trips.
+      local repeats='Conformance.RoutinesAtEveryWidth:Conformance.Threads*:Gradients.CheckpointsBoundTheMemory*'
+      GTEST_FILTER=-$repeats GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} \
         GYRE_ROW_STRIDE=${GYRE_ROW_STRIDE:-5} core_tests asan
       build_package
       GYRE_BUILD=build/asan node_tests cli
       ;;
-    tsan) run_unit tsan gyre_tests --gtest_brief=1 --gtest_filter='*Thread*:*Pool*:*Concurren*:*Worker*' ;;
+    tsan) GTEST_FILTER='*Thread*:*Pool*:*Concurren*:*Worker*' core_tests tsan gyre_tests ;;
     *)
       [[ " ${default_suites[*]} " == *" $1 "* ]] ||
         die "there is no suite '$1'; the suites are ${default_suites[*]} asan tsan"
