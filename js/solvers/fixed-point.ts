@@ -15,7 +15,7 @@ const MEMORY = 6;
  * less the mix of those that best cancels the residual. If that is much worse they are forgotten, and a plain step is
  * halved until finite.
  */
-function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
+function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal) {
   const rows = lengthUpTo(x0, MEMORY);
   const noChanges = gy.zeros([rows, x0.size], { dtype: x0.dtype });
   const forgotten = { residualChanges: noChanges, imageChanges: noChanges, remembered: gy.astype(0, 'int32') };
@@ -56,7 +56,7 @@ function anderson(residualOf: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol:
     { x: x0, residual: gy.zerosLike(x0), ...forgotten, progress: noProgress(x0) },
   );
   const outcome = outcomeOf(x, progress, goal);
-  return hasTol ? outcome : unlessFading(outcome, residualOf);
+  return goal.hasTol ? outcome : unlessFading(outcome, residualOf);
 }
 
 /**
@@ -77,7 +77,7 @@ export function fixedPoint<const T>(
     const image = unknowns.onVectors('fixedPoint: the result of f', f);
     const equation = (x: gy.Tensor) => image(x).sub(x);
     const goal = goalOf(unknowns, options, 10_000);
-    const outcome = withoutDerivatives(() => anderson(equation, unknowns.vector, goal, options.tol !== undefined));
+    const outcome = withoutDerivatives(() => anderson(equation, unknowns.vector, goal));
     const x = implicitly(outcome, { equation, tangentSolve: denselyOr(128, minimalResiduals(40)) });
     return { x: unknowns.toTree(x), converged: outcome.converged, trips: outcome.trips };
   });

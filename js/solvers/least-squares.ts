@@ -99,7 +99,7 @@ function firstRadius({ x, scale, value }: Model): gy.Tensor {
   return gy.where(size.greater(0), size.maximum(misfit.mul(1e-6)), misfit);
 }
 
-function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
+function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
   const [zeros, infinity, epsilon] = [gy.zerosLike(x0), scalarLike(x0, Infinity), epsilonOf(x0)];
   // `jacfwd` with `hasAux` would run a loop in `f` twice: once for the residuals, and once beside their tangents.
   const linearise = (x: gy.Tensor) =>
@@ -129,7 +129,7 @@ function levenbergMarquardt(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol
       const accept = () => {
         const next = modelAt({ x, value, gradient }, residuals, jacobian, model.scale);
         const isLast = progress.trips.add(1).greaterEqual(goal.maxTrips);
-        const error = hasTol ? largest(gradient) : defaultError(next, residuals, jacobian, goal, isLast);
+        const error = goal.hasTol ? largest(gradient) : defaultError(next, residuals, jacobian, goal, isLast);
         return {
           model: next,
           radius: gy.where(isFirst, firstRadius(next), nextRadius(radius, length, ratio)),
@@ -185,9 +185,7 @@ export function leastSquares<const T>(
       realVectorOf(given('leastSquares: the result', residuals(unknowns.toTree(x)))).astype(x.dtype);
     const objective = (x: gy.Tensor) => halfSquare(model(x));
     const goal = goalOf(unknowns, options, 2000);
-    const outcome = withoutDerivatives(() =>
-      levenbergMarquardt(model, unknowns.vector, goal, options.tol !== undefined),
-    );
+    const outcome = withoutDerivatives(() => levenbergMarquardt(model, unknowns.vector, goal));
     const x = implicitly(outcome, { equation: gy.grad(objective), model, tangentSolve: densely });
     return {
       x: unknowns.toTree(x),

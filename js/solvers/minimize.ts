@@ -67,7 +67,7 @@ function remember(history: History, from: Point, to: Point): History {
  * A search that fails has measured the noise in `f`, and the next allows for it. If that fails too, the history is
  * dropped.
  */
-function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
+function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal) {
   const { dtype } = x0;
   const [zero, rows] = [scalarLike(x0, 0), gy.zeros([MEMORY, x0.size], { dtype })];
   const { point, progress, firstGradient } = gy.whileLoop(
@@ -115,9 +115,9 @@ function lbfgs(f: VectorFunction, x0: gy.Tensor, goal: Goal, hasTol: boolean) {
   const scales = firstGradient.abs().minimum(point.value.abs().div(point.x.abs().maximum(1)));
   const stalled = progress.trips.less(goal.maxTrips).logicalAnd(progress.error.isFinite());
   const error = gy.where(stalled, largest(point.gradient.div(scales.maximum(1))), progress.error);
-  const outcome = { ...outcomeOf(point.x, hasTol ? progress : { ...progress, error }, goal), value: point.value };
+  const outcome = { ...outcomeOf(point.x, goal.hasTol ? progress : { ...progress, error }, goal), value: point.value };
   const gradient = gy.grad(f);
-  return hasTol ? outcome : unlessFading(allowingForRounding(outcome, gradient), gradient);
+  return goal.hasTol ? outcome : unlessFading(allowingForRounding(outcome, gradient), gradient);
 }
 
 /**
@@ -138,7 +138,7 @@ export function minimize<const T>(
     const unknowns = new Unknowns<T>(start, f);
     const objective = (x: gy.Tensor) => realScalar(f(unknowns.toTree(x))).astype(x.dtype);
     const goal = goalOf(unknowns, options, 15_000);
-    const outcome = withoutDerivatives(() => lbfgs(objective, unknowns.vector, goal, options.tol !== undefined));
+    const outcome = withoutDerivatives(() => lbfgs(objective, unknowns.vector, goal));
     const tangentSolve = denselyOr(128, conjugateGradients(), { symmetric: true });
     const x = implicitly(outcome, { equation: gy.grad(objective), model: objective, tangentSolve });
     return {

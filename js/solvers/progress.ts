@@ -40,6 +40,8 @@ export interface Goal {
   aim: gy.Tensor;
   enough: gy.Tensor;
   maxTrips: Scalar;
+  /** The caller gave `tol`, so the tests that stand in for one do not apply. */
+  hasTol: boolean;
 }
 
 export function goalOf(
@@ -51,6 +53,7 @@ export function goalOf(
     aim: scalarLike(vector, tol ?? (single ? 1e-5 : 1e-9)),
     enough: scalarLike(vector, tol ?? (single ? 1e-3 : 1e-6)),
     maxTrips: maxTrips ?? defaultTrips,
+    hasTol: tol !== undefined,
   };
 }
 

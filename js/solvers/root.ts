@@ -72,11 +72,11 @@ function nextRidge(ridge: gy.Tensor, fraction: gy.Tensor): gy.Tensor {
   return gy.where(fraction.less(0.003), ridge.mul(100).clip(1e-4, 1), gy.where(fraction.less(1), ridge, lower));
 }
 
-function newton(f: VectorFunction, x0: gy.Tensor, asked: Goal, hasTol: boolean) {
+function newton(f: VectorFunction, x0: gy.Tensor, asked: Goal) {
   const first = f(x0);
   const error = gy.where(x0.isFinite().all(), largest(first), scalarLike(x0, NaN));
   // An equation in small units is small at the start already.
-  const goal = hasTol ? asked : { ...asked, aim: asked.aim.mul(error.minimum(1)) };
+  const goal = asked.hasTol ? asked : { ...asked, aim: asked.aim.mul(error.minimum(1)) };
   const { x, progress } = gy.whileLoop(
     ({ progress }) => goesOn(progress, goal, { failures: 3, patience: Infinity }),
     (before) => {
@@ -102,7 +102,7 @@ function newton(f: VectorFunction, x0: gy.Tensor, asked: Goal, hasTol: boolean) 
     },
   );
   const outcome = outcomeOf(x, progress, goal);
-  return hasTol ? outcome : unlessFading(allowingForRounding(outcome, f), f);
+  return goal.hasTol ? outcome : unlessFading(allowingForRounding(outcome, f), f);
 }
 
 /**
@@ -131,7 +131,7 @@ export function root<const T>(
       return residual.astype(x.dtype).reshape(x.shape);
     };
     const goal = goalOf(unknowns, options, 200);
-    const outcome = withoutDerivatives(() => newton(equation, unknowns.vector, goal, options.tol !== undefined));
+    const outcome = withoutDerivatives(() => newton(equation, unknowns.vector, goal));
     const x = implicitly(outcome, { equation, tangentSolve: denselyOr(MOST_DENSE, krylov) });
     return { x: unknowns.toTree(x), converged: outcome.converged, trips: outcome.trips };
   });
