@@ -27,10 +27,8 @@ run_suite() {
   case $1 in
     native | wasm) core_tests "$1" ;;
     asan)
-      # Instrumented planning and interpreting are slow, so repeats are left out. RoutinesOnThreads still interprets
-      # every case, on threads and at one width, and other tests take checkpoints over fewer trips.
-      local repeats='Conformance.RoutinesAtEveryWidth:Conformance.Threads*:Gradients.CheckpointsBoundTheMemory*'
-      GTEST_FILTER=-$repeats GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} \
+      # Instrumented planning and interpreting are slow. RoutinesOnThreads still interprets every case, at one width.
+      GTEST_FILTER=-Conformance.RoutinesAtEveryWidth GYRE_RANDOM_SCALE=${GYRE_RANDOM_SCALE:-0.3} \
         GYRE_ROW_STRIDE=${GYRE_ROW_STRIDE:-5} core_tests asan
       build_package
       GYRE_BUILD=build/asan node_tests cli
