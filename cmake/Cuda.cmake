@@ -23,11 +23,17 @@ endif()
 set(GYRE_WITH_CUDA ON)
 
 # The device code is compiled at run time, so its text goes into the library. The order is that of its uses.
+set(device_files arguments signal_arguments arithmetic threads reductions copies lines sorting indexing scatters
+                 filters windows linear_algebra tapes control routines)
+list(TRANSFORM device_files REPLACE "(.+)" "native/cuda/device/\\1.cuh")
+# The CPU uses these too.
+list(INSERT device_files 0 native/cuda/device/integers.cuh core/base/boundary.hpp core/kernels/huge_angles.hpp
+     core/work/resize_band.hpp)
 set(prelude "")
-foreach(name arguments arithmetic threads reductions copies indexing lines linear_algebra tapes control routines)
-  set(path "${PROJECT_SOURCE_DIR}/native/cuda/device/${name}.cuh")
+foreach(name IN LISTS device_files)
+  set(path "${PROJECT_SOURCE_DIR}/${name}")
   file(READ "${path}" text)
-  string(REPLACE "#pragma once\n" "" text "${text}")
+  string(REGEX REPLACE "#(pragma once|include [^\n]*)\n" "" text "${text}")
   string(APPEND prelude "R\"gyre(${text})gyre\"\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 endforeach()

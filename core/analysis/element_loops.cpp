@@ -78,7 +78,56 @@ class TinyLoopTest {
   int64_t operations_ = 0;
 };
 
+std::optional<int64_t> widestStepOf(const Graph& graph, const Liveness& live, RegionId region);
+
+std::optional<int64_t> widthOfStep(const Graph& graph, const Node& node) {
+  // A term costs far less than an element that is made.
+  constexpr int64_t kTermsPerElement = 16;
+  if (const std::optional<Traversal> traversal = traversalOf(graph, node)) {
+    if (isPureView(node)) return 0;
+    return std::max(graph.type(node.outputs[0]).elements(),
+                    traversal->domain.elements().value() / kTermsPerElement);
+  }
+  const Primitive& primitive = primitiveOf(node);
+  if (primitive.step == nullptr) return 0;
+  const Work work = primitive.step(signatureOf(graph, node));
+  const auto* check = std::get_if<CheckWork>(&work);
+  const bool needsNoHelp =
+      (check != nullptr && !check->showsTensors) || std::holds_alternative<ScatterWork>(work) ||
+      std::holds_alternative<CumsumWork>(work) || std::holds_alternative<SortWork>(work) ||
+      std::holds_alternative<ArgsortWork>(work);
+  return needsNoHelp ? std::optional(graph.type(node.operands.back()).elements()) : std::nullopt;
+}
+
+std::optional<int64_t> widestStepOf(const Graph& graph, const Liveness& live, RegionId region) {
+  int64_t widest = 0;
+  const auto fits = [&](std::optional<int64_t> width) {
+    widest = std::max(widest, width.value_or(0));
+    return width.has_value();
+  };
+  for (const NodeId id : graph.regions[region].nodes) {
+    const Node& node = graph.nodes[id];
+    if (!live.needs(id)) continue;
+    if (node.kind() == OpKind::primitive) {
+      if (!fits(widthOfStep(graph, node))) return {};
+      continue;
+    }
+    if (node.kind() != OpKind::loop && node.kind() != OpKind::cond) return {};
+    for (const RegionId inner : node.regions) {
+      if (!fits(widestStepOf(graph, live, inner))) return {};
+    }
+  }
+  return widest;
+}
+
 }  // namespace
+
+std::optional<int64_t> widestStepOf(const Graph& graph, const Liveness& live, const LoopView& loop) {
+  const auto isTape = [&](Value value) { return graph.type(value).dtype == DType::tape; };
+  const Values uses = loop.node.uses();
+  if (std::any_of(uses.begin(), uses.end(), isTape)) return {};
+  return widestStepOf(graph, live, loop.bodyId());
+}
 
 bool isScalarLoop(const Graph& graph, const Liveness& live, const LoopView& loop) {
   const auto isScalarWork = [&](NodeId id) {

@@ -12,4 +12,7 @@ bool isScalarLoop(const Graph& graph, const Liveness& live, const LoopView& loop
 /// once. The body may also branch, make checks, and index tensors of any size that do not change.
 bool isTinyLoop(const Graph& graph, const Liveness& live, const LoopView& loop);
 
+/// The most elements that one of its steps makes, unless it has work that only a library or the host can do.
+std::optional<int64_t> widestStepOf(const Graph& graph, const Liveness& live, const LoopView& loop);
+
 }  // namespace gyre::core

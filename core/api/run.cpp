@@ -125,10 +125,11 @@ struct gyre_run {
     // About a millisecond between looks at the clock and the flag.
     constexpr int64_t kSlice = 1'000'000;
     const auto start = std::chrono::steady_clock::now();
-    while (!computed_) {
+    for (double left = seconds; !computed_;) {
       checkNotAborted();
-      if (run_->compute(kSlice)) finish();
-      if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >= seconds) return;
+      if (run_->compute(run_->budgetFor(kSlice, left))) finish();
+      left = seconds - std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      if (left <= 0) return;
     }
   }
 

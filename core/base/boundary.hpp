@@ -1,6 +1,6 @@
+// GPUs compile this text too, so it may use no library.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 namespace gyre::core {
@@ -18,7 +18,7 @@ enum class Boundary : uint8_t {
 inline int64_t sourceIndex(Boundary boundary, int64_t index, int64_t length) {
   if (index >= 0 && index < length) return index;
   if (boundary == Boundary::constant) return -1;
-  if (boundary == Boundary::nearest || length == 1) return std::clamp<int64_t>(index, 0, length - 1);
+  if (boundary == Boundary::nearest || length == 1) return index < 0 ? 0 : length - 1;
   const int64_t turn = boundary == Boundary::reflect ? 2 * length - 1 : 2 * length - 2;
   const int64_t period = boundary == Boundary::wrap ? length : turn + (boundary == Boundary::reflect ? 1 : 0);
   const int64_t place = (index % period + period) % period;

@@ -33,6 +33,8 @@ std::byte* tryAllocate(uint64_t bytes) {
   return static_cast<std::byte*>(data);
 }
 
+}  // namespace
+
 void releaseCaches() {
   std::vector<void (*)()> list;
   {
@@ -41,8 +43,6 @@ void releaseCaches() {
   }
   for (auto* release : list) release();
 }
-
-}  // namespace
 
 Buffer::Buffer(uint64_t bytes) : data_(tryAllocate(bytes)), size_(static_cast<size_t>(bytes)) {
   if (data_ != nullptr) return;

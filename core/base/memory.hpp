@@ -43,5 +43,7 @@ uint64_t bytesInUse();
 void setMemoryLimit(uint64_t bytes);
 /// Registers a cache's way to give memory back. It is called before an allocation is refused.
 void addMemoryReleaser(void (*release)());
+/// Calls all of those.
+void releaseCaches();
 
 }  // namespace gyre::core

@@ -149,7 +149,9 @@ void Batcher::applyBatchRule(const Node& node) {
 }
 
 void Batcher::batchLoop(const LoopView& loop) {
-  if (!batched_.diverges(loop.node)) return Rewriter::rewrite(loop.node);
+  const bool diverges = batched_.diverges(loop.node);
+  const bool isLaneByLane = isBetterLaneByLane(loop);
+  if (!diverges && !isLaneByLane) return Rewriter::rewrite(loop.node);
   if (round_.kind == BatchRound::Kind::uniform)
     return defer(loop.node, joined({loop.tripsMade()}, pick(loop.last(), live_.neededState(loop))));
   const PlanOptions& options = round_.options;
@@ -159,7 +161,31 @@ void Batcher::batchLoop(const LoopView& loop) {
   if (!usesPools && (options.target ? isTinyLoop(source_, live_, loop)
                                     : options.fuse && isScalarLoop(source_, live_, loop)))
     return runLoopPerElement(loop);
-  runLoopOnLiveLanes(loop);
+  if (!usesPools && isLaneByLane) return runLoopLaneByLane(loop);
+  diverges ? runLoopOnLiveLanes(loop) : Rewriter::rewrite(loop.node);
+}
+
+bool Batcher::isBetterLaneByLane(const LoopView& loop) const {
+  // Narrow steps leave most threads of a lane's block idle, which matters once there are more lanes than a
+  // device runs at once.
+  constexpr int64_t kNarrowestStep = 32, kMostNarrowLanes = 1024;
+  const bool isFirstRound = round_.kind == BatchRound::Kind::uniform;
+  const int64_t largest = isFirstRound ? emitter_.largestLaneStep : round_.options.largestLaneStep;
+  if (largest == 0 || lanes_.capacity < 2 || (isFirstRound && emitter_.mayBeDifferentiated) ||
+      !batched_.hasAny(loop.node.uses()))
+    return false;
+  const std::optional<int64_t> widest = widestStepOf(source_, live_, loop);
+  return widest && *widest <= largest &&
+         (*widest >= kNarrowestStep || lanes_.capacity <= kMostNarrowLanes ||
+          isTinyLoop(source_, live_, loop));
+}
+
+void Batcher::setFromLanes(const Values& values, const Terms& rows) {
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Value value = values[index];
+    set(value,
+        batched_.has(value) ? rows[index] : reshape(slice(rows[index], 0, 0, 1), source_.type(value).shape));
+  }
 }
 
 void Batcher::batchCond(const Node& cond) {
@@ -183,7 +209,7 @@ void Batcher::defer(const Node& node, const Values& outputs) {
   reshapeIn(lane, uses);
   lane.rewrite(node);
   emitter_.setOrigin(node.origin.forMap(lanes_.digits));
-  set(outputs, map.end(lane.get(outputs)));
+  setFromLanes(outputs, map.end(lane.get(outputs)));
 }
 
 }  // namespace gyre::core

@@ -114,7 +114,11 @@ class Batcher : public Rewriter {
   void batchPrimitive(const Node& node);
   void applyBatchRule(const Node& node);
   void batchLoop(const LoopView& loop);
+  /// Whether the device is quicker to run a loop for each lane by itself than for all at once.
+  bool isBetterLaneByLane(const LoopView& loop) const;
   void batchCond(const Node& cond);
+  /// For results with a row for each lane. Of one that does not differ by lane, the first row is kept.
+  void setFromLanes(const Values& values, const Terms& rows);
   /// Leaves a node to the second round. `outputs` are those of its outputs that are wanted.
   void defer(const Node& node, const Values& outputs);
 
@@ -130,6 +134,7 @@ class Batcher : public Rewriter {
   class LaneLoop;
   void runLoopOnLiveLanes(const LoopView& loop);
   void runLoopPerElement(const LoopView& loop);
+  void runLoopLaneByLane(const LoopView& loop);
   void partitionCond(const Node& node);
 
   // In pools.cpp.

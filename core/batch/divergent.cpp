@@ -285,8 +285,34 @@ void Batcher::runLoopPerElement(const LoopView& loop) {
   lane.set(captured, captures);
   lane.rewriteRegion(loop.bodyId());
   state = lane.get(pick(loop.next(), entries));
-  set(loop.tripsMade(), builder.end(lane.get(loop.goesOn()), loop.node.attrs, lanes_.count));
-  set(pick(loop.last(), entries), state);
+  setFromLanes({loop.tripsMade()}, {builder.end(lane.get(loop.goesOn()), loop.node.attrs, lanes_.count)});
+  setFromLanes(pick(loop.last(), entries), state);
+}
+
+// A loop over the lanes, each trip of which takes one lane's rows, runs the loop as it is, and puts rows
+// back.
+void Batcher::runLoopLaneByLane(const LoopView& loop) {
+  Values uses = loop.node.uses(), wanted = loop.node.outputs;
+  std::erase_if(uses, [&](Value use) { return !live_.reaches(use); });
+  std::erase_if(wanted, [&](Value output) { return !live_.needs(output); });
+  Terms given, results;
+  for (const Value use : uses) given.push_back(batched_.has(use) ? plain(use) : get(use));
+  for (const Value output : wanted) {
+    const Type& type = source_.type(output);
+    results.push_back(zeros(emitter_, {type.dtype, type.shape.inserting(0, lanes_.capacity)}));
+  }
+
+  const auto capacity = static_cast<int>(lanes_.capacity.value());
+  LoopBuilder builder(lanes_.count ? lanes_.count : emitter_.scalar(DType::int32, capacity), {results});
+  Rewriter lane(source_, live_, emitter_);
+  for (size_t place = 0; place < uses.size(); ++place)
+    lane.set(uses[place], batched_.has(uses[place]) ? takeRows(given[place], builder.index()) : given[place]);
+  lane.rewrite(loop.node);
+  for (size_t place = 0; place < wanted.size(); ++place)
+    results[place] = putRows(results[place], builder.index(), lane.get(wanted[place]));
+  builder.end(emitter_.scalar(DType::boolean, 1),
+              inOrder(TripOrder::hidden).setFlag("bounded", true).setInteger("independent", capacity));
+  setFromLanes(wanted, results);
 }
 
 // Each side gathers its own lanes, runs on them if there are any, and scatters its results back. A pool that

@@ -135,6 +135,9 @@ struct Target {
   /// Set if a nest runs alone, as on a GPU: on one slow thread, with no service but `exactFunction`. Only
   /// loops are then compiled, and only those whose steps make no more elements than this.
   std::optional<int64_t> largestLoneStep;
+  /// Set if a routine is a kernel with a thread for each share. The shares are then as small as they can be,
+  /// and `largestFactor` bounds all the multiplications of a product.
+  bool hasThreadPerShare = false;
 
   /// The elements of this size in one of the target's vectors.
   int32_t widthFor(int64_t bytes) const {

@@ -2,96 +2,19 @@
 // weights of a block of results are computed once, for all the lines that they serve.
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "cpu/step.hpp"
+#include "work/resize_band.hpp"
 
 namespace gyre::core::cpu {
 namespace {
-
-/// The matrix of the resampling, or of its transpose: each row is zero outside a short run of columns.
-class ResizeBand {
- public:
-  explicit ResizeBand(const ResizeWork& work)
-      : work_(work),
-        originals_(static_cast<double>(work.transposed ? work.newLength : work.length)),
-        samples_(static_cast<double>(work.transposed ? work.length : work.newLength)),
-        narrowing_(work.antialias ? std::min(samples_ / originals_, 1.0) : 1),
-        radius_((work.cubic ? 2 : 1) / narrowing_) {}
-
-  struct Run {
-    int64_t first, count;
-  };
-
-  int64_t longestRun() const {
-    const double span = 2 * radius_ * (work_.transposed ? samples_ / originals_ : 1);
-    return std::min(static_cast<int64_t>(span) + 2, work_.length);
-  }
-
-  /// The weights of a sample, before they are divided by it, add up to this.
-  double totalOf(int64_t sample) const {
-    const double centre = centreOf(sample);
-    const Run run = between(centre - radius_, centre + radius_, originals_);
-    double total = 0;
-    for (int64_t original = run.first; original < run.first + run.count; ++original)
-      total += curve(centre, original);
-    return total;
-  }
-
-  /// Writes the weights of a row. Only the transpose reads `totals`, which has an entry for each sample.
-  template <class T>
-  Run weigh(int64_t row, const T* totals, T* weights) const {
-    if (work_.transposed) {
-      const auto sampleAt = [&](double offset) {
-        return (static_cast<double>(row) + offset + 0.5) * samples_ / originals_ - 0.5;
-      };
-      const Run run = between(sampleAt(-radius_), sampleAt(radius_), samples_);
-      for (int64_t sample = run.first; sample < run.first + run.count; ++sample)
-        *weights++ = static_cast<T>(curve(centreOf(sample), row) / totals[sample]);
-      return run;
-    }
-    const double centre = centreOf(row);
-    const Run run = between(centre - radius_, centre + radius_, originals_);
-    double total = 0;
-    for (int64_t index = 0; index < run.count; ++index) {
-      weights[index] = static_cast<T>(curve(centre, run.first + index));
-      total += weights[index];
-    }
-    const double share = 1 / total;
-    for (int64_t index = 0; index < run.count; ++index)
-      weights[index] = static_cast<T>(weights[index] * share);
-    return run;
-  }
-
- private:
-  double centreOf(int64_t sample) const {
-    return (static_cast<double>(sample) + 0.5) * originals_ / samples_ - 0.5;
-  }
-
-  /// The whole numbers strictly between the bounds, from 0 and below `end`.
-  static Run between(double low, double high, double end) {
-    const int64_t first = low < 0 ? 0 : static_cast<int64_t>(low) + 1;
-    const double bound = std::min(high, end);
-    const auto whole = static_cast<int64_t>(bound);
-    return {first, std::max<int64_t>(whole + (static_cast<double>(whole) < bound ? 1 : 0) - first, 0)};
-  }
-
-  double curve(double centre, int64_t original) const {
-    const double x = std::abs(centre - static_cast<double>(original)) * narrowing_;
-    if (!work_.cubic) return 1 - x;
-    return x < 1 ? (x - 1) * (1.5 * x * x - x - 1) : (1 - x) * (x - 2) * (x - 2) / 2;
-  }
-
-  ResizeWork work_;
-  double originals_, samples_, narrowing_, radius_;
-};
 
 template <class T>
 class ResizeStep final : public CpuStep {
  public:
   GYRE_COLD explicit ResizeStep(const ResizeWork& work)
       : work_(work),
-        band_(work),
+        band_(work.length, work.newLength, work.cubic, work.antialias, work.transposed),
         longestRun_(band_.longestRun()),
         rowsAtOnce_(std::clamp<int64_t>(kWeightsAtOnce / longestRun_ / std::max<int64_t>(work.inner / 64, 1),
                                         1, std::min(kMostRows, work.newLength))),

@@ -81,7 +81,8 @@ GYRE_COLD Compilation::Phase Compilation::run(Phase phase) {
   switch (phase) {
     case Phase::lower:
       if (lowered_ == nullptr)
-        lowered_ = &ownLowered_.emplace(lower(*recorded_, inputShapes_, evaluateSize, variant_));
+        lowered_ = &ownLowered_.emplace(
+            lower(*recorded_, inputShapes_, evaluateSize, variant_, options_.largestLaneStep));
       return Phase::simplify;
     case Phase::simplify:
       optimised_ = simplified(lowered_->graph, options_);

@@ -1,6 +1,7 @@
 #include "driver/function.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "base/cold.hpp"
@@ -14,6 +15,9 @@ namespace {
 constexpr size_t kMostPrograms = 8;
 
 /// Runs that are kept for their memory, which is warm. The latest is last.
+///
+/// No run is destroyed under its lock: that takes the device's, and a device that is short of memory empties
+/// the pool while it holds its own.
 class IdleRuns {
  public:
   static IdleRuns& instance() {
@@ -37,25 +41,34 @@ class IdleRuns {
 
   /// The latest run is kept however large it is, as it is the likeliest to be wanted again.
   void put(std::unique_ptr<Run> run) {
-    constexpr size_t kMostRuns = 64;
     constexpr uint64_t kMostBytes = uint64_t{64} << 20;
+    Dropped dropped;
     const std::lock_guard lock(mutex_);
     uint64_t bytes = 0;
     auto kept = runs_.end();
-    while (kept != runs_.begin() && static_cast<size_t>(runs_.end() - kept) < kMostRuns &&
+    while (kept != runs_.begin() && static_cast<size_t>(runs_.end() - kept) + 1 < kMostRuns &&
            (bytes += (*std::prev(kept))->peakBytes()) <= kMostBytes) {
       --kept;
     }
+    std::move(runs_.begin(), kept, dropped.begin());
     runs_.erase(runs_.begin(), kept);
     runs_.push_back(std::move(run));
   }
 
   void dropIf(FunctionRef<bool(const Run&)> unwanted) {
+    Dropped dropped;
     const std::lock_guard lock(mutex_);
-    std::erase_if(runs_, [&](const auto& run) { return unwanted(*run); });
+    for (size_t index = 0; index < runs_.size(); ++index) {
+      if (unwanted(*runs_[index])) dropped[index] = std::move(runs_[index]);
+    }
+    std::erase(runs_, nullptr);
   }
 
  private:
+  static constexpr size_t kMostRuns = 64;
+  /// It needs no memory, which may be what is lacking.
+  using Dropped = std::array<std::unique_ptr<Run>, kMostRuns>;
+
   std::mutex mutex_;
   std::vector<std::unique_ptr<Run>> runs_;
 };

@@ -49,6 +49,8 @@ class Emitter {
 
   /// Whether a derivative, in either mode, may yet be taken of what is emitted.
   bool mayBeDifferentiated = false;
+  /// As in PlanOptions, for the first round of batching.
+  int64_t largestLaneStep = 0;
   /// Markers name rules by their places in this list (see ops/rule.hpp).
   std::vector<std::shared_ptr<const Rule>>& rules() { return rules_; }
 

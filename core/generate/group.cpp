@@ -9,6 +9,9 @@ namespace gyre::core::code {
 
 namespace {
 
+/// A share's number fits an int32.
+constexpr int64_t kMostShares = 1 << 28;
+
 /// Whether two indices are equal wherever the pinned summands have their one value.
 bool coincide(const Index& a, const Index& b, const std::vector<Summand>& pinned) {
   int64_t difference = a.constant - b.constant;
@@ -44,8 +47,13 @@ GroupWriter::GroupWriter(const Graph& graph, Group group, const Target& target)
     };
     if (std::any_of(tiling_.loops.begin(), tiling_.loops.end(), isShort)) arrange(group_.unrolling);
   }
-  chooseShares();
-  shortenShares();
+  if (target.hasThreadPerShare) {
+    shareAmongThreads();
+  } else {
+    chooseShares();
+    shortenShares();
+  }
+  addRoomForExtremes();
 }
 
 bool GroupWriter::canRunFlat() const {
@@ -152,9 +160,7 @@ int64_t GroupWriter::shares() const {
 }
 
 void GroupWriter::shortenShares() {
-  // A share's number fits an int32.
-  constexpr double kMostShares = 1 << 28;
-  const double wanted = std::min(tiling_.time / kLongestShare, kMostShares);
+  const double wanted = std::min(tiling_.time / kLongestShare, double{kMostShares});
   if (static_cast<double>(shares()) >= wanted) return;
   sharedLoop_.reset();
   splits_.clear();
@@ -164,6 +170,38 @@ void GroupWriter::shortenShares() {
     const auto pieces = static_cast<double>(tiling_.loops[loop].pieces.count() * shares());
     split(loop, std::max<int64_t>(static_cast<int64_t>(pieces / wanted), 1));
   }
+}
+
+void GroupWriter::shareAmongThreads() {
+  constexpr int64_t kBusyThreads = 1 << 17, kLongestWholeSum = 64, kShortestPart = 32;
+  const std::vector<Loop>& loops = tiling_.loops;
+  if (loops.empty()) return;
+  int64_t results = 1, terms = 1;
+  for (const Loop& loop : loops) {
+    loop.isReduced ? terms *= loop.pieces.size : results *= loop.pieces.count();
+  }
+  // Neighbouring threads go along the last axis, where memory mostly does.
+  const bool reducesLast = std::ranges::max(loops, {}, &Loop::axis).isReduced;
+  const int64_t mostParts = terms <= kLongestWholeSum ? 1 : terms / kShortestPart;
+  const bool isProduct = jobs_[0].traversal.kind == Traversal::Kind::product;
+  const int64_t parts = reducesLast && !isProduct ? mostParts : std::min(mostParts, kBusyThreads / results);
+
+  const auto splitAll = [&](bool reduced, int64_t wanted) {
+    for (size_t loop = 0; loop < loops.size(); ++loop) {
+      if (loops[loop].isReduced != reduced) continue;
+      const int64_t before = shares(), pieces = loops[loop].pieces.count();
+      const int64_t count = std::max<int64_t>(std::min(wanted, kMostShares / before), 1);
+      split(loop, (pieces + count - 1) / count);
+      wanted /= shares() / before;
+    }
+  };
+  splitAll(false, results);
+  const auto kept = std::ssize(splits_);
+  splitAll(true, parts);
+  if (!reducesLast) std::rotate(splits_.begin(), splits_.begin() + kept, splits_.end());
+}
+
+void GroupWriter::addRoomForExtremes() {
   for (const auto& [output, places] : group_.outputs) {
     for (const Job& job : jobs_) {
       if (parts_ == 1 || job.value != output || !job.isTotal ||

@@ -63,6 +63,9 @@ class GroupWriter {
   void split(size_t loop, int64_t length);
   /// Makes the shares short enough to pause between, if they are not.
   void shortenShares();
+  /// For a target with a thread for each share.
+  void shareAmongThreads();
+  void addRoomForExtremes();
   int64_t shares() const;
 
   const Graph& graph_;
@@ -73,8 +76,8 @@ class GroupWriter {
   std::vector<Access> loads_, stores_;
   std::vector<std::vector<Summand>> pinned_;  ///< for each of those loads, as in Survey
   Tiling tiling_;
-  /// A share is a piece of this loop, or else a stretch of each split one, of which the outermost comes
-  /// first.
+  /// A share is a piece of this loop, or else a stretch of each split one, of which the last changes
+  /// fastest. The reduced ones are neighbours.
   std::optional<size_t> sharedLoop_;
   std::vector<Split> splits_;
   int64_t parts_ = 1;

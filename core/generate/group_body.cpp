@@ -62,8 +62,11 @@ void GroupWriter::Body::writeShares() {
     const Id units = code_.op(Opcode::floorDiv, code_.cast(share, Kind::int32), number(unit));
     return code_.cast(code_.op(Opcode::mod, units, number(count)), Kind::address);
   };
-  // The reduced loops come last, so their stretches number the parts.
-  if (owner_.parts_ > 1) part_ = writer_.indexOf(digit(1, owner_.parts_), 0, owner_.parts_ - 1);
+  // The stretches of the reduced loops number the parts.
+  int64_t sharesPerPart = 1;
+  for (const Split& split : owner_.splits_)
+    sharesPerPart = tiling().loops[split.loop].isReduced ? 1 : sharesPerPart * split.count;
+  if (owner_.parts_ > 1) part_ = writer_.indexOf(digit(sharesPerPart, owner_.parts_), 0, owner_.parts_ - 1);
   int64_t unit = owner_.shares();
   for (const Split& split : owner_.splits_) {
     const Id length = code_.address(split.length);

@@ -14,6 +14,8 @@ constexpr double kMostUnrolledOperations = 400;
 /// Each cut copies the body once or twice.
 constexpr size_t kMostCutPieces = 8;
 constexpr double kShortBody = 24, kLongestCutBody = 150;
+/// With fewer, more threads gain more than wider accesses do.
+constexpr double kFewestPointsForWideThreads = 1 << 17;
 
 class Chooser {
  public:
@@ -21,6 +23,7 @@ class Chooser {
       : sketch_(sketch), target_(target), width_(target.widthFor(sketch.effort.elementBytes)) {
     std::stable_partition(loops.begin(), loops.end(), [](const Loop& loop) { return !loop.isReduced; });
     tiling_.loops = std::move(loops);
+    if (target.hasThreadPerShare && points() < kFewestPointsForWideThreads) width_ = 1;
     findDependences();
   }
 
@@ -45,7 +48,8 @@ class Chooser {
     for (size_t loop = 0; loop < loops().size(); ++loop)
       operations *=
           std::ceil(static_cast<double>(loops()[loop].pieces.size) / (loop == tiling_.vector ? width_ : 1));
-    for (Loop& loop : loops()) loop.pieces.unrolled = operations <= kMostUnrolledOperations;
+    for (Loop& loop : loops())
+      loop.pieces.unrolled = operations <= kMostUnrolledOperations && !target_.hasThreadPerShare;
 
     // A product keeps a strip of columns in the cache, and passes all the rows by it.
     if (sketch_.isProduct && tiling_.rows && !loops()[*tiling_.vector].isReduced &&
@@ -58,6 +62,11 @@ class Chooser {
 
  private:
   std::vector<Loop>& loops() { return tiling_.loops; }
+  double points() const {
+    double count = 1;
+    for (const Loop& loop : tiling_.loops) count *= static_cast<double>(loop.pieces.size);
+    return count;
+  }
   Id unknownOf(size_t loop) const { return sketch_.unknowns[tiling_.loops[loop].axis]; }
 
   void findDependences() {
@@ -113,6 +122,10 @@ class Chooser {
   }
 
   void choosePieces(Loop& loop) {
+    if (target_.hasThreadPerShare) {
+      loop.pieces.width = static_cast<int32_t>(std::min<int64_t>(width_, loop.pieces.size));
+      return chooseCuts(loop);
+    }
     const int64_t size = loop.pieces.size, vectors = (size + width_ - 1) / width_;
     const std::vector<Access> accesses = joined(sketch_.survey.loads, sketch_.stores);
     const bool isScattered = std::any_of(accesses.begin(), accesses.end(), [&](const Access& access) {

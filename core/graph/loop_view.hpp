@@ -35,6 +35,9 @@ class LoopView {
   bool hasLeadIn() const { return node.attrs.flag("leadIn"); }
   TripOrder order() const { return static_cast<TripOrder>(node.attrs.integer("order")); }
 
+  /// See LoopBegin::independentTrips.
+  int64_t independentTrips() const { return node.attrs.integer("independent"); }
+
   // All are int32, but for the bool `goesOn`.
   Value limit() const { return node.operands[0]; }
   Value index() const { return body.params[0]; }

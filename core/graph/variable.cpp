@@ -48,14 +48,33 @@ Variable::Variable(std::string name, const TensorView& initial)
   }
 }
 
+TensorView Variable::view() const {
+  if (soleHolder_ != nullptr) {
+    soleHolder_->fetch(committed_.data());
+    soleHolder_ = nullptr;
+    if (working_.data() != nullptr) std::memcpy(working_.data(), committed_.data(), working_.size());
+  }
+  return committed_.view();
+}
+
+void Variable::outdateAllBut(Replica* holder) {
+  soleHolder_ = holder;
+  // A device that is gone leaves its replica here for as long as that alone has the value.
+  std::erase_if(residences_, [&](const Residence& residence) {
+    if (residence.replica.get() == holder) return false;
+    residence.replica->outdate();
+    return residence.device.expired();
+  });
+}
+
 void Variable::set(const TensorView& value) {
   checkIdle();
   if (value.type.dtype != type().dtype || value.type.shape != type().shape) {
     fail(value.type.dtype != type().dtype ? ErrorCode::type : ErrorCode::shape, "assign: ", *this, " is ",
          type(), ", but the value is ", value.type);
   }
-  if (value.data == committed_.data()) return;
-  convertExactly("assign", value, type().dtype, committed_.data());
+  if (value.data != committed_.data()) convertExactly("assign", value, type().dtype, committed_.data());
+  outdateAllBut(nullptr);
   if (working_.data() != nullptr) std::memcpy(working_.data(), committed_.data(), working_.size());
 }
 

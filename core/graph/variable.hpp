@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,23 @@ class DirtyPages {
   std::vector<uint32_t> pages_;
 };
 
+/// A variable's value in the memory of a device. As on the host, a run writes to a second copy.
+class Replica {
+ public:
+  virtual ~Replica() = default;
+  /// Makes the copies that a run needs. They keep their addresses for as long as the result is held.
+  virtual std::shared_ptr<const void> reserve(bool writes) = 0;
+  /// Whether it has the committed value.
+  virtual bool isCurrent() const = 0;
+  virtual void load(const std::byte* value) = 0;
+  /// For a run that has reserved it. What that writes is ignored unless it is committed.
+  virtual std::byte* open(bool writes) = 0;
+  /// From now until `fetch` or `outdate`, nobody else has the value.
+  virtual void commit() noexcept = 0;
+  virtual void fetch(std::byte* value) = 0;
+  virtual void outdate() noexcept = 0;
+};
+
 /// A value that lasts across calls. A run writes to a second copy, and only the parts that it wrote are
 /// copied: forward if it succeeds, back if it fails. It is for one thread at a time.
 class Variable {
@@ -35,8 +53,8 @@ class Variable {
 
   const std::string& name() const { return name_; }
   const Type& type() const { return committed_.type(); }
-  /// The committed value, also while a run is under way.
-  TensorView view() const { return committed_.view(); }
+  /// The committed value, also while a run is under way. If only a device has it, it is fetched.
+  TensorView view() const;
   /// From outside any graph. The type must be the variable's own, and no run may be using it.
   void set(const TensorView& value);
 
@@ -45,11 +63,19 @@ class Variable {
   friend class Reservation;
   void checkIdle() const;
   std::byte* workingCopy();
+  /// After a write that has left the value in `holder`, or on the host if that is null.
+  void outdateAllBut(Replica* holder);
 
   std::string name_;
-  Tensor committed_;
+  mutable Tensor committed_;
   Buffer working_;  ///< equal to the committed value between runs, once it exists
   DirtyPages dirty_;
+  struct Residence {
+    std::weak_ptr<const void> device;
+    std::shared_ptr<Replica> replica;
+  };
+  std::vector<Residence> residences_;
+  mutable Replica* soleHolder_ = nullptr;  ///< set while the host's copies are out of date
   int readers_ = 0;
   bool written_ = false;
 };

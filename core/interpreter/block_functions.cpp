@@ -1,7 +1,10 @@
 // The formulas of functions-inl.hpp, as block operations.
 #include "interpreter/block_functions.hpp"
 
+#include <bit>
 #include <cmath>
+
+#include "kernels/huge_angles.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "interpreter/block_functions.cpp"
@@ -127,8 +130,11 @@ void recomputeNaNs(Opcode opcode, const double* a, const double* b, double* resu
   for (size_t element = 0; element < count; ++element) {
     if (!std::isnan(results[element])) continue;
     const double x = a[element];
-    results[element] = opcode == Opcode::mod ? std::fmod(x, b[element])
-                                             : (opcode == Opcode::sin ? std::sin(x) : std::cos(x));
+    if (opcode == Opcode::mod) {
+      results[element] = std::fmod(x, b[element]);
+    } else if (std::isfinite(x)) {
+      results[element] = sineOfHugeAngle(std::bit_cast<uint64_t>(x), opcode == Opcode::cos);
+    }
   }
 }
 

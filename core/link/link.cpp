@@ -13,14 +13,25 @@ void addUnit(Plan& plan, size_t step, Unit unit, const code::Routine& routine) {
   code::verify(plan.routines.emplace_back(code::expand(routine)));
 }
 
+/// Code finds these in the table of slots. Trips that are made at once each have a table of their own.
+std::vector<bool> slotsThatMove(const Plan& plan) {
+  std::vector<bool> moves(plan.slots.size());
+  for (size_t index = 0; index < plan.steps.size(); ++index) {
+    const auto& action = plan.steps[index].action;
+    if (const auto* swap = std::get_if<Swap>(&action)) moves[swap->first] = moves[swap->second] = true;
+    const auto* loop = std::get_if<LoopBegin>(&action);
+    if (loop == nullptr || loop->independentTrips == 0) continue;
+    for (size_t slot = 0; slot < moves.size(); ++slot) {
+      if (isLocalTo(plan.slots[slot], index, *loop)) moves[slot] = true;
+    }
+  }
+  return moves;
+}
+
 }  // namespace
 
 void link(Plan& plan) {
-  std::vector<bool> swapped(plan.slots.size());
-  for (const Step& step : plan.steps) {
-    if (const auto* swap = std::get_if<Swap>(&step.action))
-      swapped[swap->first] = swapped[swap->second] = true;
-  }
+  const std::vector<bool> swapped = slotsThatMove(plan);
 
   size_t nestEnd = 0;
   for (size_t index = 0; index < plan.steps.size(); ++index) {

@@ -15,7 +15,7 @@ std::vector<Address> memoriesOf(const Task& task);
 
 class Slots {
  public:
-  /// `swapped` says for each slot whether any step of the plan swaps it.
+  /// `swapped` says for each slot whether it may lie elsewhere than at its offset in the arena.
   Slots(const Plan& plan, const std::vector<bool>& swapped, Builder& code)
       : plan_(plan), swapped_(swapped), code_(code) {}
 

@@ -37,7 +37,8 @@ Lowering::Lowering(const Graph& source, Lowered& result, Evaluator evaluate, con
   }
 }
 
-void Lowering::run(const std::vector<Shape>& inputShapes) {
+void Lowering::run(const std::vector<Shape>& inputShapes, int64_t largestLaneStep) {
+  emitter_.largestLaneStep = largestLaneStep;
   Terms inputs;
   for (size_t index = 0; index < inputShapes.size(); ++index) {
     inputs.push_back(
@@ -214,12 +215,12 @@ void Lowering::lowerWrite(const Node& node) {
 }
 
 Lowered lower(const Graph& recorded, const std::vector<Shape>& inputShapes, Evaluator evaluate,
-              Variant variant) {
+              Variant variant, int64_t largestLaneStep) {
   for (IdSet withoutCheckpoints;;) {
     Lowered result;
     Lowering lowering(recorded, result, evaluate, withoutCheckpoints, variant);
     try {
-      lowering.run(inputShapes);
+      lowering.run(inputShapes, largestLaneStep);
       return result;
     } catch (Error& error) {
       error.locateAt(lowering.line());

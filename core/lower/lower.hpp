@@ -21,7 +21,8 @@ struct Lowered {
 using Evaluator = double (*)(const Graph& graph, Value value);
 
 /// The shapes must fit the graph's inputs. Checks that open sizes put off are made here.
+/// `largestLaneStep` is as in PlanOptions.
 Lowered lower(const Graph& recorded, const std::vector<Shape>& inputShapes, Evaluator evaluate,
-              Variant variant = {});
+              Variant variant = {}, int64_t largestLaneStep = 0);
 
 }  // namespace gyre::core

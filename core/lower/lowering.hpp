@@ -18,7 +18,7 @@ class Lowering {
   /// The loops whose bodies are `withoutCheckpoints` keep tapes, whatever their options say.
   Lowering(const Graph& source, Lowered& result, Evaluator evaluate, const IdSet& withoutCheckpoints,
            Variant variant);
-  void run(const std::vector<Shape>& inputShapes);
+  void run(const std::vector<Shape>& inputShapes, int64_t largestLaneStep);
   /// That of the op that is being lowered, or whose lowering failed.
   const LinePtr& line() const { return emitter_.origin().line; }
 

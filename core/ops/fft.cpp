@@ -176,6 +176,8 @@ Term shiftSpectrum(const Arguments& arguments, int direction) {
 
 FftNorm checkNorm(const Arguments& arguments) { return static_cast<FftNorm>(checkChoice(arguments, "norm")); }
 
+bool isScaledTransform(const Node& node) { return node.op == &kFft && node.attrs.number("scale") != 1; }
+
 double normScale(FftNorm norm, bool inverse, double points) {
   if (norm == FftNorm::ortho) return 1 / std::sqrt(points);
   return inverse == (norm == FftNorm::backward) ? 1 / points : 1;

@@ -25,6 +25,9 @@ double normScale(FftNorm norm, bool inverse, double points);
 Term binNumbers(Emitter& emitter, Size length, bool half);
 /// For each bin of a half spectrum: 1 at DC and Nyquist, and `paired` for the others, which stand for a pair.
 Term pairedBinWeights(Size length, Term paired);
+/// Whether a node is a transform whose `scale` is not 1.
+bool isScaledTransform(const Node& node);
+
 /// A transform over distinct axes, after cropping or padding to suit the signal's `lengths` along them.
 Term fourier(fft::Kind kind, Term x, const std::vector<int>& axes, const Shape& lengths,
              FftNorm norm = FftNorm::backward);

@@ -12,6 +12,7 @@
 #include "ops/terms.hpp"
 #include "optimise/factors.hpp"
 #include "optimise/memoiser.hpp"
+#include "optimise/scaling.hpp"
 #include "optimise/small_views.hpp"
 #include "optimise/trip_batcher.hpp"
 
@@ -181,7 +182,9 @@ class Simplifier : public Rewriter {
 class Finisher : public Memoiser {
  public:
   Finisher(const Graph& source, const Liveness& live, Emitter& emitter, const PlanOptions& options)
-      : Memoiser(source, live, emitter), options_(options) {}
+      : Memoiser(source, live, emitter), options_(options) {
+    if (options.foldsScaling) scaling_.emplace(source, live);
+  }
 
   void rewrite(const Node& node) override {
     if (node.op == &kVersioned) return set(node.outputs[0], get(node.operands[0]));
@@ -190,6 +193,8 @@ class Finisher : public Memoiser {
     if (const Term arranged =
             options_.target ? withArrangedFactors(source_, node, *this, *options_.target) : Term{})
       return set(node.outputs[0], arranged);
+    if (const Term folded = scaling_ ? scaling_->fold(node, *this) : Term{})
+      return set(node.outputs[0], folded);
     Rewriter::rewrite(node);
   }
 
@@ -206,6 +211,7 @@ class Finisher : public Memoiser {
   }
 
   const PlanOptions& options_;
+  std::optional<ScalingFolder> scaling_;
 };
 
 /// Checks that `source` is fit for `stage`, and rewrites it into a new graph, leaving its dead nodes behind.

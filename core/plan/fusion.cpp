@@ -104,19 +104,28 @@ RoutineFusion::Facts RoutineFusion::decide(const Node& node, const Traversal& tr
       const bool isReadOnce = demand.fillsJoin && demand.readings == 1;
       return {traversal, mayBeLazy && (isCheap || isReadOnce) ? lazy : member, weight};
     }
-    case Traversal::Kind::product: {
-      // Past this, a product must pack its factors to stay in the cache.
-      const Type& second = graph_.type(node.operands[1]);
-      const bool isLarge = traversal.domain[traversal.reduced.begin - 1] > 4 && traversal.domain.back() > 4 &&
-                           second.shape.elements(second.rank() - 2, second.rank()) > target_.largestFactor;
-      return {traversal, isLarge ? alone : member, 2};
-    }
+    case Traversal::Kind::product:
+      return {traversal, isLargeProduct(node, traversal) ? alone : member, 2};
     case Traversal::Kind::gather:
     case Traversal::Kind::reduction:
     case Traversal::Kind::argExtreme:
       break;
   }
   return {traversal, member, 4};
+}
+
+bool RoutineFusion::isLargeProduct(const Node& node, const Traversal& traversal) const {
+  // A library gains nothing on a batch of matrices that take so few multiplications.
+  constexpr int64_t kLargestTinyProduct = 512;
+  const Shape& domain = traversal.domain;
+  if (target_.hasThreadPerShare) {
+    return domain.elements() > target_.largestFactor &&
+           domain.elements(traversal.reduced.begin - 1, domain.rank()) > kLargestTinyProduct;
+  }
+  // Past this, a product must pack its factors to stay in the cache.
+  const Type& second = graph_.type(node.operands[1]);
+  return domain[traversal.reduced.begin - 1] > 4 && domain.back() > 4 &&
+         second.shape.elements(second.rank() - 2, second.rank()) > target_.largestFactor;
 }
 
 Role::Kind RoutineFusion::decideJoin(const Node& node, const Demand& demand) const {

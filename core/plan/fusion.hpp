@@ -71,6 +71,7 @@ class RoutineFusion final : public Fusion {
 
   void unrollTakenApart(const Node& node);
   Facts decide(const Node& node, const Traversal& traversal, const Demand& demand) const;
+  bool isLargeProduct(const Node& node, const Traversal& traversal) const;
   Role::Kind decideJoin(const Node& node, const Demand& demand) const;
   void passOn(const Node& node, const Demand& demand);
   bool keepsLoops(const Node& view) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/traversal.hpp"
+#include "graph/loop_view.hpp"
 #include "plan/inlining.hpp"
 
 namespace gyre::core {
@@ -12,8 +13,9 @@ namespace {
 constexpr int64_t kTermsPerElement = 8;
 
 bool isSmallWork(const Graph& graph, const Node& node, int64_t largestStep) {
-  // Its lanes are better given a thread each.
+  // Their lanes are better given a thread or a block each.
   if (node.kind() == OpKind::elementLoop) return false;
+  if (node.kind() == OpKind::loop && LoopView(graph, node).independentTrips() != 0) return false;
   const std::optional<Traversal> traversal = traversalOf(graph, node);
   if (!traversal || isPureView(node)) return true;
   return graph.type(node.outputs[0]).elements() <= largestStep &&

@@ -55,6 +55,7 @@ struct Task {
   std::optional<Address> lanes;  ///< an int32, which may be 0
   /// For progress, in a loop kernel of one element: its int32 counter, and its count if it cannot end sooner.
   std::optional<Address> trips, totalTrips;
+  bool mayDestroyInput = false;  ///< nothing reads input 0 afterwards
   std::vector<Evidence> evidence;
   SuspectPtr suspect;                       ///< of work that is one node's
   TripOrder laneOrder = TripOrder::hidden;  ///< of a routine that is a loop of lanes
@@ -71,6 +72,9 @@ struct LoopBegin {
   bool isCompiled = false;  ///< its work is routines, where it can be
   bool hasLeadIn = false;   ///< progress does not count the first trip
   TripOrder order = TripOrder::hidden;
+  /// If it is not zero there are at most so many trips, and they share only tensors that each puts a row of
+  /// its own in. A device may then make them at once.
+  int64_t independentTrips = 0;
 
   /// How many numbers a nest that fails within it leaves in its trail: the count, and then the limit.
   int32_t trailLength() const { return order == TripOrder::backward ? 2 : order == TripOrder::forward; }
@@ -170,6 +174,11 @@ struct Plan {
     return most;
   }
 };
+
+/// Whether a slot is used only within the loop that begins at this step.
+inline bool isLocalTo(const Slot& slot, size_t begin, const LoopBegin& loop) {
+  return slot.kind == Slot::Kind::arena && slot.firstTime > begin && slot.lastTime <= loop.end + 1;
+}
 
 /// For a branch, which is a Jump with a condition: where its second side ends, if it has one. The last step
 /// of the first side then jumps there.

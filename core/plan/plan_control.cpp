@@ -59,6 +59,7 @@ void Planner::planLoop(const Item& item) {
   begin.isCompiled = compiles_;
   begin.hasLeadIn = loop.hasLeadIn();
   begin.order = loop.order();
+  begin.independentTrips = loop.independentTrips();
   std::optional<Location> counter;
   if (live_.needs(loop.index()) || live_.needs(loop.tripsMade())) {
     counter = storage_.allocate(graph_.type(loop.index()));

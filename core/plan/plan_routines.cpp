@@ -80,7 +80,7 @@ void Planner::planRoutine(const Item& item) {
         output, code::Stored{type, static_cast<int32_t>(group.sizes.size()), type.shape.strides()});
     group.sizes.push_back(type.bytes());
   }
-  const code::GroupWriter writer(graph_, std::move(group), *options_.target);
+  const code::GroupWriter writer(graph_, std::move(group), *targetOf(item.nodes[0]->parent));
 
   Task& task = memories.task;
   std::vector<std::pair<Location, Value>> parts;

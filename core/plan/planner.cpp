@@ -87,7 +87,7 @@ Planner::Planner(const Graph& graph, const PlanOptions& options, std::unordered_
   for (const NodeId id : live_.nodes()) {
     const Node& node = graph.nodes[id];
     if (node.kind() != OpKind::primitive || primitiveOf(node).step == nullptr) continue;
-    if (isCompiled(node.parent) && traversalOf(graph, node)) continue;
+    if (targetOf(node.parent) != nullptr && traversalOf(graph, node)) continue;
     for (const Value operand : part(node.operands, firstPackedOperand(primitiveOf(node))))
       wantedPacked_.insert(operand);
   }
@@ -96,6 +96,14 @@ Planner::Planner(const Graph& graph, const PlanOptions& options, std::unordered_
 bool Planner::isCompiled(RegionId region) const {
   while (region != kRoot && !compiledRegions_.contains(region)) region = graph_.owner(region)->parent;
   return compiledRegions_.contains(region);
+}
+
+const code::Target* Planner::targetOf(RegionId region) const {
+  if (!options_.target) return nullptr;
+  if (isCompiled(region)) return &*options_.target;
+  while (region != kRoot && graph_.owner(region)->kind() != OpKind::loop)
+    region = graph_.owner(region)->parent;
+  return region != kRoot && options_.wideTarget ? &*options_.wideTarget : nullptr;
 }
 
 Plan Planner::run(size_t variables) {
@@ -139,8 +147,8 @@ Plan Planner::run(size_t variables) {
 
 std::vector<Item> Planner::enter(RegionId region, const Values& results) {
   std::vector<Item> items;
-  if (compiles_) {
-    const RoutineFusion fusion(graph_, live_, region, *options_.target);
+  if (const code::Target* target = targetOf(region)) {
+    const RoutineFusion fusion(graph_, live_, region, *target);
     items = schedule(graph_, live_, region, fusion);
     for (Item& item : items) item.unrolling = fusion.unrolling();
   } else {
@@ -319,6 +327,7 @@ void Planner::planTask(const Item& item) {
                        std::none_of(operands.begin() + 1, operands.end(), sharesFirstSlot) &&
                        !(task.lanes && task.lanes->slot == operands[0].slot);
   if (inPlace) slots[0] = operands[0].slot;
+  task.mayDestroyInput = !operands.empty() && storage_.isFree(operands[0].slot);
   for (size_t index = 0; index < slots.size(); ++index) {
     const Type& type = graph_.type(node.outputs[index]);
     const std::optional<uint32_t> slot = slots[index];

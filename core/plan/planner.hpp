@@ -35,6 +35,8 @@ class Planner {
   class Memories;
 
   bool isCompiled(RegionId region) const;
+  /// What a region's groups are generated for. Null if they are kernels.
+  const code::Target* targetOf(RegionId region) const;
   std::optional<int64_t> largestLoneStep() const {
     return options_.target ? options_.target->largestLoneStep : std::nullopt;
   }

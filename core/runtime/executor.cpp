@@ -17,10 +17,6 @@ Executor::Executor(const Program& program, Session& session)
     states_[index].cost = costOf(steps_[index]);
     if (const auto* skip = std::get_if<SkipIfSame>(&steps_[index].action))
       states_[index].keys.resize(skip->keys.size());
-    if (const auto* end = std::get_if<LoopEnd>(&steps_[index].action); end != nullptr && deviceRunsLoops_) {
-      for (size_t inner = end->begin + 1; inner < index; ++inner)
-        states_[end->begin].cost += costOf(steps_[inner]);
-    }
   }
 }
 
@@ -75,7 +71,7 @@ bool Executor::runSteps(int64_t budget) {
   budget = std::max<int64_t>(budget, 1);
   while (next_ < steps_.size()) {
     if (budget <= 0) return false;
-    if (tripIsDue_ && offerLoop(budget)) continue;
+    if (tripIsDue_ && offerLoop(next_ - 1, LoopEntry::tripIsDue, budget)) continue;
     const auto& action = steps_[next_].action;
     // Every step of a run passes here, so the most frequent kinds are tested first, with no indirect call.
     static_assert(std::variant_size_v<decltype(Step::action)> == 6, "each kind of step needs a branch below");
@@ -92,17 +88,18 @@ bool Executor::runSteps(int64_t budget) {
     }
     budget -= kStepCost;
     if (const auto* end = std::get_if<LoopEnd>(&action)) {
-      endTrips(end->begin, 1);
+      endTrip(end->begin);
     } else if (const auto* jump = std::get_if<Jump>(&action)) {
       next_ = jump->unless && session_.readFlag(*jump->unless) ? next_ + 1 : jump->target;
     } else if (const auto* swap = std::get_if<Swap>(&action)) {
       session_.swap(swap->first, swap->second);
       ++next_;
     } else if (const auto* begin = std::get_if<LoopBegin>(&action)) {
-      if (!steps_[next_].unit) {
+      if (steps_[next_].unit) {
+        if (!runNest(*begin, budget)) return false;
+      } else if (!offersLoops() ||
+                 !offerLoop(next_, isPaused_ ? LoopEntry::paused : LoopEntry::fresh, budget)) {
         enterLoop(*begin);
-      } else if (!runNest(*begin, budget)) {
-        return false;
       }
     } else if (const auto* skip = std::get_if<SkipIfSame>(&action)) {
       next_ = keysAreSame(*skip) ? skip->target : next_ + 1;
@@ -194,32 +191,34 @@ void Executor::enterLoop(const LoopBegin& loop) {
   state.limit = session_.readInteger(loop.limit);
   if (loop.counter) session_.writeInteger(*loop.counter, 0);
   next_ = state.limit > 0 ? next_ + 1 : loop.end + 1;
-  tripIsDue_ = state.limit > 0 && deviceRunsLoops_ && clock_ == nullptr;
 }
 
-void Executor::endTrips(size_t begin, int64_t trips) {
+void Executor::endTrip(size_t begin) {
   const LoopBegin& loop = *std::get_if<LoopBegin>(&steps_[begin].action);
   StepState& state = states_[begin];
-  state.trips += trips;
+  ++state.trips;
   if (loop.counter) session_.writeInteger(*loop.counter, static_cast<int32_t>(state.trips));
   const bool again =
       (!loop.bounded || state.trips < state.limit) && (!loop.go || session_.readFlag(*loop.go));
   next_ = again ? begin + 1 : loop.end + 1;
-  tripIsDue_ = again && deviceRunsLoops_ && clock_ == nullptr;
+  tripIsDue_ = again && offersLoops();
 }
 
-bool Executor::offerLoop(int64_t& budget) {
-  // A device that runs loops is about this much faster on large data, and takes this long to launch a step.
-  constexpr int64_t kSpeedUp = 100;
-  constexpr int64_t kLaunchCost = 2000;
+bool Executor::offerLoop(size_t begin, LoopEntry entry, int64_t& budget) {
   tripIsDue_ = false;
-  const size_t begin = next_ - 1;
-  const int64_t tripCost = kLaunchCost + states_[begin].cost / kSpeedUp;
-  const auto made =
-      session_.runTrips(begin, states_[begin].trips, std::clamp<int64_t>(budget / tripCost, 1, INT32_MAX));
-  if (!made) return false;
-  budget -= *made * tripCost;
-  endTrips(begin, *made);
+  const std::optional<LoopStop> stop =
+      session_.runLoop({begin, states_[begin].trips, states_[begin].limit}, entry, budget);
+  if (!stop) return false;
+  for (const LoopCount& loop : stop->underWay) {
+    states_[loop.begin].trips = loop.trips;
+    states_[loop.begin].limit = loop.limit;
+  }
+  // The device may have redone that work for other keys.
+  for (size_t step = begin; step < std::get_if<LoopBegin>(&steps_[begin].action)->end; ++step)
+    states_[step].hasKeys = false;
+  next_ = stop->next;
+  isPaused_ = stop->isWithinStep;
+  tripIsDue_ = !isPaused_ && !stop->underWay.empty();
   return true;
 }
 

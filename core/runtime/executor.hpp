@@ -22,7 +22,7 @@ class Executor {
 
  private:
   struct StepState {
-    int64_t cost = 1;  ///< of a task, or of a trip of a loop
+    int64_t cost = 1;  ///< of a task
     int64_t trips = 0;
     int64_t limit = 0;
     std::vector<int32_t> keys;
@@ -43,9 +43,10 @@ class Executor {
   /// Adds the gain of a count of trips that wraps within seconds.
   void followTrips(uint32_t count);
   void enterLoop(const LoopBegin& loop);
-  void endTrips(size_t begin, int64_t trips);
-  /// Whether the device made trips of this loop by itself.
-  bool offerLoop(int64_t& budget);
+  void endTrip(size_t begin);
+  bool offersLoops() const { return deviceRunsLoops_ && clock_ == nullptr; }
+  /// Whether the device took the loop.
+  bool offerLoop(size_t begin, LoopEntry entry, int64_t& budget);
   bool keysAreSame(const SkipIfSame& skip);
 
   const std::vector<Step>& steps_;
@@ -57,7 +58,7 @@ class Executor {
   size_t next_ = 0;
   std::optional<size_t> called_;  ///< the step that a nest is running
   bool tripIsDue_ = false;  ///< `next_` is the first step of a trip, which the device has yet to be offered
-  bool isPaused_ = false;   ///< within the step `next_`, which is a task or a nest
+  bool isPaused_ = false;   ///< within the step `next_`, which is a task or a loop
   double nestSeconds_ = 0;  ///< of the present nest so far, without the steps that it called
 };
 

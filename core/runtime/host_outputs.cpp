@@ -9,10 +9,15 @@ HostOutputs::HostOutputs(const Plan& plan) : plan_(plan), collected_(plan.output
   }
 }
 
+void HostOutputs::setRows(size_t index, int64_t length) {
+  Shape& shape = views_[index].type.shape;
+  shape[plan_.outputs[index].tapes->size()] = length;
+  checkSizes("whileLoop", shape);
+}
+
 std::byte* HostOutputs::reserveRows(size_t index, int64_t length) {
+  setRows(index, length);
   TensorView& view = views_[index];
-  view.type.shape[plan_.outputs[index].tapes->size()] = length;
-  checkSizes("whileLoop", view.type.shape);
   Buffer& buffer = collected_[index];
   if (buffer.data() == nullptr || buffer.size() < view.type.bytes()) {
     buffer = Buffer();

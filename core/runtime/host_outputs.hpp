@@ -11,7 +11,9 @@ class HostOutputs {
 
   const TensorView& operator[](size_t index) const { return views_[index]; }
   void pointAt(size_t index, const std::byte* data) { views_[index].data = data; }
-  /// Gives a collected output this many rows for each tape, and says where to write them.
+  /// Gives a collected output this many rows for each tape.
+  void setRows(size_t index, int64_t length);
+  /// The same, and says where to write them.
   std::byte* reserveRows(size_t index, int64_t length);
 
  private:

@@ -1,6 +1,7 @@
 // One run of a program, which can stop after any step and go on later.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -58,7 +59,10 @@ class Run {
 
   /// A `value` error if it writes a variable that another run holds. A run that only reads one that another
   /// is writing sees the committed value.
-  void start();
+  void start(const DeviceData& data = {});
+  /// The budget for a caller that would choose `usual`, and has so many seconds. A device that measures its
+  /// own time gets the same from all callers.
+  int64_t budgetFor(int64_t usual, double seconds = HUGE_VAL) const;
   /// Does about `budget` units of work, each about a nanosecond or a few, and always some. True once the run
   /// is done and its variables are committed.
   bool advance(int64_t budget);
@@ -75,6 +79,8 @@ class Run {
   Progress progress() const;
   /// Valid once the run is done, until an input is next written.
   const TensorView& output(size_t index) { return session_->output(index); }
+  /// Null unless it was kept on the device. It can be taken once.
+  DeviceMemoryPtr takeOutput(size_t index) { return session_->takeOutput(index); }
   /// One entry for each step that does work.
   std::vector<StepProfile> profile() const;
   uint64_t peakBytes() const { return session_->peakBytes(); }
@@ -82,12 +88,19 @@ class Run {
  private:
   bool writes(size_t variable) const;
   void checkStarted() const;
+  void reserveVariable(size_t index);
+  VariableBinding bind(size_t index);
   void release(bool commit);
 
   std::shared_ptr<const Program> program_;
   std::unique_ptr<Session> session_;
   std::unique_ptr<Executor> executor_;
   std::vector<VariableBinding> bindings_;
+  struct ReservedReplica {
+    std::shared_ptr<Replica> replica;  ///< null if the device works in the host's memory
+    std::shared_ptr<const void> room;
+  };
+  std::vector<ReservedReplica> replicas_;
   Listeners listeners_;
   double (*clock_)() = nullptr;
   /// It holds the first so many variables. In wasm a stack overflow can cut `start` or `cancel` short without

@@ -14,8 +14,9 @@ inline constexpr bool kIsOneOf = (std::is_same_v<W, Kinds> || ...);
 template <class W>
 inline constexpr bool kHasGpuStep =
     kIsOneOf<W, Kernel, fft::Problem, CopyWork, IotaWork, GatherWork, ScatterWork, MatmulWork, SolveWork,
-             LuWork, CholeskyWork, CumsumWork, ArgExtremeWork, OverlapAddWork, CheckWork, NewTapesWork,
-             AddToTapeWork, ReadTapeWork, PartitionWork>;
+             LuWork, CholeskyWork, CumsumWork, CumprodWork, ArgExtremeWork, SortWork, ArgsortWork,
+             OverlapAddWork, CheckWork, NewTapesWork, AddToTapeWork, ReadTapeWork, PartitionWork,
+             CorrelationWork, FilterWork, FilterAdjointWork, RankFilterWork, ResizeWork>;
 
 inline bool hasGpuStep(const Work& work) {
   const auto* check = std::get_if<CheckWork>(&work);

@@ -16,7 +16,7 @@ void runWithProgress(core::Run& run, const CallWatcher& watcher) {
   run.start();
   for (int64_t budget = kLeastBudget;; watcher.onProgress(run.progress())) {
     const Stopwatch slice;
-    if (run.advance(budget)) return;
+    if (run.advance(run.budgetFor(budget))) return;
     budget =
         std::clamp(slice.seconds() < kUpdateSeconds ? budget * 2 : budget / 2, kLeastBudget, kMostBudget);
   }

@@ -40,6 +40,11 @@
   X(synchronise, cuStreamSynchronize) \
   X(allocate, cuMemAlloc) \
   X(free, cuMemFree) \
+  X(synchroniseAll, cuCtxSynchronize) \
+  X(pin, cuMemHostRegister) \
+  X(unpin, cuMemHostUnregister) \
+  X(pointerAttribute, cuPointerGetAttribute) \
+  X(copy, cuMemcpyDtoDAsync) \
   X(upload, cuMemcpyHtoDAsync) \
   X(download, cuMemcpyDtoHAsync) \
   X(fill, cuMemsetD32Async) \
@@ -54,6 +59,8 @@
   X(createCondition, cuGraphConditionalHandleCreate) \
   X(addNode, GYRE_ADD_NODE) \
   X(addKernel, cuGraphAddKernelNode) \
+  X(listNodes, cuGraphGetNodes) \
+  X(addEmpty, cuGraphAddEmptyNode) \
   X(addChild, cuGraphAddChildGraphNode) \
   X(beginCapture, cuStreamBeginCapture) \
   X(endCapture, cuStreamEndCapture) \
@@ -158,6 +165,9 @@ struct Api {
 
 /// NVIDIA's libraries, in the major versions of the headers.
 const Api& installedApi();
+
+/// Whether every later call will fail in the same way, until the process ends.
+bool isSticky(CUresult status);
 
 /// A failure to allocate is a `memory` error, and any other a `device` error. Both name the call.
 void check(const Driver& driver, CUresult status, const char* call);

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cuda/replica.hpp"
+
 namespace gyre::core::cuda {
 namespace {
 
@@ -32,8 +34,20 @@ Backend::Backend(const Options& options, int capability)
       gpu(*options.api),
       compiler(options.api->nvrtc(), capability, DiskCache(options.cacheFolder)),
       workArea(gpu),
-      fftPlans(gpu, workArea, options.fftPlanBytes) {
-  gpu.releaseCaches = [this] { fftPlans.clear(); };
+      fftPlans(gpu, workArea, options.fftPlanBytes),
+      buffers(gpu) {
+  const Gpu::Turn turn(gpu);
+  gpu.releaseCaches = [this] {
+    fftPlans.clear();
+    buffers.clear();
+    for (GpuReplica* replica : replicas) replica->shrink();
+  };
+}
+
+Backend::~Backend() {
+  // Another thread's allocation must not reach members that are being destroyed.
+  const Gpu::Turn turn(gpu, std::nothrow);
+  gpu.releaseCaches = nullptr;
 }
 
 cublasHandle_t Backend::blas() {
@@ -41,7 +55,7 @@ cublasHandle_t Backend::blas() {
   const Cublas& cublas = gpu.api().cublas();
   blasWorkspace_ = DeviceBuffer(gpu, kBlasWorkspaceBytes);
   cublasHandle_t handle = nullptr;
-  check(cublas.create(&handle), "cublasCreate");
+  gpu.withRoom([&] { check(cublas.create(&handle), "cublasCreate"); });
   handles_.emplace_back(gpu, [&cublas, handle] { cublas.destroy(handle); });
   // In this order: setting the stream resets the workspace.
   check(cublas.setStream(handle, gpu.stream()), "cublasSetStream");
@@ -53,7 +67,7 @@ const Backend::Solver& Backend::solver() {
   if (solver_.handle != nullptr) return solver_;
   const Cusolver& cusolver = gpu.api().cusolver();
   Solver made;
-  check(cusolver.create(&made.handle), "cusolverDnCreate");
+  gpu.withRoom([&] { check(cusolver.create(&made.handle), "cusolverDnCreate"); });
   handles_.emplace_back(gpu, [&cusolver, made] { cusolver.destroy(made.handle); });
   check(cusolver.setStream(made.handle, gpu.stream()), "cusolverDnSetStream");
   check(cusolver.createParams(&made.params), "cusolverDnCreateParams");
@@ -64,10 +78,10 @@ const Backend::Solver& Backend::solver() {
 const Backend::Steering& Backend::steering() {
   if (!steering_) {
     ModuleSource source;
-    steering_.emplace(
-        Steering{source.addCall("TripArguments", "beginTrips"), source.addCall("TripArguments", "endTrip"),
-                 source.addCall("ChoiceArguments", "choose"), source.addCall("MemoArguments", "compareKeys"),
-                 Module(gpu, compiler, source)});
+    steering_.emplace(Steering{
+        source.addCall("LoopArguments", "steerIntoLoop"), source.addCall("LoopArguments", "steerAfterTrip"),
+        source.addCall("LoopArguments", "steerPastPause"), source.addCall("ChoiceArguments", "choose"),
+        source.addCall("MemoArguments", "steerByKeys"), Module(gpu, compiler, source)});
   }
   return *steering_;
 }

@@ -10,8 +10,9 @@
 namespace gyre::core::cuda {
 namespace {
 
-/// Without contraction, arithmetic gives the CPU's bits.
-constexpr std::array kOptions{"--fmad=false", "--std=c++17"};
+/// Without contraction, arithmetic gives the CPU's bits. The headers that the CPU shares mark nothing as the
+/// device's.
+constexpr std::array kOptions{"--fmad=false", "--std=c++17", "--device-as-default-execution-space"};
 
 }  // namespace
 

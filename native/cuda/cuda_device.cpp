@@ -1,6 +1,8 @@
 #include "cuda/cuda_device.hpp"
 
+#include "cuda/arrays.hpp"
 #include "cuda/executable.hpp"
+#include "cuda/replica.hpp"
 
 namespace gyre::core {
 namespace cuda {
@@ -8,16 +10,27 @@ namespace {
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(const Options& options, int capability) : backend_(options, capability) {}
+  CudaDevice(const Options& options, int capability)
+      : backend_(std::make_shared<Backend>(options, capability)) {}
 
-  PlanOptions planOptions() const override { return backend_.options.plan; }
+  PlanOptions planOptions() const override { return backend_->options.plan; }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
-    const Gpu::Turn turn(backend_.gpu);
-    return std::make_unique<CudaExecutable>(backend_, plan);
+    const Gpu::Turn turn(backend_->gpu);
+    return std::make_unique<CudaExecutable>(*backend_, plan);
+  }
+  std::optional<int64_t> timeSlice() const override { return kTimeSlice; }
+
+  std::shared_ptr<Replica> replicate(uint64_t bytes) const override {
+    return std::make_shared<GpuReplica>(*backend_, bytes);
+  }
+  DeviceMemoryPtr store(const TensorView& tensor) const override { return storeArray(*backend_, tensor); }
+  DeviceMemoryPtr borrow(const std::byte* address, uint64_t bytes,
+                         const std::shared_ptr<const void>& owner) const override {
+    return borrowArray(*backend_, address, bytes, owner);
   }
 
  private:
-  mutable Backend backend_;
+  std::shared_ptr<Backend> backend_;
 };
 
 class PlanOnly final : public Executable {
@@ -49,7 +62,9 @@ void checkToolkit(const Api& api, int capability) {
 }  // namespace
 
 CudaExecutable::CudaExecutable(Backend& backend, const Plan& plan)
-    : backend(backend), translation(plan), module(backend.gpu, backend.compiler, translation.source) {
+    : backend(backend),
+      translation(plan, backend.options.blockLoops),
+      module(backend.gpu, backend.compiler, translation.source) {
   uint64_t bytes = 0;
   for (const Slot& slot : plan.slots) {
     constantOffsets.push_back(bytes);

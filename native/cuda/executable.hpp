@@ -11,7 +11,7 @@ class CudaExecutable final : public Executable {
 
   std::unique_ptr<Session> newSession() const override;
   std::vector<std::string> notes() const override { return translation.notes(backend.options.graphs); }
-  bool runsLoops() const override { return backend.options.graphs; }
+  bool runsLoops() const override { return true; }
 
   Backend& backend;
   const Translation translation;

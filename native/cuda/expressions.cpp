@@ -1,10 +1,12 @@
 #include "cuda/expressions.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
 #include "cuda/step.hpp"
+#include "kernels/opcodes.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -41,7 +43,7 @@ const char* operatorFor(Opcode opcode) {
   // clang-format on
 }
 
-/// One of CUDA's overloaded functions, or one from device/arithmetic.cuh.
+/// One from device/arithmetic.cuh, or one of CUDA's that is exact.
 const char* functionFor(Opcode opcode) {
   // clang-format off
   switch (opcode) {
@@ -56,43 +58,48 @@ const char* functionFor(Opcode opcode) {
     case Opcode::ceil: return "ceil";
     case Opcode::round: return "rint";
     case Opcode::copySign: return "copysign";
-    case Opcode::hypot: return "hypot";
-    case Opcode::exp: return "exp";
-    case Opcode::expm1: return "expm1";
-    case Opcode::log: return "log";
-    case Opcode::log1p: return "log1p";
-    case Opcode::log2: return "log2";
-    case Opcode::log10: return "log10";
-    case Opcode::sin: return "sin";
-    case Opcode::cos: return "cos";
-    case Opcode::tan: return "tan";
-    case Opcode::asin: return "asin";
-    case Opcode::acos: return "acos";
-    case Opcode::atan: return "atan";
-    case Opcode::atan2: return "atan2";
-    case Opcode::sinh: return "sinh";
-    case Opcode::cosh: return "cosh";
-    case Opcode::tanh: return "tanh";
     default: failInternally("opcode ", static_cast<int>(opcode), " has no CUDA form");
   }
   // clang-format on
+}
+
+std::string onBitsOfFloats(Opcode opcode, DType type, const ArgumentNames& arguments) {
+  const std::string a = text("bitsOf(", arguments[0], ")"), b = text("bitsOf(", arguments[1], ")");
+  if (!isShift(opcode))
+    return text("floatOf(", expressionFor(opcode, DType::uint32, DType::uint32, {a, b}), ")");
+  return text("floatOf(", a, opcode == Opcode::shiftLeft ? " << (" : " >> (", b, " & ",
+              8 * byteSize(type) - 1, "))");
+}
+
+/// `fast`, unless the formula gave up.
+std::string withSlowPath(Opcode opcode, DType type, const ArgumentNames& arguments) {
+  const auto& [a, b, fast] = arguments;
+  const std::string exact = opcode == Opcode::mod
+                                ? text("exactMod(", a, ", ", b, ")")
+                                : text("exactSine(", a, opcode == Opcode::cos ? ", true)" : ", false)");
+  return text(fast, " == ", fast, " ? ", fast, " : ", typeName(type), "(", exact, ")");
 }
 
 }  // namespace
 
 std::string registerName(Register index) { return text("r", index); }
 
-std::string floatLiteral(double value) {
-  if (std::isnan(value)) return "notANumber()";
-  if (std::isinf(value)) return value < 0 ? "-infinity()" : "infinity()";
+std::string floatLiteral(double value, DType type) {
+  // A NaN may be a mask.
+  if (!std::isfinite(value) && type == DType::float64)
+    return text("floatOf(", std::to_string(std::bit_cast<uint64_t>(value)), "ULL)");
+  if (!std::isfinite(value))
+    return text("floatOf(", std::bit_cast<uint32_t>(static_cast<float>(value)), "U)");
   std::array<char, 32> digits{};
-  return {
-      digits.data(),
-      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::scientific).ptr};
+  char* end =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::scientific).ptr;
+  return text(typeName(type), "(", std::string(digits.data(), end), ")");
 }
 
 std::string expressionFor(Opcode opcode, DType type, DType from, const ArgumentNames& arguments) {
   const auto& [a, b, c] = arguments;
+  if (isFloat(type) && opcode >= Opcode::bitAnd) return onBitsOfFloats(opcode, type, arguments);
+  if (isFunction(opcode) && !c.empty()) return withSlowPath(opcode, type, arguments);
   const bool isSigned = type == DType::int32;
   // Signed overflow is undefined in C, and must wrap here.
   const auto wrapping = [&](const std::string& value) {
@@ -121,7 +128,10 @@ std::string expressionFor(Opcode opcode, DType type, DType from, const ArgumentN
 
 std::string expressionFor(const Kernel& kernel, const Instruction& instruction) {
   const auto& [opcode, type, args, constant] = instruction;
-  if (opcode == Opcode::constant) return conversion(floatLiteral(constant), DType::float64, type);
+  if (opcode == Opcode::constant) {
+    return isFloat(type) ? floatLiteral(constant, type)
+                         : conversion(floatLiteral(constant, DType::float64), DType::float64, type);
+  }
   if (opcode == Opcode::load) {
     if (!isComplex(kernel.inputs[static_cast<size_t>(args[0])].dtype)) return text("x", args[0]);
     return text("x", args[0], args[1] == 1 ? ".im" : ".re");

@@ -18,6 +18,7 @@ class LuStep final : public GpuStep {
       return;
     }
     note = "cuSOLVER";
+    usesLibrary = true;
     if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
     transpose_ = site.kernel("TransposeArguments", "transpose", typeName(work.dtype));
     narrowPivots_ = site.kernel("SystemArguments", "narrowPivots");
@@ -30,7 +31,7 @@ class LuStep final : public GpuStep {
     if (!factorEach_) luWorkspaceSize(backend, work_.dtype, work_.rows, work_.columns).addTo(needs);
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     SystemArguments arguments{.extent = call.extent(batch_.size()),
                               .a = call.inputs[0],
                               .result = call.outputs[0],
@@ -46,7 +47,6 @@ class LuStep final : public GpuStep {
     arguments.extent = call.extent(batch_.size() * work_.rows);
     arguments.result = call.outputs[2];
     call.launch(traceRows_, arguments);
-    return true;
   }
 
  private:
@@ -59,7 +59,7 @@ class LuStep final : public GpuStep {
     for (int64_t entry = 0; entry < entries; ++entry) {
       call.launch(transpose_, transposition(call.inputs[0] + batch_.entryOf(0, entry) * matrixBytes_, factors,
                                             1, rows, columns));
-      factorLuByLibrary(call.backend, work_.dtype, rows, columns, factors, arguments.libraryPivots,
+      factorLuByLibrary(call.backend(), work_.dtype, rows, columns, factors, arguments.libraryPivots,
                         call.scratch + info_);
       call.launch(transpose_,
                   transposition(factors, call.outputs[0] + entry * matrixBytes_, 1, columns, rows));
@@ -89,6 +89,7 @@ class CholeskyStep final : public GpuStep {
       factorEach_ = site.kernel("MatrixArguments", "factorEach", typeName(work.dtype));
     } else {
       note = "cuSOLVER";
+      usesLibrary = true;
       checkDiagonals_ = site.kernel("MatrixArguments", "checkDiagonals", typeName(work.dtype));
       if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
     }
@@ -98,7 +99,7 @@ class CholeskyStep final : public GpuStep {
     if (!factorEach_) workspaceSize(backend).addTo(needs);
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     const int64_t elements = work_.size * work_.size;
     const Extent all = call.extent(batch_.size() * elements);
     call.launch(copy_, TransposeArguments{all, call.inputs[0], call.outputs[0], source_, 1, elements});
@@ -115,7 +116,6 @@ class CholeskyStep final : public GpuStep {
     }
     arguments.extent = all;
     call.launch(finish_, arguments);
-    return true;
   }
 
  private:
@@ -134,12 +134,12 @@ class CholeskyStep final : public GpuStep {
   /// is in turn the row-major lower factor.
   void factorByLibrary(const Call& call) const {
     const int64_t entries = batch_.entries(call.awaitLanes());
-    const Cusolver& cusolver = call.backend.gpu.api().cusolver();
-    const auto [handle, params] = call.backend.solver();
+    const Cusolver& cusolver = call.backend().gpu.api().cusolver();
+    const auto [handle, params] = call.backend().solver();
     const cudaDataType type = libraryTypeOf(work_.dtype);
     const int64_t size = work_.size;
-    const WorkspaceSize bytes = workspaceSize(call.backend);
-    const Workspace workspace(call.backend, bytes);
+    const WorkspaceSize bytes = workspaceSize(call.backend());
+    const Workspace workspace(call.backend(), bytes);
     for (int64_t entry = 0; entry < entries; ++entry) {
       check(cusolver.potrf(handle, params, CUBLAS_FILL_MODE_UPPER, size, type,
                            call.outputs[0] + entry * size * size * bytesOf(work_.dtype), size, type,

@@ -42,7 +42,9 @@ class PassPlanner {
     const bool toReal = problem_.kind == Kind::realInverse;
     const bool fromReal = problem_.kind == Kind::realForward;
     const Area output = operands_.directOutput ? Area::output : Area::stagedOutput;
-    if (!operands_.directInput) scaleInto(Area::stagedInput, fromReal ? points_ : 2 * bins_, 1);
+    // An inverse real transform of one axis begins with a copy of its own.
+    if (!operands_.directInput && !(toReal && complexGroups_.empty()))
+      scaleInto(Area::stagedInput, fromReal ? points_ : 2 * bins_, 1);
     if (fromReal) forwardReal(output);
     for (const Group& group : complexGroups_) transform(group, toReal ? Area::spectrum : output);
     if (toReal) inverseReal(output);
@@ -102,8 +104,8 @@ class PassPlanner {
         ConvertArguments{.extent = {nullptr, 1, bins_}, .scale = 1, .fromParts = 1, .toParts = 2});
   }
 
-  /// cuFFT destroys its input, and misreads imaginary parts that a real signal's spectrum cannot have. So it
-  /// gets a copy without them, which is scaled on the way.
+  /// cuFFT destroys its input, and misreads imaginary parts that a real signal's spectrum cannot have. They
+  /// are removed in place if that is allowed, and otherwise on the way to a copy. Either pass also scales.
   void inverseReal(Area to) {
     const int64_t size = realGroup_.points();
     ConvertArguments copy{
@@ -113,7 +115,13 @@ class PassPlanner {
     copy.bins = size / 2 + 1;
     copy.nyquist = size % 2 == 0 ? size / 2 : 0;
     copy.inner = realGroup_.inner;
-    add(Area::spectrum, 2 * bins_, copy);
+    const bool isInPlace = at_ != Area::input || (operands_.directInput && operands_.mayDestroyInput);
+    if (isInPlace && problem_.scale == 1) {
+      copy.extent.perLane = bins_ / copy.bins * (copy.nyquist == 0 ? 1 : 2);
+      add(at_, 2 * bins_, RealBinsPass{copy});
+    } else {
+      add(isInPlace ? at_ : Area::spectrum, 2 * bins_, copy);
+    }
     transform(realGroup_, to);
   }
 

@@ -26,9 +26,14 @@ struct TransposePass {
   bool complex;
 };
 
+/// In place, what a ConvertArguments with `bins` does to those bins.
+struct RealBinsPass {
+  ConvertArguments arguments;
+};
+
 struct FftPass {
   Area from, to;
-  std::variant<LibraryPass, TransposePass, ConvertArguments> action;
+  std::variant<LibraryPass, TransposePass, ConvertArguments, RealBinsPass> action;
 };
 
 struct FftPasses {
@@ -40,6 +45,7 @@ struct FftPasses {
 /// Whether cuFFT may be given the operand itself. If not, a kernel copies it.
 struct FftOperands {
   bool directInput = true, directOutput = true;
+  bool mayDestroyInput = false;
 };
 
 FftPasses planPasses(const fft::Problem& problem, FftOperands operands);

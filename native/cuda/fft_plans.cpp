@@ -69,13 +69,7 @@ std::shared_ptr<FftPlans::Plan> FftPlans::find(const FftLayout& layout) {
     return plans_.front();
   }
   std::shared_ptr<Plan> plan;
-  try {
-    plan = make(layout);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::memory) throw;
-    clear();
-    plan = make(layout);
-  }
+  gpu_.withRoom([&] { plan = make(layout); });
   plans_.push_front(plan);
   places_[layout] = plans_.begin();
   bytes_ += plan->tableBytes;

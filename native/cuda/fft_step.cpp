@@ -11,6 +11,7 @@ class FftStep final : public GpuStep {
   FftStep(const fft::Problem& problem, const Site& site)
       : real_(problem.doublePrecision ? DType::float64 : DType::float32) {
     note = "cuFFT";
+    usesLibrary = true;
     const auto isAligned = [&](const Address& address) {
       return address.offset % byteSize(complexOf(real_)) == 0;
     };
@@ -19,7 +20,7 @@ class FftStep final : public GpuStep {
     const bool laned = site.task.lanes.has_value();
     const bool isReal = fft::isReal(problem.kind);
     const FftOperands operands{isAligned(site.task.inputs[0]) && !(laned && isReal),
-                               isAligned(site.task.outputs[0]) && !laned};
+                               isAligned(site.task.outputs[0]) && !laned, site.task.mayDestroyInput};
     chooseBuckets(site, Shape::of(problem.shape).elements().value());
     fft::Problem part = problem;
     for (const int64_t bucket : buckets) {
@@ -39,12 +40,11 @@ class FftStep final : public GpuStep {
     }
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     Areas areas{call.inputs[0], call.outputs[0]};
     for (auto area = static_cast<size_t>(Area::spectrum); area < kAreas; ++area)
       areas[area] = call.scratch + offsets_[area];
     run(call, passes_.at(call.bucket), areas);
-    return true;
   }
 
  private:
@@ -57,6 +57,8 @@ class FftStep final : public GpuStep {
         note = "cuFFT, with transposes";
       } else if (std::holds_alternative<ConvertArguments>(pass.action)) {
         convert_ = site.kernel("ConvertArguments", "convert", typeName(real_));
+      } else if (std::holds_alternative<RealBinsPass>(pass.action)) {
+        makeBinsReal_ = site.kernel("ConvertArguments", "makeBinsReal", typeName(real_));
       }
     }
     return std::move(planned.passes);
@@ -69,11 +71,15 @@ class FftStep final : public GpuStep {
       if (const auto* library = std::get_if<LibraryPass>(&pass.action)) {
         for (int64_t repeat = 0; repeat < library->repeats; ++repeat) {
           const int64_t offset = repeat * library->repeatBytes;
-          call.backend.fftPlans.execute(library->layout, from + offset, to + offset, library->direction);
+          call.backend().fftPlans.execute(library->layout, from + offset, to + offset, library->direction);
         }
       } else if (const auto* transpose = std::get_if<TransposePass>(&pass.action)) {
         call.launch(transposes_[transpose->complex],
                     transposition(from, to, transpose->batch, transpose->rows, transpose->columns));
+      } else if (const auto* bins = std::get_if<RealBinsPass>(&pass.action)) {
+        ConvertArguments arguments = bins->arguments;
+        arguments.to = to;
+        call.launch(makeBinsReal_, arguments);
       } else {
         ConvertArguments arguments = std::get<ConvertArguments>(pass.action);
         arguments.from = from;
@@ -91,7 +97,7 @@ class FftStep final : public GpuStep {
   std::array<int64_t, kAreas> bytes_{};
   std::array<uint64_t, kAreas> offsets_{};
   std::array<KernelId, 2> transposes_{};
-  KernelId convert_ = 0;
+  KernelId convert_ = 0, makeBinsReal_ = 0;
 };
 
 }  // namespace

@@ -6,10 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "cuda/api.hpp"
 #include "cuda/device/arguments.cuh"
 
 namespace gyre::core::cuda {
+
+/// Memory is pinned by whole pages, which are no larger than this.
+inline constexpr size_t kPageBytes = 64 << 10;
 
 struct GpuDescription {
   std::string name;
@@ -23,7 +27,8 @@ std::vector<GpuDescription> describeGpus(const Driver& driver);
 /// Everything but construction and destruction needs a `Gpu::Turn`.
 class Gpu {
  public:
-  /// Keeps other threads out, and makes the GPU's context this thread's for as long as it lasts.
+  /// Keeps other threads out, and makes the GPU's context this thread's for as long as it lasts. All Gpu
+  /// objects share one lock, as they share the memory of one GPU and free each other's.
   class Turn {
    public:
     explicit Turn(Gpu& gpu);
@@ -34,7 +39,7 @@ class Gpu {
     Turn& operator=(const Turn&) = delete;
 
    private:
-    const Gpu& gpu_;
+    Gpu& gpu_;
     std::lock_guard<std::recursive_mutex> lock_;
     CUresult status_;
   };
@@ -50,24 +55,48 @@ class Gpu {
   CUstream stream() const { return stream_; }
   void check(CUresult status, const char* call) const { cuda::check(driver_, status, call); }
 
-  /// The host's bytes are pageable, so they have been taken when it returns.
-  void upload(Pointer to, const void* from, size_t bytes) const;
-  /// The host's bytes are there after `synchronise`.
-  void download(void* to, Pointer from, size_t bytes) const;
+  /// The host's bytes have been taken when it returns.
+  void upload(Pointer to, const void* from, size_t bytes);
+  /// The host's bytes are there after a `synchronise` in the same turn.
+  void download(void* to, Pointer from, size_t bytes);
+  /// For pinned memory, which is read or written at any time until the next `synchronise`.
+  void uploadPinned(Pointer to, const void* from, size_t bytes) const;
+  void downloadPinned(void* to, Pointer from, size_t bytes) const;
+  void copy(Pointer to, Pointer from, size_t bytes) const;
   void fill(Pointer to, uint32_t word, size_t words) const;
-  void launch(CUfunction function, int64_t blocks, const void* arguments) const;
-  void synchronise() const;
+  /// Each of the `grids` has that many blocks, and knows itself by `blockIdx.y`.
+  void launch(CUfunction function, int64_t blocks, const void* arguments, int64_t grids = 1) const;
+  void synchronise();
+  /// For after a library has failed, as its status does not tell whether the device is lost.
+  void checkNotLost() const;
 
-  /// Called before an allocation is refused.
+  /// If `make` ends in a `memory` error, it is tried again once all that is kept only for speed has been
+  /// freed.
+  void withRoom(FunctionRef<void()> make);
+  /// Frees what this GPU's users keep.
   std::function<void()> releaseCaches;
 
  private:
+  /// Room in pinned memory, which is free again after the next wait.
+  std::byte* stage(size_t bytes);
+  void releaseAll();
+
   const Api& api_;
   const Driver& driver_;
-  std::recursive_mutex mutex_;
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
+  int turns_ = 0;
+
+  std::unique_ptr<std::byte, void (*)(void*)> staging_;
+  bool isStagingPinned_ = false;
+  size_t staged_ = 0;
+  struct Arrival {
+    void* to;
+    const std::byte* from;
+    size_t bytes;
+  };
+  std::vector<Arrival> arrivals_;
 };
 
 /// Calls `release` once the work that may still use a resource is done. A destructor has nobody to give a

@@ -2,11 +2,9 @@
 
 namespace gyre::core::cuda {
 
-CUgraphConditionalHandle GraphChain::newCondition(bool startsTrue) {
+CUgraphConditionalHandle GraphChain::newCondition() {
   CUgraphConditionalHandle handle = 0;
-  gpu_.check(api_.createCondition(&handle, graph_, gpu_.context(), startsTrue ? 1 : 0,
-                                  startsTrue ? CU_GRAPH_COND_ASSIGN_DEFAULT : 0),
-             "cuGraphConditionalHandleCreate");
+  gpu_.check(api_.createCondition(&handle, graph_, gpu_.context(), 0, 0), "cuGraphConditionalHandleCreate");
   return handle;
 }
 
@@ -49,12 +47,20 @@ void GraphChain::addCaptured(FunctionRef<void()> work) {
   }
   CUgraph child = nullptr;
   const CUresult ended = api_.endCapture(gpu_.stream(), &child);
-  Resource owner;
-  if (ended == CUDA_SUCCESS) owner = Resource(gpu_, [&] { api_.destroy(child); });
+  const std::unique_ptr<CUgraph_st, decltype(api_.destroy)> owner(ended == CUDA_SUCCESS ? child : nullptr,
+                                                                  api_.destroy);
   if (failure) std::rethrow_exception(failure);
   gpu_.check(ended, "cuStreamEndCapture");
+
+  size_t nodes = 0;
+  gpu_.check(api_.listNodes(child, nullptr, &nodes), "cuGraphGetNodes");
   CUgraphNode node = nullptr;
-  gpu_.check(api_.addChild(&node, graph_, dependency(), dependencies(), child), "cuGraphAddChildGraphNode");
+  if (nodes != 0) {
+    gpu_.check(api_.addChild(&node, graph_, dependency(), dependencies(), child), "cuGraphAddChildGraphNode");
+  } else {
+    // The driver crashes when it instantiates a graph with an empty child.
+    gpu_.check(api_.addEmpty(&node, graph_, dependency(), dependencies()), "cuGraphAddEmptyNode");
+  }
   last_ = node;
 }
 

@@ -10,8 +10,8 @@ class GraphChain {
  public:
   GraphChain(Gpu& gpu, CUgraph graph) : gpu_(gpu), api_(gpu.api().graphs()), graph_(graph) {}
 
-  /// A condition that starts out as true in each launch of the graph, or one that a kernel must set.
-  CUgraphConditionalHandle newCondition(bool startsTrue);
+  /// For one node of this chain. A kernel must set it each time before that is reached.
+  CUgraphConditionalHandle newCondition();
   /// Gives the node's body, which CUDA owns.
   GraphChain addConditional(CUgraphConditionalNodeType type, CUgraphConditionalHandle condition);
   /// A launch of one block.

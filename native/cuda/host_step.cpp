@@ -19,9 +19,9 @@ class HostStep final : public GpuStep {
     whyNoGraph = "it runs on the CPU";
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     const int64_t lanes = call.awaitLanes();
-    if (lanes == 0) return true;
+    if (lanes == 0) return;
     // Inputs come whole, as only the step knows which of them have the leading axis.
     std::vector<Buffer> buffers;
     std::vector<std::byte*> inputs, outputs;
@@ -29,18 +29,17 @@ class HostStep final : public GpuStep {
     for (const Output& output : outputs_)
       outputs.push_back(output.inPlace ? inputs[0] : buffers.emplace_back(output.bytes).data());
     for (size_t index = 0; index < inputs.size(); ++index)
-      call.backend.gpu.download(inputs[index], call.inputs[index], inputBytes_[index]);
+      call.backend().gpu.download(inputs[index], call.inputs[index], inputBytes_[index]);
     // This raises any earlier failure, so nothing is printed after one.
-    call.status.await();
+    call.host->status.await();
 
-    step_.run(inputs.data(), outputs.data(), lanes, call.listeners);
+    step_.run(inputs.data(), outputs.data(), lanes, call.host->listeners);
     for (size_t index = 0; index < outputs.size(); ++index) {
       const auto [whole, inPlace] = outputs_[index];
       const uint64_t bytes =
           inPlace ? whole : whole / static_cast<uint64_t>(call.leading) * static_cast<uint64_t>(lanes);
-      if (bytes != 0) call.backend.gpu.upload(call.outputs[index], outputs[index], bytes);
+      if (bytes != 0) call.backend().gpu.upload(call.outputs[index], outputs[index], bytes);
     }
-    return true;
   }
 
  private:

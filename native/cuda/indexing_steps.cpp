@@ -1,4 +1,4 @@
-#include "cuda/step.hpp"
+#include "cuda/sorter.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -46,9 +46,8 @@ class GatherStep final : public IndexingStep {
     shared_.windowMap = broadcastOf({work.batch.shape, {work.batch.shape}}, 0);
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     call.launch(checkOnly_.value_or(gather_), argumentsFor(call, call.inputs[0], call.outputs[0]));
-    return true;
   }
 
  private:
@@ -64,51 +63,104 @@ std::string unitAndCombination(const ScatterWork& work, int64_t unitBytes) {
   return text(part, work.combination == Reduction::minimum ? ", kKeepLeast" : ", kKeepGreatest");
 }
 
-class ScatterStep final : public IndexingStep {
+class ScatterStep : public IndexingStep {
  public:
   ScatterStep(const ScatterWork& work, const Site& site, int64_t unitBytes)
       : IndexingStep(work, site, unitBytes) {
     shared_.windowMap = broadcastOf(work.batch, 2);
-    const bool combines = work.combination != Reduction::none;
-    const std::string unit = unitAndCombination(work, unitBytes);
-    const bool inTurn = positions_ <= kMostPositionsInTurn;
-    scatter_ = site.kernel("IndexingArguments", inTurn ? "scatterInTurn" : "scatterByHeads", unit);
-    if (inTurn) return;
-    headPasses_ = {site.kernel("IndexingArguments", "markHeads", "kClearHeads"),
-                   site.kernel("IndexingArguments", "markHeads", combines ? "kLinkAll" : "kFindLast")};
-    reserve(4 * entries_ * work.length);
-    if (!combines) return;
-    headPasses_.push_back(site.kernel("IndexingArguments", "sortLists"));
-    links_ = reserve(4 * entries_ * positions_ * work.window);
-    firsts_ = reserve(4 * entries_ * positions_ * work.window);
   }
 
-  bool enqueue(const Call& call) const override {
-    IndexingArguments arguments = argumentsFor(call, call.outputs[0], call.inputs[2]);
-    if (checkOnly_) {
-      call.launch(*checkOnly_, arguments);
-      return true;
+  void enqueue(const Call& call) const final {
+    const IndexingArguments arguments = argumentsFor(call, call.outputs[0], call.inputs[2]);
+    checkOnly_ ? call.launch(*checkOnly_, arguments) : scatter(call, arguments);
+  }
+
+ protected:
+  /// The arguments have an item for each unit of each live window.
+  virtual void scatter(const Call& call, IndexingArguments arguments) const = 0;
+
+  /// For items that do not leave out the dead positions.
+  Extent allPositions(const Call& call, int64_t items) const {
+    return shared_.positionsMajor ? Extent{nullptr, 1, items} : call.extent(items);
+  }
+};
+
+class InTurnScatterStep final : public ScatterStep {
+ public:
+  InTurnScatterStep(const ScatterWork& work, const Site& site, int64_t unitBytes)
+      : ScatterStep(work, site, unitBytes),
+        kernel_(site.kernel("IndexingArguments", "scatterInTurn", unitAndCombination(work, unitBytes))) {}
+
+ private:
+  void scatter(const Call& call, IndexingArguments arguments) const override {
+    arguments.extent = allPositions(call, units_ / positions_);
+    call.launch(kernel_, arguments);
+  }
+
+  KernelId kernel_;
+};
+
+/// For replacing, and for sums of integers.
+class DirectScatterStep final : public ScatterStep {
+ public:
+  DirectScatterStep(const ScatterWork& work, const Site& site, int64_t unitBytes)
+      : ScatterStep(work, site, unitBytes) {
+    if (work.combination != Reduction::none) {
+      kernel_ = site.kernel("IndexingArguments", "addIntegers");
+      return;
     }
-    arguments.heads = call.scratch;
-    arguments.links = call.scratch + links_;
-    arguments.firsts = call.scratch + firsts_;
-    for (const KernelId pass : headPasses_) {
-      IndexingArguments marking = arguments;
-      marking.extent = call.extent(entries_ * positions_ * shared_.window);
-      call.launch(pass, marking);
-    }
-    if (headPasses_.empty()) {
-      const int64_t owners = units_ / positions_;
-      arguments.extent = shared_.positionsMajor ? Extent{nullptr, 1, owners} : call.extent(owners);
-    }
-    call.launch(scatter_, arguments);
-    return true;
+    kernel_ = site.kernel("IndexingArguments", "replaceByHeads", unitName(unitBytes));
+    headPasses_ = {site.kernel("IndexingArguments", "markHeads", "true"),
+                   site.kernel("IndexingArguments", "markHeads", "false")};
+    reserve(4 * entries_ * work.length);
   }
 
  private:
-  KernelId scatter_;
+  void scatter(const Call& call, IndexingArguments arguments) const override {
+    arguments.heads = call.scratch;
+    IndexingArguments marking = arguments;
+    marking.extent = call.extent(entries_ * positions_ * shared_.window);
+    for (const KernelId pass : headPasses_) call.launch(pass, marking);
+    call.launch(kernel_, arguments);
+  }
+
+  KernelId kernel_ = 0;
   std::vector<KernelId> headPasses_;
-  uint64_t links_ = 0, firsts_ = 0;
+};
+
+class SortedScatterStep final : public ScatterStep {
+ public:
+  SortedScatterStep(const ScatterWork& work, const Site& site, int64_t unitBytes)
+      : ScatterStep(work, site, unitBytes),
+        places_(entries_ * positions_ * work.window),
+        sorter_(site, entries_, positions_ * work.window, 1),
+        sortTiles_(site.kernel("IndexingArguments", "sortTilesOfPlaces")),
+        rank_(site.kernel("IndexingArguments", "rankPlaces")),
+        combine_(site.kernel("IndexingArguments", "combineGroups", unitAndCombination(work, unitBytes))) {
+    reserve(sorter_.scratchBytes());
+    ranks_ = reserve(8 * places_);
+    partials_ = reserve(positions_ > IndexingArguments::kGroup ? units_ * unitBytes : 0);
+  }
+
+ private:
+  void scatter(const Call& call, IndexingArguments arguments) const override {
+    arguments.extent = allPositions(call, places_);
+    arguments.sorted = call.scratch;
+    arguments.ranks = call.scratch + ranks_;
+    arguments.partials = call.scratch + partials_;
+    call.launch(sortTiles_, sorter_.tiles(), arguments);
+    arguments.sorted = sorter_.merge(call, arguments.extent);
+    call.launch(rank_, arguments);
+    arguments.extent = allPositions(call, units_);
+    // A window reaches a row at most once.
+    for (arguments.span = 1; arguments.span < positions_; arguments.span *= IndexingArguments::kGroup)
+      call.launch(combine_, arguments);
+  }
+
+  int64_t places_;
+  Sorter sorter_;
+  KernelId sortTiles_, rank_, combine_;
+  uint64_t ranks_ = 0, partials_ = 0;
 };
 
 }  // namespace
@@ -122,8 +174,12 @@ StepPtr makeStep(const GatherWork& work, const Site& site) {
 StepPtr makeStep(const ScatterWork& work, const Site& site) {
   const Task& task = site.task;
   const int64_t widest = Site::unitBytes(work.inner * bytesOf(work.dtype), {task.inputs[2], task.outputs[0]});
-  return std::make_unique<ScatterStep>(
-      work, site, work.combination == Reduction::none ? widest : bytesOf(realOf(work.dtype)));
+  const bool replaces = work.combination == Reduction::none;
+  const int64_t unit = replaces ? widest : bytesOf(realOf(work.dtype));
+  if (work.positions <= kMostPositionsInTurn) return std::make_unique<InTurnScatterStep>(work, site, unit);
+  if (replaces || (work.combination == Reduction::sum && isInteger(work.dtype)))
+    return std::make_unique<DirectScatterStep>(work, site, unit);
+  return std::make_unique<SortedScatterStep>(work, site, unit);
 }
 
 }  // namespace gyre::core::cuda

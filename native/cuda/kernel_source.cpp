@@ -2,6 +2,7 @@
 
 #include "cuda/expressions.hpp"
 #include "cuda/step.hpp"
+#include "kernels/inline_functions.hpp"
 
 namespace gyre::core::cuda {
 namespace {
@@ -36,6 +37,7 @@ class KernelWriter {
     for (const KernelOutput& output : kernel.outputs)
       result_.reducingOutputs += output.reduction != Reduction::none;
     for (int axis = 0; axis < static_cast<int>(kernel.shape.size()); ++axis) addAxis(axis);
+    chooseRun();
   }
 
   KernelSource write() {
@@ -103,19 +105,68 @@ class KernelWriter {
     }
   }
 
+  DType dtypeOf(size_t operand) const {
+    return operand < inputs_ ? kernel_.inputs[operand].dtype : kernel_.outputs[operand - inputs_].dtype;
+  }
+  uint64_t offsetOf(size_t operand) const {
+    return (operand < inputs_ ? task_.inputs[operand] : task_.outputs[operand - inputs_]).offset;
+  }
+
+  /// Whether an operand's runs are packed and aligned.
+  bool suitsRuns(size_t operand, const Axis& last, int64_t run) const {
+    const auto keepsAlignment = [&](const Axis& axis) {
+      return &axis == &last || axis.strides[operand] % run == 0;
+    };
+    return last.strides[operand] == 1 &&
+           offsetOf(operand) %
+                   static_cast<uint64_t>(std::min<int64_t>(run * bytesOf(dtypeOf(operand)), kWidestAccess)) ==
+               0 &&
+           std::ranges::all_of(keptAxes_, keepsAlignment) &&
+           std::ranges::all_of(reducedAxes_, keepsAlignment);
+  }
+
+  /// With little data more threads gain more than wide accesses do, and a long formula does not wait for
+  /// memory.
+  void chooseRun() {
+    constexpr int64_t kFewestElements = 1 << 16;
+    constexpr size_t kMostInstructions = 300, kMostOperands = 12;
+    const bool reduces = result_.reducingOutputs != 0;
+    std::vector<Axis>& axes = reduces ? reducedAxes_ : keptAxes_;
+    if (kernel_.isLoop || axes.empty() || result_.inner != 1 ||
+        result_.outer * result_.reduced < kFewestElements || kernel_.code.size() > kMostInstructions ||
+        offsets_.size() > kMostOperands)
+      return;
+    Axis& last = axes.back();
+    int64_t run = 1;
+    for (size_t operand = 0; operand < offsets_.size(); ++operand) {
+      if (last.strides[operand] == 1)
+        run = std::max<int64_t>(run, kWidestAccess / std::max<int64_t>(bytesOf(dtypeOf(operand)), 4));
+    }
+    // Only a single axis of elementwise work may end within a run.
+    if (run == 1 || (last.size % run != 0 && (reduces || axes.size() > 1))) return;
+    for (size_t operand = 0; operand < offsets_.size(); ++operand)
+      inRuns_.push_back(suitsRuns(operand, last, run));
+    result_.run = run;
+    withinRun_ = last.strides;
+    last.size = divideUp(last.size, run);
+    for (int64_t& stride : last.strides) stride *= run;
+  }
+
+  bool isInRuns(size_t operand) const { return result_.run > 1 && inRuns_[operand]; }
+
   std::string memoryType(size_t operand) const {
-    const bool isInput = operand < inputs_;
-    const DType dtype = isInput ? kernel_.inputs[operand].dtype : kernel_.outputs[operand - inputs_].dtype;
-    const Address& address = isInput ? task_.inputs[operand] : task_.outputs[operand - inputs_];
-    if (isComplex(dtype) && address.offset % byteSize(dtype) == 0)
+    const DType dtype = dtypeOf(operand);
+    if (isComplex(dtype) && offsetOf(operand) % byteSize(dtype) == 0)
       return text("Pair<", typeName(realOf(dtype)), ">");
     return typeName(dtype);
   }
 
-  std::string element(size_t operand) const {
-    const std::string& offset = offsets_[operand];
-    return text("as<", memoryType(operand), ">(a.pointers[", operand, "])[",
-                offset.empty() ? "0" : "int(" + offset + ")", "]");
+  /// The first of its run, or else number `e`.
+  std::string element(size_t operand, bool isFirst = true) {
+    std::string offset = offsets_[operand].empty() ? "0" : offsets_[operand];
+    if (!isFirst && result_.run > 1 && withinRun_[operand] != 0)
+      offset += " + e * " + number(withinRun_[operand]);
+    return text("as<", memoryType(operand), ">(a.pointers[", operand, "])[int(", offset, ")]");
   }
 
   static std::string valueOf(const KernelOutput& output) {
@@ -124,9 +175,47 @@ class KernelWriter {
                              : registerName(value.re);
   }
 
-  /// All inputs are read before anything is written, since an output may be an input's memory.
   void load() {
-    for (size_t input = 0; input < inputs_; ++input) line("auto x", input, " = ", element(input), ";");
+    for (size_t input = 0; input < inputs_; ++input)
+      line("auto x", input, " = ", isInRuns(input) ? text("run", input, ".items[e]") : element(input, false),
+           ";");
+  }
+
+  /// Computes the elements of a run, of which so many are `present`. Each one's inputs are read before its
+  /// outputs are written, since an output may be an input's memory.
+  void writeRun(const std::string& present) {
+    const auto forEachInRuns = [&](size_t first, size_t end, const auto& write) {
+      for (size_t operand = first; operand < end; ++operand) {
+        if (isInRuns(operand)) write(operand, text("run", operand));
+      }
+    };
+    forEachInRuns(0, inputs_, [&](size_t input, const std::string& name) {
+      line("const auto ", name, " = loadRun<", result_.run, ">(&", element(input), ", ", present, ");");
+    });
+    forEachInRuns(inputs_, offsets_.size(), [&](size_t output, const std::string& name) {
+      line("Run<", memoryType(output), ", ", result_.run, "> ", name, "{};");
+    });
+    if (result_.run > 1) {
+      line("#pragma unroll");
+      open(text("for (unsigned e = 0; e < ", result_.run, "; ++e)"));
+      line("if (e >= ", present, ") continue;");
+    }
+    load();
+    compute();
+    for (size_t output = 0; output < kernel_.outputs.size(); ++output) {
+      const size_t operand = inputs_ + output;
+      const std::string value = valueOf(kernel_.outputs[output]);
+      if (kernel_.outputs[output].reduction != Reduction::none) {
+        line("total", output, ".add(", value, ");");
+      } else {
+        line(isInRuns(operand) ? text("run", operand, ".items[e]") : element(operand, false), " = ", value,
+             ";");
+      }
+    }
+    if (result_.run > 1) close();
+    forEachInRuns(inputs_, offsets_.size(), [&](size_t output, const std::string& name) {
+      line("storeRun(&", element(output), ", ", present, ", ", name, ");");
+    });
   }
 
   void compute() {
@@ -139,36 +228,38 @@ class KernelWriter {
 
   void writeElementwise() {
     line("const unsigned count = liveItems(a.header.extent);");
-    open("for (unsigned item = firstItem(); item < count; item += itemStep())");
+    const std::string runs =
+        result_.run == 1 ? "count" : text("(count + ", result_.run - 1, ") / ", result_.run);
+    open(text("for (unsigned item = firstItem(); item < ", runs, "; item += itemStep())"));
     locate(keptAxes_, "item", "i");
-    load();
     if (kernel_.isLoop) {
       writeTrips();
     } else {
-      compute();
-      for (size_t output = 0; output < kernel_.outputs.size(); ++output) {
-        line(element(inputs_ + output), " = ", valueOf(kernel_.outputs[output]), ";");
-      }
+      writeRun(keptAxes_.size() == 1 ? text("count - item * ", result_.run) : text(result_.run));
     }
     close();
   }
 
   void writeTrips() {
     const std::vector<KernelOutput>& outputs = kernel_.outputs;
+    load();
     line("if (!x0) continue;");
-    open("for (unsigned trips = a.header.trips; x0 && trips != 0; --trips)");
+    open("do");
+    open("for (int trips = stretchFor(a.header.reporter, 64); x0 && trips != 0; --trips)");
     compute();
     for (size_t output = 0; output < outputs.size(); ++output)
       line("x", output, " = ", valueOf(outputs[output]), ";");
     close();
+    close();
+    line("while (x0 && !pausesNow(a.header.reporter));");
     for (size_t output = 0; output < outputs.size(); ++output)
       line(element(inputs_ + output), " = x", output, ";");
-    line("if (x0) atomicMax(&as<Status>(a.header.status)->paused, Word(1));");
   }
 
   void writeReduction() {
     const std::vector<KernelOutput>& outputs = kernel_.outputs;
-    line("const Team team(a.header.team);");
+    open("GYRE_FOR_EACH_BLOCK(block, a.header.team.blocks)");
+    line("const Team team(a.header.team, block);");
     locate(keptAxes_, "team.output", "i");
     for (size_t output = 0; output < outputs.size(); ++output) {
       if (outputs[output].reduction != Reduction::none)
@@ -176,15 +267,7 @@ class KernelWriter {
     }
     open("for (unsigned term = team.first(); term < team.terms(); term += team.step())");
     locate(reducedAxes_, "term", "j");
-    load();
-    compute();
-    for (size_t output = 0; output < outputs.size(); ++output) {
-      if (outputs[output].reduction == Reduction::none) {
-        line(element(inputs_ + output), " = ", valueOf(outputs[output]), ";");
-      } else {
-        line("total", output, ".add(", valueOf(outputs[output]), ");");
-      }
-    }
+    writeRun(text(result_.run));
     close();
 
     size_t partials = offsets_.size();
@@ -196,6 +279,7 @@ class KernelWriter {
            isComplex(outputs[output].dtype) ? " = {result.re, result.im};" : " = result;");
       close();
     }
+    close();
   }
 
   const Kernel& kernel_;
@@ -203,6 +287,9 @@ class KernelWriter {
   size_t inputs_;
   std::vector<std::string> offsets_;
   std::vector<Axis> keptAxes_, reducedAxes_;
+  // For each operand, if a run is more than one element.
+  std::vector<bool> inRuns_;
+  std::vector<int64_t> withinRun_;  ///< its stride
   size_t depth_ = 1;
   KernelSource result_;
 };
@@ -210,7 +297,7 @@ class KernelWriter {
 }  // namespace
 
 KernelSource writeKernel(const Kernel& kernel, const Task& task) {
-  return KernelWriter(kernel, task).write();
+  return KernelWriter(inlineFunctions(kernel), task).write();
 }
 
 }  // namespace gyre::core::cuda

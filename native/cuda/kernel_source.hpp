@@ -19,6 +19,8 @@ struct KernelSource {
   size_t reducingOutputs = 0;
   /// The sizes of the axes before, in and after the reduced run. With no reduction, all are in `outer`.
   int64_t outer = 1, reduced = 1, inner = 1;
+  /// How many neighbours along the last axis a thread takes at once. It divides `reduced`.
+  int64_t run = 1;
 };
 
 KernelSource writeKernel(const Kernel& kernel, const Task& task);

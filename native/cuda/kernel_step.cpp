@@ -1,19 +1,8 @@
-#include <bit>
-#include <cstddef>
-
 #include "cuda/kernel_source.hpp"
-#include "cuda/step.hpp"
+#include "cuda/teams.hpp"
 
 namespace gyre::core::cuda {
 namespace {
-
-/// That of a compensated complex sum.
-constexpr int64_t kLargestAccumulator = 32;
-constexpr int64_t kTermsPerThread = 8;
-
-unsigned powerOfTwoFor(int64_t count) {
-  return std::bit_ceil(static_cast<unsigned>(std::clamp<int64_t>(count, 1, kBlockThreads)));
-}
 
 class KernelStep : public GpuStep {
  protected:
@@ -36,7 +25,7 @@ class KernelStep : public GpuStep {
     for (const uint64_t offset : partials_) put(call.scratch + offset);
     std::memcpy(words.data() + kHeaderWords + source_.pointers, source_.numbers.data(),
                 4 * source_.numbers.size());
-    call.backend.gpu.launch(call.module[kernel_], blocks, words.data());
+    if (blocks != 0) call.launcher({kernel_, blocks, std::as_bytes(std::span(words))});
   }
 
   KernelSource source_;
@@ -50,9 +39,9 @@ class KernelStep : public GpuStep {
 class ElementwiseStep final : public KernelStep {
  public:
   ElementwiseStep(KernelSource source, const Site& site) : KernelStep(std::move(source), site) {}
-  bool enqueue(const Call& call) const override {
-    launch(call, {.extent = call.extent(source_.outer)}, Call::blocksFor(source_.outer));
-    return true;
+  void enqueue(const Call& call) const override {
+    launch(call, {.extent = call.extent(source_.outer)},
+           Call::blocksFor(divideUp(source_.outer, source_.run)));
   }
 };
 
@@ -60,63 +49,31 @@ class LoopStep final : public KernelStep {
  public:
   LoopStep(KernelSource source, const Site& site) : KernelStep(std::move(source), site) {
     note = "CUDA kernel that makes the trips";
-    whyNoGraph = "it is a loop of its own";
+    pauses = true;
   }
 
-  bool enqueue(const Call& call) const override {
-    constexpr int64_t kTripCost = 8;
-    constexpr int64_t kFewestTrips = 64;
-    const int64_t cost = kTripCost * (source_.outer / kBusyThreads + 1);
-    const int64_t trips = std::max(kFewestTrips, std::min(call.budget, kLongestLaunch) / cost);
-    call.backend.gpu.fill(call.status.data() + offsetof(Status, paused), 0, 2);
+  void enqueue(const Call& call) const override {
     // Elements take different times, so each gets a thread of its own, for the hardware to balance.
-    launch(call,
-           {.extent = call.extent(source_.outer),
-            .status = call.status.data(),
-            .trips = static_cast<Word>(trips)},
-           (source_.outer + kBlockThreads - 1) / kBlockThreads);
-    const bool paused = call.status.await().paused != 0;
-    call.budget -= (paused ? trips : kFewestTrips) * cost;
-    return !paused;
+    launch(call, {.extent = call.extent(source_.outer), .reporter = call.reporter},
+           divideUp(source_.outer, kBlockThreads));
   }
 };
 
 class ReductionStep final : public KernelStep {
  public:
   ReductionStep(KernelSource source, const Site& site)
-      : KernelStep(std::move(source), site), results_(source_.outer * source_.inner) {
-    const int64_t length = source_.reduced;
-    const int64_t spare = std::max<int64_t>(kBusyThreads / std::max<int64_t>(results_, 1), 1);
-    // Neighbouring threads read neighbouring memory: along the reduction if it is the last axis, else across.
-    const bool along = source_.inner == 1;
-    const int64_t most =
-        along ? std::max<int64_t>(spare, 32)
-              : std::min<int64_t>(spare, kBlockThreads / powerOfTwoFor(std::min<int64_t>(source_.inner, 32)));
-    first_.length = static_cast<unsigned>(length);
-    first_.members = powerOfTwoFor(std::min(length / kTermsPerThread, most));
-    first_.spacing = along ? 1 : kBlockThreads / first_.members;
-    const int64_t splits = std::min(spare / first_.members, length / first_.members / (4 * kTermsPerThread));
-    first_.splits = static_cast<unsigned>(std::max<int64_t>(splits, 1));
-    for (size_t output = 0; output < source_.reducingOutputs; ++output) {
-      partials_.push_back(reserve(splits > 1 ? results_ * splits * kLargestAccumulator : 0));
-    }
+      : KernelStep(std::move(source), site),
+        teams_(source_.outer, source_.reduced / source_.run, source_.inner) {
+    for (size_t output = 0; output < source_.reducingOutputs; ++output)
+      partials_.push_back(reserve(teams_.partialBytes()));
   }
 
-  bool enqueue(const Call& call) const override {
-    launchTeams(call, first_);
-    if (first_.splits > 1) launchTeams(call, {{}, first_.splits, powerOfTwoFor(first_.splits / 2), 1, 1, 1});
-    return true;
+  void enqueue(const Call& call) const override {
+    teams_.forEach(call, [&](const TeamLayout& layout) { launch(call, {.team = layout}, layout.blocks); });
   }
 
  private:
-  void launchTeams(const Call& call, TeamLayout layout) const {
-    layout.outputs = call.extent(results_);
-    const int64_t teams = kBlockThreads / layout.members;
-    launch(call, {.team = layout}, (results_ + teams - 1) / teams * layout.splits);
-  }
-
-  int64_t results_;
-  TeamLayout first_{};
+  TeamLaunches teams_;
 };
 
 }  // namespace

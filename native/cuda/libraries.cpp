@@ -1,5 +1,7 @@
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -124,12 +126,30 @@ const Api& installedApi() {
   return api;
 }
 
+bool isSticky(CUresult status) {
+  constexpr std::array kSticky {
+    CUDA_ERROR_ECC_UNCORRECTABLE, CUDA_ERROR_NVLINK_UNCORRECTABLE, CUDA_ERROR_ILLEGAL_ADDRESS,
+        CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_ASSERT, CUDA_ERROR_HARDWARE_STACK_ERROR,
+        CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS, CUDA_ERROR_INVALID_ADDRESS_SPACE,
+        CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED, CUDA_ERROR_EXTERNAL_DEVICE,
+#if CUDA_VERSION >= 12080
+        CUDA_ERROR_CONTAINED,
+#endif
+  };
+  return std::ranges::find(kSticky, status) != kSticky.end();
+}
+
 void check(const Driver& driver, CUresult status, const char* call) {
   if (status == CUDA_SUCCESS) return;
   const char* name = nullptr;
   const bool named = driver.errorName(status, &name) == CUDA_SUCCESS && name != nullptr;
-  failCall(status == CUDA_ERROR_OUT_OF_MEMORY, call,
-           named ? name : text("status ", static_cast<int>(status)));
+  const std::string cause = named ? name : text("status ", static_cast<int>(status));
+  if (isSticky(status)) {
+    fail(ErrorCode::device,
+         "the device is lost, with all that was kept on it, and only a new process can use it: ", call,
+         " failed with ", cause);
+  }
+  failCall(status == CUDA_ERROR_OUT_OF_MEMORY, call, cause);
 }
 
 void check(const Nvrtc& nvrtc, nvrtcResult status, const char* call) {

@@ -1,5 +1,6 @@
-// A loop as a CUDA graph: one conditional WHILE node, with IF nodes in its body for branches, for work that
-// is skipped while its keys stay the same, and for the buckets of a library's batch.
+// A loop as a CUDA graph: a conditional WHILE node, with another for each inner loop. IF nodes stand for
+// branches, for work that is skipped while its keys stay the same, for the buckets of a library's batch, and
+// for what follows a part that may pause.
 #pragma once
 
 #include "base/function_ref.hpp"
@@ -11,9 +12,8 @@ namespace gyre::core::cuda {
 struct LoopSite {
   const Translation& translation;
   size_t begin;
-  Pointer status;
-  Pointer memos;  ///< a Memo for each of Translation::memos, zeroed at the start of each run
-  FunctionRef<Pointer(Address)> locate;
+  const Places& places;
+  /// For a step, or a loop that is one kernel.
   FunctionRef<void(size_t step, int64_t bucket)> enqueue;
 };
 
@@ -22,13 +22,11 @@ class LoopGraph {
   /// An Error if CUDA refuses any part of it. Nothing has been run then, and the stream is as it was.
   LoopGraph(Backend& backend, const LoopSite& site);
 
-  /// Queues trips, from `done` until the loop's flag is false, a step fails, or `last` have been made. The
-  /// run's Status then says how many have.
-  void launch(int64_t done, int64_t last) const;
+  /// Queues the loop, until it ends, fails or pauses. The run's Status then says which.
+  void launch() const;
 
  private:
-  Backend& backend_;
-  Pointer status_;
+  Gpu& gpu_;
   CaptureNeeds needs_;
   Resource graph_;
   CUgraphExec instance_ = nullptr;

@@ -25,14 +25,13 @@ class SmallMatmulStep final : public GpuStep {
         kernel_(site.kernel("MatrixArguments", "multiply",
                             isInteger(work.dtype) ? "unsigned" : typeName(work.dtype))) {}
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     MatrixArguments arguments = shared_;
     arguments.extent = call.extent(shared_.entries * shared_.rows * shared_.columns);
     arguments.a = call.inputs[0];
     arguments.b = call.inputs[1];
     arguments.result = call.outputs[0];
     call.launch(kernel_, arguments);
-    return true;
   }
 
  private:
@@ -74,6 +73,7 @@ class BlasStep final : public GpuStep {
  public:
   BlasStep(const MatmulWork& work, const Site& site) : work_(work), batch_(work.batch) {
     note = "cuBLAS";
+    usesLibrary = true;
     const int64_t results = batch_.size() * work.rows * work.columns;
     chooseBuckets(site, std::max(results, results * work.depth / kProductsPerElement));
     if (site.task.lanes) {
@@ -91,9 +91,9 @@ class BlasStep final : public GpuStep {
 
   void prepare(Backend& backend, CaptureNeeds& /*needs*/) const override { backend.blas(); }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     const int64_t entries = batch_.entries(call.bucket);
-    if (entries == 0) return true;
+    if (entries == 0) return;
     const Factor a = factor(call, 0, work_.transposeA, entries);
     const Factor b = factor(call, 1, work_.transposeB, entries);
     const auto& [dtype, batch, rows, depth, columns, transposeA, transposeB] = work_;
@@ -101,15 +101,15 @@ class BlasStep final : public GpuStep {
     Pointer c = keepLive_ ? call.scratch : call.outputs[0];
     // With one operand shared, a batch of rows or of vectors is a single product.
     if (a.stride != 0 && b.stride == 0 && (!transposeA || rows == 1)) {
-      multiply(call.backend, dtype, {a.data, false, 0}, b, c, entries * rows, depth, columns, 1);
+      multiply(call.backend(), dtype, {a.data, false, 0}, b, c, entries * rows, depth, columns, 1);
     } else if (a.stride == 0 && b.stride != 0 && columns == 1) {
-      multiply(call.backend, dtype, {b.data, false, 0}, {a.data, !transposeA, 0}, c, entries, depth, rows, 1);
+      multiply(call.backend(), dtype, {b.data, false, 0}, {a.data, !transposeA, 0}, c, entries, depth, rows,
+               1);
     } else {
-      multiply(call.backend, dtype, a, b, c, rows, depth, columns, entries);
+      multiply(call.backend(), dtype, a, b, c, rows, depth, columns, entries);
     }
     if (keepLive_)
       call.launch(*keepLive_, CopyArguments{call.extent(batch_.size() * rows * columns), c, call.outputs[0]});
-    return true;
   }
 
  private:

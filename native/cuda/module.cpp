@@ -5,12 +5,9 @@
 namespace gyre::core::cuda {
 
 KernelId ModuleSource::add(std::string_view parameterType, std::string_view body) {
-  const std::string rest = core::text("(const ", parameterType, " a) {\n", body, "}\n");
-  const std::string name = "gyre_" + digestOf(rest);
-  const std::string definition =
-      core::text("extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ", name, rest);
-  const auto [place, isNew] = definitions_.emplace(definition, names_.size());
-  if (isNew) names_.push_back(name);
+  const std::string name = "gyre_" + digestOf(core::text(parameterType, "\n", body));
+  const auto [place, isNew] = byName_.emplace(name, kernels_.size());
+  if (isNew) kernels_.push_back({name, std::string(parameterType), std::string(body)});
   return place->second;
 }
 
@@ -20,18 +17,21 @@ KernelId ModuleSource::addCall(std::string_view parameterType, std::string_view 
 
 std::string ModuleSource::text() const {
   std::string source(prelude());
-  for (const auto& [definition, kernel] : definitions_) source += definition;
+  for (const auto& [name, kernel] : byName_) {
+    source += core::text("extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ", name, "(const ",
+                         kernels_[kernel].parameterType, " a) {\n", kernels_[kernel].body, "}\n");
+  }
   return source;
 }
 
 Module::Module(Gpu& gpu, const Compiler& compiler, const ModuleSource& source) {
-  if (source.names().empty()) return;
+  if (source.kernels().empty()) return;
   const Driver& driver = gpu.driver();
   const std::string image = compiler.compile(source.text());
   CUmodule module = nullptr;
-  gpu.check(driver.loadModule(&module, image.c_str()), "cuModuleLoadData");
+  gpu.withRoom([&] { gpu.check(driver.loadModule(&module, image.c_str()), "cuModuleLoadData"); });
   owner_ = Resource(gpu, [&driver, module] { driver.unloadModule(module); });
-  for (const std::string& name : source.names()) {
+  for (const auto& [name, parameterType, body] : source.kernels()) {
     gpu.check(driver.findFunction(&functions_.emplace_back(), module, name.c_str()), "cuModuleGetFunction");
   }
 }

@@ -14,7 +14,8 @@ namespace gyre::core::cuda {
 
 using KernelId = size_t;
 
-/// The kernels of one module, each once. A kernel is named after its text, and needs only the prelude.
+/// The kernels of one module, each once. A kernel is named after its text, and needs only the prelude. It
+/// does all of its work with any number of blocks, so that a loop can run its text on one.
 class ModuleSource {
  public:
   /// `body` is the text between the braces of a kernel whose one parameter is `a`.
@@ -22,12 +23,15 @@ class ModuleSource {
   /// A kernel that passes its parameter to a function of the prelude.
   KernelId addCall(std::string_view parameterType, std::string_view function);
 
-  const std::vector<std::string>& names() const { return names_; }
+  struct Kernel {
+    std::string name, parameterType, body;
+  };
+  const std::vector<Kernel>& kernels() const { return kernels_; }
   std::string text() const;
 
  private:
-  std::vector<std::string> names_;
-  std::map<std::string, KernelId> definitions_;
+  std::vector<Kernel> kernels_;
+  std::map<std::string, KernelId> byName_;
 };
 
 class Module {

@@ -1,8 +1,11 @@
 #include "cuda/routine_source.hpp"
 
+#include <bit>
+
 #include "base/error.hpp"
 #include "base/function_ref.hpp"
 #include "code/frame.hpp"
+#include "cuda/device/arguments.cuh"
 #include "cuda/routine_expressions.hpp"
 
 namespace gyre::core::cuda {
@@ -14,22 +17,29 @@ using code::Id;
 using code::Kind;
 using code::Statement;
 
+/// Memory that was never written may be loaded, and a C++ bool must be 0 or 1.
+const char* storedName(Kind kind) { return kind == Kind::boolean ? "char" : typeName(kind); }
+
+/// The greatest power of two that divides both.
+int64_t commonFactor(int64_t a, int64_t b) {
+  return int64_t{1} << std::countr_zero(static_cast<uint64_t>(a | b));
+}
+
 class RoutinePrinter {
  public:
   explicit RoutinePrinter(const code::Routine& routine) : routine_(routine) {}
 
   std::string print() {
-    line("if (!hasShare(a)) return;");
-    line("int budget = a.budget;");
     for (size_t local = 0; local < routine_.locals.size(); ++local) {
       for (int32_t element = 0; element < routine_.locals[local].width; ++element)
         line(typeName(routine_.locals[local].kind), " l", local, "_", element, " = 0;");
     }
     for (const Statement& statement : routine_.statements) {
+      factors_.push_back(factorOf(statement));
       values_.push_back(statement.givesValue() ? valueOf(statement) : Elements{});
       if (!statement.givesValue()) perform(statement);
     }
-    line("leaveDone(a, budget);");
+    line("return false;");
     return std::move(body_);
   }
 
@@ -83,6 +93,7 @@ class RoutinePrinter {
       case Action::load:
       case Action::gather:
         if (statement.subject == code::kFrameMemory) return readFrame(statement);
+        if (const int32_t run = runOf(statement); run > 1) return loadRuns(statement, run);
         return each([&](int32_t e) { return memoryOf(statement, e); });
       case Action::get:
         return each([&](int32_t e) { return text("l", statement.subject, "_", e); });
@@ -98,6 +109,7 @@ class RoutinePrinter {
     switch (statement.action) {
       case Action::store:
         if (statement.subject == code::kFrameMemory) return writeFrame(statement);
+        if (const int32_t run = runOf(statement); run > 1) return storeRuns(statement, run);
         for (int32_t element = 0; element < statement.width; ++element)
           line(memoryOf(statement, element), " = ", at(statement.args[1], element), ";");
         return;
@@ -134,17 +146,72 @@ class RoutinePrinter {
 
   static Elements parameter(code::Parameter which) {
     if (which == code::Parameter::frame) return {"noFrame"};
-    return {which == code::Parameter::first ? "Long(firstItem())" : "Long(firstItem() + 1)"};
+    return {which == code::Parameter::first ? "share" : "(share + 1)"};
   }
 
-  /// Memory that was never written may be loaded, and a C++ bool must be 0 or 1.
+  /// A power of two, up to kWidestAccess, that is known to divide an integer or an address.
+  int64_t factorOf(const Statement& statement) const {
+    const auto of = [&](size_t argument) { return factors_[static_cast<size_t>(statement.args[argument])]; };
+    if (isFloat(statement.kind)) return 1;
+    if (statement.action == Action::constant) return commonFactor(statement.number, kWidestAccess);
+    // The only addresses in memory are those of the arena and of slots.
+    if (statement.action == Action::load) return statement.kind == Kind::address ? kWidestAccess : 1;
+    if (statement.action != Action::compute || statement.width != 1) return 1;
+    switch (statement.opcode) {
+      case Opcode::mul:
+        return std::min<int64_t>(of(0) * of(1), kWidestAccess);
+      case Opcode::add:
+      case Opcode::sub:
+      case Opcode::minimum:
+      case Opcode::maximum:
+        return std::min(of(0), of(1));
+      case Opcode::select:
+        return std::min(of(1), of(2));
+      case Opcode::cast:
+        return statement.kind == Kind::boolean ? 1 : of(0);
+      default:
+        return 1;
+    }
+  }
+
+  /// How many elements each access of a load or a store can take.
+  int32_t runOf(const Statement& access) const {
+    const int32_t bytes = code::bytesOf(access.kind);
+    if (access.action == Action::gather || access.stride != bytes) return 1;
+    const int64_t aligned = commonFactor(access.number, factors_[static_cast<size_t>(access.args[0])]);
+    return static_cast<int32_t>(commonFactor(int64_t{access.width} * bytes, aligned)) / bytes;
+  }
+
+  std::string runAt(const Statement& access, int32_t run, int32_t element) const {
+    return text("memoryAt<Run<", storedName(access.kind), ", ", run, ">>(", at(access.args[0]), " + ",
+                access.number + int64_t{element} * access.stride, ")");
+  }
+
+  Elements loadRuns(const Statement& load, int32_t run) {
+    const size_t first = names_;
+    for (int32_t element = 0; element < load.width; element += run)
+      line("const auto v", names_++, " = ", runAt(load, run, element), ";");
+    return define(load.kind, load.width, [&](int32_t element) {
+      return text("v", first + static_cast<size_t>(element / run), ".items[", element % run, "]");
+    });
+  }
+
+  void storeRuns(const Statement& store, int32_t run) {
+    for (int32_t first = 0; first < store.width; first += run) {
+      std::string items;
+      for (int32_t element = first; element < first + run; ++element)
+        items +=
+            text(items.empty() ? "" : ", ", storedName(store.kind), "(", at(store.args[1], element), ")");
+      line(runAt(store, run, first), " = {{", items, "}};");
+    }
+  }
+
   std::string memoryOf(const Statement& access, int32_t element) const {
     const std::string offset =
         access.action == Action::gather
             ? text(access.number, " + Long(", at(access.args[1], element), ") * ", access.stride)
             : text(access.number + int64_t{element} * access.stride);
-    return text("memoryAt<", access.kind == Kind::boolean ? "char" : typeName(access.kind), ">(",
-                at(access.args[0]), " + ", offset, ")");
+    return text("memoryAt<", storedName(access.kind), ">(", at(access.args[0]), " + ", offset, ")");
   }
 
   Elements readFrame(const Statement& load) {
@@ -182,35 +249,33 @@ class RoutinePrinter {
     if (static_cast<code::Service>(statement.subject) != code::Service::exactFunction || fast.empty())
       failInternally("a routine asks for a service that a GPU lacks");
     const auto opcode = static_cast<Opcode>(statement.number);
-    const char* exact =
-        opcode == Opcode::mod ? "exactMod" : (opcode == Opcode::sin ? "exactSin" : "exactCos");
     const auto kind = static_cast<Kind>(routine_[statement.args[0]].number);
     exchange_[2] = define(kind, static_cast<int32_t>(fast.size()), [&](int32_t element) {
       const auto e = static_cast<size_t>(element);
-      return text(fast[e], " == ", fast[e], " ? ", fast[e], " : ", typeName(kind), "(", exact, "(", a.at(e),
-                  ", ", b.at(e), "))");
+      return expressionFor(opcode, dtypeOf(kind), dtypeOf(kind), {a.at(e), b.at(e), fast[e]});
     });
     return {text(static_cast<int32_t>(code::Status::done))};
   }
 
   void leave(code::Status status) {
     if (status < code::Status::firstSite)
-      return line("return ", status == code::Status::paused ? "leavePaused" : "leaveDone", "(a, budget);");
+      return line("return ", status == code::Status::paused ? "true;" : "false;");
     // The first element that is false is the one to show.
     const Elements &holds = exchange_[0], &shown = exchange_[1];
     std::string bits;
     for (size_t element = 0; element < shown.size(); ++element)
       bits += text("!", holds.at(element), " ? bitsOf(", shown[element], ") : ");
-    line("return leaveFailed(a, ",
+    line("return leaveFailed(a, share, ",
          static_cast<int32_t>(status) - static_cast<int32_t>(code::Status::firstSite), ", ", bits, "0);");
   }
 
   const code::Routine& routine_;
   std::vector<Elements> values_;
+  std::vector<int64_t> factors_;  ///< see `factorOf`
   /// What this block has put in the frame's exchange areas. Only the same block reads them.
   std::array<Elements, 3> exchange_;
   std::string body_;
-  size_t depth_ = 1, names_ = 0;
+  size_t depth_ = 2, names_ = 0;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ class SmallSolveStep final : public GpuStep {
     reserve(shared_.entries * work.size * work.size * bytesOf(work.dtype));
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     MatrixArguments arguments = shared_;
     arguments.extent = call.extent(shared_.entries);
     arguments.a = call.inputs[0];
@@ -39,7 +39,6 @@ class SmallSolveStep final : public GpuStep {
     arguments.result = call.outputs[0];
     arguments.scratch = call.scratch;
     call.launch(kernel_, arguments);
-    return true;
   }
 
  private:
@@ -55,7 +54,7 @@ class SmallSubstitutionStep final : public GpuStep {
         sides_(entriesOf(work.batch) * work.columns),
         kernel_(site.kernel("SystemArguments", "substituteEach", typeName(work.dtype))) {}
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     SystemArguments arguments = shared_;
     arguments.extent = call.extent(sides_);
     arguments.a = call.inputs[0];
@@ -63,7 +62,6 @@ class SmallSubstitutionStep final : public GpuStep {
     if (hasPivots_) arguments.pivots = call.inputs[2];
     arguments.result = call.outputs[0];
     call.launch(kernel_, arguments);
-    return true;
   }
 
  private:
@@ -87,6 +85,7 @@ class SolveStep final : public GpuStep {
         pivots_(reserve(8 * work.size)),
         info_(reserve(4)) {
     note = "cuSOLVER";
+    usesLibrary = true;
     if (work.given != Given::matrix)
       arrange_ = site.kernel("SystemArguments", "arrangeFactors", typeName(work.dtype));
     if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
@@ -97,10 +96,10 @@ class SolveStep final : public GpuStep {
     if (!arrange_) luWorkspaceSize(backend, work_.dtype, work_.size, work_.size).addTo(needs);
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     const int64_t entries = batch_.entries(call.awaitLanes());
-    if (entries * sideBytes_ == 0) return true;
-    const auto [handle, params] = call.backend.solver();
+    if (entries * sideBytes_ == 0) return;
+    const auto [handle, params] = call.backend().solver();
     const cudaDataType type = libraryTypeOf(work_.dtype);
     const cublasOperation_t operation = work_.form.lower != work_.form.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     const int64_t size = work_.size;
@@ -111,14 +110,13 @@ class SolveStep final : public GpuStep {
     for (int64_t begin = 0, end = 0; begin < entries; begin = end) {
       while (end < entries && matrixOf(call, end) == matrixOf(call, begin)) ++end;
       writeFactors(call, begin);
-      check(call.backend.gpu.api().cusolver().getrs(
+      check(call.backend().gpu.api().cusolver().getrs(
                 handle, params, operation, size, (end - begin) * work_.columns, type, call.scratch + factors_,
                 size, reinterpret_cast<int64_t*>(call.scratch + pivots_), type, sides + begin * sideBytes_,
                 size, reinterpret_cast<int*>(call.scratch + info_)),
             "cusolverDnXgetrs");
     }
     call.launch(transpose_, transposition(sides, call.outputs[0], entries, work_.columns, size));
-    return true;
   }
 
  private:
@@ -138,7 +136,7 @@ class SolveStep final : public GpuStep {
     arguments.libraryPivots = call.scratch + pivots_;
     if (arrange_) return call.launch(*arrange_, arguments);
     call.launch(transpose_, transposition(arguments.a, arguments.result, 1, size, size));
-    factorLuByLibrary(call.backend, work_.dtype, size, size, arguments.result, arguments.libraryPivots,
+    factorLuByLibrary(call.backend(), work_.dtype, size, size, arguments.result, arguments.libraryPivots,
                       call.scratch + info_);
   }
 

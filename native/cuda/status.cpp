@@ -1,5 +1,8 @@
 #include "cuda/status.hpp"
 
+#include <cstddef>
+
+#include "cuda/backend.hpp"
 #include "runtime/failures.hpp"
 
 namespace gyre::core::cuda {
@@ -32,9 +35,34 @@ void StatusRecord::reset(const TapeStore& store) {
   gpu_.upload(data(), &fresh, sizeof fresh);
 }
 
+void StatusRecord::allowTime(int64_t budget, std::optional<size_t> resumedStep) {
+  const Timing timing{.slice = std::clamp<int64_t>(budget - 1, 0, kTimeSlice),
+                      .resumesAt = resumedStep ? *resumedStep + 1 : 0};
+  gpu_.upload(data() + offsetof(Status, timing), &timing, sizeof timing);
+}
+
+std::optional<size_t> StatusRecord::awaitPause(int64_t& budget) {
+  // A guess at what a launch and a wait take.
+  constexpr int64_t kRoundTrip = 10'000;
+  const Timing& timing = await().timing;
+  budget -= kRoundTrip + std::max<int64_t>(static_cast<int64_t>(timing.latest - timing.started), 0);
+  return timing.pausedAt == 0 ? std::nullopt : std::optional<size_t>(timing.pausedAt - 1);
+}
+
+LoopRecord StatusRecord::loop(size_t number) const {
+  LoopRecord record{};
+  std::memcpy(&record, fetchedWords_.data() + bytesFor(number) / sizeof(Word), sizeof record);
+  return record;
+}
+
+void StatusRecord::setLoop(size_t number, const LoopRecord& record) {
+  gpu_.upload(data() + bytesFor(number), &record, sizeof record);
+}
+
 const Status& StatusRecord::await() {
-  gpu_.download(&status_, data(), sizeof status_);
+  gpu_.download(fetchedWords_.data(), data(), memory_.size());
   gpu_.synchronise();
+  std::memcpy(&status_, fetchedWords_.data(), sizeof status_);
   if (status_.failure != 0) raiseFailure();
   return status_;
 }

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "cuda/backend.hpp"
+#include "cuda/places.hpp"
 #include "cuda/status.hpp"
 #include "plan/plan.hpp"
 
@@ -14,14 +16,24 @@ namespace gyre::core::cuda {
 /// About as many threads as a large GPU runs at once. It shapes the work, but is not read from the device, so
 /// that a sum has the same order on all of them.
 inline constexpr int64_t kBusyThreads = 1 << 17;
-/// The most budget for one launch. A GPU that drives a display is reset if a kernel runs for seconds.
-inline constexpr int64_t kLongestLaunch = 1 << 26;
+struct Launch {
+  KernelId kernel;
+  int64_t blocks;
+  std::span<const std::byte> arguments;
+};
+using Launcher = FunctionRef<void(const Launch&)>;
 
-struct Call {
+/// What only the steps that need a library or the host use.
+struct Host {
   Backend& backend;
-  const Module& module;
   StatusRecord& status;
   const Listeners& listeners;
+};
+
+struct Call {
+  Launcher launcher;
+  const Host* host;  ///< null while launches are only recorded
+  const Places& places;
   const Pointer* inputs;
   const Pointer* outputs;
   Pointer lanes;  ///< null if the task has no lane count
@@ -29,7 +41,8 @@ struct Call {
   int64_t bucket;  ///< the least of the step's buckets that holds the live lanes
   Pointer scratch;
   Reporter reporter;
-  int64_t& budget;
+
+  Backend& backend() const { return host->backend; }
 
   /// `total` items, of which the lane count leaves its share.
   Extent extent(int64_t total) const {
@@ -37,13 +50,16 @@ struct Call {
   }
   /// The lane count. This waits for the device, so it cannot be captured.
   int64_t awaitLanes() const {
-    return lanes ? std::clamp<int64_t>(status.read<int32_t>(lanes), 0, leading) : leading;
+    return lanes ? std::clamp<int64_t>(host->status.read<int32_t>(lanes), 0, leading) : leading;
   }
 
   template <class Arguments>
   void launch(KernelId kernel, const Arguments& arguments) const {
-    backend.gpu.launch(module[kernel], blocksFor(arguments.extent.leading * arguments.extent.perLane),
-                       &arguments);
+    launch(kernel, blocksFor(arguments.extent.leading * arguments.extent.perLane), arguments);
+  }
+  template <class Arguments>
+  void launch(KernelId kernel, int64_t blocks, const Arguments& arguments) const {
+    if (blocks != 0) launcher({kernel, blocks, std::as_bytes(std::span(&arguments, 1))});
   }
 
   /// Enough to fill any GPU several times over. Threads take further items in turn.
@@ -63,12 +79,15 @@ struct Site;
 class GpuStep {
  public:
   virtual ~GpuStep() = default;
-  /// False if it is a loop kernel that paused.
-  virtual bool enqueue(const Call& call) const = 0;
+  virtual void enqueue(const Call& call) const = 0;
   /// Makes all that `enqueue` would make on first use, so that it can be captured.
   virtual void prepare(Backend& /*backend*/, CaptureNeeds& /*needs*/) const {}
 
   std::string note = "CUDA kernel";
+  /// If not, `enqueue` only launches the module's kernels.
+  bool usesLibrary = false;
+  /// It holds a loop, and stops once the time is up. It goes on when it is launched again.
+  bool pauses = false;
   /// Why it cannot be part of a graph, if it cannot.
   std::optional<std::string> whyNoGraph;
   uint64_t scratchBytes = 0;
@@ -106,6 +125,7 @@ const char* typeName(DType dtype);
 const char* partName(DType dtype);
 const char* unitName(int64_t bytes);
 constexpr int64_t partsOf(DType dtype) { return isComplex(dtype) ? 2 : 1; }
+constexpr int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 inline int64_t bytesOf(DType dtype) { return static_cast<int64_t>(byteSize(dtype)); }
 
 int64_t entriesOf(const Batch& batch);
@@ -130,6 +150,14 @@ StepPtr makeStep(const CholeskyWork& work, const Site& site);
 StepPtr makeStep(const CumsumWork& work, const Site& site);
 StepPtr makeStep(const ArgExtremeWork& work, const Site& site);
 StepPtr makeStep(const OverlapAddWork& work, const Site& site);
+StepPtr makeStep(const CumprodWork& work, const Site& site);
+StepPtr makeStep(const SortWork& work, const Site& site);
+StepPtr makeStep(const ArgsortWork& work, const Site& site);
+StepPtr makeStep(const CorrelationWork& work, const Site& site);
+StepPtr makeStep(const FilterWork& work, const Site& site);
+StepPtr makeStep(const FilterAdjointWork& work, const Site& site);
+StepPtr makeStep(const RankFilterWork& work, const Site& site);
+StepPtr makeStep(const ResizeWork& work, const Site& site);
 StepPtr makeStep(const NewTapesWork& work, const Site& site, int64_t firstHandle);
 StepPtr makeStep(const AddToTapeWork& work, const Site& site);
 StepPtr makeStep(const ReadTapeWork& work, const Site& site);

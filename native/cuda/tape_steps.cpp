@@ -11,12 +11,11 @@ class NewTapesStep final : public GpuStep {
   NewTapesStep(const NewTapesWork& work, const Site& site, int64_t first)
       : count_(work.count), first_(first), kernel_(site.kernel("TapeArguments", "newTapes")) {}
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     call.launch(kernel_, TapeArguments{.extent = {nullptr, 1, count_},
                                        .reporter = call.reporter,
                                        .tapes = call.outputs[0],
                                        .first = first_});
-    return true;
   }
 
  private:
@@ -59,13 +58,12 @@ class AddToTapeStep final : public TapeStep {
     reserve(8 * entries_);
   }
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     TapeArguments arguments = argumentsFor(call, entries_, call.inputs[2]);
     if (fill_) arguments.places = call.scratch;
     call.launch(place_, arguments);
     arguments.extent = call.extent(entries_ * shared_.rowUnits);
     if (fill_) call.launch(*fill_, arguments);
-    return true;
   }
 
  private:
@@ -78,9 +76,8 @@ class ReadTapeStep final : public TapeStep {
   ReadTapeStep(const ReadTapeWork& work, const Site& site)
       : TapeStep(work), kernel_(site.kernel("TapeArguments", "readRows", partName(work.dtype))) {}
 
-  bool enqueue(const Call& call) const override {
+  void enqueue(const Call& call) const override {
     call.launch(kernel_, argumentsFor(call, entries_ * shared_.rowUnits, call.outputs[0]));
-    return true;
   }
 
  private:

@@ -10,8 +10,8 @@ namespace {
 
 constexpr uint64_t kSmallestTable = 1024;
 constexpr uint64_t kSmallestBlock = 64 << 10;
-/// Growing makes room for this many more trips, as far as they fit in kHeadroomBytes.
-constexpr uint64_t kHeadroomTrips = 64;
+/// Growing for a step makes room for this many more trips. No headroom is larger than kHeadroomBytes.
+constexpr int64_t kHeadroomTrips = 64;
 constexpr uint64_t kHeadroomBytes = 64 << 20;
 
 }  // namespace
@@ -38,12 +38,15 @@ TapeMemory::TapeMemory(Gpu& gpu, const Module& module, const TapeKernels& kernel
 
 TapeStore TapeMemory::restart() {
   if (heap_.size() > 1) {
-    heap_.erase(heap_.begin(), heap_.end() - 1);
-    heapBytes_ = heap_[0].size();
+    // One block of their whole size is made when room is next needed, so that a rerun need not pause.
+    heap_.clear();
+    lastRunsBytes_ = std::exchange(heapBytes_, 0);
+    store_.heapBytes = 0;
   }
   gpu_.fill(headers_.data(), 0, headers_.size() / 4);
   gpu_.fill(table_.data(), 0, table_.size() / 4);
   store_.usedEntries = store_.usedBytes = 0;
+  isExact_ = true;
   return store_;
 }
 
@@ -53,23 +56,35 @@ uint64_t TapeMemory::roomFor(const TapeNeed& need) const {
                          : std::min<uint64_t>(inTable, (store_.heapBytes - store_.usedBytes) / need.bytes);
 }
 
-int64_t TapeMemory::makeRoom(const TapeNeed& need, int64_t most) {
-  if (need.entries == 0) return most;
+void TapeMemory::makeRoom(const TapeNeed& need) {
+  if (need.entries == 0) return;
+  if (roomFor(need) == 0) makeRoomForLoop(need, kHeadroomTrips);
+  store_.usedEntries += need.entries;
+  store_.usedBytes += need.bytes;
+  isExact_ = false;
+}
+
+void TapeMemory::makeRoomForLoop(const TapeNeed& need, int64_t times) {
+  if (need.entries == 0) return;
   const uint64_t tripBytes = need.bytes + 2 * need.entries * sizeof(TapeEntry);
-  const uint64_t headroom = std::clamp<uint64_t>(kHeadroomBytes / tripBytes, 1, kHeadroomTrips);
-  if (roomFor(need) < std::min(headroom, static_cast<uint64_t>(most))) {
-    store_ = status_.await().store;
+  const uint64_t wanted = std::clamp<uint64_t>(kHeadroomBytes / tripBytes, 1, static_cast<uint64_t>(times));
+  if (roomFor(need) >= wanted) return;
+  if (!isExact_) note(status_.await().store);
+  // Headroom only saves time, so a lack of it is no error.
+  for (uint64_t asked = wanted;; asked = (asked + 7) / 8) {
     try {
-      grow(need, headroom);
+      return grow(need, asked);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::memory) throw;
-      failTapeGrowth(*need.work, static_cast<int64_t>(store_.usedEntries / need.entries), error);
+      if (asked == 1)
+        failTapeGrowth(*need.work, static_cast<int64_t>(store_.usedEntries / need.entries), error);
     }
   }
-  const uint64_t times = std::min(roomFor(need), static_cast<uint64_t>(most));
-  store_.usedEntries += times * need.entries;
-  store_.usedBytes += times * need.bytes;
-  return static_cast<int64_t>(times);
+}
+
+void TapeMemory::note(const TapeStore& store) {
+  store_ = store;
+  isExact_ = true;
 }
 
 void TapeMemory::publish() const {
@@ -78,8 +93,9 @@ void TapeMemory::publish() const {
 
 void TapeMemory::grow(const TapeNeed& need, uint64_t times) {
   if (store_.heapBytes - store_.usedBytes < times * need.bytes) {
-    const DeviceBuffer& block =
-        heap_.emplace_back(gpu_, std::max({times * need.bytes, heapBytes_ / 4, kSmallestBlock}));
+    const uint64_t bytes =
+        std::max({times * need.bytes, heapBytes_ / 4, std::exchange(lastRunsBytes_, 0), kSmallestBlock});
+    const DeviceBuffer& block = heap_.emplace_back(gpu_, bytes);
     heapBytes_ += block.size();
     store_.heap = block.data();
     store_.heapBytes = block.size();
@@ -99,30 +115,33 @@ void TapeMemory::grow(const TapeNeed& need, uint64_t times) {
   gpu_.launch(module_[kernels_.rehash], Call::blocksFor(oldSize), &arguments);
 }
 
-void TapeMemory::collect(const Plan& plan, size_t output, Pointer handles, HostOutputs& outputs) {
-  const Port& port = plan.outputs[output];
-  const int64_t count = port.tapes->elements().value();
-  const auto fetch = [&](KernelId kernel, int64_t length, int64_t rowUnits, void* target, uint64_t bytes) {
-    const DeviceBuffer rows(gpu_, bytes);
-    const TapeArguments arguments{.extent = {nullptr, count, length * rowUnits},
-                                  .reporter = status_.reporterFor(plan.steps.size()),
-                                  .tapes = handles,
-                                  .rows = rows.data(),
-                                  .rowUnits = rowUnits,
-                                  .length = length};
-    gpu_.launch(module_[kernel], Call::blocksFor(count * length * rowUnits), &arguments);
-    gpu_.download(target, rows.data(), bytes);
-    status_.await();
-  };
-  std::vector<int32_t> lengths(static_cast<size_t>(count));
-  fetch(kernels_.lengths, 1, 1, lengths.data(), 4 * lengths.size());
-  const int64_t length = count == 0 ? 0 : lengths[0];
+void TapeMemory::launchReader(KernelId kernel, const Plan& plan, size_t output, TapeArguments arguments) {
+  arguments.extent = {nullptr, plan.outputs[output].tapes->elements().value(),
+                      arguments.length * arguments.rowUnits};
+  arguments.reporter = {status_.data(), status_.numberLaunch(plan.steps.size())};
+  gpu_.launch(module_[kernel], Call::blocksFor(arguments.extent.leading * arguments.extent.perLane),
+              &arguments);
+}
+
+int64_t TapeMemory::lengthOf(const Plan& plan, size_t output, Pointer handles, BufferPool& buffers) {
+  std::vector<int32_t> lengths(static_cast<size_t>(plan.outputs[output].tapes->elements().value()));
+  DeviceBuffer found = buffers.take(4 * lengths.size());
+  launchReader(kernels_.lengths, plan, output,
+               {.tapes = handles, .rows = found.data(), .rowUnits = 1, .length = 1});
+  gpu_.download(lengths.data(), found.data(), found.size());
+  buffers.put(std::move(found));
+  status_.await();
   for (const int32_t each : lengths) {
-    if (each != length) failRaggedTapes(length, each);
+    if (each != lengths[0]) failRaggedTapes(lengths[0], each);
   }
-  std::byte* target = outputs.reserveRows(output, length);
-  fetch(kernels_.readers[output], length, port.type.elements() * partsOf(port.type.dtype), target,
-        outputs[output].type.bytes());
+  return lengths.empty() ? 0 : lengths[0];
+}
+
+void TapeMemory::readRows(const Plan& plan, size_t output, Pointer handles, int64_t length, Pointer target) {
+  const Type& row = plan.outputs[output].type;
+  launchReader(
+      kernels_.readers[output], plan, output,
+      {.tapes = handles, .rows = target, .rowUnits = row.elements() * partsOf(row.dtype), .length = length});
 }
 
 }  // namespace gyre::core::cuda

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cuda/step.hpp"
-#include "runtime/host_outputs.hpp"
 
 namespace gyre::core::cuda {
 
@@ -21,17 +20,23 @@ class TapeMemory {
 
   /// Empties every tape, and gives what the run's Status must hold.
   TapeStore restart();
-  /// Makes room for between one and `most` times `need`, and says how many. It waits for the device only when
-  /// the room that is left may be too little.
-  int64_t makeRoom(const TapeNeed& need, int64_t most);
-  /// Brings the rows of a collected output to the host.
-  void collect(const Plan& plan, size_t output, Pointer handles, HostOutputs& outputs);
+  /// For one launch of a step. It waits for the device only when the room that is left may be too little.
+  void makeRoom(const TapeNeed& need);
+  /// For a loop that pauses when it has no room, and may need this so many times. `note` must follow.
+  void makeRoomForLoop(const TapeNeed& need, int64_t times);
+  /// What the device has said since it last ran anything.
+  void note(const TapeStore& store);
+
+  /// How many rows each tape of a collected output has. It waits for the device.
+  int64_t lengthOf(const Plan& plan, size_t output, Pointer handles, BufferPool& buffers);
+  void readRows(const Plan& plan, size_t output, Pointer handles, int64_t length, Pointer target);
   uint64_t bytes() const { return headers_.size() + table_.size() + heapBytes_; }
 
  private:
   uint64_t roomFor(const TapeNeed& need) const;
   void grow(const TapeNeed& need, uint64_t times);
   void publish() const;
+  void launchReader(KernelId kernel, const Plan& plan, size_t output, TapeArguments arguments);
 
   Gpu& gpu_;
   const Module& module_;
@@ -39,9 +44,9 @@ class TapeMemory {
   StatusRecord& status_;
   DeviceBuffer headers_, table_;
   std::vector<DeviceBuffer> heap_;  ///< rows are taken from the last block
-  uint64_t heapBytes_ = 0;
-  /// Its counts of what is used are upper bounds, exact after a wait.
+  uint64_t heapBytes_ = 0, lastRunsBytes_ = 0;
   TapeStore store_{};
+  bool isExact_ = true;  ///< if not, its counts of what is used are upper bounds
 };
 
 }  // namespace gyre::core::cuda

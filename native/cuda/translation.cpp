@@ -1,77 +1,12 @@
 #include "cuda/translation.hpp"
 
 #include "cuda/host_step.hpp"
-#include "cuda/routine_source.hpp"
+#include "cuda/routine_step.hpp"
 #include "runtime/failures.hpp"
 #include "work/gpu_work.hpp"
 
 namespace gyre::core::cuda {
 namespace {
-
-/// Finds the branches that a loop's jumps stand for.
-class BodyReader {
- public:
-  explicit BodyReader(const Translation& translation)
-      : translation_(translation), steps_(translation.plan.steps) {}
-
-  LoopBody read(size_t begin) {
-    body_.parts = readParts(begin + 1, std::get<LoopBegin>(steps_[begin].action).end);
-    return std::move(body_);
-  }
-
- private:
-  std::vector<BodyPart> readParts(size_t step, size_t end) {
-    std::vector<BodyPart> parts;
-    while (step < end && !body_.whyNoGraph) {
-      const auto& action = steps_[step].action;
-      if (std::holds_alternative<Task>(action) && !steps_[step].unit) {
-        addTask(step);
-        parts.push_back({step++});
-      } else if (const auto* jump = std::get_if<Jump>(&action);
-                 jump && jump->target > step && jump->target <= end) {
-        if (jump->unless) {
-          step = readBranch(step, end, parts.emplace_back());
-        } else {
-          if (jump->target != step + 1) body_.whyNoGraph = "its jumps are not those of a branch";
-          ++step;
-        }
-      } else if (const auto* skip = std::get_if<SkipIfSame>(&action);
-                 skip && skip->keys.size() <= Memo::kMostKeys) {
-        parts.push_back({step, readParts(step + 1, skip->target)});
-        step = skip->target;
-      } else {
-        const bool isLoop = std::holds_alternative<LoopBegin>(action) || steps_[step].unit;
-        body_.whyNoGraph = isLoop ? "it holds another loop" : text("step ", step, " needs the host");
-      }
-    }
-    return parts;
-  }
-
-  /// Gives the step after the branch.
-  size_t readBranch(size_t step, size_t end, BodyPart& part) {
-    const size_t otherwise = std::get<Jump>(steps_[step].action).target;
-    const auto* exit = std::get_if<Jump>(&steps_[otherwise - 1].action);
-    const bool hasElse = exit && !exit->unless && exit->target > otherwise && exit->target <= end;
-    part.step = step;
-    part.whenTrue = readParts(step + 1, hasElse ? otherwise - 1 : otherwise);
-    if (!hasElse) return otherwise;
-    part.whenFalse = readParts(otherwise, exit->target);
-    return exit->target;
-  }
-
-  void addTask(size_t index) {
-    const GpuStep& step = *translation_.steps[index];
-    if (step.whyNoGraph) body_.whyNoGraph = text("of step ", index, ": ", *step.whyNoGraph);
-    body_.tasks.push_back(index);
-    body_.tapeNeed.entries += step.tapeNeed.entries;
-    body_.tapeNeed.bytes += step.tapeNeed.bytes;
-    if (step.tapeNeed.work != nullptr) body_.tapeNeed.work = step.tapeNeed.work;
-  }
-
-  const Translation& translation_;
-  const std::vector<Step>& steps_;
-  LoopBody body_;
-};
 
 StepPtr translate(const Task& task, Translation& translation) {
   const Site site{task, translation.source};
@@ -93,49 +28,101 @@ StepPtr translate(const Task& task, Translation& translation) {
       task.work);
 }
 
+Places placesNowhere(const Plan& plan) {
+  // Offsets may be added to it, which null does not allow.
+  const auto nowhere = reinterpret_cast<Pointer>(DeviceBuffer::kAlignment);
+  return {std::vector(plan.slots.size(), nowhere), nowhere, nowhere, nowhere, nowhere, nowhere, nowhere};
+}
+
 }  // namespace
 
-Translation::Translation(const Plan& plan) : plan(plan), steps(plan.steps.size()) {
-  for (const code::Routine& routine : plan.routines)
-    routines.push_back(source.add("RoutineArguments", printRoutine(routine)));
-  bool swaps = false;
+Translation::Translation(const Plan& plan, bool blockLoops)
+    : plan(plan), steps(plan.steps.size()), nowhere(placesNowhere(plan)) {
   for (size_t index = 0; index < steps.size(); ++index) {
-    swaps |= std::holds_alternative<Swap>(plan.steps[index].action);
-    if (std::holds_alternative<SkipIfSame>(plan.steps[index].action)) memos.emplace(index, memos.size());
-    const auto* task = std::get_if<Task>(&plan.steps[index].action);
-    if (task == nullptr || std::holds_alternative<RoutineWork>(task->work)) continue;
+    const Step& step = plan.steps[index];
+    const auto* task = std::get_if<Task>(&step.action);
+    if (std::holds_alternative<SkipIfSame>(step.action)) memos.emplace(index, memos.size());
+    if (task == nullptr && !step.unit) continue;
     try {
-      steps[index] = translate(*task, *this);
+      steps[index] = step.unit ? makeRoutineStep(plan, index, source) : translate(*task, *this);
     } catch (const Error& error) {
-      failToLoad(plan, plan.steps[index], error);
+      if (task == nullptr) throw;
+      failToLoad(plan, step, error);
     }
-    if (steps[index]->buckets.empty()) steps[index]->buckets = {laneCapacityOf(task->work)};
+    if (steps[index]->buckets.empty())
+      steps[index]->buckets = {task != nullptr ? laneCapacityOf(task->work) : 1};
     scratchBytes = std::max(scratchBytes, steps[index]->scratchBytes);
+    if (task == nullptr) index = std::get<LoopBegin>(step.action).end;
   }
   const bool collects =
       std::ranges::any_of(plan.outputs, [](const Port& port) { return port.tapes.has_value(); });
   if (collects && !tapeKernels) tapeKernels.emplace(plan, source);
-  for (size_t index = 0; index < steps.size(); ++index) {
-    const auto* loop = std::get_if<LoopBegin>(&plan.steps[index].action);
-    if (loop == nullptr || loop->isCompiled) continue;
-    loops[index] = swaps ? LoopBody{.whyNoGraph = "the plan swaps buffers"} : BodyReader(*this).read(index);
-  }
+  chooseLoopForms(*this, blockLoops);
 }
 
 std::vector<std::string> Translation::notes(bool graphs) const {
   std::vector<std::string> notes;
   for (const StepPtr& step : steps) notes.push_back(step ? step->note : "");
-  for (size_t step = 0; step < steps.size(); ++step) {
-    if (!plan.steps[step].unit) continue;
-    const bool isNest = std::holds_alternative<LoopBegin>(plan.steps[step].action);
-    notes[step] =
-        text("CUDA kernel that makes the trips, ", isNest ? "on one thread" : "on a thread for each lane");
+  for (const auto& [begin, loop] : loops) {
+    const std::optional<std::string> reason = graphs ? loop.whyNoGraph : "graphs are turned off";
+    notes[begin] = reason ? "driven by the host, because " + *reason : "CUDA graph, if the driver accepts it";
   }
-  for (const auto& [step, body] : loops) {
-    const std::optional<std::string> reason = graphs ? body.whyNoGraph : "graphs are turned off";
-    notes[step] = reason ? "driven by the host, because " + *reason : "CUDA graph, if the driver accepts it";
+  for (const auto& [begin, loop] : loops) {
+    if (!loop.kernel) continue;
+    std::fill(notes.begin() + static_cast<ptrdiff_t>(begin), notes.begin() + static_cast<ptrdiff_t>(loop.end),
+              "");
+    notes[begin] = text("CUDA kernel that makes the trips, on ",
+                        loop.blocks > 1 ? "a block for each lane" : "one block");
   }
   return notes;
+}
+
+void Translation::enqueue(size_t step, int64_t bucket, const Places& places, Word launch, Launcher launcher,
+                          const Host* host) const {
+  static const Task kNest{};
+  const auto* own = std::get_if<Task>(&plan.steps[step].action);
+  const Task& task = own != nullptr ? *own : kNest;
+  std::vector<Pointer> operands;
+  operands.reserve(task.inputs.size() + task.outputs.size());
+  for (const Address& address : task.inputs) operands.push_back(places.at(address));
+  for (const Address& address : task.outputs) operands.push_back(places.at(address));
+  steps[step]->enqueue({launcher,
+                        host,
+                        places,
+                        operands.data(),
+                        operands.data() + task.inputs.size(),
+                        places.at(task.lanes),
+                        steps[step]->buckets.back(),
+                        bucket,
+                        places.scratch,
+                        {places.status, launch}});
+}
+
+void Translation::rehearse(size_t step, Launcher launcher) const {
+  enqueue(step, steps[step]->buckets[0], nowhere, 0, launcher, nullptr);
+}
+
+LoopArguments Translation::loopArguments(size_t begin, const Places& places) const {
+  const auto& loop = std::get<LoopBegin>(plan.steps[begin].action);
+  const LoopForm& form = loops.at(begin);
+  return {.status = places.status,
+          .record = places.status + StatusRecord::bytesFor(form.number),
+          .limit = places.at(loop.limit),
+          .counter = places.at(loop.counter),
+          .go = places.at(loop.go),
+          .position = begin + 1,
+          .stride = 1,
+          .tapeEntries = form.tapeNeed.entries,
+          .tapeBytes = form.tapeNeed.bytes,
+          .isBounded = loop.bounded,
+          .pauses = form.pauses};
+}
+
+MemoArguments Translation::memoArguments(size_t step, const Places& places) const {
+  MemoArguments arguments{.memo = places.memos + memos.at(step) * sizeof(Memo)};
+  for (const Address& key : std::get<SkipIfSame>(plan.steps[step].action).keys)
+    arguments.keys[arguments.count++] = places.at(key);
+  return arguments;
 }
 
 }  // namespace gyre::core::cuda

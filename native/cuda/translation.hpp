@@ -3,39 +3,36 @@
 
 #include <map>
 
+#include "cuda/loop_forms.hpp"
 #include "cuda/tapes.hpp"
 
 namespace gyre::core::cuda {
 
-/// A part of a loop's body: a task, a branch between two lists of parts, or a list that may be skipped.
-struct BodyPart {
-  size_t step = 0;  ///< of the Task, the Jump that tests the branch's flag, or the SkipIfSame
-  std::vector<BodyPart> whenTrue, whenFalse;
-};
-
-struct LoopBody {
-  std::vector<BodyPart> parts;
-  std::vector<size_t> tasks;
-  TapeNeed tapeNeed;  ///< of one trip
-  /// Why it cannot be a graph, if it cannot.
-  std::optional<std::string> whyNoGraph;
-};
-
 struct Translation {
   /// The plan outlives it.
-  explicit Translation(const Plan& plan);
+  explicit Translation(const Plan& plan, bool blockLoops = true);
+
   /// Where each step runs.
   std::vector<std::string> notes(bool graphs) const;
 
+  /// Makes the launches of a step. `launch` is what a failure is recorded as.
+  void enqueue(size_t step, int64_t bucket, const Places& places, Word launch, Launcher launcher,
+               const Host* host) const;
+  /// Gives the kernels of a step that uses no library, with arguments that point nowhere.
+  void rehearse(size_t step, Launcher launcher) const;
+  // For the kernels that steer. They have no conditions yet.
+  LoopArguments loopArguments(size_t begin, const Places& places) const;
+  MemoArguments memoArguments(size_t step, const Places& places) const;
+
   const Plan& plan;
   ModuleSource source;
-  std::vector<StepPtr> steps;        ///< null where a step is not a Task, or is a routine
-  std::map<size_t, LoopBody> loops;  ///< by their LoopBegin, but for nests
-  std::vector<KernelId> routines;    ///< in the order of Plan::routines
+  std::vector<StepPtr> steps;        ///< for tasks and nests, but not for what a nest holds
+  std::map<size_t, LoopForm> loops;  ///< by their LoopBegin, but for nests
   std::map<size_t, size_t> memos;    ///< a number for each SkipIfSame
   uint64_t scratchBytes = 0;
   int64_t tapeCount = 1;
   std::optional<TapeKernels> tapeKernels;  ///< if the plan has tapes
+  Places nowhere;
 };
 
 }  // namespace gyre::core::cuda

@@ -51,6 +51,7 @@ TEST_F(StandIn, DestroysTheInputOfAnInverseRealTransformAndWantsItAligned) {
   backend.fftPlans.execute(layout, memory.data(), memory.data() + 32, CUFFT_INVERSE);
   float first = 0;
   gpu.download(&first, memory.data(), sizeof first);
+  gpu.synchronise();
   EXPECT_TRUE(std::isnan(first));
   EXPECT_NONFATAL_FAILURE(
       failureOf([&] { backend.fftPlans.execute(layout, memory.data(), memory.data() + 36, CUFFT_INVERSE); }),
@@ -61,7 +62,7 @@ TEST_F(StandIn, RefusesWhatAConditionalBodyMayNotHold) {
   CUgraph graph = nullptr;
   gpu.check(stand_in::graphs().create(&graph, 0), "cuGraphCreate");
   GraphChain whole(gpu, graph);
-  GraphChain body = whole.addConditional(CU_GRAPH_COND_TYPE_WHILE, whole.newCondition(true));
+  GraphChain body = whole.addConditional(CU_GRAPH_COND_TYPE_WHILE, whole.newCondition());
   const auto capture = [&](const std::function<void()>& work) { failureOf([&] { body.addCaptured(work); }); };
   EXPECT_NONFATAL_FAILURE(capture([&] { const DeviceBuffer more(gpu, 4); }), "cuMemAlloc during a capture");
   EXPECT_NONFATAL_FAILURE(capture([&] { gpu.download(host, memory.data(), 4); }),

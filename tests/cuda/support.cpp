@@ -9,17 +9,19 @@ namespace {
 
 class Rehearsal final : public Device {
  public:
-  explicit Rehearsal(const PlanOptions& plan)
-      : cpu_(makeCpuDevice(
+  Rehearsal(const PlanOptions& plan, bool blockLoops)
+      : blockLoops_(blockLoops),
+        cpu_(makeCpuDevice(
             {.compiler = plan.target ? routineInterpreter(*plan.target) : nullptr, .plan = plan})) {}
 
   PlanOptions planOptions() const override { return cpu_->planOptions(); }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
-    stand_in::noteKernels(Translation(plan).source.text());
+    stand_in::noteKernels(Translation(plan, blockLoops_).source.text());
     return cpu_->load(plan);
   }
 
  private:
+  bool blockLoops_;
   DevicePtr cpu_;
 };
 
@@ -33,13 +35,22 @@ Options testOptions() {
 Options withoutRoutines() {
   Options options = testOptions();
   options.plan.target.reset();
+  options.plan.largestLaneStep = 0;
+  options.blockLoops = false;
+  return options;
+}
+
+Options withoutBlocks() {
+  Options options = testOptions();
+  options.plan.target->largestLoneStep = 0;
+  options.blockLoops = false;
   return options;
 }
 
 void withDevice(const std::function<void(const DevicePtr&)>& body, const Options& options) {
   if (!onGpu) {
     SCOPED_TRACE("in the rehearsal on the CPU");
-    body(std::make_shared<Rehearsal>(options.plan));
+    body(std::make_shared<Rehearsal>(options.plan, options.blockLoops));
   }
   body(makeDevice(options));
 }
@@ -61,7 +72,9 @@ void OnStandIn::SetUp() {
 void OnStandIn::TearDown() {
   machine.refusal = stand_in::Refusal::none;
   machine.memoryBytes = stand_in::Machine::kMemoryBytes;
-  machine.failingCall = -1;
+  machine.failingCall = machine.crashingCall = -1;
+  machine.pinsMemory = true;
+  machine.tick = stand_in::Machine::kUsualTick;
   machine.solverUsesHost = false;
   machine.gpus = 1;
   machine.driverVersion = CUDA_VERSION;

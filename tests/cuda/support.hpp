@@ -16,7 +16,9 @@ inline bool onGpu = false;
 
 /// For the stand-in, or for the GPU if this run is on one.
 Options testOptions();
-/// With these, small loops take the way of large ones: kernels, in graphs.
+/// With these, small loops take the way of large ones: routines, in graphs.
+Options withoutBlocks();
+/// With these no code is generated for loops: they are graphs of plain kernels.
 Options withoutRoutines();
 
 /// Calls `body` with a device. For the stand-in it is first rehearsed on the CPU, so that all its kernels are

@@ -10,6 +10,8 @@ using Word = unsigned long long;
 using Pointer = char*;
 
 constexpr unsigned kBlockThreads = 256;
+/// In bytes. The arena and all slots are aligned to this at least.
+constexpr Long kWidestAccess = 16;
 
 /// How many items a launch works on: `perLane` for each live lane. Without `lanes`, all are live.
 struct Extent {
@@ -45,6 +47,20 @@ struct TapeEntry {
   Word bytes, generation;
 };
 
+/// A position is the index of a step, plus 1.
+struct Timing {
+  Long slice;            ///< the nanoseconds that loops may take, from when one first looks at the clock
+  Word started, latest;  ///< readings of that clock
+  Word resumesAt;        ///< a position, until the loop there has taken up its work
+  Word pausedAt;         ///< at a loop that is no nest, another trip is due
+  // For blocks that make trips at once.
+  Word finishedBlocks, firstFailedTrip;
+};
+
+struct LoopRecord {
+  Long trips, limit;
+};
+
 /// What kernels tell one another and the host. The first failure of a run stays here until the host looks.
 struct Status {
   Word failure;  ///< zero, or the launch's number in the high half and the step's, plus 1, in the low
@@ -52,9 +68,7 @@ struct Status {
   Word firstFailed;
   /// A routine puts the high half of `firstFailed` in each word, and half of what it shows below that.
   Word shown[2];
-  Long trips, lastTrip;
-  Word paused;
-  Word spent;  ///< the most that a thread of a routine took from its budget
+  Timing timing;
   TapeStore store;
 };
 
@@ -71,22 +85,30 @@ struct TeamLayout {
   unsigned spacing;  ///< from one of them to the next
   unsigned splits;   ///< the blocks on one output, whose results a second launch merges
   unsigned merging;  ///< set in that launch
+  unsigned blocks;   ///< that the work is cut into
 };
 
 /// A generated kernel's arguments begin with this; its pointers and numbers follow.
 struct KernelHeader {
   Extent extent;
   TeamLayout team;
-  Pointer status;
-  Word trips;
+  Reporter reporter;
 };
 
-/// `arena`, `slots`, `words` and `budget` are those of a code::Frame. Each share has a thread.
+/// `arena`, `slots` and `words` are those of a code::Frame. An item is a share.
 struct RoutineArguments {
+  Extent extent;
   Reporter reporter;
   Pointer arena, slots, words;
-  Long shares;
-  int budget;
+  int wordCount, leastBudget;
+};
+
+/// For a loop that is one kernel of blocks. Its steps are at the positions from `first` to `last`.
+struct BlockArguments {
+  Pointer status, tables;
+  Pointer ownStatuses;  ///< null unless blocks make trips at once
+  Long tableBytes, ownBytes, recordOffset;
+  Word first, last;
 };
 
 struct CopyArguments {
@@ -126,21 +148,37 @@ struct PartitionArguments {
   Long lanes, chunk, blocks;
 };
 
+/// Lines of `length` entries, which lie `inner` apart in `from` and `to`. An item is an entry.
+struct SortArguments {
+  /// So many sorted runs become one in each pass.
+  static constexpr int kWays = 4;
+  Extent extent;
+  Pointer from, to;
+  Pointer entries, merged;
+  Long length, inner;
+  Long run;  ///< how many entries each run has so far
+};
+
 /// `inner` counts the units that the kernel moves, which need not be elements.
 struct IndexingArguments {
+  /// A thread combines up to so many values for one row.
+  static constexpr Long kGroup = 64;
   Extent extent;     ///< of the launch
   Extent positions;  ///< the live ones
   Reporter reporter;
-  Pointer x, indices, windows, heads, links, firsts;
+  Pointer x, indices, windows;
+  Pointer heads, sorted, ranks, partials;
   Broadcast xMap, indexMap, windowMap;
   Long outer, length, inner, window, positionsMajor;
+  Long span;  ///< how many values each partial result stands for so far
 };
 
-/// Lines [outer, length, inner] in `chunks` of `chunk` entries. `flag` is `reverse` or `largest`.
+/// Lines [outer, length, inner].
 struct LineArguments {
   Extent extent;
-  Pointer from, to, partials;
-  Long length, inner, chunk, chunks, flag;
+  TeamLayout team;  ///< in a running sum, a team has one of a line's `tiles`, and each member `chunk` entries
+  Pointer from, terms, to, partials;
+  Long length, inner, chunk, tiles, reversed;
 };
 
 struct OverlapAddArguments {
@@ -177,10 +215,13 @@ struct TapeArguments {
   Long replaces;  ///< a row is copied even if the tape has one there
 };
 
-struct TripArguments {
-  Pointer status, counter, go;
-  Word handle;
-  Long trips, lastTrip;
+/// The loop makes every `stride`th trip from `first`.
+struct LoopArguments {
+  Pointer status, record, limit, counter, go;
+  Word position, condition;
+  Long first, stride;
+  Word tapeEntries, tapeBytes;  ///< the room that a trip needs
+  bool isBounded, pauses;
 };
 
 /// Sets each case's condition by whether the bool `flag`, or else the int32 `number`, lies in its range.

@@ -39,6 +39,26 @@ __device__ Complex<T> operator/(Complex<T> a, Complex<T> b) {
   return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }
 
+template <class To, class From>
+__device__ To converted(From a) {
+  return To(a);
+}
+
+template <class To, class From>
+__device__ To converted(Complex<From> a) {
+  return {decltype(To::re)(a.re), decltype(To::re)(a.im)};
+}
+
+template <class T>
+__device__ bool isZero(T a) {
+  return a == 0;
+}
+
+template <class T>
+__device__ bool isZero(Complex<T> a) {
+  return a.re == 0 && a.im == 0;
+}
+
 template <class T>
 __device__ T plus(T a, T b) {
   return a + b;
@@ -66,39 +86,18 @@ __device__ T magnitude(T a) {
 inline __device__ int magnitude(int a) { return a < 0 ? int(0U - unsigned(a)) : a; }
 inline __device__ unsigned magnitude(unsigned a) { return a; }
 
-template <class T>
-__device__ T modulo(T a, T b) {
-  const T rest = fmod(a, b);
-  if (rest == 0) return copysign(T(0), b);
-  return (rest < 0) != (b < 0) ? rest + b : rest;
-}
 inline __device__ unsigned modulo(unsigned a, unsigned b) { return b == 0 ? 0 : a % b; }
 inline __device__ int modulo(int a, int b) {
   if (b == 0 || b == -1) return 0;
   return a % b != 0 && (a ^ b) < 0 ? a % b + b : a % b;
 }
 
-/// As NumPy does it, so that it agrees with `modulo`.
-template <class T>
-__device__ T floorDivide(T a, T b) {
-  if (b == 0) return a / b;
-  const T rest = fmod(a, b);
-  T quotient = (a - rest) / b;
-  if (rest != 0 && (rest < 0) != (b < 0)) quotient -= 1;
-  if (quotient == 0) return copysign(T(0), a / b);
-  const T whole = floor(quotient);
-  return quotient - whole > T(0.5) ? whole + 1 : whole;
-}
 inline __device__ unsigned floorDivide(unsigned a, unsigned b) { return b == 0 ? 0 : a / b; }
 inline __device__ int floorDivide(int a, int b) {
   if (b == 0 || b == -1) return times(a, b);
   return a % b != 0 && (a ^ b) < 0 ? a / b - 1 : a / b;
 }
 
-template <class T>
-__device__ T power(T a, T b) {
-  return pow(a, b);
-}
 inline __device__ unsigned power(unsigned base, unsigned exponent) {
   unsigned result = 1;
   for (; exponent != 0; exponent >>= 1, base *= base) {
@@ -124,5 +123,19 @@ __device__ unsigned saturateToUnsigned(T a) {
 
 inline __device__ double infinity() { return __longlong_as_double(0x7FF0000000000000LL); }
 inline __device__ double notANumber() { return __longlong_as_double(0x7FF8000000000000LL); }
+
+inline __device__ unsigned bitsOf(bool a) { return a; }
+inline __device__ unsigned bitsOf(int a) { return unsigned(a); }
+inline __device__ unsigned bitsOf(unsigned a) { return a; }
+inline __device__ unsigned bitsOf(float a) { return __float_as_uint(a); }
+inline __device__ Word bitsOf(double a) { return Word(__double_as_longlong(a)); }
+inline __device__ float floatOf(unsigned bits) { return __uint_as_float(bits); }
+inline __device__ double floatOf(Word bits) { return __longlong_as_double(Long(bits)); }
+
+// The slow paths of the formulas. They are long and rarely taken, so there is one copy of each.
+inline __device__ __noinline__ double exactSine(double angle, bool givesCosine) {
+  return fabs(angle) < infinity() ? sineOfHugeAngle(bitsOf(angle), givesCosine) : notANumber();
+}
+inline __device__ __noinline__ double exactMod(double a, double b) { return fmod(a, b); }
 
 }  // namespace gyre::core::cuda

@@ -55,6 +55,17 @@ __device__ void convert(const ConvertArguments& a) {
   }
 }
 
+/// The same in place and with no scale, where only those bins change. An item is one of them in one line.
+template <class T>
+__device__ void makeBinsReal(const ConvertArguments& a) {
+  GYRE_FOR_EACH(item, a.extent) {
+    Long line = item;
+    const Long column = peel(line, a.inner);
+    const Long bin = peel<Long>(line, a.nyquist == 0 ? 1 : 2) * a.nyquist;
+    as<T>(a.to)[2 * ((line * a.bins + bin) * a.inner + column) + 1] = 0;
+  }
+}
+
 /// The sum of `own` over the block's earlier threads. `total` becomes that over all of them.
 inline __device__ int scanBlock(int own, int& total) {
   __shared__ int sums[2][kBlockThreads];
@@ -77,36 +88,42 @@ struct LaneRun {
   Long begin, end;
   int trues = 0;
 
-  __device__ explicit LaneRun(const PartitionArguments& a)
-      : begin(firstItem() * a.chunk), end(minimum(begin + a.chunk, liveItems(a.extent))) {
+  __device__ LaneRun(const PartitionArguments& a, unsigned block)
+      : begin((block * kBlockThreads + threadIdx.x) * a.chunk),
+        end(minimum(begin + a.chunk, liveItems(a.extent))) {
     for (Long lane = begin; lane < end; ++lane) trues += a.flags[lane] != 0;
   }
 };
 
+/// No block needs the count of the last.
 inline __device__ void countTrueLanes(const PartitionArguments& a) {
-  int total;
-  scanBlock(LaneRun(a).trues, total);
-  if (threadIdx.x == 0) as<int>(a.blockCounts)[blockIdx.x] = total;
+  GYRE_FOR_EACH_BLOCK(block, a.blocks - 1) {
+    int total;
+    scanBlock(LaneRun(a, block).trues, total);
+    if (threadIdx.x == 0) as<int>(a.blockCounts)[block] = total;
+  }
 }
 
 /// Leaves the numbers of true and of live lanes after the blocks' counts.
 inline __device__ void listLanes(const PartitionArguments& a) {
   int* counts = as<int>(a.blockCounts);
-  int before = 0;
-  if (blockIdx.x > 0) {
-    int own = 0;
-    for (unsigned block = threadIdx.x; block < blockIdx.x; block += kBlockThreads) own += counts[block];
-    scanBlock(own, before);
-  }
-  const LaneRun run(a);
-  int total;
-  Long trues = before + scanBlock(run.trues, total);
-  for (Long lane = run.begin; lane < run.end; ++lane) {
-    as<int>(a.lists)[a.flags[lane] != 0 ? trues++ : a.lanes + lane - trues] = int(lane);
-  }
-  if (blockIdx.x + 1 == gridDim.x && threadIdx.x == 0) {
-    counts[a.blocks] = before + total;
-    counts[a.blocks + 1] = int(liveItems(a.extent));
+  GYRE_FOR_EACH_BLOCK(block, a.blocks) {
+    int before = 0;
+    if (block > 0) {
+      int own = 0;
+      for (unsigned earlier = threadIdx.x; earlier < block; earlier += kBlockThreads) own += counts[earlier];
+      scanBlock(own, before);
+    }
+    const LaneRun run(a, block);
+    int total;
+    Long trues = before + scanBlock(run.trues, total);
+    for (Long lane = run.begin; lane < run.end; ++lane) {
+      as<int>(a.lists)[a.flags[lane] != 0 ? trues++ : a.lanes + lane - trues] = int(lane);
+    }
+    if (block + 1 == a.blocks && threadIdx.x == 0) {
+      counts[a.blocks] = before + total;
+      counts[a.blocks + 1] = int(liveItems(a.extent));
+    }
   }
 }
 

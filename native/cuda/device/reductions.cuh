@@ -103,12 +103,12 @@ struct Team {
   unsigned member, split, output;
   bool live;
 
-  __device__ explicit Team(const TeamLayout& shared) : layout(shared) {
+  __device__ Team(const TeamLayout& shared, unsigned block) : layout(shared) {
     const unsigned teams = kBlockThreads / layout.members;
     const unsigned team = layout.spacing == 1 ? threadIdx.x / layout.members : threadIdx.x % teams;
     member = threadIdx.x / layout.spacing % layout.members;
-    split = blockIdx.x % layout.splits;
-    output = blockIdx.x / layout.splits * teams + team;
+    split = block % layout.splits;
+    output = block / layout.splits * teams + team;
     live = output < liveItems(layout.outputs);
   }
 
@@ -120,7 +120,7 @@ struct Team {
   /// Every thread of the block calls this. It is true in the one thread that then holds an output's result.
   template <class Accumulator>
   __device__ bool combine(Accumulator& own, Pointer scratch) const {
-    __shared__ Accumulator shared[kBlockThreads];
+    Accumulator* shared = sharedItems<Accumulator>();
     Accumulator* partials = as<Accumulator>(scratch);
     if (live && layout.merging) {
       for (unsigned index = member; index < layout.length; index += layout.members) {
@@ -137,6 +137,23 @@ struct Team {
     if (!live || member != 0) return false;
     if (layout.splits > 1) partials[Long(output) * layout.splits + split] = own;
     return layout.splits == 1;
+  }
+
+  /// What the earlier members have added up. Every thread of the block calls this.
+  template <class Accumulator>
+  __device__ Accumulator before(Accumulator own) const {
+    Accumulator* shared = sharedItems<Accumulator>();
+    Accumulator earlier = Accumulator::identity();
+    // In each round a member holds the total of a group, and meets the group beside it.
+    for (unsigned size = 1; size < layout.members; size *= 2) {
+      shared[threadIdx.x] = own;
+      __syncthreads();
+      const Accumulator other = shared[threadIdx.x ^ size * layout.spacing];
+      __syncthreads();
+      if (member & size) earlier.merge(other);
+      own.merge(other);
+    }
+    return earlier;
   }
 };
 

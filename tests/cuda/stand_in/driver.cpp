@@ -9,11 +9,10 @@
 namespace gyre::core::cuda::stand_in {
 namespace {
 
-constexpr CUresult kFailed = CUDA_ERROR_UNKNOWN;
-
 using Functions = std::map<std::string, const HostKernel*>;
 
-CUresult statusOf(bool succeeded) { return succeeded ? CUDA_SUCCESS : kFailed; }
+CUresult failure() { return machine().isLost() ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_ERROR_UNKNOWN; }
+CUresult statusOf(bool succeeded) { return succeeded ? CUDA_SUCCESS : failure(); }
 char* pointerTo(CUdeviceptr address) { return reinterpret_cast<char*>(address); }
 
 template <class T, class Value>
@@ -27,25 +26,70 @@ CUresult count(const char* kind, int change) {
   return CUDA_SUCCESS;
 }
 
-/// A loop's body may not copy to or from pageable memory, which is all that the back end has.
+bool isPinned(const void* host, size_t bytes) {
+  const auto* first = static_cast<const char*>(host);
+  const auto after = machine().pinned.upper_bound(first);
+  return after != machine().pinned.begin() &&
+         first + bytes <= std::prev(after)->first + std::prev(after)->second;
+}
+
+CUresult pin(void* host, size_t bytes, unsigned /*flags*/) {
+  constexpr size_t kPage = 4096;
+  if (!machine().enterOutsideCapture("cuMemHostRegister") || !machine().pinsMemory) return failure();
+  Machine::require((reinterpret_cast<uintptr_t>(host) | bytes) % kPage == 0, "what is pinned shares a page");
+  machine().pinned[static_cast<char*>(host)] = bytes;
+  return count("pinning", 1);
+}
+
+CUresult unpin(void* host) {
+  Machine::require(machine().isIdle(), "memory is unpinned while work is queued");
+  return count("pinning", -static_cast<int>(machine().pinned.erase(static_cast<char*>(host))));
+}
+
+/// The back end never copies to or from the host in a loop's body.
 bool acceptCopy(const char* call, const void* host, CUdeviceptr device, size_t bytes) {
   machine().counts.bytesCopied += static_cast<int64_t>(bytes);
+  machine().counts.pageableCopies += !isPinned(host, bytes);
   return machine().enterOutsideCapture(call) && machine().requireDevice(pointerTo(device), bytes, 1, call) &&
          Machine::require(!machine().isDeviceAddress(host), "a device address is passed as the host's");
 }
 
+// Pinned memory is touched when the copy runs. Pageable memory is done with on return, whatever the call's
+// name.
+
 CUresult upload(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
-  if (!acceptCopy("cuMemcpyHtoDAsync", from, to, bytes)) return kFailed;
+  if (!acceptCopy("cuMemcpyHtoDAsync", from, to, bytes)) return failure();
+  if (isPinned(from, bytes))
+    return statusOf(machine().submit(stream, [=] { std::memcpy(pointerTo(to), from, bytes); }));
   const std::string staged(static_cast<const char*>(from), bytes);
   return statusOf(machine().submit(stream, [=] { std::memcpy(pointerTo(to), staged.data(), bytes); }));
 }
 
 CUresult download(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  if (!acceptCopy("cuMemcpyDtoHAsync", to, from, bytes)) return kFailed;
-  // A copy to pageable memory is complete on return, whatever its name.
+  if (!acceptCopy("cuMemcpyDtoHAsync", to, from, bytes)) return failure();
+  ++machine().counts.downloads;
   const bool queued = machine().submit(stream, [=] { std::memcpy(to, pointerTo(from), bytes); });
-  machine().drain();
+  if (!isPinned(to, bytes)) machine().drain();
   return statusOf(queued);
+}
+
+CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  const auto isValid = [=] {
+    return machine().requireDevice(pointerTo(to), bytes, 1, "the target of a copy") &&
+           machine().requireDevice(pointerTo(from), bytes, 1, "the source of a copy");
+  };
+  return statusOf(machine().enter() && isValid() && machine().submit(stream, [=] {
+    if (isValid()) std::memcpy(pointerTo(to), pointerTo(from), bytes);
+  }));
+}
+
+CUresult pointerAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) {
+  if (!machine().enter() ||
+      !Machine::require(which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, "an unknown attribute"))
+    return failure();
+  const std::string_view allocation = machine().allocationAt(pointerTo(address));
+  if (pointerTo(address) >= allocation.data() + allocation.size()) return CUDA_ERROR_INVALID_VALUE;
+  return give(static_cast<int*>(value), 0);
 }
 
 CUresult fill(CUdeviceptr to, unsigned word, size_t words, CUstream stream) {
@@ -56,10 +100,11 @@ CUresult fill(CUdeviceptr to, unsigned word, size_t words, CUstream stream) {
 
 CUresult allocate(CUdeviceptr* address, size_t bytes) {
   if (!machine().enterOutsideCapture("cuMemAlloc") || !Machine::require(bytes != 0, "an empty allocation"))
-    return kFailed;
+    return failure();
   char* data = machine().allocate(bytes);
   if (data == nullptr) return CUDA_ERROR_OUT_OF_MEMORY;
   *address = reinterpret_cast<CUdeviceptr>(data);
+  ++machine().counts.allocations;
   return count("allocation", 1);
 }
 
@@ -71,9 +116,10 @@ CUresult synchronise(CUstream /*stream*/) {
 }
 
 CUresult loadModule(CUmodule* module, const void* image) {
-  if (!machine().enterOutsideCapture("cuModuleLoadData")) return kFailed;
+  if (!machine().enterOutsideCapture("cuModuleLoadData")) return failure();
   const std::string source = static_cast<const char*>(image);
-  if (machine().refusal == Refusal::steeringModule && source.find("  endTrip(a);") != std::string::npos) {
+  if (machine().refusal == Refusal::steeringModule &&
+      source.find("  steerAfterTrip(a);") != std::string::npos) {
     return CUDA_ERROR_INVALID_IMAGE;
   }
   *module = reinterpret_cast<CUmodule>(new Functions(compileForHost(source)));
@@ -106,18 +152,23 @@ nvrtcResult answer(T* target, T value) {
 }  // namespace
 
 Operation launchOf(const CUDA_KERNEL_NODE_PARAMS& params) {
-  const bool plain = params.gridDimY * params.gridDimZ * params.blockDimY * params.blockDimZ == 1 &&
+  const bool plain = params.gridDimZ * params.blockDimY * params.blockDimZ == 1 &&
                      params.sharedMemBytes == 0 && params.extra == nullptr &&
                      params.blockDimX == kBlockThreads;
-  const unsigned blocks = params.gridDimX;
+  const unsigned blocks = params.gridDimX, grids = params.gridDimY;
   if (!machine().enter() || !Machine::require(plain, "a launch of an unknown form") ||
-      !Machine::require(blocks > 0 && blocks < 1U << 31, "a grid of a wrong size")) {
+      !Machine::require(blocks > 0 && blocks < 1U << 31 && grids > 0 && grids < 1U << 16,
+                        "a grid of a wrong size")) {
     return {};
   }
   const auto* kernel = reinterpret_cast<const HostKernel*>(params.func);
   Machine::require(kernel->parameterBytes <= 32764, "the parameters are too large");
   const std::string parameter(static_cast<const char*>(params.kernelParams[0]), kernel->parameterBytes);
-  return [=] { runGrid(*kernel, blocks, parameter); };
+  return [=] {
+    ++machine().counts.kernelsRun;
+    machine().counts.threadsRun += int64_t{blocks} * grids * kBlockThreads;
+    runGrid(*kernel, blocks, grids, parameter);
+  };
 }
 
 const Driver& driver() {
@@ -150,7 +201,7 @@ const Driver& driver() {
       .createStream =
           [](CUstream* stream, unsigned) {
             *stream = machine().stream();
-            return machine().enter() ? count("stream", 1) : kFailed;
+            return machine().enter() ? count("stream", 1) : failure();
           },
       .destroyStream = [](CUstream) { return count("stream", -1); },
       .synchronise = synchronise,
@@ -160,6 +211,11 @@ const Driver& driver() {
             machine().release(pointerTo(address));
             return count("allocation", -1);
           },
+      .synchroniseAll = [] { return synchronise(nullptr); },
+      .pin = pin,
+      .unpin = unpin,
+      .pointerAttribute = pointerAttribute,
+      .copy = copy,
       .upload = upload,
       .download = download,
       .fill = fill,

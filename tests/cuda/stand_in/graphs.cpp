@@ -130,10 +130,20 @@ CUresult addKernel(CUgraphNode* made, CUgraph graph, const CUgraphNode* dependen
   return append(made, graph, dependencies, count, launchOf(*params));
 }
 
+CUresult listNodes(CUgraph graph, CUgraphNode* /*nodes*/, size_t* count) {
+  *count = graphOf(graph).nodes.size();
+  return machine().enter() ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+}
+
+CUresult addEmpty(CUgraphNode* made, CUgraph graph, const CUgraphNode* dependencies, size_t count) {
+  return machine().enter() ? append(made, graph, dependencies, count, [] {}) : CUDA_ERROR_UNKNOWN;
+}
+
 /// Children are only ever added to bodies, and are copied.
 CUresult addChild(CUgraphNode* made, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                   CUgraph child) {
   if (!machine().enter() || graphOf(child).allocates ||
+      !Machine::require(!graphOf(child).nodes.empty(), "a child graph is empty") ||
       !Machine::require(graphOf(child).isPlain(), "a child graph has conditional nodes")) {
     return CUDA_ERROR_NOT_SUPPORTED;
   }
@@ -204,8 +214,8 @@ void setCondition(CUgraphConditionalHandle handle, unsigned value) {
 }
 
 const Graphs& graphs() {
-  static const Graphs table{createGraph, destroyGraph,    createCondition, addNode,
-                            addKernel,   addChild,        beginCapture,    endCapture,
+  static const Graphs table{createGraph, destroyGraph,    createCondition, addNode,      addKernel,
+                            listNodes,   addEmpty,        addChild,        beginCapture, endCapture,
                             instantiate, destroyInstance, launchGraph};
   return table;
 }

@@ -25,6 +25,6 @@ std::map<std::string, const HostKernel*> compileForHost(const std::string& sourc
 
 /// Blocks and threads run last to first. An access outside device memory, a misaligned one, a race or a
 /// barrier that only some threads reach fails the test and ends the launch.
-void runGrid(const HostKernel& kernel, unsigned blocks, const std::string& parameter);
+void runGrid(const HostKernel& kernel, unsigned blocks, unsigned grids, const std::string& parameter);
 
 }  // namespace gyre::core::cuda::stand_in

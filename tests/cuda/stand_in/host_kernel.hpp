@@ -12,7 +12,7 @@ struct HostKernel {
 };
 
 struct Coordinate {
-  unsigned x;
+  unsigned x, y;
 };
 
 struct Place {
@@ -25,6 +25,7 @@ struct Place {
 extern "C" {
 extern gyre::core::cuda::stand_in::Place standInPlace;
 void standInBarrier();
+unsigned long long standInNanoseconds();
 void standInAtomic(const void* address, unsigned long bytes);
 }
 #pragma GCC visibility pop

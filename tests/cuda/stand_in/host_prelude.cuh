@@ -5,6 +5,8 @@
 #define __shared__ static
 #define __launch_bounds__(threads)
 #define __syncthreads standInBarrier
+#define __threadfence() (void)0
+#define nanoseconds standInNanoseconds
 #define threadIdx standInPlace.thread
 #define blockIdx standInPlace.block
 #define gridDim standInPlace.grid
@@ -16,11 +18,10 @@
   inline float name(float a, float b) { return __builtin_##name##f(a, b); } \
   inline double name(double a, double b) { return __builtin_##name(a, b); }
 
+// Only those that are exact. CUDA's `exp`, `pow` and the like do not give the CPU's bits, so no kernel may
+// use them.
 // clang-format off
-UNARY(fabs) UNARY(sqrt) UNARY(floor) UNARY(ceil) UNARY(rint) UNARY(exp) UNARY(expm1) UNARY(log) UNARY(log1p)
-UNARY(log2) UNARY(log10) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh)
-UNARY(cosh) UNARY(tanh) BINARY(copysign) BINARY(hypot) BINARY(atan2) BINARY(pow) BINARY(fmod)
-
+UNARY(fabs) UNARY(sqrt) UNARY(floor) UNARY(ceil) UNARY(rint) BINARY(copysign) BINARY(fmod)
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 // clang-format on
 inline long long __double_as_longlong(double number) { return __builtin_bit_cast(long long, number); }

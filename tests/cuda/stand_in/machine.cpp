@@ -37,7 +37,7 @@ bool Machine::require(bool holds, const std::string& rule) {
 }
 
 bool Machine::enter() {
-  return require(contextDepth > 0, "no context is current") && counts.calls++ != failingCall;
+  return require(contextDepth > 0, "no context is current") && counts.calls++ != failingCall && !isLost();
 }
 
 bool Machine::enterOutsideCapture(const char* call) {

@@ -34,8 +34,13 @@ struct Counts {
   int64_t waits = 0;
   int64_t compilations = 0;
   int64_t kernelLaunches = 0;  ///< by the host, captured ones included
+  int64_t kernelsRun = 0;      ///< those of graphs included
+  int64_t threadsRun = 0;
   int64_t graphLaunches = 0;
-  int64_t bytesCopied = 0;
+  int64_t allocations = 0;
+  int64_t downloads = 0;
+  int64_t bytesCopied = 0;  ///< to or from the host
+  int64_t pageableCopies = 0;
   int64_t fftPlansMade = 0;
   int64_t libraryCalls = 0;
   int64_t fftPoints = 0;  ///< of the transforms that have run
@@ -47,6 +52,8 @@ class Machine {
  public:
   static constexpr uint64_t kMemoryBytes = uint64_t{1} << 30;
 
+  static constexpr int64_t kUsualTick = 1000;
+
   static Machine& get();
 
   // What tests set and read.
@@ -54,7 +61,12 @@ class Machine {
   uint64_t memoryBytes = kMemoryBytes;
   /// The call with this number fails.
   int64_t failingCall = -1;
+  /// From this call on, all fail as they do after a kernel has crashed.
+  int64_t crashingCall = -1;
   bool solverUsesHost = false;
+  bool pinsMemory = true;
+  /// The device's time moves on by a tick whenever a kernel reads it.
+  int64_t clock = 0, tick = kUsualTick;
   int gpus = 1;
   int driverVersion = CUDA_VERSION;
   Counts counts;
@@ -63,6 +75,7 @@ class Machine {
 
   /// Begins a call that needs a current context. False if it must fail.
   bool enter();
+  bool isLost() const { return crashingCall >= 0 && counts.calls > crashingCall; }
   /// The same for a call that is not allowed during a capture.
   bool enterOutsideCapture(const char* call);
   /// Fails the test unless `holds`, which it returns.
@@ -82,6 +95,7 @@ class Machine {
   bool isIdle() const { return queue_.empty(); }
 
   int contextDepth = 0;
+  std::map<const char*, size_t> pinned;
   /// Set during a capture.
   std::function<void(Operation)> capture;
   bool captureIsBroken = false;

@@ -49,9 +49,9 @@ class Grid {
  public:
   Grid(const HostKernel& kernel, const std::string& parameter) : kernel_(kernel), parameter_(parameter) {}
 
-  void run(unsigned blocks) {
-    standInPlace.grid.x = blocks;
-    for (unsigned block = blocks; block-- > 0 && breach_ == nullptr;) runBlock(block);
+  void run(unsigned blocks, unsigned grids) {
+    standInPlace.grid = {blocks, grids};
+    for (block_ = int64_t{blocks} * grids; block_-- > 0 && breach_ == nullptr;) runBlock();
     Machine::require(breach_ == nullptr, breach_ == nullptr ? "" : breach_);
   }
 
@@ -85,7 +85,7 @@ class Grid {
     const bool shared = address >= kernel_.imageBegin && address < kernel_.imageEnd;
     if (!shared) checkBounds(address, bytes);
     if (histories_.size() >= kMostWatched) return;
-    const Moment now{standInPlace.block.x, standInPlace.thread.x, phase_};
+    const Moment now{block_, standInPlace.thread.x, phase_};
     History& history = histories_[address];
     if (now.racesWith(history.write, shared) ||
         (writes && (now.racesWith(history.firstRead, shared) || now.racesWith(history.lastRead, shared)))) {
@@ -125,8 +125,9 @@ class Grid {
   }
 
   /// If the first thread meets no barrier, the others share one stack.
-  void runBlock(unsigned block) {
-    standInPlace.block.x = block;
+  void runBlock() {
+    standInPlace.block = {static_cast<unsigned>(block_ % standInPlace.grid.x),
+                          static_cast<unsigned>(block_ / standInPlace.grid.x)};
     hasBarriers_ = true;
     waiting_ = 0;
     resume(kBlockThreads - 1, true);
@@ -146,7 +147,7 @@ class Grid {
   const HostKernel& kernel_;
   const std::string& parameter_;
   unsigned fiber_ = 0, waiting_ = 0;
-  int64_t phase_ = 0;
+  int64_t block_ = 0, phase_ = 0;
   bool hasBarriers_ = false;
   const char* breach_ = nullptr;
   std::string_view latest_;  ///< the allocation of the last access
@@ -156,10 +157,10 @@ class Grid {
 
 }  // namespace
 
-void runGrid(const HostKernel& kernel, unsigned blocks, const std::string& parameter) {
+void runGrid(const HostKernel& kernel, unsigned blocks, unsigned grids, const std::string& parameter) {
   Grid grid(kernel, parameter);
   Grid::current = &grid;
-  grid.run(blocks);
+  grid.run(blocks, grids);
 }
 
 }  // namespace gyre::core::cuda::stand_in
@@ -199,6 +200,10 @@ void __tsan_func_entry(void* /*caller*/) {}
 void __tsan_func_exit() {}
 
 void standInBarrier() { Grid::current->barrier(); }
+unsigned long long standInNanoseconds() {
+  auto& machine = gyre::core::cuda::stand_in::machine();
+  return static_cast<unsigned long long>(machine.clock += machine.tick);
+}
 void standInAtomic(const void* address, unsigned long bytes) { Grid::current->checkBounds(address, bytes); }
 void cudaGraphSetConditional(unsigned long long handle, unsigned value) {
   gyre::core::cuda::stand_in::setCondition(handle, value);
