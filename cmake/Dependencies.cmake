@@ -32,6 +32,7 @@ endmacro()
 gyre_use_headers(Eigen Eigen Version)
 gyre_use_headers(Highway hwy highway.h)
 gyre_use_headers(FlatBuffers flatbuffers flatbuffers.h)
+gyre_use_headers(DLPack dlpack dlpack.h)
 find_program(GYRE_FLATC flatc NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 gyre_find_header(GYRE_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh)

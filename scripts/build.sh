@@ -26,7 +26,7 @@ configure() {
     need_clang
     options+=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DGYRE_CUDA=OFF)
   fi
-  local prefixes="$cache/native;$cache/formats;$cache/llvm;$cache/sources/usr"
+  local prefixes="$cache/native;$cache/formats;$cache/dlpack;$cache/llvm;$cache/sources/usr"
   [[ -f $folder/build.ninja ]] && grep -qF "=$prefixes" "$folder/CMakeCache.txt" && return
   ${launcher[@]+"${launcher[@]}"} cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
     "-DCMAKE_PREFIX_PATH=$prefixes" ${options[@]+"${options[@]}"}

@@ -72,6 +72,7 @@ need_build_tools() {
   tool ninja 1010 999999 ninja=1.13
   conda_prefix native "${native_packages[@]}"
   conda_prefix formats "${format_packages[@]}"
+  conda_prefix dlpack dlpack=1.3
   debian_sources libkissfft-dev include/kissfft/kissfft.hh
   debian_sources googletest src/googletest/googletest/src/gtest-all.cc
 }
