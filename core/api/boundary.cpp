@@ -82,6 +82,13 @@ void checkCount(size_t given, size_t expected, const char* plural) {
   }
 }
 
+void checkRank(int32_t rank) {
+  if (rank < 0 || rank > GYRE_MAX_RANK) {
+    refuse(rank < 0 ? ErrorCode::shape : ErrorCode::limit, "the rank must be from 0 to ", GYRE_MAX_RANK,
+           ", but it is ", rank);
+  }
+}
+
 core::DType toCore(gyre_dtype dtype) {
   if (!isDType(dtype)) refuse(ErrorCode::type, "there is no dtype ", dtype);
   return static_cast<core::DType>(dtype);
@@ -92,10 +99,7 @@ core::Type toCore(const gyre_type& type) {
   if (result.isWeak() && !isDouble(result.dtype)) {
     refuse(ErrorCode::type, "only float64 and complex128 can be weak, not ", result.dtype);
   }
-  if (type.rank < 0 || type.rank > GYRE_MAX_RANK) {
-    refuse(type.rank < 0 ? ErrorCode::shape : ErrorCode::limit, "the rank must be from 0 to ", GYRE_MAX_RANK,
-           ", but it is ", type.rank);
-  }
+  checkRank(type.rank);
   for (const int64_t size : std::span(type.shape, static_cast<size_t>(type.rank))) {
     if (size < GYRE_OPEN_SIZE) refuse(ErrorCode::shape, "a size must not be negative, but one is ", size);
     result.shape.push_back(size == GYRE_OPEN_SIZE ? core::Size::open() : core::Size(size));

@@ -48,6 +48,7 @@ std::span<T> needList(T* items, size_t count, const char* name) {
 void checkIndex(size_t index, size_t count, const char* plural);
 /// That the caller's list has as many places as there are things to put there.
 void checkCount(size_t given, size_t expected, const char* plural);
+void checkRank(int32_t rank);
 
 core::DType toCore(gyre_dtype dtype);
 core::Type toCore(const gyre_type& type);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "api/device.hpp"
 #include "gyre/buffers.h"
 
 using namespace gyre;
@@ -40,12 +41,12 @@ void setVariable(core::Variable& variable, const core::TensorView& value) {
 }  // namespace
 
 std::unique_ptr<gyre_array> api::copyToArray(const core::TensorView& view, bool fromVariable) {
-  return std::make_unique<gyre_array>(gyre_array{std::make_shared<core::Tensor>(view), fromVariable});
+  return std::make_unique<gyre_array>(std::make_shared<core::Tensor>(view), fromVariable);
 }
 
 std::vector<core::Shape> api::shapesOf(std::span<gyre_array* const> inputs) {
   std::vector<core::Shape> shapes;
-  for (const gyre_array* input : inputs) shapes.push_back(need(input, "an input").tensor->type().shape);
+  for (const gyre_array* input : inputs) shapes.push_back(need(input, "an input").type().shape);
   return shapes;
 }
 
@@ -65,21 +66,21 @@ gyre_status gyre_array_create(const gyre_type* type, const void* data, size_t si
 }
 
 gyre_status gyre_array_type(const gyre_array* array, gyre_type* type) {
-  return guarded(__func__, [&] { need(type, "type") = toPublic(need(array, "array").tensor->type()); });
+  return guarded(__func__, [&] { need(type, "type") = toPublic(need(array, "array").type()); });
 }
 
 gyre_status gyre_array_data(const gyre_array* array, const void** data) {
-  return guarded(__func__, [&] { need(data, "data") = need(array, "array").tensor->data(); });
+  return guarded(__func__, [&] { need(data, "data") = need(array, "array").view().data; });
 }
 
 gyre_status gyre_array_copy(const gyre_array* array, gyre_dtype dtype, void* data, size_t size) {
   return guarded(__func__, [&] {
-    const core::Tensor& source = *need(array, "array").tensor;
+    const gyre_array& source = need(array, "array");
     const core::DType wanted = toCore(dtype);
     checkData({wanted, source.type().shape}, data, size);
     if (size == 0) return;
     if (wanted == source.type().dtype) {
-      std::memcpy(data, source.data(), size);
+      std::memcpy(data, source.view().data, size);
     } else {
       std::memcpy(data, converted("the copy", source.view(), wanted).data(), size);
     }
@@ -89,8 +90,27 @@ gyre_status gyre_array_copy(const gyre_array* array, gyre_dtype dtype, void* dat
 gyre_status gyre_array_format(const gyre_array* array, gyre_bytes** text) {
   return guarded(__func__, [&] {
     auto& result = need(text, "text");
-    result = new gyre_bytes{describe(need(array, "array").tensor->view())};
+    result = new gyre_bytes{describe(need(array, "array").view())};
   });
+}
+
+gyre_status gyre_array_on_device(const gyre_array* array, const gyre_device* device, gyre_array** placed) {
+  return guarded(__func__, [&] {
+    const gyre_array& source = need(array, "array");
+    auto& result = need(placed, "placed");
+    if (!need(device, "device").isGpu) {
+      result = new gyre_array(source.tensor(), source.fromVariable());
+    } else if (source.memory()) {
+      result = new gyre_array(source);
+    } else {
+      result = new gyre_array(source.type(), device->placement.device->store(source.view()),
+                              source.fromVariable());
+    }
+  });
+}
+
+gyre_status gyre_array_device(const gyre_array* array, const char** kind) {
+  return guarded(__func__, [&] { need(kind, "kind") = need(array, "array").memory() ? "cuda" : "cpu"; });
 }
 
 void gyre_array_destroy(gyre_array* array) { delete array; }
@@ -98,7 +118,7 @@ void gyre_array_destroy(gyre_array* array) { delete array; }
 gyre_status gyre_variable_create(const char* name, const gyre_array* initial, gyre_variable** variable) {
   return guarded(__func__, [&] {
     auto& result = need(variable, "variable");
-    const core::TensorView value = need(initial, "initial").tensor->view();
+    const core::TensorView value = need(initial, "initial").view();
     result = new gyre_variable{std::make_shared<core::Variable>(name != nullptr ? name : "", value)};
   });
 }
@@ -122,7 +142,7 @@ gyre_status gyre_variable_get(const gyre_variable* variable, gyre_array** value)
 gyre_status gyre_variable_set(gyre_variable* variable, const gyre_array* value) {
   return guarded(__func__, [&] {
     core::Variable& target = *need(variable, "variable").variable;
-    setVariable(target, need(value, "value").tensor->view());
+    setVariable(target, need(value, "value").view());
   });
 }
 

@@ -4,17 +4,12 @@
 #include <memory>
 #include <vector>
 
+#include "api/array.hpp"
 #include "api/boundary.hpp"
-#include "base/tensor.hpp"
 #include "graph/variable.hpp"
 
 struct gyre_bytes {
   std::string contents;
-};
-
-struct gyre_array {
-  std::shared_ptr<const gyre::core::Tensor> tensor;
-  bool fromVariable = false;  ///< see binding/from_variable.hpp
 };
 
 struct gyre_variable {

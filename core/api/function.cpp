@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "api/data.hpp"
+#include "api/device.hpp"
 #include "api/plans.hpp"
 #include "api/settings.hpp"
 #include "binding/device_choice.hpp"
@@ -11,11 +12,6 @@
 
 using namespace gyre;
 using namespace gyre::api;
-
-struct gyre_device {
-  core::Placement placement;
-  std::string description;
-};
 
 namespace {
 
@@ -67,9 +63,9 @@ gyre_status gyre_device_create(const char* kind, const gyre_settings* settings, 
   return guarded(__func__, [&] {
     auto& result = need(device, "device");
     const core::CpuChoice cpu = choiceIn(settings);
-    const core::ChosenDevice chosen =
-        core::chooseDevice(core::deviceNamed(kDevice, needText(kind, "kind")), cpu);
-    result = new gyre_device{chosen.placement, chosen.describe()};
+    const core::DeviceKind named = core::deviceNamed(kDevice, needText(kind, "kind"));
+    const core::ChosenDevice chosen = core::chooseDevice(named, cpu);
+    result = new gyre_device{chosen.placement, chosen.describe(), named == core::DeviceKind::cuda};
   });
 }
 
@@ -131,6 +127,17 @@ gyre_status gyre_function_on_device(const gyre_function* function, const gyre_de
         std::make_shared<Plans>(source.graph, need(device, "device").placement, source.plans->variant());
     result = new gyre_function(source);
     result->plans = std::move(plans);
+    result->isOnGpu = device->isGpu;
+  });
+}
+
+gyre_status gyre_function_keeping_outputs(const gyre_function* function, int32_t keeps,
+                                          gyre_function** keeping) {
+  return guarded(__func__, [&] {
+    const gyre_function& source = need(function, "function");
+    auto& result = need(keeping, "keeping");
+    result = new gyre_function(source);
+    result->keepsOutputs = keeps != 0;
   });
 }
 

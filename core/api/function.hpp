@@ -18,6 +18,8 @@ struct gyre_function {
   bool marksItsOutputs = false;  ///< see binding/from_variable.hpp
   gyre_emit_handler emitHandler = nullptr;
   void* emitContext = nullptr;
+  bool isOnGpu = false;  ///< as gyre_device::isGpu
+  bool keepsOutputs = false;
 };
 
 namespace gyre::api {

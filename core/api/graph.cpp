@@ -201,10 +201,10 @@ gyre_status gyre_input(gyre_graph* graph, const char* name, const gyre_type* typ
 
 gyre_status gyre_constant(gyre_graph* graph, const gyre_array* array, gyre_value* value) {
   return record(__func__, graph, value, [&](gyre_graph& self) {
-    const auto& [tensor, fromVariable] = need(array, "array");
+    const gyre_array::TensorPtr tensor = need(array, "array").tensor();
     // The graph keeps the tensor alive, so its address cannot come to mean another.
     Value& constant = self.constants[tensor.get()];
-    if (!constant) constant = self.builder.constant(tensor, fromVariable);
+    if (!constant) constant = self.builder.constant(tensor, array->fromVariable());
     return constant;
   });
 }

@@ -42,6 +42,8 @@ struct gyre_run {
         fromVariable_(function.marksItsOutputs),
         keepWeakness_(keepWeakness) {
     run_ = plans_->acquire(shapes);
+    if (function.isOnGpu || plans_->choseGpuFor(*run_))
+      onDevice_ = {std::vector<core::DeviceMemoryPtr>(shapes.size()), function.keepsOutputs};
     // Whoever takes this Run from the pool next sets a sink of their own.
     run_->setPrintSink([this](const std::string& line) { print(line); });
     run_->setEmitSink(emitSinkOf(function));
@@ -49,11 +51,8 @@ struct gyre_run {
 
   gyre_run(const gyre_function& function, std::span<gyre_array* const> inputs, bool keepWeakness = false)
       : gyre_run(function, shapesOf(inputs), keepWeakness) {
-    for (size_t index = 0; index < inputs.size(); ++index) {
-      core::fillInput(*run_, *graph_, index, inputs[index]->tensor->view());
-      fromVariable_ |= inputs[index]->fromVariable;
-    }
-    run_->start();
+    for (size_t index = 0; index < inputs.size(); ++index) setInput(index, *inputs[index]);
+    run_->start(onDevice_);
     blank_ = false;
   }
 
@@ -74,9 +73,23 @@ struct gyre_run {
   }
 
   std::byte* input(size_t index) {
-    if (!blank_) refuse(ErrorCode::value, "the run has already taken its inputs");
-    checkIndex(index, graph_->root().params.size(), "inputs");
+    checkTakesInput(index);
+    if (isOnDevice(index)) onDevice_.inputs[index] = nullptr;
     return run_->input(index);
+  }
+
+  void setInput(size_t index, const gyre_array& array) {
+    checkTakesInput(index);
+    const core::Type& wanted = run_->program().plan.inputs[index].type;
+    if (array.type().shape != wanted.shape) {
+      refuse(ErrorCode::shape, "the run was made for the shape ", wanted.shape, ", but the array has ",
+             array.type().shape);
+    }
+    const bool takesMemory = !onDevice_.inputs.empty() && array.type().dtype == wanted.dtype;
+    core::DeviceMemoryPtr memory = takesMemory ? array.memory() : nullptr;
+    if (!memory) core::fillInput(*run_, *graph_, index, array.view());
+    if (!onDevice_.inputs.empty()) onDevice_.inputs[index] = std::move(memory);
+    fromVariable_ |= array.fromVariable();
   }
 
   bool advance(double seconds, bool commits = true) {
@@ -111,14 +124,21 @@ struct gyre_run {
   }
 
  private:
+  void checkTakesInput(size_t index) const {
+    if (!blank_) refuse(ErrorCode::value, "the run has already taken its inputs");
+    checkIndex(index, graph_->root().params.size(), "inputs");
+  }
+
+  bool isOnDevice(size_t input) const { return !onDevice_.inputs.empty() && onDevice_.inputs[input]; }
+
   void startBlank() {
     // Kernels take a bool for 0 or 1, whatever bytes the caller wrote.
     const std::vector<core::Port>& inputs = run_->program().plan.inputs;
     for (size_t index = 0; index < inputs.size(); ++index) {
-      if (inputs[index].type.dtype != core::DType::boolean) continue;
+      if (inputs[index].type.dtype != core::DType::boolean || isOnDevice(index)) continue;
       core::fillInput(*run_, *graph_, index, {inputs[index].type, run_->input(index)});
     }
-    run_->start();
+    run_->start(onDevice_);
   }
 
   void work(double seconds) {
@@ -138,7 +158,9 @@ struct gyre_run {
     for (size_t index = 0; index < results.size(); ++index) {
       core::TensorView view = run_->output(index);
       view.type.weakness = keepWeakness_ ? graph_->type(results[index]).weakness : core::Weakness::strong;
-      outputs_.push_back(copyToArray(view, fromVariable_));
+      core::DeviceMemoryPtr kept = run_->takeOutput(index);
+      outputs_.push_back(kept ? std::make_unique<gyre_array>(view.type, std::move(kept), fromVariable_)
+                              : copyToArray(view, fromVariable_));
     }
     computed_ = true;
   }
@@ -164,6 +186,9 @@ struct gyre_run {
 
   std::shared_ptr<const core::Graph> graph_;
   std::shared_ptr<Plans> plans_;
+  /// Empty on the CPU. It outlasts `run_`, which lets go of its inputs under locks: the last hold on a
+  /// borrowed array calls another library's deleter, and that may wait for an interpreter.
+  core::DeviceData onDevice_;
   std::unique_ptr<core::Run> run_;
   std::vector<std::unique_ptr<gyre_array>> outputs_;
   gyre_print_handler handler_ = nullptr;
@@ -255,6 +280,10 @@ gyre_status gyre_run_create_blank(const gyre_function* function, size_t count, c
 
 gyre_status gyre_run_input(gyre_run* run, size_t index, void** data) {
   return guarded(__func__, [&] { need(data, "data") = need(run, "run").input(index); });
+}
+
+gyre_status gyre_run_set_input(gyre_run* run, size_t index, const gyre_array* array) {
+  return guarded(__func__, [&] { need(run, "run").setInput(index, need(array, "array")); });
 }
 
 gyre_status gyre_run_compute(gyre_run* run, double seconds, int32_t* computed) {

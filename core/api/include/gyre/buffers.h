@@ -42,9 +42,31 @@ GYRE_API gyre_status gyre_run_create_blank(const gyre_function* function, size_t
 /** Where an input of a blank run goes, packed and in the function's own dtype. Write all of it before the run
  * first advances, and nothing after. */
 GYRE_API gyre_status gyre_run_input(gyre_run* run, size_t index, void** data);
+/** Gives a blank run an input as gyre_run_create would, in place of writing it. It must have the run's shape.
+ */
+GYRE_API gyre_status gyre_run_set_input(gyre_run* run, size_t index, const gyre_array* array);
 /** As gyre_run_advance, but it stops short of committing the variables. Once the run is `computed`, the
  * caller can still destroy it and change nothing, or else end it with gyre_run_advance. */
 GYRE_API gyre_status gyre_run_compute(gyre_run* run, double seconds, int32_t* computed);
+
+/** DLPack's tensor from before version 1, which cannot be marked read-only. */
+struct DLManagedTensor;
+
+/** As gyre_array_from_dlpack and gyre_array_to_dlpack. */
+GYRE_API gyre_status gyre_array_from_legacy_dlpack(const gyre_device* device, struct DLManagedTensor* tensor,
+                                                   gyre_array** array);
+GYRE_API gyre_status gyre_array_to_legacy_dlpack(const gyre_array* array, struct DLManagedTensor** tensor);
+
+/** Python's PyCapsule_IsValid and PyCapsule_GetPointer. */
+typedef int (*gyre_capsule_is_valid)(void* capsule, const char* name);
+typedef void* (*gyre_capsule_get_pointer)(void* capsule, const char* name);
+
+/** Call it before making any capsule with gyre_capsule_destructor. */
+GYRE_API void gyre_capsule_set_functions(gyre_capsule_is_valid is_valid,
+                                         gyre_capsule_get_pointer get_pointer);
+/** For a Python capsule of either kind of tensor, which it deletes unless somebody has taken it. A capsule
+ * can die while an exception is set, when no Python code may run. */
+GYRE_API void gyre_capsule_destructor(void* capsule);
 
 #ifdef __cplusplus
 }

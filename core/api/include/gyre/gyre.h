@@ -103,14 +103,14 @@ GYRE_API const char* gyre_bytes_data(const gyre_bytes* bytes);
 GYRE_API size_t gyre_bytes_size(const gyre_bytes* bytes);
 GYRE_API void gyre_bytes_destroy(gyre_bytes* bytes);
 
-/** A tensor's data, packed in row-major order. */
+/** A tensor's data, packed in row-major order. It lies on the host, or on a GPU: see gyre_array_on_device. */
 typedef struct gyre_array gyre_array;
 
 /** `size` is the length of `data` in bytes, and must fit the type. */
 GYRE_API gyre_status gyre_array_create(const gyre_type* type, const void* data, size_t size,
                                        gyre_array** array);
 GYRE_API gyre_status gyre_array_type(const gyre_array* array, gyre_type* type);
-/** The array's own elements, which last as long as it does. */
+/** The array's own elements, in the host's memory, which last as long as it does. */
 GYRE_API gyre_status gyre_array_data(const gyre_array* array, const void** data);
 /** Fills `size` bytes with the elements as `dtype`. To drop an imaginary or fractional part is an error. */
 GYRE_API gyre_status gyre_array_copy(const gyre_array* array, gyre_dtype dtype, void* data, size_t size);
@@ -383,6 +383,31 @@ GYRE_API gyre_status gyre_device_create(const char* kind, const gyre_settings* s
 GYRE_API gyre_status gyre_device_description(const gyre_device* device, const char** description);
 GYRE_API void gyre_device_destroy(gyre_device* device);
 
+/** The same elements on `device`; for "auto", on the host. If they lie there already, they are shared.
+ *
+ * An array on a GPU goes wherever any array does. A function on a GPU takes it with no copy through the host,
+ * if it has the input's dtype. For any other use the host fetches a copy, once, which lasts as long as the
+ * array. */
+GYRE_API gyre_status gyre_array_on_device(const gyre_array* array, const gyre_device* device,
+                                          gyre_array** placed);
+/** Where it lies: "cpu" or "cuda". The text is never freed. */
+GYRE_API gyre_status gyre_array_device(const gyre_array* array, const char** kind);
+
+/** <dlpack/dlpack.h> defines it. */
+struct DLManagedTensorVersioned;
+
+/** Takes over a tensor that is packed in row-major order. If it fails, the tensor is still the caller's.
+ *
+ * A tensor on the CPU is copied and deleted at once, and `device` may be NULL. One on the first GPU needs a
+ * "cuda" device, and is borrowed: its data must be ready or queued on the legacy default stream, its bools
+ * must be 0 or 1, and it must not change until its deleter is called. Whichever thread destroys the last
+ * array, run or exported tensor that has it calls the deleter. */
+GYRE_API gyre_status gyre_array_from_dlpack(const gyre_device* device,
+                                            struct DLManagedTensorVersioned* tensor, gyre_array** array);
+/** A read-only tensor that shares the array's data, wherever it lies, and may outlive it. The data is ready
+ * for any stream. Call its deleter once. */
+GYRE_API gyre_status gyre_array_to_dlpack(const gyre_array* array, struct DLManagedTensorVersioned** tensor);
+
 /** Caps the host memory of all arrays, variables and runs in the process. Zero lifts the cap. */
 GYRE_API void gyre_set_memory_limit(uint64_t bytes);
 GYRE_API uint64_t gyre_memory_in_use(void);
@@ -403,6 +428,10 @@ GYRE_API gyre_status gyre_function_variable(const gyre_function* function, size_
 /** The same function, with the same variables, on another device. By default it runs on all of the CPU. */
 GYRE_API gyre_status gyre_function_on_device(const gyre_function* function, const gyre_device* device,
                                              gyre_function** placed);
+/** The same function, whose outputs stay on the device that computed them if `keeps` is nonzero. On the CPU
+ * that changes nothing. The functions that are made from it do likewise. */
+GYRE_API gyre_status gyre_function_keeping_outputs(const gyre_function* function, int32_t keeps,
+                                                   gyre_function** keeping);
 /** The same function, but slower: a call fails with GYRE_ERROR_VALUE at the first op, or derivative of one,
  * that makes NaN or an infinity from finite operands or overflows an int32. */
 GYRE_API gyre_status gyre_function_checking(const gyre_function* function, gyre_function** checking);

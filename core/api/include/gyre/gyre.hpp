@@ -3,6 +3,7 @@
 
 #include "gyre/cpp/compile.hpp"
 #include "gyre/cpp/control.hpp"
+#include "gyre/cpp/device_arrays.hpp"
 #include "gyre/cpp/jacobians.hpp"
 #include "gyre/cpp/operators.hpp"
 #include "gyre/cpp/ops.hpp"

@@ -59,6 +59,8 @@ struct RunOptions {
   /// Runs slowly, and fails with a `value` error at the first op, or derivative of one, that makes NaN or an
   /// infinity from finite operands or overflows an int32.
   bool check = false;
+  /// Leaves the results on the device that computed them.
+  bool keepOutputs = false;
 };
 
 namespace detail {
@@ -140,6 +142,10 @@ inline Tensors runFunction(const gyre_function* function, const Tensors& args, c
   if (options.check) function = (variant = create<gyre_function>(gyre_function_checking, function)).get();
   if (options.onEmit) {
     variant = create<gyre_function>(gyre_function_with_emit_handler, function, Relay::onEmit, &relay);
+    function = variant.get();
+  }
+  if (options.keepOutputs) {
+    variant = create<gyre_function>(gyre_function_keeping_outputs, function, 1);
     function = variant.get();
   }
   const auto run = create<gyre_run>(gyre_run_create, function, inputs.size(), inputs.data());

@@ -8,6 +8,7 @@
 
 namespace gyre {
 
+class Device;
 class Tensor;
 #ifndef GYRE_NO_SOURCE_LINES
 class Operand;
@@ -120,6 +121,11 @@ class Tensor {
     return detail::describe(type_) + ' ' +
            detail::textOf(detail::create<gyre_bytes>(gyre_array_format, array("toString").get()));
   }
+
+  /// The same data on a device. A function on a GPU takes it from there; any other use fetches a copy, once.
+  Tensor on(const Device& device) const;
+  /// Where its data lies: "cpu" or "cuda".
+  std::string device() const { return detail::fetch<const char*>(gyre_array_device, array("device").get()); }
 
   /// `take` along the first axis.
   Tensor operator[](const Operand& index) const;
