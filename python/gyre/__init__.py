@@ -1,6 +1,7 @@
 """Runs Gyre's saved programs as functions of NumPy arrays: see `load`."""
 
 from ._arrays import Spec
+from ._device_array import DeviceArray, from_dlpack, to_device
 from ._errors import (
     GyreAssertError,
     GyreDeviceError,
@@ -22,6 +23,7 @@ from ._variables import Variables
 __version__: str = _version().decode()
 
 __all__ = [
+    "DeviceArray",
     "Function",
     "GyreAssertError",
     "GyreDeviceError",
@@ -36,7 +38,9 @@ __all__ = [
     "Spec",
     "Variables",
     "Where",
+    "from_dlpack",
     "load",
     "memory_in_use",
     "set_memory_limit",
+    "to_device",
 ]

@@ -37,6 +37,8 @@ def spec_of(name: str, given: c.Type) -> Spec:
 def type_of(subject: str, dtype: np.dtype[Any], shape: tuple[int | None, ...]) -> c.Type:
     if len(shape) > c.MAX_RANK:
         raise GyreLimitError(f"{subject} has {len(shape)} axes, past the limit of {c.MAX_RANK}")
+    if dtype not in _DTYPES:
+        raise GyreTypeError(f"{subject} is {dtype}; give one of the dtypes {', '.join(map(str, _DTYPES))}")
     return c.Type(_DTYPES.index(dtype), len(shape), tuple([c.OPEN_SIZE if size is None else size for size in shape]))
 
 
@@ -56,21 +58,38 @@ def as_array(subject: str, value: ArrayLike) -> Array:
 class _Memory:
     """The base of an array that lies in the library's memory. It keeps the owner of that memory alive."""
 
-    def __init__(self, owner: object, address: c_void_p, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
+    def __init__(self, owner: object, interface: dict[str, object]) -> None:
         self.owner = owner
-        self.__array_interface__ = {"version": 3, "data": (address.value, False), "typestr": dtype.str, "shape": shape}
+        self.__array_interface__ = interface
 
 
-def view(owner: object, address: c_void_p, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Array:
-    return np.asarray(_Memory(owner, address, dtype, shape))
+def view(
+    owner: object, address: c_void_p, dtype: np.dtype[Any], shape: tuple[int, ...], read_only: bool = False
+) -> Array:
+    interface = {"version": 3, "data": (address.value, read_only), "typestr": dtype.str, "shape": shape}
+    return np.asarray(_Memory(owner, interface))
+
+
+def layout_of(array: c.Array) -> tuple[np.dtype[Any], tuple[int, ...]]:
+    given = c.Type()
+    c.array_type(array, given)
+    return _DTYPES[given.dtype], tuple(given.shape[: given.rank])
 
 
 def adopt(array: c.Array) -> Array:
     """With no copy. The result can be written to, so nothing else may use the array's data."""
-    given, address = c.Type(), c_void_p()
-    c.array_type(array, given)
+    address = c_void_p()
     c.array_data(array, address)
-    return view(array, address, _DTYPES[given.dtype], tuple(given.shape[: given.rank]))
+    return view(array, address, *layout_of(array))
+
+
+def packed(subject: str, source: Array, dtype: np.dtype[Any]) -> Array:
+    """In row-major order and cast as by `copy_exactly`, with no copy if it is so already."""
+    if source.dtype == dtype and source.flags.c_contiguous:
+        return source
+    result = np.empty(source.shape, dtype)
+    copy_exactly(subject, source, result)
+    return result
 
 
 def copy_exactly(subject: str, source: Array, target: Array) -> None:

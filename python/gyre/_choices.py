@@ -3,9 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import SupportsIndex
 
-from numpy.typing import ArrayLike
-
-from ._arrays import Array, Spec, as_array
+from ._arrays import Spec
+from ._device_array import Argument, Input, as_input
 from ._errors import GyreTypeError, GyreValueError
 from ._run import subject_of
 
@@ -14,7 +13,7 @@ Key = int | str
 AxisChoice = int | Sequence[int | None] | Mapping[str, int | None] | None
 
 
-def bind(specs: Sequence[Spec], args: Sequence[ArrayLike], kwargs: Mapping[str, ArrayLike]) -> list[Array]:
+def bind(specs: Sequence[Spec], args: Sequence[Argument], kwargs: Mapping[str, Argument]) -> list[Input]:
     """The arguments of a call, in the order of the inputs."""
     if len(args) > len(specs):
         raise GyreTypeError(f"too many arguments ({len(args)}); the inputs are {_names(specs)}")
@@ -25,7 +24,7 @@ def bind(specs: Sequence[Spec], args: Sequence[ArrayLike], kwargs: Mapping[str, 
     if len(kwargs) < len(rest):
         raise GyreTypeError(f"inputs are missing: {[name for name in rest if name not in kwargs]}")
     values = [*args, *(kwargs[name] for name in rest)]
-    return [as_array(subject_of(spec), value) for spec, value in zip(specs, values, strict=True)]
+    return [as_input(subject_of(spec), value) for spec, value in zip(specs, values, strict=True)]
 
 
 def place_of(subject: str, key: Key, specs: Sequence[Spec]) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self, SupportsIndex
 
 from ._arrays import Array
+from ._device_array import DeviceArray
 
 
 class Outputs(tuple[Any, ...]):
@@ -29,7 +30,7 @@ class Outputs(tuple[Any, ...]):
         return f"Outputs({dict(self)})"
 
 
-def bundle(arrays: Sequence[Array], names: Iterable[str]) -> Any:  # noqa: ANN401
-    """A lone array as it is, and otherwise `Outputs`. An array with no axes becomes a NumPy scalar."""
-    values = [array if array.ndim > 0 else array[()] for array in arrays]
+def bundle(arrays: Sequence[Array | DeviceArray], names: Iterable[str]) -> Any:  # noqa: ANN401
+    """A lone array as it is, and otherwise `Outputs`. NumPy's array with no axes becomes a scalar."""
+    values = [array if isinstance(array, DeviceArray) or array.ndim > 0 else array[()] for array in arrays]
     return values[0] if len(values) == 1 else Outputs(values, names)

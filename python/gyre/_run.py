@@ -7,7 +7,8 @@ from ctypes import Array as CArray
 from ctypes import c_int32, c_void_p
 
 from . import _library as c
-from ._arrays import Array, Spec, adopt, copy_exactly, type_of, view
+from ._arrays import Spec, copy_exactly, type_of, view
+from ._device_array import DeviceArray, Input
 from ._effects import EmitHandler, deliver
 from ._errors import GyreError
 
@@ -32,14 +33,14 @@ def subject_of(spec: Spec) -> str:
     return f"input '{spec.name}'"
 
 
-def types_of(specs: Sequence[Spec], inputs: Sequence[Array]) -> CArray[c.Type]:
+def types_of(specs: Sequence[Spec], inputs: Sequence[Input]) -> CArray[c.Type]:
     types = [type_of(subject_of(spec), spec.dtype, array.shape) for spec, array in zip(specs, inputs, strict=True)]
     return (c.Type * len(types))(*types)
 
 
 def call(
-    function: c.Function, specs: Sequence[Spec], inputs: Sequence[Array], output_count: int, on_emit: EmitHandler | None
-) -> list[Array]:
+    function: c.Function, specs: Sequence[Spec], inputs: Sequence[Input], output_count: int, on_emit: EmitHandler | None
+) -> list[c.Array]:
     """The caller holds the lock of the function's variables."""
     run, log = c.Run(), c.Log()
     c.log_create(log)
@@ -51,6 +52,9 @@ def call(
     c.run_set_print_handler(run, c.log_print, log)
     # If this fails, the traceback has a view of the run's memory. So the run, which holds nothing yet, must stay.
     for index, (spec, source) in enumerate(zip(specs, inputs, strict=True)):
+        if isinstance(source, DeviceArray):
+            c.run_set_input(run, index, source._handle)
+            continue
         address = c_void_p()
         c.run_input(run, index, address)
         copy_exactly(subject_of(spec), source, view(run, address, spec.dtype, source.shape))
@@ -66,7 +70,7 @@ def call(
     finally:
         del _under_way[key]
         run.destroy()
-    return [adopt(c.Array(address)) for address in outputs]
+    return [c.Array(address) for address in outputs]
 
 
 def _compute_stretch(run: c.Run, log: c.Log, on_emit: EmitHandler | None) -> bool:

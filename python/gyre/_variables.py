@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from . import _library as c
-from ._arrays import Array, adopt, as_array, copy_exactly, spec_of
+from ._arrays import Array, adopt, packed, spec_of
+from ._device_array import Argument, as_input
 from ._errors import GyreShapeError
 from ._program import Program
 
@@ -35,17 +35,14 @@ class Variables(Mapping[str, Array]):
         value.flags.writeable = False
         return value
 
-    def __setitem__(self, name: str, value: ArrayLike) -> None:
+    def __setitem__(self, name: str, value: Argument) -> None:
         subject, variable, given = f"the variable '{name}'", self._program.variables[name], c.Type()
         c.variable_type(variable, given)
-        spec, source = spec_of(name, given), as_array(subject, value)
+        spec, source = spec_of(name, given), np.asarray(as_input(subject, value))
         if source.shape != spec.shape:
             raise GyreShapeError(f"{subject} has the shape {spec.shape}, but the value has {source.shape}")
-        if source.dtype != spec.dtype or not source.flags.c_contiguous:
-            # A cast can fail halfway, so it does not go straight into the variable.
-            packed = np.empty(source.shape, spec.dtype)
-            copy_exactly(subject, source, packed)
-            source = packed
+        # A cast can fail halfway, so it does not go straight into the variable.
+        source = packed(subject, source, spec.dtype)
         with self._program.variables_lock():
             c.variable_set_data(variable, given, source.ctypes.data, source.nbytes)
 
