@@ -44,6 +44,7 @@ run_suite() {
       [[ $1 != cli ]] || need_pillow
       [[ $1 != js ]] || need_speech
       [[ $1 != python ]] || need_python_environment
+      [[ $1 != cuda || ! -f build/tests/cuda/CTestTestfile.cmake ]] || build native cuda_tests
       [[ $1 != docs ]] || build native list_ops
       node_tests "$1"
       ;;

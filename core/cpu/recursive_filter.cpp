@@ -32,11 +32,11 @@ class CascadeStep : public CpuStep {
   HWY_NOINLINE ~CascadeStep() override = default;
 
   size_t scratchBytes(size_t workers) const final {
-    return scratchSize(uint64_t{workerBytes_} * workersFor(workers, groupsIn(maps_[0].size()), groupCost_));
+    return scratchSize(uint64_t{workerBytes_} * workersFor(workers, groupsIn(batch_.size()), groupCost_));
   }
 
   void run(const StepCall& call) const final {
-    const int64_t entries = maps_[0].entries(call.leading);
+    const int64_t entries = batch_.entries(call.leading);
     const auto spans = static_cast<int64_t>(spans_);
     parallelFor(
         call, groupsIn(entries), groupCost_, [&](int64_t begin, int64_t end, size_t worker, Pacer& inner) {
@@ -61,13 +61,10 @@ class CascadeStep : public CpuStep {
         spans_((blocks_ + span - 1) / span),
         stateSize_(sections_ * order_),
         coefficientCount_(sections_ * static_cast<size_t>(work.width())),
+        batch_(work.batch),
         channels_(static_cast<int64_t>(channels)),
         groupCost_(static_cast<int64_t>((kMoveCost + work.sampleCost()) * static_cast<double>(work.length))),
-        workerBytes_(scratchSize(workerBytes)) {
-    // One each, as there may be more inputs than a map holds.
-    for (const std::vector<int64_t>& operand : work.batch.operands)
-      maps_.emplace_back(Batch{work.batch.shape, {operand}});
-  }
+        workerBytes_(scratchSize(workerBytes)) {}
 
   virtual void runGroup(const ChannelGroup& group) const = 0;
 
@@ -80,7 +77,7 @@ class CascadeStep : public CpuStep {
     HWY_UNROLL(1)
     for (size_t lane = 0; lane < kCount; ++lane) {
       const int64_t entry = std::min(group.first + static_cast<int64_t>(lane), group.last);
-      rows[lane] = static_cast<size_t>(input ? maps_[*input].entryOf(0, entry) : entry) * size;
+      rows[lane] = static_cast<size_t>(input ? batch_.entryOf(*input, entry) : entry) * size;
     }
     return rows;
   }
@@ -90,7 +87,7 @@ class CascadeStep : public CpuStep {
  private:
   int64_t groupsIn(int64_t entries) const { return (entries + channels_ - 1) / channels_; }
 
-  std::vector<BatchMap> maps_;
+  BatchMap batch_;
   int64_t channels_, groupCost_;
   size_t workerBytes_;
 };

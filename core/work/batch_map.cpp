@@ -1,13 +1,15 @@
 #include "work/batch_map.hpp"
 
+#include <algorithm>
+
 namespace gyre::core {
 
 BatchMap::BatchMap(const Batch& batch) : hasAxes_(!batch.shape.empty()) {
   for (size_t axis = 1; axis < batch.shape.size(); ++axis) perLane_ *= batch.shape[axis];
   if (hasAxes_) size_ = batch.shape[0] * perLane_;
   // A batch with no axes need not list its operands.
-  constexpr size_t kMostOperands = 4;
-  operands_.resize(kMostOperands);
+  constexpr size_t kMostUnlisted = 5;
+  operands_.resize(std::max(kMostUnlisted, batch.operands.size()));
   for (size_t index = 0; index < batch.operands.size(); ++index) {
     Operand& operand = operands_[index];
     int64_t divisor = 1;

@@ -16,8 +16,9 @@ constexpr std::array kOptions{"--fmad=false", "--std=c++17", "--device-as-defaul
 
 }  // namespace
 
-Compiler::Compiler(const Nvrtc& nvrtc, int capability, DiskCache cache)
-    : nvrtc_(nvrtc), cache_(std::move(cache)) {
+Compiler::Compiler(const Nvrtc& nvrtc, int capability, DiskCache cache,
+                   const std::vector<std::string>& moreOptions)
+    : nvrtc_(nvrtc), cache_(std::move(cache)), options_(moreOptions) {
   int count = 0;
   check(nvrtc, nvrtc.architectureCount(&count), "nvrtcGetNumSupportedArchs");
   std::vector<int> supported(static_cast<size_t>(count));
@@ -32,9 +33,10 @@ Compiler::Compiler(const Nvrtc& nvrtc, int capability, DiskCache cache)
          capability / 10, ".", capability % 10);
   }
   native_ = best == capability;
-  architecture_ = text("--gpu-architecture=", native_ ? "sm_" : "compute_", best);
-  configuration_ = text("NVRTC ", major, ".", minor, " ", architecture_);
-  for (const char* option : kOptions) configuration_ += text(" ", option);
+  options_.insert(options_.end(), kOptions.begin(), kOptions.end());
+  options_.push_back(text("--gpu-architecture=", native_ ? "sm_" : "compute_", best));
+  configuration_ = text("NVRTC ", major, ".", minor);
+  for (const std::string& option : options_) configuration_ += " " + option;
 }
 
 std::string Compiler::compile(const std::string& source) const {
@@ -58,8 +60,9 @@ std::string Compiler::run(const std::string& source) const {
     return bytes;
   };
 
-  std::vector<const char*> options(kOptions.begin(), kOptions.end());
-  options.push_back(architecture_.c_str());
+  std::vector<const char*> options;
+  options.reserve(options_.size());
+  for (const std::string& option : options_) options.push_back(option.c_str());
   const nvrtcResult status = nvrtc_.compile(program, static_cast<int>(options.size()), options.data());
   if (status != NVRTC_SUCCESS && status != NVRTC_ERROR_OUT_OF_MEMORY) {
     fail(ErrorCode::device, "nvrtcCompileProgram failed with ", nvrtc_.errorName(status), ":\n",

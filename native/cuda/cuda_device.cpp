@@ -16,7 +16,12 @@ class CudaDevice final : public Device {
   PlanOptions planOptions() const override { return backend_->options.plan; }
   std::unique_ptr<const Executable> load(const Plan& plan) const override {
     const Gpu::Turn turn(backend_->gpu);
-    return std::make_unique<CudaExecutable>(*backend_, plan);
+    try {
+      return std::make_unique<CudaExecutable>(*backend_, plan);
+    } catch (const Error&) {
+      backend_->gpu.checkNotLost();
+      throw;
+    }
   }
   std::optional<int64_t> timeSlice() const override { return kTimeSlice; }
 

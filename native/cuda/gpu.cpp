@@ -89,7 +89,9 @@ Gpu::Gpu(const Api& api)
   check(driver_.retainContext(&context_, device_), "cuDevicePrimaryCtxRetain");
   try {
     const Turn turn(*this);
-    check(driver_.createStream(&stream_, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+    CUstream stream = nullptr;
+    check(driver_.createStream(&stream, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+    stream_ = stream;
     // Where the system pins nothing, copies are only slower.
     isStagingPinned_ = driver_.pin(staging_.get(), kStagingBytes, 0) == CUDA_SUCCESS;
     gpusInUse().list.push_back(this);

@@ -159,7 +159,7 @@ void chooseLoopForms(Translation& translation, bool blockLoops) {
     if (form.blocks == 1 &&
         std::any_of(translation.loops.upper_bound(begin), translation.loops.lower_bound(form.end), isSpread))
       continue;
-    form.kernel = translation.source.add("BlockArguments", writeBlockLoop(translation, begin));
+    form.kernel = translation.source.add("BlockArguments", writeBlockLoop(translation, begin), true);
     kernelEnd = form.end;
   }
 }

@@ -4,10 +4,10 @@
 
 namespace gyre::core::cuda {
 
-KernelId ModuleSource::add(std::string_view parameterType, std::string_view body) {
+KernelId ModuleSource::add(std::string_view parameterType, std::string_view body, bool makesTrips) {
   const std::string name = "gyre_" + digestOf(core::text(parameterType, "\n", body));
   const auto [place, isNew] = byName_.emplace(name, kernels_.size());
-  if (isNew) kernels_.push_back({name, std::string(parameterType), std::string(body)});
+  if (isNew) kernels_.push_back({name, std::string(parameterType), std::string(body), makesTrips});
   return place->second;
 }
 
@@ -18,7 +18,8 @@ KernelId ModuleSource::addCall(std::string_view parameterType, std::string_view 
 std::string ModuleSource::text() const {
   std::string source(prelude());
   for (const auto& [name, kernel] : byName_) {
-    source += core::text("extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ", name, "(const ",
+    source += core::text("extern \"C\" __global__ void __launch_bounds__(kBlockThreads",
+                         kernels_[kernel].makesTrips ? ", 1) " : ") ", name, "(const ",
                          kernels_[kernel].parameterType, " a) {\n", kernels_[kernel].body, "}\n");
   }
   return source;
@@ -31,8 +32,9 @@ Module::Module(Gpu& gpu, const Compiler& compiler, const ModuleSource& source) {
   CUmodule module = nullptr;
   gpu.withRoom([&] { gpu.check(driver.loadModule(&module, image.c_str()), "cuModuleLoadData"); });
   owner_ = Resource(gpu, [&driver, module] { driver.unloadModule(module); });
-  for (const auto& [name, parameterType, body] : source.kernels()) {
-    gpu.check(driver.findFunction(&functions_.emplace_back(), module, name.c_str()), "cuModuleGetFunction");
+  for (const ModuleSource::Kernel& kernel : source.kernels()) {
+    gpu.check(driver.findFunction(&functions_.emplace_back(), module, kernel.name.c_str()),
+              "cuModuleGetFunction");
   }
 }
 

@@ -19,12 +19,14 @@ using KernelId = size_t;
 class ModuleSource {
  public:
   /// `body` is the text between the braces of a kernel whose one parameter is `a`.
-  KernelId add(std::string_view parameterType, std::string_view body);
+  KernelId add(std::string_view parameterType, std::string_view body, bool makesTrips = false);
   /// A kernel that passes its parameter to a function of the prelude.
   KernelId addCall(std::string_view parameterType, std::string_view function);
 
   struct Kernel {
     std::string name, parameterType, body;
+    /// It may then have all the registers that it wants. ptxas would rather spill a few to fit more blocks.
+    bool makesTrips;
   };
   const std::vector<Kernel>& kernels() const { return kernels_; }
   std::string text() const;

@@ -2,10 +2,14 @@
 
 namespace gyre::core::cuda {
 
-Ports::Ports(Backend& backend, const Plan& plan)
-    : backend_(backend), plan_(plan), views_(plan), kept_(plan.outputs.size()) {
-  for (const Port& port : plan.inputs) inputs_.emplace_back(backend.gpu, port.type.bytes());
-  for (const Port& port : plan.outputs)
+Ports::Ports(Backend& backend, const Translation& translation)
+    : backend_(backend),
+      translation_(translation),
+      plan_(translation.plan),
+      views_(plan_),
+      kept_(plan_.outputs.size()) {
+  for (const Port& port : plan_.inputs) inputs_.emplace_back(backend.gpu, port.type.bytes());
+  for (const Port& port : plan_.outputs)
     outputs_.emplace_back(backend.gpu, port.tapes ? 0 : port.type.bytes());
 }
 
@@ -16,16 +20,42 @@ const std::byte* Ports::hostCopyOf(uint32_t slot) {
   return nullptr;
 }
 
-void Ports::load(const Places& places) {
+bool Ports::hasOwnSlot(const Port& port) const {
+  const Slot& slot = plan_.slots[port.address.slot];
+  const auto sharesSlot = [&](const Port& other) {
+    return &other != &port && other.address.slot == port.address.slot;
+  };
+  return slot.kind == Slot::Kind::arena && slot.bytes == port.type.bytes() && !port.tapes &&
+         std::ranges::none_of(plan_.inputs, sharesSlot) && std::ranges::none_of(plan_.outputs, sharesSlot);
+}
+
+void Ports::load(Places& places) {
+  const auto pointAtArena = [&](const Port& port) {
+    const Slot& slot = plan_.slots[port.address.slot];
+    if (slot.kind == Slot::Kind::arena) places.slots[port.address.slot] = places.arena + slot.offset;
+  };
+  std::ranges::for_each(plan_.inputs, pointAtArena);
+  std::ranges::for_each(plan_.outputs, pointAtArena);
+
   for (size_t index = 0; index < inputs_.size(); ++index) {
     const Port& port = plan_.inputs[index];
-    if (isOnDevice(index)) {
-      // The plan may overwrite its inputs, and graphs keep their addresses.
-      backend_.gpu.copy(places.at(port.address), pointerTo(data_.inputs[index]->address()),
-                        port.type.bytes());
-    } else {
+    if (!isOnDevice(index)) {
       inputs_[index].upload(places.at(port.address));
+      continue;
     }
+    Pointer array = pointerTo(data_.inputs[index]->address());
+    if (canPointAtArrays() && !translation_.isWritten[port.address.slot] &&
+        reinterpret_cast<uintptr_t>(array) % kWidestAccess == 0) {
+      places.slots[port.address.slot] = array;
+    } else {
+      backend_.gpu.copy(places.at(port.address), array, port.type.bytes());
+    }
+  }
+  for (size_t index = 0; index < outputs_.size() && data_.keepsOutputs; ++index) {
+    const Port& port = plan_.outputs[index];
+    if (!canPointAtArrays() || !hasOwnSlot(port)) continue;
+    kept_[index] = std::make_shared<OwnArray>(backend_, port.type.bytes());
+    places.slots[port.address.slot] = kept_[index]->data();
   }
 }
 
@@ -33,6 +63,7 @@ void Ports::unload(const Places& places, TapeMemory* tapes) {
   for (size_t index = 0; index < outputs_.size(); ++index) {
     const Port& port = plan_.outputs[index];
     views_.pointAt(index, nullptr);
+    if (kept_[index]) continue;
     if (port.tapes) {
       unloadCollected(index, places.at(port.address), *tapes);
     } else if (data_.keepsOutputs) {

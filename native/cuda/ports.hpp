@@ -5,14 +5,14 @@
 
 #include "cuda/arrays.hpp"
 #include "cuda/host_buffer.hpp"
-#include "cuda/tapes.hpp"
+#include "cuda/translation.hpp"
 #include "runtime/host_outputs.hpp"
 
 namespace gyre::core::cuda {
 
 class Ports {
  public:
-  Ports(Backend& backend, const Plan& plan);
+  Ports(Backend& backend, const Translation& translation);
 
   // These need no turn.
   std::byte* input(size_t index) { return inputs_[index].data(); }
@@ -23,16 +23,22 @@ class Ports {
   /// Null unless the host has the bytes that an input's slot began with.
   const std::byte* hostCopyOf(uint32_t slot);
 
-  void load(const Places& places);
+  /// Where no graph or table keeps the addresses, it points the slots at the arrays themselves, and copies
+  /// none.
+  void load(Places& places);
   /// Queues the copies. The outputs are there after the next wait.
   void unload(const Places& places, TapeMemory* tapes);
   void dropOutputs();
 
  private:
   void unloadCollected(size_t index, Pointer handles, TapeMemory& tapes);
+  bool canPointAtArrays() const { return translation_.loops.empty() && plan_.units.empty(); }
+  /// Whether it fills a slot that no other port has.
+  bool hasOwnSlot(const Port& port) const;
   bool isOnDevice(size_t input) const { return !data_.inputs.empty() && data_.inputs[input]; }
 
   Backend& backend_;
+  const Translation& translation_;
   const Plan& plan_;
   std::deque<HostBuffer> inputs_, outputs_;
   HostOutputs views_;

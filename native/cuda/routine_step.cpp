@@ -24,8 +24,10 @@ class RoutineStep final : public GpuStep {
           .extent = {nullptr, 1, 1}, .wordCount = static_cast<int>(plan.units[unit].words), .leastBudget = 1};
       note = "CUDA kernel that makes the trips, on one thread";
     }
-    kernel_ = source.add("RoutineArguments", text("  ", runner, "(a, [&](Long share, int budget) {\n",
-                                                  printRoutine(plan.routines[unit]), "  });\n"));
+    kernel_ = source.add("RoutineArguments",
+                         text("  ", runner, "(a, [&](Long share, int budget) {\n",
+                              printRoutine(plan.routines[unit]), "  });\n"),
+                         pauses);
   }
 
   void enqueue(const Call& call) const override {

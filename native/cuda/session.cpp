@@ -26,15 +26,9 @@ class CudaSession final : public Session {
         slotTable_(gpu_, plan_.slots.size() * sizeof(Pointer)),
         words_(gpu_, fetchedWords_.size() * sizeof(uint32_t)),
         status_(gpu_, plan_, translation_.loops.size()),
-        ports_(executable.backend, plan_),
-        isWritten_(plan_.slots.size()) {
+        ports_(executable.backend, translation_) {
     if (translation_.tapeKernels)
       tapes_.emplace(gpu_, executable.module, *translation_.tapeKernels, status_, translation_.tapeCount);
-    for (const Step& step : plan_.steps) {
-      const auto* task = std::get_if<Task>(&step.action);
-      if (task == nullptr) continue;
-      for (const Address& output : task->outputs) isWritten_[output.slot] = true;
-    }
   }
 
   std::byte* input(size_t index) override { return ports_.input(index); }
@@ -108,7 +102,7 @@ class CudaSession final : public Session {
   void writeInteger(Address address, int32_t value) override {
     const Gpu::Turn turn(gpu_);
     gpu_.fill(places_.at(address), static_cast<uint32_t>(value), 1);
-    if (!isWritten_[address.slot]) counters_[address.slot] = value;
+    if (!translation_.isWritten[address.slot]) counters_[address.slot] = value;
   }
 
   void swap(uint32_t /*first*/, uint32_t /*second*/) override {
@@ -191,7 +185,7 @@ class CudaSession final : public Session {
   T read(Address address) {
     const Slot& slot = plan_.slots[address.slot];
     const std::byte* known = slot.data ? slot.data->data() : nullptr;
-    if (known == nullptr && !isWritten_[address.slot]) known = ports_.hostCopyOf(address.slot);
+    if (known == nullptr && !translation_.isWritten[address.slot]) known = ports_.hostCopyOf(address.slot);
     if (known == nullptr) {
       const Gpu::Turn turn(gpu_);
       return status_.read<T>(places_.at(address));
@@ -313,7 +307,6 @@ class CudaSession final : public Session {
   std::map<size_t, Loop> loops_;
   const Listeners* listeners_ = nullptr;
 
-  std::vector<bool> isWritten_;           ///< for each slot, by any task
   std::map<uint32_t, int32_t> counters_;  ///< by slot, of the loops that the host is counting
   size_t pausedAt_ = 0;
   int launchesSinceLook_ = 0;

@@ -28,6 +28,19 @@ StepPtr translate(const Task& task, Translation& translation) {
       task.work);
 }
 
+std::vector<bool> writtenSlotsOf(const Plan& plan) {
+  std::vector<bool> isWritten(plan.slots.size());
+  for (const Step& step : plan.steps) {
+    const auto* task = std::get_if<Task>(&step.action);
+    if (task == nullptr) continue;
+    for (const Address& output : task->outputs) isWritten[output.slot] = true;
+    const auto* transform = std::get_if<fft::Problem>(&task->work);
+    if (transform != nullptr && transform->kind == fft::Kind::realInverse && task->mayDestroyInput)
+      isWritten[task->inputs[0].slot] = true;
+  }
+  return isWritten;
+}
+
 Places placesNowhere(const Plan& plan) {
   // Offsets may be added to it, which null does not allow.
   const auto nowhere = reinterpret_cast<Pointer>(DeviceBuffer::kAlignment);
@@ -37,7 +50,7 @@ Places placesNowhere(const Plan& plan) {
 }  // namespace
 
 Translation::Translation(const Plan& plan, bool blockLoops)
-    : plan(plan), steps(plan.steps.size()), nowhere(placesNowhere(plan)) {
+    : plan(plan), steps(plan.steps.size()), isWritten(writtenSlotsOf(plan)), nowhere(placesNowhere(plan)) {
   for (size_t index = 0; index < steps.size(); ++index) {
     const Step& step = plan.steps[index];
     const auto* task = std::get_if<Task>(&step.action);
@@ -69,8 +82,9 @@ std::vector<std::string> Translation::notes(bool graphs) const {
   }
   for (const auto& [begin, loop] : loops) {
     if (!loop.kernel) continue;
-    std::fill(notes.begin() + static_cast<ptrdiff_t>(begin), notes.begin() + static_cast<ptrdiff_t>(loop.end),
-              "");
+    for (size_t step = begin; step < loop.end; ++step) {
+      if (!notes[step].empty()) notes[step] = "part of that kernel";
+    }
     notes[begin] = text("CUDA kernel that makes the trips, on ",
                         loop.blocks > 1 ? "a block for each lane" : "one block");
   }

@@ -29,6 +29,7 @@ struct Translation {
   std::vector<StepPtr> steps;        ///< for tasks and nests, but not for what a nest holds
   std::map<size_t, LoopForm> loops;  ///< by their LoopBegin, but for nests
   std::map<size_t, size_t> memos;    ///< a number for each SkipIfSame
+  std::vector<bool> isWritten;       ///< for each slot, by any task
   uint64_t scratchBytes = 0;
   int64_t tapeCount = 1;
   std::optional<TapeKernels> tapeKernels;  ///< if the plan has tapes

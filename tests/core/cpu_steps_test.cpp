@@ -150,7 +150,7 @@ TEST(Scatter, KeepsTheOrderOfManyRepeatedIndices) {
 }
 
 TEST(Scatter, MarksOnlyThePagesThatItWritesInAVariable) {
-  Workbench bench;
+  Workbench bench(makeCpuDevice());
   const std::vector<Address> operands{bench.integer(2), bench.buffer(Floats(256, 5))};
   const Address x{static_cast<uint32_t>(bench.plan.slots.size())};
   bench.plan.slots.push_back({Slot::Kind::variable, 4096});

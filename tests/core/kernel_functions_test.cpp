@@ -70,6 +70,22 @@ TEST(KernelFunctions, FloatAnglesAreAccurateNearEveryQuarterTurnUpToAMillion) {
   }
 }
 
+TEST(KernelFunctions, HugeAnglesAreWithinOneUnit) {
+  for (const Opcode opcode : {Opcode::sin, Opcode::cos}) {
+    KernelCase subject = functionCase(opcode, DType::float64, 20'000);
+    for (int64_t index = 0; index < subject.leading; ++index) {
+      const double size =
+          std::ldexp(1.5 + std::sin(static_cast<double>(index)) / 2.01, 24 + static_cast<int>(index % 1000));
+      subject.arrays[0].set(index, 0, index % 3 == 0 ? -size : size);
+    }
+    // Of all doubles, this lies nearest to a multiple of pi/2.
+    subject.arrays[0].set(0, 0, std::ldexp(6381956970095103.0, 797));
+    runCase(*interpret(subject.kernel), subject);
+    const FunctionError worst = worstError(opcode, subject);
+    EXPECT_LE(worst.ulps, 1) << std::hexfloat << worst.a;
+  }
+}
+
 TEST(KernelFunctions, ModerateAnglesGiveTheSameBitsAloneAndAmongLargeOnes) {
   for (const Opcode opcode : {Opcode::sin, Opcode::cos}) {
     KernelCase alone = functionCase(opcode, DType::float32, 20'000);

@@ -1,9 +1,12 @@
 // What the command line says about CUDA, with or without a GPU.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 
+import { promisify } from 'node:util';
 import * as gy from 'gyre';
+import { programs, workloadOf } from '../../bench/everyday/index.mjs';
 
 import * as workloads from '../../bench/workloads/index.mjs';
 import { executable, Workspace } from '../cli/support.mjs';
@@ -38,9 +41,32 @@ for (const [name, make] of Object.entries(workloads)) {
   });
 }
 
+test('the everyday programs stay on the GPU, and their kernels compile without spills', { skip }, async (t) => {
+  const space = new Workspace(t);
+  const files = programs.map((program) => {
+    const file = `${program.name}.gyre`;
+    space.write(file, workloadOf(gy, program).run.save());
+    assert.doesNotMatch(space.succeeds(`inspect ${file} --plan --device cuda`), /on the CPU|driven by the host/, file);
+    return file;
+  });
+  // NVRTC takes most of the time, so there are two processes.
+  const compile = (half) =>
+    promisify(execFile)(
+      join(dirname(executable), 'cuda_tests'),
+      ['--compile', ...files.filter((_, index) => index % 2 === half)],
+      { cwd: space.folder },
+    );
+  const lines = (await Promise.all([0, 1].map(compile))).flatMap(({ stdout }) => stdout.trimEnd().split('\n'));
+  if (lines[0].startsWith('skipped: ')) return t.skip(lines[0]);
+  assert.deepEqual(lines.sort(), files.map((file) => `${file}: no error`).sort());
+});
+
 test('the plan shows an op that runs on the CPU, with its copies', { skip }, (t) => {
   const space = new Workspace(t);
-  space.save('order.gyre', { x: { dtype: 'float64', shape: [10] } }, ({ x }) => x.argsort());
-  const plan = space.succeeds('inspect order.gyre --plan --device cuda');
-  assert.match(plan, /argsort +\[on the CPU: copies 80 bytes to the host and 40 back\]/);
+  space.save('shown.gyre', { x: { dtype: 'float64', shape: [10] } }, ({ x }) => {
+    gy.print('x', x);
+    return x.neg();
+  });
+  const plan = space.succeeds('inspect shown.gyre --plan --device cuda');
+  assert.match(plan, /print +\[on the CPU: copies 80 bytes to the host and 0 back\]/);
 });

@@ -40,8 +40,8 @@ TEST_F(CudaDevices, ArePassedOverByAutoOnlyIfThereIsNone) {
 }
 
 TEST_F(CudaDevices, TurnEveryFailingCallIntoAnErrorOrDoWithoutIt) {
-  for (const char* name :
-       {"transforms", "linearAlgebra", "collectedRows", "sorting", "nestedLoops", "scalarLanes"}) {
+  for (const char* name : {"transforms", "linearAlgebra", "collectedRows", "printing", "nestedLoops",
+                           "scalarLanes", "recomputedFromVariables", "kernelsInAGraph"}) {
     const LoopProgram& program = loopProgram(name);
     machine.failingCall = -1;
     machine.counts = {};
@@ -59,6 +59,26 @@ TEST_F(CudaDevices, TurnEveryFailingCallIntoAnErrorOrDoWithoutIt) {
     }
     EXPECT_GT(failures, calls / 4);
   }
+}
+
+TEST_F(CudaDevices, SayThatTheyAreLostAfterAStickyError) {
+  const DevicePtr device = makeDevice(testOptions());
+  const LoopProgram& program = loopProgram("kernelsInAGraph");
+  program.run(device, 2);
+  machine.counts = {};
+  program.run(device, 2);
+  // The last calls only free what the run held.
+  const int64_t calls = machine.counts.calls;
+  int losses = 0;
+  for (machine.crashingCall = 0; machine.crashingCall < calls; ++machine.crashingCall) {
+    machine.counts = {};
+    const std::string failure = failureOf([&] { program.run(device, 2); });
+    if (failure == "no error") continue;
+    EXPECT_TRUE(failure.starts_with("device | ") && failure.find("the device is lost") != std::string::npos)
+        << "call " << machine.crashingCall << ": " << failure;
+    ++losses;
+  }
+  EXPECT_GT(losses, calls / 2);
 }
 
 TEST_F(CudaDevices, RunOutOfMemoryWithAMemoryErrorAndWorkOn) {
@@ -99,10 +119,10 @@ TEST(CudaDevice, RefusesAnArenaLargerThanAnyGpu) {
 TEST(CudaPlans, ShowWhatRunsOnTheCpu) {
   for (const LoopProgram& program : loopPrograms()) {
     const std::string plan = program.plan();
-    const bool sorts = program.name == std::string_view("sorting");
-    EXPECT_EQ(plan.find("[on the CPU: copies 28 bytes to the host and 28 back]") != std::string::npos, sorts)
+    const bool prints = program.name == std::string_view("printing");
+    EXPECT_EQ(plan.find("[on the CPU: copies 28 bytes to the host and 0 back]") != std::string::npos, prints)
         << plan;
-    EXPECT_EQ(plan.find("it runs on the CPU") != std::string::npos, sorts) << plan;
+    EXPECT_EQ(plan.find("driven by the host") != std::string::npos, prints) << plan;
   }
 }
 
@@ -113,7 +133,7 @@ TEST(CudaPlans, RunAScanOfScalarsAsOneKernel) {
 }
 
 TEST(CudaPlans, GiveEachLaneOfATinyLoopAThread) {
-  for (const char* name : {"scalarLanes", "lanesOfShortVectors"}) {
+  for (const char* name : {"scalarLanes", "lanesOfShortVectors", "tinyLanesInStep"}) {
     const std::string plan = loopProgram(name).plan();
     EXPECT_NE(plan.find("lanes in vectors of 1 "), std::string::npos) << plan;
     EXPECT_NE(plan.find("[CUDA kernel that makes the trips, on a thread for each lane]"), std::string::npos)
@@ -121,11 +141,16 @@ TEST(CudaPlans, GiveEachLaneOfATinyLoopAThread) {
   }
 }
 
-TEST(CudaPlans, CompileNoLoopThatIsWideOrNeedsItsHost) {
-  for (const char* name : {"wideBranches", "collectedRows", "gradient", "transforms", "sorting"}) {
-    const std::string plan = loopProgram(name).plan();
-    EXPECT_EQ(plan.find("routine"), std::string::npos) << plan;
-  }
+TEST(CudaPlans, GiveLoopsOverSmallStateABlockAndOthersAGraph) {
+  const auto expectNote = [](std::initializer_list<const char*> names, const char* note) {
+    for (const char* name : names) {
+      const std::string plan = loopProgram(name).plan();
+      EXPECT_NE(plan.find(note), std::string::npos) << plan;
+    }
+  };
+  expectNote({"wideBranches", "collectedRows", "gradient", "sorting", "deepNest"}, "on one block]");
+  expectNote({"lanesInStep", "wideLanesWithBranches", "lanesWithInnerLoops"}, "on a block for each lane]");
+  expectNote({"transforms", "largeCheckpoints", "kernelsInAGraph"}, "[CUDA graph");
 }
 
 class CudaKernelCache : public OnStandIn {

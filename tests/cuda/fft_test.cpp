@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "fft_support.hpp"
+#include "programs.hpp"
 #include "support.hpp"
 
 namespace gyre::core::cuda::testing {
@@ -116,6 +117,48 @@ TEST(CudaFft, IgnoresTheImaginaryPartsThatNumPyIgnores) {
       EXPECT_EQ(transformOn(device, problem, input), clean);
     }
   });
+}
+
+using CudaFftPasses = OnStandIn;
+
+/// The kernels that a recipe runs beside cuFFT, and their threads.
+stand_in::Counts countsOf(const conformance::Recipe& recipe) {
+  const conformance::Arrays inputs{randomArray(DType::complex64, {4, 1025})};
+  const conformance::Arrays expected = conformance::run(makeCpuDevice(), recipe, inputs);
+  stand_in::machine().counts = {};
+  EXPECT_EQ(conformance::difference(conformance::run(makeDevice(testOptions()), recipe, inputs), expected,
+                                    {8, true}),
+            "");
+  return stand_in::machine().counts;
+}
+
+TEST_F(CudaFftPasses, LeaveTheirScalingToANeighbour) {
+  const auto before = [](Builder& b, const Values& in) {
+    return Values{b.apply("ifft", {b.apply("square", in)})};
+  };
+  const auto after = [](Builder& b, const Values& in) {
+    return Values{b.apply("abs", {b.apply("ifft", in)})};
+  };
+  EXPECT_EQ(countsOf(before).kernelsRun, 1);
+  EXPECT_EQ(countsOf(after).kernelsRun, 1);
+}
+
+TEST_F(CudaFftPasses, CopyTheInputOfAnInverseRealTransformOnlyIfItLivesOn) {
+  const auto threadsOf = [](bool livesOn) {
+    return countsOf([&](Builder& b, const Values& in) {
+             const Value spectrum = b.apply("square", in);
+             Values outputs{b.apply("abs", {b.apply("irfft", {spectrum})})};
+             if (livesOn) outputs.push_back(spectrum);
+             return outputs;
+           })
+        .threadsRun;
+  };
+  // The product and the magnitudes take 17 and 32 blocks, and two bins of each row take one.
+  EXPECT_EQ(threadsOf(false), (17 + 1 + 32) * kBlockThreads);
+  // The scaled spectrum is a second output of the product, and so is dead too.
+  EXPECT_EQ(threadsOf(true), threadsOf(false));
+  const auto keepsInput = [](Builder& b, const Values& in) { return Values{b.apply("irfft", in), in[0]}; };
+  EXPECT_EQ(countsOf(keepsInput).threadsRun, 17 * kBlockThreads);
 }
 
 using CudaFftPlans = OnStandIn;

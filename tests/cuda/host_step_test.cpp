@@ -86,10 +86,10 @@ TEST(CudaHostSteps, RaiseTheirErrorsUnderTheNameOfTheOpUnlessNoLaneIsLive) {
 
 TEST(CudaHostSteps, SayWhereTheyRunAndWhatTheyCopy) {
   const Division division(4, {});
-  const Translation translation(division.bench.plan);
-  EXPECT_EQ(translation.notes(true),
-            std::vector<std::string>{"on the CPU: copies 28 bytes to the host and 72 back"});
-  EXPECT_EQ(translation.steps[0]->whyNoGraph, "it runs on the CPU");
+  const StepPtr step = makeHostStep(std::get<Task>(division.bench.plan.steps[0].action),
+                                    cpu::StandaloneStep(std::make_shared<DivisionStep>()));
+  EXPECT_EQ(step->note, "on the CPU: copies 28 bytes to the host and 72 back");
+  EXPECT_EQ(step->whyNoGraph, "it runs on the CPU");
 }
 
 TEST(CudaHostSteps, WorkInPlaceOnAnOutputThatHasNoLeadingAxis) {

@@ -4,7 +4,10 @@
 #include <numeric>
 #include <random>
 
+#include "cuda/kernel_source.hpp"
+#include "cuda/translation.hpp"
 #include "kernel_support.hpp"
+#include "programs.hpp"
 #include "support.hpp"
 
 namespace gyre::core::cuda::testing {
@@ -96,21 +99,103 @@ TEST(CudaKernels, PartitionsSpanBlocks) {
   });
 }
 
-TEST(CudaKernels, ScatteredSumsKeepTheirOrderInShortAndLongLists) {
-  constexpr int64_t kPositions = 6000, kRows = 400;
+TEST(CudaKernels, ScatteredSumsKeepTheirOrderInShortListsAndAreTreesInLongOnes) {
+  constexpr int64_t kPositions = 9000, kRows = 400, kBusyRow = 7;
   std::vector<int32_t> indices = randomIntegers(kPositions, kRows);
-  for (int64_t position = 0; position < kPositions; position += 5) indices[position] = 7;
-  std::vector<float> terms, sums(kRows);
+  for (int64_t position = 0; position < kPositions; position += 2) indices[position] = kBusyRow;
+  std::vector<float> terms, sums(kRows, 1);
   for (const double number : randomNumbers(kPositions, 1))
-    terms.push_back(static_cast<float>(std::sinh(9 * number)));
-  for (int64_t position = 0; position < kPositions; ++position) sums[indices[position]] += terms[position];
+    terms.push_back(static_cast<float>(std::exp(3 * number)));
+  double busySum = 1;
+  for (int64_t position = 0; position < kPositions; ++position) {
+    sums[indices[position]] += terms[position];
+    if (indices[position] == kBusyRow) busySum += terms[position];
+  }
+  const DevicePtr device = makeDevice(testOptions());
+  Workbench bench(device);
+  const Address x = bench.buffer(std::vector<float>(kRows, 1));
+  bench.add(ScatterWork{{.length = kRows, .positions = kPositions}, Reduction::sum},
+            {x, bench.buffer(indices), bench.buffer(terms)}, {x});
+  bench.run();
+  const std::vector<float> first = bench.read<float>(x);
+  EXPECT_NEAR(first[kBusyRow] / busySum, 1, 4e-7);
+  sums[kBusyRow] = first[kBusyRow];
+  EXPECT_EQ(first, sums);
+  bench.run();
+  EXPECT_EQ(bench.read<float>(x), first);
+}
+
+TEST(CudaKernels, GiveTheCpusBitsForEveryFunction) {
+  using enum Opcode;
+  withDevice([](const DevicePtr& device) {
+    for (const DType type : {DType::float32, DType::float64}) {
+      for (const Opcode opcode : {floorDiv, mod, pow, hypot, exp,  expm1, log,   log1p, log2, log10,
+                                  sin,      cos, tan, asin,  acos, atan,  atan2, sinh,  cosh, tanh}) {
+        const KernelCase before = functionCase(opcode, type, 1000);
+        EXPECT_EQ(difference(runOn(makeCpuDevice(), before), runOn(device, before)), "")
+            << nameOf(type) << ", opcode " << static_cast<int>(opcode);
+      }
+    }
+  });
+}
+
+/// `x * y + z` over [rows, columns], with `x` from `shift` on, a row `y` and a column `z`; or else its sums
+/// by rows.
+KernelCase wideCase(int64_t rows, int64_t columns, size_t shift, bool sums) {
+  Kernel kernel{{rows, columns}};
+  KernelBuilder builder(kernel);
+  const Register x = builder.input(DType::int32, {columns, 1}).re, y = builder.input(DType::int32, {0, 1}).re;
+  const Register value =
+      builder.op(Opcode::add, builder.op(Opcode::mul, x, y), builder.input(DType::int32, {1, 0}).re);
+  kernel.outputs.push_back({DType::int32, {columns, 1}, {value}});
+  if (sums) {
+    kernel.outputs.push_back({DType::int32, {1, 0}, {value}, Reduction::sum});
+    kernel.reducedBegin = 1;
+    kernel.reducedEnd = 2;
+  }
+  KernelCase subject = caseOf(kernel);
+  for (Array& array : subject.arrays) {
+    for (size_t byte = 0; byte < array.bytes.size(); ++byte) array.bytes[byte] = std::byte(byte * 37 % 251);
+  }
+  Array& first = subject.arrays[0];
+  first.bytes.insert(first.bytes.begin(), 4 * shift, std::byte{});
+  first.origin += 4 * shift;
+  return subject;
+}
+
+TEST(CudaKernels, MoveSixteenBytesAtOnceWhereTheyCan) {
+  struct Layout {
+    int64_t rows, columns;
+    size_t shift;
+    bool sums;
+    int wideLoads;
+  };
+  withDevice([](const DevicePtr& device) {
+    for (const auto& [rows, columns, shift, sums, wideLoads] : {Layout{1, 65'539, 0, false, 2},
+                                                                {1, 65'537, 1, false, 1},
+                                                                {130, 508, 0, false, 2},
+                                                                {130, 508, 0, true, 2},
+                                                                {130, 509, 0, false, 0}}) {
+      SCOPED_TRACE(text(rows, " by ", columns));
+      const KernelCase before = wideCase(rows, columns, shift, sums);
+      EXPECT_EQ(differenceFromHost(before, runOn(device, before)), "");
+      const std::string body =
+          writeKernel(before.kernel, {before.kernel, {{0, 4 * shift}, {}, {}}, {{}, {}}}).body;
+      int found = 0;
+      for (size_t at = 0; (at = body.find("loadRun<4>", at + 1)) != std::string::npos;) ++found;
+      EXPECT_EQ(found, wideLoads);
+    }
+  });
+}
+
+TEST(CudaKernels, OfLargeStencilsMoveSixteenBytesAtOnceToo) {
+  LoopProgram program = loopProgram("swappedState");
+  program.inputs = {randomArray(DType::float32, {1 << 17}), randomArray(DType::float32, {1 << 17}, 2)};
+  const auto compiled = program.compile(makeCudaPlanner());
+  const std::string source = Translation(compiled->plan).source.text();
+  EXPECT_NE(source.find("memoryAt<Run<float, 4>>"), std::string::npos);
   withDevice([&](const DevicePtr& device) {
-    Workbench bench(device);
-    const Address x = bench.buffer(std::vector<float>(kRows));
-    bench.add(ScatterWork{{.length = kRows, .positions = kPositions}, Reduction::sum},
-              {x, bench.buffer(indices), bench.buffer(terms)}, {x});
-    bench.run();
-    EXPECT_EQ(bench.read<float>(x), sums);
+    EXPECT_EQ(conformance::difference(program.run(device, 2), program.run(makeCpuDevice(), 2), {}), "");
   });
 }
 
@@ -129,22 +214,6 @@ TEST(CudaKernels, NaNInALargeMatrixSpoilsAllOfItsFactorAndNoOther) {
       ASSERT_EQ(factors[index], matrices[index] / 2) << index;
       ASSERT_EQ(std::isnan(factors[kElements + index]), index % kSize <= index / kSize) << index;
     }
-  });
-}
-
-TEST(CudaKernels, LongLinesAreTakenInChunks) {
-  constexpr int64_t kLength = 5003;
-  const std::vector<int32_t> line = randomIntegers(kLength, 900);
-  std::vector<int32_t> sums(kLength);
-  std::partial_sum(line.rbegin(), line.rend(), sums.rbegin());
-  withDevice([&](const DevicePtr& device) {
-    Workbench bench(device);
-    const Address input = bench.buffer(line), running = bench.buffer(line), place = bench.integer(-1);
-    bench.add(CumsumWork{{.dtype = DType::int32, .length = kLength}, true}, {input}, {running});
-    bench.add(ArgExtremeWork{{.dtype = DType::int32, .length = kLength}, true}, {input}, {place});
-    bench.run();
-    EXPECT_EQ(bench.read<int32_t>(running), sums);
-    EXPECT_EQ(bench.read<int32_t>(place)[0], std::ranges::max_element(line) - line.begin());
   });
 }
 

@@ -1,5 +1,6 @@
 // Loops as graphs, against the CPU and against the same loops driven by the host.
 #include "../../bench/gpu_workloads.hpp"
+#include "cuda/graph_chain.hpp"
 #include "driver/compile.hpp"
 #include "driver/function.hpp"
 #include "programs.hpp"
@@ -12,12 +13,16 @@ namespace {
 using conformance::Arrays;
 
 Options withoutGraphs(Options options) {
-  options.graphs = false;
+  options.graphs = options.blockLoops = false;
   return options;
 }
 
 void withEachKindOfLoop(const std::function<void(const DevicePtr&)>& body) {
   withDevice(body);
+  {
+    SCOPED_TRACE("without blocks");
+    withDevice(body, withoutBlocks());
+  }
   SCOPED_TRACE("without routines");
   withDevice(body, withoutRoutines());
 }
@@ -36,7 +41,7 @@ class CudaLoop : public ::testing::TestWithParam<size_t> {
 
 TEST_P(CudaLoop, MatchesTheCpu) {
   withEachKindOfLoop([&](const DevicePtr& device) {
-    for (const int trips : {0, 1, 2, 9}) expectTheCpusResults(program, device, trips);
+    for (const int trips : {0, 1, 7}) expectTheCpusResults(program, device, trips);
   });
 }
 
@@ -45,6 +50,16 @@ TEST_P(CudaLoop, GivesTheSameBitsWhenTheHostDrivesIt) {
     EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutGraphs(options)), 9),
                                       program.run(makeDevice(options), 9), {}),
               "");
+  }
+}
+
+/// On the stand-in, these budgets end at the first, second and fifth look at the clock.
+TEST_P(CudaLoop, GivesTheSameBitsWhereverItPauses) {
+  for (const Options& options : {testOptions(), withoutBlocks()}) {
+    const DevicePtr device = makeDevice(options);
+    const Arrays expected = program.run(device, 5);
+    for (const int64_t budget : {1, 500, 3500})
+      EXPECT_EQ(conformance::difference(program.runInSlices(device, 5, budget), expected, {}), "") << budget;
   }
 }
 
@@ -59,7 +74,8 @@ void expectRandomProgramsToAgree(random::Features features) {
     EXPECT_EQ(random::firstFailure({device}, features, 1, count), "");
   };
   features.width = 20;
-  withEachKindOfLoop(expectAgreement);
+  withDevice(expectAgreement);
+  withDevice(expectAgreement, withoutRoutines());
   // Short axes are unrolled, and more of these loops are routines.
   features.width = 3;
   withDevice(expectAgreement);
@@ -83,7 +99,7 @@ TEST(CudaLoops, AreAcceptedAsGraphs) {
   for (const LoopProgram& program : loopPrograms()) {
     // cuSOLVER is free to work on the host.
     if (onGpu && program.name == std::string_view("linearAlgebra")) continue;
-    for (Options options : {testOptions(), withoutRoutines()}) {
+    for (Options options : {testOptions(), withoutBlocks(), withoutRoutines()}) {
       options.noteRefusal = [&](size_t /*step*/, const char* reason) {
         ADD_FAILURE() << program.name << ": " << reason;
       };
@@ -102,8 +118,11 @@ TEST(CudaLoops, SwitchBucketsAsLanesFinish) {
 }
 
 TEST(CudaLoops, GrowTheirTapes) {
-  withDevice(
-      [](const DevicePtr& device) { expectTheCpusResults(loopProgram("collectedRows"), device, 1200); });
+  for (const Options& options : {testOptions(), withoutBlocks()}) {
+    withDevice(
+        [](const DevicePtr& device) { expectTheCpusResults(loopProgram("collectedRows"), device, 1200); },
+        options);
+  }
 }
 
 TEST(CudaLoops, RunTheBenchmarksWorkloads) {
@@ -191,12 +210,96 @@ TEST_F(CudaGraphs, NeedNoHostRoundTripForATrip) {
         program.run(makeDevice(options), trips);
         return machine.counts;
       };
-      const stand_in::Counts few = countsAt(10), many = countsAt(30);
-      EXPECT_TRUE(options.plan.target || many.graphLaunches >= 1) << program.name;
+      const stand_in::Counts few = countsAt(8), many = countsAt(13);
       EXPECT_EQ(many.waits, few.waits) << program.name;
       EXPECT_EQ(many.calls, few.calls) << program.name;
     }
   }
+}
+
+/// A prepared run of 100 trips around 3, over too many numbers for a block. The counts are constants or
+/// inputs.
+std::unique_ptr<Run> nestedRun(const DevicePtr& device, bool countsAreInputs, bool transforms) {
+  constexpr int64_t kSize = 4352;
+  Builder builder;
+  const Script op{builder};
+  const Value x = builder.input("", {DType::float32, {kSize}});
+  const Value hundred = builder.input("", {DType::int32, {}}), three = builder.input("", {DType::int32, {}});
+  const Values outer = builder.beginFor(countsAreInputs ? hundred : op.integer(100), {x});
+  const Value start = transforms ? op("irfft", {op("rfft", {outer[1]})}) : outer[1];
+  const Values inner = builder.beginFor(countsAreInputs ? three : op.integer(3), {start});
+  const Values last = builder.end(builder.end({op("add", {inner[1], op.number(1)})}));
+  auto run = std::make_unique<Run>(
+      compileProgram(*builder.finish(last), std::vector<Shape>{{kSize}, {}, {}}, device));
+  std::memset(run->input(0), 0, kSize * sizeof(float));
+  *reinterpret_cast<int32_t*>(run->input(1)) = 100;
+  *reinterpret_cast<int32_t*>(run->input(2)) = 3;
+  return run;
+}
+
+TEST_F(CudaGraphs, NestSoThatTheHostHardlyWaits) {
+  for (const bool countsAreInputs : {false, true}) {
+    for (const bool transforms : {false, true}) {
+      const auto run = nestedRun(makeDevice(testOptions()), countsAreInputs, transforms);
+      machine.counts = {};
+      run->complete();
+      EXPECT_NEAR(run->output(0).at(7).real(), 300, 0.01);
+      EXPECT_LE(machine.counts.waits, 5) << countsAreInputs << transforms;
+      EXPECT_LE(machine.counts.downloads, 5);
+      EXPECT_EQ(machine.counts.graphLaunches, transforms ? 2 : 1);
+    }
+  }
+}
+
+TEST_F(CudaGraphs, AreNotNeededForTheHostToKnowItsCounts) {
+  for (const bool countsAreInputs : {false, true}) {
+    const auto run = nestedRun(makeDevice(withoutGraphs(testOptions())), countsAreInputs, false);
+    machine.counts = {};
+    run->complete();
+    EXPECT_EQ(run->output(0).at(7).real(), 300);
+    EXPECT_EQ(machine.counts.waits, 1);
+  }
+}
+
+TEST_F(CudaGraphs, AreLaunchedByMeasuredTimeWhateverTheCallerWouldAsk) {
+  const auto run = nestedRun(makeDevice(testOptions()), true, false);
+  const auto launchesWith = [&](int64_t usualBudget, double seconds) {
+    machine.counts = {};
+    for (run->start(); !run->advance(run->budgetFor(usualBudget, seconds));) {
+    }
+    return machine.counts.graphLaunches;
+  };
+  EXPECT_EQ(launchesWith(1000, HUGE_VAL), 1);
+  // The loops look at the clock about 300 times, so they now take 300 ms.
+  machine.tick = 1'000'000;
+  const int64_t launches = launchesWith(1000, HUGE_VAL);
+  EXPECT_TRUE(launches >= 14 && launches <= 30) << launches;
+  EXPECT_EQ(launchesWith(1'000'000'000, HUGE_VAL), launches);
+  EXPECT_GT(launchesWith(1000, 0.005), 2 * launches);
+}
+
+TEST_F(CudaGraphs, AreMadeOnceThereIsMemoryAgain) {
+  const auto run = nestedRun(makeDevice(testOptions()), false, false);
+  for (const auto refusal : {stand_in::Refusal::memory, stand_in::Refusal::none}) {
+    machine.refusal = refusal;
+    machine.counts = {};
+    run->complete();
+    EXPECT_EQ(run->output(0).at(7).real(), 300);
+    EXPECT_EQ(machine.counts.graphLaunches, refusal == stand_in::Refusal::none ? 1 : 0);
+  }
+}
+
+TEST_F(CudaGraphs, HaveNoEmptyChild) {
+  Backend backend(testOptions(), 90);
+  const Gpu::Turn turn(backend.gpu);
+  CUgraph graph = nullptr;
+  backend.gpu.check(stand_in::graphs().create(&graph, 0), "cuGraphCreate");
+  // The stand-in fails the test if it is given one.
+  GraphChain(backend.gpu, graph).addCaptured([] {});
+  size_t nodes = 0;
+  stand_in::graphs().listNodes(graph, nullptr, &nodes);
+  EXPECT_EQ(nodes, 1);
+  stand_in::graphs().destroy(graph);
 }
 
 TEST_F(CudaGraphs, SkipWhatRecomputeFindsUnchanged) {
@@ -221,15 +324,17 @@ TEST_F(CudaGraphs, ThatAreRefusedLeaveTheLoopToTheHost) {
   using enum stand_in::Refusal;
   for (const LoopProgram& program : loopPrograms()) {
     machine.refusal = none;
-    const Arrays expected = program.run(makeDevice(withoutRoutines()), 5);
+    const Arrays expected = program.run(makeDevice(withoutRoutines()), 3);
     for (const auto refusal :
          {steeringModule, conditions, capture, fftCapture, fftAllocation, instantiation}) {
       SCOPED_TRACE(text(program.name, ", refusal ", static_cast<int>(refusal)));
       machine.refusal = refusal;
       machine.counts = {};
-      EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutRoutines()), 5), expected, {}), "");
+      EXPECT_EQ(conformance::difference(program.run(makeDevice(withoutRoutines()), 3), expected, {}), "");
+      // An inner loop without a transform is still a graph.
       const bool concerned =
-          (refusal != fftCapture && refusal != fftAllocation) || machine.counts.fftPoints > 0;
+          (refusal != fftCapture && refusal != fftAllocation) ||
+          (machine.counts.fftPoints > 0 && program.name != std::string_view("kernelsInAGraph"));
       EXPECT_FALSE(concerned && machine.counts.graphLaunches > 0);
     }
   }

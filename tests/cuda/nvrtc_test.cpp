@@ -39,6 +39,15 @@ TEST(Nvrtc, GivesUncontractedPtxForAGpuThatItDoesNotKnow) {
   EXPECT_EQ(ptx.find("fma."), std::string::npos);
 }
 
+TEST(Nvrtc, TellsOfSpills) {
+  const char* body =
+      "float held[400];\n"
+      "#pragma unroll\n for (int k = 0; k < 400; ++k) held[k] = as<volatile float>(a.from)[k];\n"
+      "#pragma unroll\n for (int k = 0; k < 400; ++k) as<volatile float>(a.to)[k] = held[399 - k];\n";
+  const std::string failure = failureOf([&] { compilerThatRefusesSpills().compile(sourceWith(body)); });
+  EXPECT_NE(failure.find("Registers are spilled"), std::string::npos) << failure;
+}
+
 TEST(Nvrtc, RefusesAGpuThatIsTooOldAndShowsItsLog) {
   EXPECT_THROW(Compiler(installedApi().nvrtc(), 30, DiskCache("")), Error);
   try {

@@ -157,6 +157,51 @@ Values sorting(const Script& op, const Values& in) {
   return op.b.end({op("sort", {stir(op, s[1])})});
 }
 
+/// No GPU has a step for `print`.
+Values printing(const Script& op, const Values& in) {
+  const Values s = op.b.beginFor(in[1], {in[0]});
+  op.b.beginCond(op("less", {op("max", {s[1]}), op.number(-5)}));
+  op.b.print("never", {s[1]});
+  op.b.next({});
+  op.b.end({});
+  return op.b.end({stir(op, s[1])});
+}
+
+/// Three loops deep, with a branch around the innermost, and work before and after each.
+Values deepNest(const Script& op, const Values& in) {
+  const Values outer = op.b.beginFor(in[1], {in[0]});
+  const Values middle =
+      countedWhile(op, stir(op, outer[1]), op("mod", {outer[0], op.number(3)}), [&](Value x) {
+        op.b.beginCond(op.isEven(outer[0]));
+        const Values inner = op.b.beginFor(op("add", {outer[0], op.number(1)}), {x});
+        op.b.next(op.b.end({op("add", {stir(op, inner[1]), in[0]})}));
+        return Values{stir(op, op.b.end({x})[0])};
+      });
+  return op.b.end({op("add", {middle[1], in[0]})});
+}
+
+/// Each trip has an inner loop of scalars, one of a few numbers, and a transform, which keeps it from being a
+/// kernel.
+Values kernelsInAGraph(const Script& op, const Values& in) {
+  const Values outer = op.b.beginFor(in[1], {in[0]});
+  const Values scalar = op.b.beginFor(in[1], {op("max", {outer[1]})});
+  const Value gain = op.b.end({op.scaled(op("abs", {scalar[1]}), 0.75)})[0];
+  const Values inner = op.b.beginFor(outer[0], {op("mul", {filtered(op, outer[1]), gain})});
+  return op.b.end({op("add", {op.b.end({stir(op, inner[1])})[0], in[0]})});
+}
+
+/// All lanes make the same trips.
+Values lanesInStep(const Script& op, const Values& in) {
+  const Value lane = op.b.beginMap({in[0]}, {0})[0];
+  const Values s = op.b.beginFor(in[1], {lane, op.integer(0)});
+  const Values last = op.b.end({op("add", {stir(op, s[1]), lane}), op("add", {s[2], s[0]})});
+  return op.b.endMap(last, {0, 0});
+}
+
+Values lanesWithInnerLoops(const Script& op, const Values& in) {
+  return overLanes(op, in, [&](Value x, Value trips) { return deepNest(op, {x, trips})[0]; });
+}
+
 conformance::Array floats(const Shape& shape, uint32_t seed = 1) {
   return randomArray(DType::float32, shape, seed);
 }
@@ -175,6 +220,24 @@ VariablePtr variableOfZeros(const Shape& shape) {
   return std::make_shared<Variable>("", zeros.view());
 }
 
+conformance::Arrays LoopProgram::runInSlices(const conformance::DevicePtr& device, int trips,
+                                             int64_t budget) const {
+  Run run(compile(device));
+  for (size_t index = 0; index < inputs.size(); ++index)
+    std::ranges::copy(core::testing::pack(inputs[index].type.dtype, inputs[index].values), run.input(index));
+  std::memcpy(run.input(inputs.size()), &trips, sizeof trips);
+  run.start();
+  while (!run.advance(budget)) {
+  }
+  conformance::Arrays outputs;
+  for (size_t index = 0; index < run.program().plan.outputs.size(); ++index) {
+    const TensorView& view = run.output(index);
+    outputs.push_back(
+        {view.type, core::testing::unpack(view.type.dtype, {view.data, view.data + view.type.bytes()})});
+  }
+  return outputs;
+}
+
 conformance::Arrays LoopProgram::run(const conformance::DevicePtr& device, int trips) const {
   conformance::Arrays all = inputs;
   all.push_back(integerArray(trips));
@@ -182,14 +245,16 @@ conformance::Arrays LoopProgram::run(const conformance::DevicePtr& device, int t
       device, [&](Builder& builder, const Values& in) { return record({builder}, in); }, all);
 }
 
-std::string LoopProgram::plan() const {
+std::string LoopProgram::plan() const { return compile(makeCudaPlanner())->explain(); }
+
+std::shared_ptr<const Program> LoopProgram::compile(const conformance::DevicePtr& device) const {
   Builder builder;
   Values in;
   std::vector<Shape> shapes;
   for (const conformance::Array& input : inputs) in.push_back(builder.input("", input.type));
   in.push_back(builder.input("", {DType::int32, {}}));
   for (const Value input : in) shapes.push_back(builder.type(input).shape);
-  return compileProgram(*builder.finish(record({builder}, in)), shapes, makeCudaPlanner())->explain();
+  return compileProgram(*builder.finish(record({builder}, in)), shapes, device);
 }
 
 const std::vector<LoopProgram>& loopPrograms() {
@@ -199,27 +264,32 @@ const std::vector<LoopProgram>& loopPrograms() {
       {"scanInReverse", scanInReverse, {floats({19}), floats({9, 19}, 2)}},
       {"scansOfScalars",
        scansOfScalars,
-       {randomArray(DType::complex64, {150}), randomArray(DType::complex64, {})},
-       0,
-       false},
+       {randomArray(DType::complex64, {150}), randomArray(DType::complex64, {})}},
       {"nestedBranches", nestedBranches, {floats({19})}},
       {"wideBranches", nestedBranches, {floats({70})}},
-      {"nestedLoops", nestedLoops, {floats({19})}, 0, false},
+      {"nestedLoops", nestedLoops, {floats({19})}},
+      {"deepNest", deepNest, {floats({70})}},
+      {"kernelsInAGraph", kernelsInAGraph, {floats({70})}, 32},
       {"recomputedFromVariables", recomputedFromVariables, {floats({19})}},
       {"transforms", transforms, {floats({3, 10})}, 32},
       {"linearAlgebra", linearAlgebra, {floats({20, 20})}, 32},
       {"gradientOfSmallSystems", gradientOfSystems, {floats({10, 10})}, 32},
       {"gradientOfLargeSystems", gradientOfSystems, {floats({47, 47})}, 32},
       {"gradient", gradient, {floats({20})}, 32},
-      {"checkpointedGradient", checkpointedGradient, {floats({19})}, 32, false},
+      {"checkpointedGradient", checkpointedGradient, {floats({19})}, 32},
       // So large that they are kept on a tape, whose rows are written again.
-      {"largeCheckpoints", checkpointedGradient, {floats({5500})}, 32, false},
+      {"largeCheckpoints", checkpointedGradient, {floats({5500})}, 32},
       {"lanesWithBranches", lanesWithBranches, {floats({23, 17})}},
       {"lanesWithLibraries", lanesWithLibraries, {floats({9, 32}), floats({32, 32}, 2)}, 64},
       {"lanesOfGradients", lanesOfGradients, {floats({9, 3})}, 32},
-      {"lanesOfShortVectors", lanesWithBranches, {floats({23, 3})}, 0, false},
-      {"scalarLanes", scalarLanes, {floats({300})}, 0, false},
-      {"sorting", sorting, {floats({7})}, 0, false},
+      {"lanesOfShortVectors", lanesWithBranches, {floats({23, 3})}},
+      {"scalarLanes", scalarLanes, {floats({300})}},
+      {"tinyLanesInStep", lanesInStep, {floats({300, 3})}},
+      {"lanesInStep", lanesInStep, {floats({5, 70})}},
+      {"wideLanesWithBranches", lanesWithBranches, {floats({5, 70})}},
+      {"lanesWithInnerLoops", lanesWithInnerLoops, {floats({3, 66})}},
+      {"printing", printing, {floats({7})}, 0, false},
+      {"sorting", sorting, {floats({7})}},
   };
   return programs;
 }

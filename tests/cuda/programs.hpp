@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conformance_cases.hpp"
+#include "runtime/run.hpp"
 
 namespace gyre::core::cuda::testing {
 
@@ -31,10 +32,13 @@ struct LoopProgram {
   conformance::Arrays inputs;
   /// Allowed against the CPU, of the largest entry.
   double epsilons = 0;
-  /// Whether its innermost loops are all it has, and are graphs if there are no routines.
+  /// Whether it has no step on the host.
   bool staysOnDevice = true;
 
   conformance::Arrays run(const conformance::DevicePtr& device, int trips) const;
+  /// With so small a budget each time that it pauses.
+  conformance::Arrays runInSlices(const conformance::DevicePtr& device, int trips, int64_t budget) const;
+  std::shared_ptr<const Program> compile(const conformance::DevicePtr& device) const;
   /// What `inspect --plan --device cuda` shows.
   std::string plan() const;
 };

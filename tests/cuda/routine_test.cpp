@@ -143,6 +143,22 @@ TEST(CudaRoutines, WordFailuresAsTheCpuDoes) {
   });
 }
 
+/// As `walk`, with too many walkers in each lane for one thread.
+TEST(CudaRoutines, ReportTheFirstLaneThatFailsAmongBlocks) {
+  constexpr int64_t kLanes = 1030, kWalkers = 65;
+  Array starts = integers(std::vector<std::complex<double>>(kLanes * kWalkers, 5));
+  starts.type.shape = {kLanes, kWalkers};
+  // The second is the later trip of an earlier block.
+  starts.values[700 * kWalkers + 3] = 2;
+  starts.values[1026 * kWalkers] = 6;
+  withDevice([&](const DevicePtr& device) {
+    expectTheCpusFailure(
+        device, recipeOf(walkInLanes),
+        {starts, integers({1, 2, -77, 0, 3, 5, 99}), integers(std::vector<std::complex<double>>(kLanes, 2))},
+        "index -77 ");
+  });
+}
+
 /// The sum of an int32 vector shows a float64 when it overflows.
 Values growingSum(const Script& op, const Values& in) {
   const Values s = op.b.beginFor(in[1], {in[0]});
@@ -167,10 +183,10 @@ Recipe onceInALoop(const char* name, size_t operands, const Attrs& attrs = {}) {
   };
 }
 
-void expectTheCpusBits(const DevicePtr& device, const Recipe& recipe, Arrays inputs, double epsilons = 0) {
+void expectTheCpusBits(const DevicePtr& device, const Recipe& recipe, Arrays inputs) {
   inputs.push_back(integerArray(1));
   EXPECT_EQ(conformance::difference(conformance::run(device, recipe, inputs),
-                                    conformance::run(makeCpuDevice(), recipe, inputs), {epsilons}),
+                                    conformance::run(makeCpuDevice(), recipe, inputs), {}),
             "");
 }
 
@@ -190,10 +206,9 @@ TEST(CudaRoutines, GiveTheCpusBitsAtTheEdges) {
       for (const DType to : {DType::int32, DType::uint32, DType::boolean})
         expectTheCpusBits(device, onceInALoop("astype", 1, Attrs().setDType("dtype", to)), {x, y});
 
-      // These take the slow path, which is the device's own.
+      // These take the slow path.
       const Array huge{{dtype, {3}}, {0x1p70, 0.5, -0x1.8p100}}, small{{dtype, {3}}, {3, 0.25, 7}};
-      for (const char* name : {"sin", "cos"})
-        expectTheCpusBits(device, onceInALoop(name, 1), {huge, small}, 2);
+      for (const char* name : {"sin", "cos"}) expectTheCpusBits(device, onceInALoop(name, 1), {huge, small});
       expectTheCpusBits(device, onceInALoop("mod", 2), {huge, small});
     }
     const Array a = integers({INT32_MAX, INT32_MIN, -7, 7, 3}), b = integers({INT32_MAX, -1, 2, 0, 31});
@@ -224,14 +239,16 @@ TEST(CudaRoutines, PauseAndResumeTheirLanes) {
 using CudaLaunches = OnStandIn;
 
 TEST_F(CudaLaunches, OfASmallLoopDoNotGrowWithItsTrips) {
-  for (const char* name : {"swappedState", "nestedBranches", "nestedLoops", "recomputedFromVariables",
-                           "lanesWithBranches", "lanesOfShortVectors", "scalarLanes"}) {
+  for (const char* name :
+       {"swappedState", "nestedBranches", "nestedLoops", "recomputedFromVariables", "lanesWithBranches",
+        "lanesOfShortVectors", "scalarLanes", "wideBranches", "collectedRows", "gradient", "sorting",
+        "tinyLanesInStep", "lanesInStep", "wideLanesWithBranches"}) {
     const auto countsAt = [&](int trips) {
       machine.counts = {};
       loopProgram(name).run(makeDevice(testOptions()), trips);
       return machine.counts;
     };
-    const stand_in::Counts few = countsAt(2), many = countsAt(60);
+    const stand_in::Counts few = countsAt(2), many = countsAt(20);
     EXPECT_EQ(many.graphLaunches, 0) << name;
     EXPECT_EQ(many.kernelLaunches, few.kernelLaunches) << name;
     EXPECT_EQ(many.waits, few.waits) << name;
@@ -247,8 +264,7 @@ TEST_F(CudaLaunches, AreOneForANest) {
   };
   // One more copies the initial state.
   EXPECT_EQ(launchesOf(recipeOf(wholeNest), 100), 1 + 1);
-  // The others of each outer trip convert the sum, and add it to the variable.
-  EXPECT_LE(launchesOf(recipeOf(innerNest), 100), 1 + 100 * (1 + 2));
+  EXPECT_EQ(launchesOf(recipeOf(innerNest), 100), 1 + 1);
 }
 
 }  // namespace

@@ -55,6 +55,13 @@ void withDevice(const std::function<void(const DevicePtr&)>& body, const Options
   body(makeDevice(options));
 }
 
+Compiler compilerThatRefusesSpills() {
+  return {installedApi().nvrtc(),
+          90,
+          DiskCache(stand_in::workFolder() / "unspilled", 32 << 20),
+          {"--ptxas-options=--warn-on-spills", "--ptxas-options=--warning-as-error"}};
+}
+
 std::string failureOf(const std::function<void()>& body) {
   try {
     body();

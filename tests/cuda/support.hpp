@@ -25,6 +25,9 @@ Options withoutRoutines();
 /// known and can be compiled together; `body` must pass there too.
 void withDevice(const std::function<void(const DevicePtr&)>& body, const Options& options = testOptions());
 
+/// NVRTC for sm_90. It fails if ptxas spills a register.
+Compiler compilerThatRefusesSpills();
+
 /// The code and message of the error that `body` raises, or `no error`.
 std::string failureOf(const std::function<void()>& body);
 

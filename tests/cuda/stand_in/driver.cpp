@@ -74,6 +74,7 @@ CUresult download(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
 }
 
 CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  machine().counts.bytesCopiedWithin += static_cast<int64_t>(bytes);
   const auto isValid = [=] {
     return machine().requireDevice(pointerTo(to), bytes, 1, "the target of a copy") &&
            machine().requireDevice(pointerTo(from), bytes, 1, "the source of a copy");

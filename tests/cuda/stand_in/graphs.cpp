@@ -176,6 +176,7 @@ CUresult endCapture(CUstream /*stream*/, CUgraph* graph) {
 }
 
 CUresult instantiate(CUgraphExec* instance, CUgraph graph, unsigned long long /*flags*/) {
+  if (machine().refusal == Refusal::memory) return CUDA_ERROR_OUT_OF_MEMORY;
   if (!machine().enterOutsideCapture("cuGraphInstantiate") || machine().refusal == Refusal::instantiation ||
       !Machine::require(allConditionsAreUsed(graphOf(graph)), "a condition does not have exactly one node") ||
       !Machine::require(!std::exchange(graphOf(graph).instantiated, true),

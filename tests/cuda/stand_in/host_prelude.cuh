@@ -3,7 +3,7 @@
 #define __global__
 #define __noinline__
 #define __shared__ static
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __syncthreads standInBarrier
 #define __threadfence() (void)0
 #define nanoseconds standInNanoseconds

@@ -26,7 +26,8 @@ enum class Refusal : uint8_t {
   capture,
   fftCapture,
   fftAllocation,
-  instantiation
+  instantiation,
+  memory,  ///< there is none to instantiate it in
 };
 
 struct Counts {
@@ -40,6 +41,7 @@ struct Counts {
   int64_t allocations = 0;
   int64_t downloads = 0;
   int64_t bytesCopied = 0;  ///< to or from the host
+  int64_t bytesCopiedWithin = 0;
   int64_t pageableCopies = 0;
   int64_t fftPlansMade = 0;
   int64_t libraryCalls = 0;
