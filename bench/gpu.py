@@ -1,76 +1,101 @@
-"""Times Gyre on a GPU beside bare cuFFT, and beside JAX and PyTorch where they are installed.
+"""Times Gyre on a GPU beside bare cuFFT, and beside JAX and PyTorch where they are installed."""
 
-Usage: gpu.py BENCH_GPU [--cpu]. `--cpu` tries the script itself, at small sizes and with no GPU.
-"""
-
-import json
-import os
-import subprocess
+import argparse
+import math
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-PEERS = Path(__file__).with_name("gpu_peers.py")
+from gpu_sides import Failed, Figures, Sides, Skipped
+from gpu_table import milliseconds, print_heading, print_row, race_cells, verdict
+
 # Sides round differently, and a thousand trips amplify that.
 AGREEMENT = 0.01
+CLOCKS = {"steps": "steps alone", "device": "on the device", "whole": "call to result"}
 
 
 @dataclass
 class Workload:
     title: str
-    name: str
-    size: int
-    count: int
-    targets: dict[str, float]  # the least speed-up over each peer
+    request: tuple[str, int, int]
+    peers: list[str]
+    targets: dict[tuple[str, str], float]  # the least speed-up over a peer, by a clock
 
 
-def workloads(small: bool) -> list[Workload]:
-    batch, points, side, trips = (64, 4096, 64, 20) if small else (16384, 2**20, 4096, 1000)
-    loop_targets = {"jax": 1.0, "torch": 2.0}
-    return [
-        Workload(f"fft, {batch} x 4096 points", "fft", 4096, batch, {} if small else {"cufft": 1 / 1.1}),
-        Workload(f"split-step, 1024 points, {trips} trips", "split-step", 1024, trips, loop_targets),
-        Workload(f"split-step, {points} points, {trips} trips", "split-step", points, trips, loop_targets),
-        Workload(f"mandelbrot, {side} x {side}", "mandelbrot", side, 1000, {"jax": 5.0}),
-    ]
+def fft(batch: int, peers: list[str]) -> Workload:
+    return Workload(f"fft, {batch} x 4096 points", ("fft", 4096, batch), peers, {("cufft", "steps"): 1 / 1.1})
 
 
-def measure(command: list[str], workload: Workload) -> dict[str, Any]:
-    """Each side has a process, and so the GPU, to itself."""
-    arguments = [*command, workload.name, str(workload.size), str(workload.count)]
-    done = subprocess.run(arguments, stdout=subprocess.PIPE, text=True, env={**os.environ, "GYRE_CUDA_LOG": "1"})
-    if done.returncode != 0:
-        sys.exit(f"gpu.py: {' '.join(arguments)} failed")
-    result: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
-    return result
+def split_step(points: int, trips: int, peers: list[str]) -> Workload:
+    targets = {("jax", "whole"): 1.0, ("torch", "whole"): 2.0}
+    return Workload(f"split-step, {points} points, {trips} trips", ("split-step", points, trips), peers, targets)
 
 
-def milliseconds(result: dict[str, Any]) -> str:
-    return f"{1000 * result['seconds']:.4g} ms"
+def mandelbrot(side: int) -> Workload:
+    return Workload(f"mandelbrot, {side} x {side}", ("mandelbrot", side, 1000), ["jax"], {("jax", "whole"): 5.0})
 
 
-def compare(ours: dict[str, Any], theirs: dict[str, Any], target: float, judged: bool) -> str:
-    if "skipped" in theirs:
-        return f"skipped: {theirs['skipped']} | |"
-    if not abs(ours["meanMagnitude"] / theirs["meanMagnitude"] - 1) < AGREEMENT:
-        sys.exit(f"gpu.py: the results differ: {ours} and {theirs}")
-    speed_up = theirs["seconds"] / ours["seconds"]
-    verdict = f"{target:.3g} x {'met' if speed_up >= target else 'MISSED'}" if judged else ""
-    return f"{milliseconds(theirs)} | {speed_up:.3g} x | {verdict}"
+def workloads(device: str, is_quick: bool) -> list[Workload]:
+    # PyTorch takes seconds to start, and has the slowest loop.
+    loop_peers = ["jax"] if is_quick else ["jax", "torch"]
+    if device == "cpu":
+        return [fft(64, ["jax"]), split_step(1024, 20, loop_peers), mandelbrot(64)]
+    if is_quick:
+        return [fft(2048, ["cufft"]), split_step(1024, 1000, loop_peers), mandelbrot(1024)]
+    loops = [split_step(points, 1000, loop_peers) for points in (1024, 2**20)]
+    return [fft(16384, ["cufft", "jax"]), *loops, mandelbrot(4096)]
+
+
+def print_race(workload: Workload, peer: str, ours: Figures, theirs: Figures, is_judged: bool) -> None:
+    if not math.isclose(ours["magnitude"], theirs["magnitude"], rel_tol=AGREEMENT):
+        raise Failed(f"the mean magnitude is {ours['magnitude']}, and {theirs['magnitude']} in {peer}")
+    for clock, title in CLOCKS.items():
+        if clock not in theirs:
+            continue
+        target = workload.targets.get((peer, clock)) if is_judged else None
+        outcome = verdict(theirs[clock] / ours[clock], target) if target else ""
+        print_row(workload.title, title, peer, *race_cells(ours[clock], theirs[clock]), outcome)
+
+
+def print_alone(workload: Workload, peer: str, ours: Figures, remark: str) -> None:
+    for clock in ("device", "whole"):
+        print_row(workload.title, CLOCKS[clock], peer, milliseconds(ours[clock]), remark, "", "")
+
+
+def race(sides: Sides, workload: Workload, is_judged: bool) -> bool:
+    """False if a side failed, or the results differ."""
+    try:
+        ours = sides.ask("gyre", *workload.request)
+    except Failed as reason:
+        print_row(workload.title, "", "", f"FAILED: {reason}", "", "", "")
+        return False
+    has_passed = True
+    for peer in workload.peers:
+        try:
+            print_race(workload, peer, ours, sides.ask(peer, *workload.request), is_judged)
+        except Skipped as reason:
+            print_alone(workload, peer, ours, f"skipped: {reason}")
+        except Failed as reason:
+            print_alone(workload, peer, ours, f"FAILED: {reason}")
+            has_passed = False
+    return has_passed
 
 
 def main() -> None:
-    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["--cpu"]):
-        sys.exit(__doc__)
-    program, device = sys.argv[1], "cpu" if sys.argv[2:] else "cuda"
-    print(f"| Workload | Gyre on {device} | Peer | Peer's time | Speed-up | Target on an H100 |\n" + "|---" * 6 + "|")
-    for workload in workloads(small=device == "cpu"):
-        ours = measure([program, device], workload)
-        for peer, target in workload.targets.items():
-            theirs = measure([program, peer] if peer == "cufft" else [sys.executable, str(PEERS), peer, device], workload)
-            cells = compare(ours, theirs, target, judged=device == "cuda")
-            print(f"| {workload.title} | {milliseconds(ours)} | {peer} | {cells} |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bench_gpu", type=Path)
+    parser.add_argument("--cpu", action="store_true", help="try the script itself, at small sizes and with no GPU")
+    parser.add_argument("--quick", action="store_true", help="fewer and smaller workloads, with no targets")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="stop and fail after so long")
+    options = parser.parse_args()
+    device = "cpu" if options.cpu else "cuda"
+    is_judged = not options.cpu and not options.quick
+    print_heading("Workload", "Clock", "Peer", f"Gyre on {device}", "Peer's time", "Speed-up", "Target on an H100")
+    with closing(Sides(options.bench_gpu, device, options.seconds)) as sides:
+        failed = [one.title for one in workloads(device, options.quick) if not race(sides, one, is_judged)]
+    if failed:
+        sys.exit(f"gpu.py: failed: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":
