@@ -10,8 +10,9 @@ gpu_quick_seconds=110
 gpu_quick_test_seconds=75
 # Above all, what rests on how the real driver and libraries behave. The longest come first.
 gpu_quick_patterns=(
-  'Part/CudaConformance.GivesThemInALoopToo/0'
   'CudaLoops.AreAcceptedAsGraphs'
+  'Part/CudaConformance.GivesTheReferenceResults/'{0,7,11,12}
+  'Part/CudaConformance.GivesThemInALoopToo/0'
   'Each/CudaFftKind.TakesAnyAxesAtAnyAlignment/*'
   'Each/CudaLoop.MatchesTheCpu/*'
   'CudaFft.*'
@@ -79,9 +80,9 @@ quick_gpu_test() {
 
 # quick_gpu_tests DEADLINE
 quick_gpu_tests() {
-  local name
+  local name started=0
   while read -r name; do
-    while (($(builtin jobs -pr | wc -l) >= $(gpu_processes))); do wait -n; done
+    ((started++ < $(gpu_processes))) || wait -n
     quick_gpu_test "$name" "$1" &
   done <"$gpu_folder/quick.txt"
   wait
