@@ -24,7 +24,8 @@ set(GYRE_WITH_CUDA ON)
 
 # The device code is compiled at run time, so its text goes into the library. The order is that of its uses.
 set(device_files arguments signal_arguments arithmetic threads reductions copies lines sorting indexing scatters
-                 filters windows linear_algebra tapes control routines)
+                 filters windows linear_algebra
+                 determinants tridiagonal decompositions tapes control routines)
 list(TRANSFORM device_files REPLACE "(.+)" "native/cuda/device/\\1.cuh")
 # The CPU uses these too.
 list(INSERT device_files 0 native/cuda/device/integers.cuh core/base/boundary.hpp core/kernels/huge_angles.hpp

@@ -9,6 +9,7 @@
 #include <nvrtc.h>
 
 #include <memory>
+#include <type_traits>
 
 #if CUDA_VERSION < 12040
 #error "CUDA 12.4 or later is needed"
@@ -102,7 +103,21 @@
   X(destroy, cublasDestroy_v2) \
   X(setStream, cublasSetStream_v2) \
   X(setWorkspace, cublasSetWorkspace_v2) \
-  X(gemm, cublasGemmStridedBatchedEx)
+  X(gemm, cublasGemmStridedBatchedEx) \
+  X(sGetrfBatched, cublasSgetrfBatched) \
+  X(dGetrfBatched, cublasDgetrfBatched) \
+  X(cGetrfBatched, cublasCgetrfBatched) \
+  X(zGetrfBatched, cublasZgetrfBatched) \
+  X(sGetrsBatched, cublasSgetrsBatched) \
+  X(dGetrsBatched, cublasDgetrsBatched) \
+  X(cGetrsBatched, cublasCgetrsBatched) \
+  X(zGetrsBatched, cublasZgetrsBatched) \
+  X(sTrsmBatched, cublasStrsmBatched) \
+  X(dTrsmBatched, cublasDtrsmBatched) \
+  X(cTrsmBatched, cublasCtrsmBatched) \
+  X(zTrsmBatched, cublasZtrsmBatched) \
+  X(dGeqrfBatched, cublasDgeqrfBatched) \
+  X(zGeqrfBatched, cublasZgeqrfBatched)
 
 #define GYRE_CUSOLVER_FUNCTIONS(X) \
   X(create, cusolverDnCreate) \
@@ -114,7 +129,33 @@
   X(getrf, cusolverDnXgetrf) \
   X(getrs, cusolverDnXgetrs) \
   X(potrfSize, cusolverDnXpotrf_bufferSize) \
-  X(potrf, cusolverDnXpotrf)
+  X(potrf, cusolverDnXpotrf) \
+  X(sPotrfBatched, cusolverDnSpotrfBatched) \
+  X(dPotrfBatched, cusolverDnDpotrfBatched) \
+  X(cPotrfBatched, cusolverDnCpotrfBatched) \
+  X(zPotrfBatched, cusolverDnZpotrfBatched) \
+  X(geqrfSize, cusolverDnXgeqrf_bufferSize) \
+  X(geqrf, cusolverDnXgeqrf) \
+  X(dOrgqrSize, cusolverDnDorgqr_bufferSize) \
+  X(dOrgqr, cusolverDnDorgqr) \
+  X(zUngqrSize, cusolverDnZungqr_bufferSize) \
+  X(zUngqr, cusolverDnZungqr) \
+  X(syevdSize, cusolverDnXsyevd_bufferSize) \
+  X(syevd, cusolverDnXsyevd) \
+  X(dSyevjBatchedSize, cusolverDnDsyevjBatched_bufferSize) \
+  X(dSyevjBatched, cusolverDnDsyevjBatched) \
+  X(zHeevjBatchedSize, cusolverDnZheevjBatched_bufferSize) \
+  X(zHeevjBatched, cusolverDnZheevjBatched) \
+  X(gesvdSize, cusolverDnXgesvd_bufferSize) \
+  X(gesvd, cusolverDnXgesvd) \
+  X(dGesvdjBatchedSize, cusolverDnDgesvdjBatched_bufferSize) \
+  X(dGesvdjBatched, cusolverDnDgesvdjBatched) \
+  X(zGesvdjBatchedSize, cusolverDnZgesvdjBatched_bufferSize) \
+  X(zGesvdjBatched, cusolverDnZgesvdjBatched) \
+  X(createSyevjInfo, cusolverDnCreateSyevjInfo) \
+  X(destroySyevjInfo, cusolverDnDestroySyevjInfo) \
+  X(createGesvdjInfo, cusolverDnCreateGesvdjInfo) \
+  X(destroyGesvdjInfo, cusolverDnDestroyGesvdjInfo)
 // clang-format on
 
 namespace gyre::core::cuda {
@@ -129,6 +170,21 @@ using Gemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperati
 template <class Function>
 Function* exported(Function* function);
 Gemm exported(Gemm function);
+
+/// These came with CUDA 12.6.2. Their types are spelled out, so that a build with older headers uses them
+/// too.
+using GeevSize = cusolverStatus_t (*)(cusolverDnHandle_t, cusolverDnParams_t, cusolverEigMode_t,
+                                      cusolverEigMode_t, int64_t, cudaDataType, const void*, int64_t,
+                                      cudaDataType, const void*, cudaDataType, const void*, int64_t,
+                                      cudaDataType, const void*, int64_t, cudaDataType, size_t*, size_t*);
+using Geev = cusolverStatus_t (*)(cusolverDnHandle_t, cusolverDnParams_t, cusolverEigMode_t,
+                                  cusolverEigMode_t, int64_t, cudaDataType, void*, int64_t, cudaDataType,
+                                  void*, cudaDataType, void*, int64_t, cudaDataType, void*, int64_t,
+                                  cudaDataType, void*, size_t, void*, size_t, int*);
+#if CUDA_VERSION >= 12080
+static_assert(std::is_same_v<GeevSize, decltype(&cusolverDnXgeev_bufferSize)> &&
+              std::is_same_v<Geev, decltype(&cusolverDnXgeev)>);
+#endif
 
 #define GYRE_DECLARE_FUNCTION(member, symbol) decltype(exported(&::symbol)) member = nullptr;
 
@@ -149,6 +205,9 @@ struct Cublas {
 };
 struct Cusolver {
   GYRE_CUSOLVER_FUNCTIONS(GYRE_DECLARE_FUNCTION)
+  /// Null if the library lacks them.
+  GeevSize geevSize = nullptr;
+  Geev geev = nullptr;
 };
 
 #undef GYRE_DECLARE_FUNCTION

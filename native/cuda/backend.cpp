@@ -72,6 +72,10 @@ const Backend::Solver& Backend::solver() {
   check(cusolver.setStream(made.handle, gpu.stream()), "cusolverDnSetStream");
   check(cusolver.createParams(&made.params), "cusolverDnCreateParams");
   handles_.emplace_back(gpu, [&cusolver, made] { cusolver.destroyParams(made.params); });
+  check(cusolver.createSyevjInfo(&made.eigenSettings), "cusolverDnCreateSyevjInfo");
+  handles_.emplace_back(gpu, [&cusolver, made] { cusolver.destroySyevjInfo(made.eigenSettings); });
+  check(cusolver.createGesvdjInfo(&made.singularSettings), "cusolverDnCreateGesvdjInfo");
+  handles_.emplace_back(gpu, [&cusolver, made] { cusolver.destroyGesvdjInfo(made.singularSettings); });
   return solver_ = made;
 }
 

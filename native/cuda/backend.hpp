@@ -64,6 +64,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   struct Solver {
     cusolverDnHandle_t handle = nullptr;
     cusolverDnParams_t params = nullptr;
+    /// The defaults of Jacobi's methods: sorted values, to the precision of the type.
+    syevjInfo_t eigenSettings = nullptr;
+    gesvdjInfo_t singularSettings = nullptr;
   };
 
   /// The kernels that steer graphs. They are a module of their own, since a driver may refuse it.

@@ -37,8 +37,13 @@ class Library {
   }
 
   template <class Function>
-  void find(Function& function, const char* symbol) const {
+  void findIfPresent(Function& function, const char* symbol) const {
     function = reinterpret_cast<Function>(dlsym(handle_, symbol));
+  }
+
+  template <class Function>
+  void find(Function& function, const char* symbol) const {
+    findIfPresent(function, symbol);
     if (function == nullptr) fail(ErrorCode::device, name_, " is too old: it has no ", symbol);
   }
 
@@ -85,6 +90,18 @@ const Nvrtc& installedNvrtc() {
   return loaded;
 }
 
+const Cusolver& installedCusolver() {
+  static const Cusolver loaded = [] {
+    const Library library("cusolver", CUSOLVER_VER_MAJOR, true);
+    Cusolver table;
+    GYRE_CUSOLVER_FUNCTIONS(GYRE_FIND_FUNCTION)
+    library.findIfPresent(table.geevSize, "cusolverDnXgeev_bufferSize");
+    library.findIfPresent(table.geev, "cusolverDnXgeev");
+    return table;
+  }();
+  return loaded;
+}
+
 [[noreturn]] void failCall(bool outOfMemory, const char* call, const std::string& status) {
   if (outOfMemory) fail(ErrorCode::memory, "out of device memory in ", call);
   fail(ErrorCode::device, call, " failed with ", status);
@@ -121,7 +138,7 @@ const Api& installedApi() {
       installedNvrtc,
       GYRE_LOADER(Cufft, GYRE_CUFFT_FUNCTIONS, "cufft", CUFFT_VER_MAJOR, true),
       GYRE_LOADER(Cublas, GYRE_CUBLAS_FUNCTIONS, "cublas", CUBLAS_VER_MAJOR, true),
-      GYRE_LOADER(Cusolver, GYRE_CUSOLVER_FUNCTIONS, "cusolver", CUSOLVER_VER_MAJOR, true),
+      installedCusolver,
   };
   return api;
 }

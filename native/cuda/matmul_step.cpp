@@ -1,5 +1,4 @@
-#include <complex>
-
+#include "cuda/solver_routines.hpp"
 #include "cuda/step.hpp"
 #include "work/batch_map.hpp"
 
@@ -51,22 +50,16 @@ void multiply(Backend& backend, DType dtype, Factor a, Factor b, Pointer c, int6
               int64_t columns, int64_t entries) {
   if (std::max({rows, depth, columns, entries}) >= kMaxElements)
     fail(ErrorCode::limit, "the size is too large for cuBLAS");
-  // Read as a real number, a complex one gives its real part. CUDA's complex types are aligned to their size.
-  alignas(cuComplex) static constexpr std::complex<float> kSingles[]{0, 1};
-  alignas(cuDoubleComplex) static constexpr std::complex<double> kDoubles[]{0, 1};
-  const auto number = [&](size_t value) {
-    return isDouble(dtype) ? static_cast<const void*>(&kDoubles[value]) : &kSingles[value];
-  };
   const auto operation = [](const Factor& factor) { return factor.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
   const auto narrow = [](int64_t size) { return static_cast<int>(size); };
   const cudaDataType type = libraryTypeOf(dtype);
-  check(
-      backend.gpu.api().cublas().gemm(
-          backend.blas(), operation(b), operation(a), narrow(columns), narrow(rows), narrow(depth), number(1),
-          b.data, type, narrow(b.transposed ? depth : columns), b.stride, a.data, type,
-          narrow(a.transposed ? rows : depth), a.stride, number(0), c, type, narrow(columns), rows * columns,
-          narrow(entries), isDouble(dtype) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
-      "cublasGemmStridedBatchedEx");
+  check(backend.gpu.api().cublas().gemm(
+            backend.blas(), operation(b), operation(a), narrow(columns), narrow(rows), narrow(depth),
+            libraryNumber(dtype, true), b.data, type, narrow(b.transposed ? depth : columns), b.stride,
+            a.data, type, narrow(a.transposed ? rows : depth), a.stride, libraryNumber(dtype, false), c, type,
+            narrow(columns), rows * columns, narrow(entries),
+            isDouble(dtype) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+        "cublasGemmStridedBatchedEx");
 }
 
 class BlasStep final : public GpuStep {

@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include "cuda/solver_routines.hpp"
 #include "cuda/solver_support.hpp"
 #include "work/batch_map.hpp"
 
@@ -71,55 +72,77 @@ class SmallSubstitutionStep final : public GpuStep {
   KernelId kernel_;
 };
 
-class SolveStep final : public GpuStep {
+/// The libraries solve in place and by columns, so the sides pass through the scratch area. That also spares
+/// a bucket's dead lanes.
+class LibrarySolveStep : public GpuStep {
  public:
-  SolveStep(const SolveWork& work, const Site& site)
+  void enqueue(const Call& call) const final {
+    const int64_t entries = batch_.entries(call.bucket);
+    if (entries * sideBytes_ == 0) return;
+    Pointer sides = call.scratch + sides_;
+    call.launch(transpose_,
+                transposition(call.inputs[1], sides, entries, work_.size, work_.columns, sideMap_));
+    solve(call, sides, entries);
+    call.launch(transpose_, forLiveLanes(call, transposition(sides, call.outputs[0], batch_.size(),
+                                                             work_.columns, work_.size)));
+  }
+
+ protected:
+  LibrarySolveStep(const SolveWork& work, const Site& site)
       : work_(work),
         batch_(work.batch),
-        sideMap_(broadcastOf(work.batch, 1)),
         matrixBytes_(work.size * work.size * bytesOf(work.dtype)),
         sideBytes_(work.size * work.columns * bytesOf(work.dtype)),
         transpose_(site.kernel("TransposeArguments", "transpose", typeName(work.dtype))),
+        sideMap_(broadcastOf(work.batch, 1)),
+        sides_(reserve(batch_.size() * sideBytes_)) {
+    usesLibrary = true;
+    chooseBuckets(site, batch_.size() * work.size * (work.size + work.columns));
+  }
+
+  virtual void solve(const Call& call, Pointer sides, int64_t entries) const = 0;
+
+  SolveWork work_;
+  BatchMap batch_;
+  int64_t matrixBytes_, sideBytes_;
+  KernelId transpose_;
+
+ private:
+  Broadcast sideMap_;
+  uint64_t sides_;
+};
+
+/// Takes one matrix at a time.
+class SolveInTurnStep final : public LibrarySolveStep {
+ public:
+  SolveInTurnStep(const SolveWork& work, const Site& site)
+      : LibrarySolveStep(work, site),
         factors_(reserve(matrixBytes_)),
-        sides_(reserve(batch_.size() * sideBytes_)),
         pivots_(reserve(8 * work.size)),
         info_(reserve(4)) {
     note = "cuSOLVER";
-    usesLibrary = true;
     if (work.given != Given::matrix)
       arrange_ = site.kernel("SystemArguments", "arrangeFactors", typeName(work.dtype));
-    if (site.task.lanes) whyNoGraph = kNeedsLaneCount;
   }
 
   void prepare(Backend& backend, CaptureNeeds& needs) const override {
     backend.solver();
-    if (!arrange_) luWorkspaceSize(backend, work_.dtype, work_.size, work_.size).addTo(needs);
-  }
-
-  void enqueue(const Call& call) const override {
-    const int64_t entries = batch_.entries(call.awaitLanes());
-    if (entries * sideBytes_ == 0) return;
-    const auto [handle, params] = call.backend().solver();
-    const cudaDataType type = libraryTypeOf(work_.dtype);
-    const cublasOperation_t operation = work_.form.lower != work_.form.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-    const int64_t size = work_.size;
-    Pointer sides = call.scratch + sides_;
-
-    call.launch(transpose_, transposition(call.inputs[1], sides, entries, size, work_.columns, sideMap_));
-    // Column by column, the sides of neighbouring entries that share a matrix are one wider system.
-    for (int64_t begin = 0, end = 0; begin < entries; begin = end) {
-      while (end < entries && matrixOf(call, end) == matrixOf(call, begin)) ++end;
-      writeFactors(call, begin);
-      check(call.backend().gpu.api().cusolver().getrs(
-                handle, params, operation, size, (end - begin) * work_.columns, type, call.scratch + factors_,
-                size, reinterpret_cast<int64_t*>(call.scratch + pivots_), type, sides + begin * sideBytes_,
-                size, reinterpret_cast<int*>(call.scratch + info_)),
-            "cusolverDnXgetrs");
-    }
-    call.launch(transpose_, transposition(sides, call.outputs[0], entries, work_.columns, size));
+    if (!arrange_) Solvers(backend, work_.dtype).luWorkspace(work_.size, work_.size).addTo(needs);
   }
 
  private:
+  void solve(const Call& call, Pointer sides, int64_t entries) const override {
+    const Solvers solvers(call.backend(), work_.dtype);
+    // Column by column, the sides of neighbouring entries that share a matrix are one wider system.
+    for (int64_t begin = 0, end = 0; begin < entries; begin = end) {
+      while (end < entries && matrixOf(call, end) == matrixOf(call, begin)) ++end;
+      writeFactors(call, solvers, begin);
+      solvers.solveLu(work_.form.lower != work_.form.transposed, work_.size, (end - begin) * work_.columns,
+                      call.scratch + factors_, call.scratch + pivots_, sides + begin * sideBytes_,
+                      call.scratch + info_);
+    }
+  }
+
   /// An entry's matrix, and its pivots if it has any.
   std::pair<Pointer, Pointer> matrixOf(const Call& call, int64_t entry) const {
     return {
@@ -127,7 +150,7 @@ class SolveStep final : public GpuStep {
         work_.given == Given::factors ? call.inputs[2] + 4 * batch_.entryOf(2, entry) * work_.size : nullptr};
   }
 
-  void writeFactors(const Call& call, int64_t entry) const {
+  void writeFactors(const Call& call, const Solvers& solvers, int64_t entry) const {
     const int64_t size = work_.size;
     SystemArguments arguments = argumentsOf(work_);
     arguments.extent = {nullptr, 1, size * size};
@@ -136,18 +159,88 @@ class SolveStep final : public GpuStep {
     arguments.libraryPivots = call.scratch + pivots_;
     if (arrange_) return call.launch(*arrange_, arguments);
     call.launch(transpose_, transposition(arguments.a, arguments.result, 1, size, size));
-    factorLuByLibrary(call.backend(), work_.dtype, size, size, arguments.result, arguments.libraryPivots,
-                      call.scratch + info_);
+    solvers.factorLu(size, size, arguments.result, arguments.libraryPivots, call.scratch + info_);
   }
 
-  SolveWork work_;
-  BatchMap batch_;
-  Broadcast sideMap_;
-  int64_t matrixBytes_, sideBytes_;
-  KernelId transpose_;
   std::optional<KernelId> arrange_;
-  uint64_t factors_, sides_, pivots_, info_;
+  uint64_t factors_, pivots_, info_;
 };
+
+/// A matrix that is broadcast is factored once, and listed for each entry that uses it.
+class BatchedSolveStep final : public LibrarySolveStep {
+ public:
+  BatchedSolveStep(const SolveWork& work, const Site& site)
+      : LibrarySolveStep(work, site),
+        matrixMap_(broadcastOf(work.batch, 0)),
+        matrixList_(site, reserve(MatrixList::bytesFor(batch_.size())), matrixBytes_),
+        sideList_(site, reserve(MatrixList::bytesFor(batch_.size())), sideBytes_) {
+    note = "cuBLAS, batched";
+    if (work.given == Given::triangle) return;
+    const int64_t matrices = matricesOf(batch_.size());
+    movePivots_ = site.kernel("PivotArguments", "movePivots", "int");
+    factors_ = reserve(matrices * matrixBytes_);
+    listedPivots_ = reserve(4 * batch_.size() * work.size);
+    if (work.given == Given::factors) return;
+    pivots_ = reserve(4 * matrices * work.size);
+    info_ = reserve(4 * matrices);
+  }
+
+  void prepare(Backend& backend, CaptureNeeds& /*needs*/) const override { backend.blas(); }
+
+ private:
+  /// How many matrices the entries of some whole lanes use.
+  int64_t matricesOf(int64_t entries) const { return batch_.entryOf(0, entries - 1) + 1; }
+
+  void solve(const Call& call, Pointer sides, int64_t entries) const override {
+    const Solvers solvers(call.backend(), work_.dtype);
+    const int64_t size = work_.size;
+    Pointer sideList = sideList_.write(call, sides, entries);
+    if (work_.given == Given::triangle) {
+      // Read by columns, each matrix is its own transpose.
+      const TriangleForm form{!work_.form.lower, !work_.form.transposed, work_.form.unitDiagonal};
+      return solvers.solveTriangles(form, size, work_.columns,
+                                    matrixList_.write(call, call.inputs[0], entries, matrixMap_), sideList,
+                                    entries);
+    }
+    const int64_t matrices = matricesOf(entries);
+    Pointer factors = call.scratch + factors_;
+    call.launch(transpose_, transposition(call.inputs[0], factors, matrices, size, size));
+    PivotArguments pivots{.extent = {nullptr, entries, size},
+                          .to = call.scratch + listedPivots_,
+                          .count = size,
+                          .rows = size,
+                          .toBase = 1};
+    if (work_.given == Given::factors) {
+      pivots.from = call.inputs[2];
+      pivots.source = broadcastOf(work_.batch, 2);
+    } else {
+      pivots.from = call.scratch + pivots_;
+      pivots.source = matrixMap_;
+      pivots.fromBase = 1;
+      solvers.factorLuBatch(size, matrixList_.write(call, factors, matrices), pivots.from,
+                            call.scratch + info_, matrices);
+    }
+    call.launch(movePivots_, pivots);
+    solvers.solveLuBatch(work_.form.transposed, size, work_.columns,
+                         matrixList_.write(call, factors, entries, matrixMap_), pivots.to, sideList, entries);
+  }
+
+  Broadcast matrixMap_;
+  MatrixList matrixList_, sideList_;
+  KernelId movePivots_ = 0;
+  uint64_t factors_ = 0, pivots_ = 0, listedPivots_ = 0, info_ = 0;
+};
+
+/// How many runs of neighbouring entries share a matrix and its pivots.
+int64_t runsOfSystems(const SolveWork& work) {
+  const BatchMap batch(work.batch);
+  int64_t runs = 1;
+  for (const size_t operand : {0, work.given == Given::factors ? 2 : 0}) {
+    for (const BatchMap::Span& span : batch.spans(operand))
+      runs = std::max(runs, batch.size() / std::max<int64_t>(span.divisor, 1));
+  }
+  return runs;
+}
 
 }  // namespace
 
@@ -157,7 +250,9 @@ StepPtr makeStep(const SolveWork& work, const Site& site) {
     return std::make_unique<SmallSubstitutionStep>(work, site);
   if (work.given == Given::matrix && suitsOneThread(work.size, square * (work.size + work.columns), entries))
     return std::make_unique<SmallSolveStep>(work, site);
-  return std::make_unique<SolveStep>(work, site);
+  if (suitsBatchedRoutine(work.size, runsOfSystems(work)))
+    return std::make_unique<BatchedSolveStep>(work, site);
+  return std::make_unique<SolveInTurnStep>(work, site);
 }
 
 }  // namespace gyre::core::cuda

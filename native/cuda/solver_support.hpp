@@ -1,71 +1,52 @@
-// cuSOLVER takes one matrix at a time, so small ones, and large batches of middling ones, get a thread each.
+// Matrices take one of three ways: a thread each, a library's batched routine, or a call each. The sizes that
+// choose among them are guesses.
 #pragma once
 
 #include "cuda/step.hpp"
 
 namespace gyre::core::cuda {
 
-inline constexpr const char* kNeedsLaneCount = "cuSOLVER needs its lane count on the host";
-
 /// `work` is about how many multiplications each thread makes.
 inline bool suitsOneThread(int64_t size, int64_t work, int64_t entries) {
-  // The threads work side by side, while cuSOLVER's calls come one after another.
-  constexpr int64_t kLargestSize = 64, kWorkPerCall = 2048, kMostCalls = 512;
-  return size <= kLargestSize && work <= kWorkPerCall * std::min(entries, kMostCalls);
+  // The threads work side by side, so a batch makes up for the slowness of each.
+  constexpr int64_t kLargestSize = 64, kWorkPerEntry = 2048, kMostEntries = 512;
+  return size <= kLargestSize && work <= kWorkPerEntry * std::min(entries, kMostEntries);
 }
 
-/// What one cuSOLVER routine asks for. It is known only on a GPU, so it is not part of the scratch area.
-struct WorkspaceSize {
-  size_t deviceBytes = 0, hostBytes = 0;
+/// A batched routine gives each matrix a small part of the GPU, so it is for many matrices or modest ones.
+inline bool suitsBatchedRoutine(int64_t size, int64_t matrices) {
+  constexpr int64_t kLargestSize = 512, kSizePerMatrix = 64;
+  return matrices > 1 && size <= std::min(kLargestSize, kSizePerMatrix * matrices);
+}
 
-  void addTo(CaptureNeeds& needs) const {
-    if (hostBytes != 0) fail(ErrorCode::device, "cuSOLVER works on the host, so it cannot be captured");
-    needs.workBytes = std::max<uint64_t>(needs.workBytes, deviceBytes);
-  }
-};
+/// Limits a launch for a whole batch to its live lanes.
+template <class Arguments>
+Arguments forLiveLanes(const Call& call, Arguments arguments) {
+  arguments.extent = call.extent(arguments.extent.leading * arguments.extent.perLane);
+  return arguments;
+}
 
-class Workspace {
+/// The addresses that a batched routine takes. A kernel writes them, as a loop's graph can copy none from the
+/// host.
+class MatrixList {
  public:
-  Workspace(Backend& backend, WorkspaceSize size) {
-    if (size.hostBytes != 0) {
-      host_ = Buffer(size.hostBytes);
-      waitForTheRoutine_ = Resource(backend.gpu, [] {});
-    }
-    device_ = backend.workArea.reserve(size.deviceBytes)->data();
-  }
+  static int64_t bytesFor(int64_t matrices) { return matrices * int64_t{sizeof(Pointer)}; }
 
-  Pointer device() const { return device_; }
-  std::byte* host() const { return host_.data(); }
+  /// `offset` is that of the list in the scratch area.
+  MatrixList(const Site& site, uint64_t offset, int64_t matrixBytes)
+      : kernel_(site.kernel("ListArguments", "listMatrices")), offset_(offset), matrixBytes_(matrixBytes) {}
+
+  /// Gives the list.
+  Pointer write(const Call& call, Pointer first, int64_t count, const Broadcast& source = kEachEntry) const {
+    call.launch(kernel_,
+                ListArguments{{nullptr, 1, count}, first, call.scratch + offset_, source, matrixBytes_});
+    return call.scratch + offset_;
+  }
 
  private:
-  Buffer host_;
-  Resource waitForTheRoutine_;
-  Pointer device_;
+  KernelId kernel_;
+  uint64_t offset_;
+  int64_t matrixBytes_;
 };
-
-inline WorkspaceSize luWorkspaceSize(Backend& backend, DType dtype, int64_t rows, int64_t columns) {
-  const auto [handle, params] = backend.solver();
-  const cudaDataType type = libraryTypeOf(dtype);
-  WorkspaceSize bytes;
-  check(backend.gpu.api().cusolver().getrfSize(handle, params, rows, columns, type, nullptr, rows, type,
-                                               &bytes.deviceBytes, &bytes.hostBytes),
-        "cusolverDnXgetrf_bufferSize");
-  return bytes;
-}
-
-/// In place, on a matrix that is stored by columns. A zero pivot needs no notice: dividing by it gives the
-/// infinities or NaN that are promised.
-inline void factorLuByLibrary(Backend& backend, DType dtype, int64_t rows, int64_t columns, Pointer matrix,
-                              Pointer pivots, Pointer info) {
-  const auto [handle, params] = backend.solver();
-  const cudaDataType type = libraryTypeOf(dtype);
-  const WorkspaceSize bytes = luWorkspaceSize(backend, dtype, rows, columns);
-  const Workspace workspace(backend, bytes);
-  check(backend.gpu.api().cusolver().getrf(handle, params, rows, columns, type, matrix, rows,
-                                           reinterpret_cast<int64_t*>(pivots), type, workspace.device(),
-                                           bytes.deviceBytes, workspace.host(), bytes.hostBytes,
-                                           reinterpret_cast<int*>(info)),
-        "cusolverDnXgetrf");
-}
 
 }  // namespace gyre::core::cuda

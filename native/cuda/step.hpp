@@ -128,11 +128,14 @@ constexpr int64_t partsOf(DType dtype) { return isComplex(dtype) ? 2 : 1; }
 constexpr int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 inline int64_t bytesOf(DType dtype) { return static_cast<int64_t>(byteSize(dtype)); }
 
+/// For an operand that is not broadcast.
+inline constexpr Broadcast kEachEntry{1, {{1, kMaxElements, 1}}};
+
 int64_t entriesOf(const Batch& batch);
 Broadcast broadcastOf(const Batch& batch, size_t operand);
 /// For [batch, rows, columns], of which each matrix is read from where `source` says.
 TransposeArguments transposition(Pointer from, Pointer to, int64_t batch, int64_t rows, int64_t columns,
-                                 const Broadcast& source = {1, {{1, kMaxElements, 1}}});
+                                 const Broadcast& source = kEachEntry);
 
 // One for each kind that `kHasGpuStep` lists.
 StepPtr makeStep(const Kernel& kernel, const Site& site);
@@ -147,6 +150,9 @@ StepPtr makeStep(const MatmulWork& work, const Site& site);
 StepPtr makeStep(const SolveWork& work, const Site& site);
 StepPtr makeStep(const LuWork& work, const Site& site);
 StepPtr makeStep(const CholeskyWork& work, const Site& site);
+StepPtr makeStep(const DeterminantWork& work, const Site& site);
+StepPtr makeStep(const TridiagonalWork& work, const Site& site);
+StepPtr makeStep(const DecompositionWork& work, const Site& site);
 StepPtr makeStep(const CumsumWork& work, const Site& site);
 StepPtr makeStep(const ArgExtremeWork& work, const Site& site);
 StepPtr makeStep(const OverlapAddWork& work, const Site& site);

@@ -204,6 +204,78 @@ struct SystemArguments {
   Long rows, columns, lower, transposed, unitDiagonal;
 };
 
+/// Moves `count` pivots for each matrix of `rows` rows. The libraries count rows from 1.
+struct PivotArguments {
+  Extent extent;
+  Pointer from, to;
+  Broadcast source;
+  Long count, rows, fromBase, toBase;
+};
+
+/// The addresses of a batch's matrices, as the batched routines take them.
+struct ListArguments {
+  Extent extent;
+  Pointer first, list;
+  Broadcast source;
+  Long matrixBytes;
+};
+
+struct CofactorArguments {
+  static constexpr int kLargestSize = 16;
+  Extent extent;
+  Pointer a, result, scratch;
+  Broadcast aMap;
+  Long size, entries;
+};
+
+/// An item is one right-hand side, of which there are `sides` in all.
+struct TridiagonalArguments {
+  Extent extent;
+  Pointer below, middle, above, b, result, scratch;
+  Broadcast belowMap, middleMap, aboveMap, bMap;
+  Long size, columns, sides;
+};
+
+/// A batch of matrices. The steps count elements.
+struct MatrixView {
+  Pointer data;
+  Long entryStep, rowStep, columnStep;
+  bool isConjugated;
+};
+
+/// What is known of each matrix that is being decomposed.
+struct MatrixRecords {
+  Pointer largest;   ///< `scales` doubles: the greatest part of the matrix, or of each column
+  Pointer unusable;  ///< an int, set if the matrix is not finite
+  Pointer info;      ///< an int, set by a library whose iteration did not converge
+  Long scales;
+  int mostExponent;  ///< `largest` is scaled to have an exponent from 0 to this
+};
+
+/// Takes [rows, columns] matrices into the form that a library decomposes, or results out of it.
+struct StagingArguments {
+  /// One thread measures so many entries of a column.
+  static constexpr Long kRun = 32;
+  Extent extent;
+  MatrixView from, to;
+  MatrixRecords records;
+  Long rows, columns;
+  bool isHermitian;  ///< only the lower triangle is read
+  bool isUpper;      ///< the entries below the diagonal become zero
+  bool isScaled;     ///< the result grows with the matrix
+};
+
+/// For the `count` columns of `vectors`, each of `length` entries. An item is a column.
+struct VectorArguments {
+  Extent extent;
+  MatrixView vectors;
+  MatrixView other;  ///< their partners, or what they are made from
+  Pointer numbers;  ///< `numberCount` for each matrix: its eigenvalues, or the coefficients of its reflectors
+  Long length, count, numberCount;
+  double pivotBias;
+  bool normalises;
+};
+
 struct TapeArguments {
   Extent extent;
   Reporter reporter;

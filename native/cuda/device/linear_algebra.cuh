@@ -6,6 +6,8 @@ namespace gyre::core::cuda {
 template <class T>
 struct Scalar {
   static __device__ T real(T a) { return a; }
+  static __device__ T imaginary(T /*a*/) { return 0; }
+  static __device__ T of(double re, double /*im*/) { return T(re); }
   static __device__ T conjugate(T a) { return a; }
   static __device__ T size(T a) { return fabs(a); }
   static __device__ T undefined() { return T(notANumber()); }
@@ -14,10 +16,45 @@ struct Scalar {
 template <class T>
 struct Scalar<Complex<T>> {
   static __device__ T real(Complex<T> a) { return a.re; }
+  static __device__ T imaginary(Complex<T> a) { return a.im; }
+  static __device__ Complex<T> of(double re, double im) { return {T(re), T(im)}; }
   static __device__ Complex<T> conjugate(Complex<T> a) { return {a.re, -a.im}; }
   static __device__ T size(Complex<T> a) { return fabs(a.re) + fabs(a.im); }
   static __device__ Complex<T> undefined() { return {T(notANumber()), T(notANumber())}; }
 };
+
+template <class To, class From>
+__device__ To numberAs(From a) {
+  return Scalar<To>::of(Scalar<From>::real(a), Scalar<From>::imaginary(a));
+}
+
+/// The greater of its parts' magnitudes, or NaN.
+template <class T>
+__device__ double largestPart(T a) {
+  return maximum<double>(fabs(Scalar<T>::real(a)), fabs(Scalar<T>::imaginary(a)));
+}
+
+/// C's `ilogb`, but 0 for zero and for what is not finite.
+inline __device__ int binaryExponent(double size) {
+  if (!(size > 0 && size < infinity())) return 0;
+  const bool isSubnormal = size < 0x1p-1022;
+  return int(bitsOf(isSubnormal ? size * 0x1p64 : size) >> 52) - (isSubnormal ? 1087 : 1023);
+}
+
+template <class T>
+__device__ T timesPowerOfTwo(T a, Long exponent) {
+  double re = Scalar<T>::real(a), im = Scalar<T>::imaginary(a);
+  // Beyond this, any double has become zero or infinite.
+  exponent = maximum<Long>(-2200, minimum<Long>(exponent, 2200));
+  while (exponent != 0) {
+    const Long step = maximum<Long>(-1000, minimum<Long>(exponent, 1000));
+    const double factor = floatOf(Word(1023 + step) << 52);
+    re *= factor;
+    im *= factor;
+    exponent -= step;
+  }
+  return Scalar<T>::of(re, im);
+}
 
 template <class T>
 __device__ void multiply(const MatrixArguments& a) {
@@ -37,17 +74,21 @@ __device__ void multiply(const MatrixArguments& a) {
 }
 
 template <class T>
+__device__ void exchangeValues(T& a, T& b) {
+  const T kept = a;
+  a = b;
+  b = kept;
+}
+
+template <class T>
 struct Matrix {
   T* data;
   Long columns, step;
 
   __device__ T& operator()(Long row, Long column) const { return data[(row * columns + column) * step]; }
   __device__ void exchange(Long row, Long other) const {
-    for (Long column = 0; column < columns; ++column) {
-      const T kept = (*this)(row, column);
-      (*this)(row, column) = (*this)(other, column);
-      (*this)(other, column) = kept;
-    }
+    for (Long column = 0; column < columns; ++column)
+      exchangeValues((*this)(row, column), (*this)(other, column));
   }
   __device__ void subtract(Long row, T weight, Long other, Long firstColumn) const {
     for (Long column = firstColumn; column < columns; ++column) {
@@ -120,9 +161,19 @@ __device__ void factorLuEach(const SystemArguments& a) {
 }
 
 /// An item for each pivot.
-inline __device__ void narrowPivots(const SystemArguments& a) {
-  GYRE_FOR_EACH(item, a.extent)
-  as<int>(a.pivots)[item] = int(rowNamed(as<Long>(a.libraryPivots)[item] - 1, item % pivotCount(a), a.rows));
+template <class From>
+__device__ void movePivots(const PivotArguments& a) {
+  GYRE_FOR_EACH(item, a.extent) {
+    Long entry = item;
+    const Long row = peel(entry, a.count);
+    const Long pivot = as<From>(a.from)[entryOf(a.source, entry) * a.count + row] - a.fromBase;
+    as<int>(a.to)[item] = int(rowNamed(pivot, row, a.rows) + a.toBase);
+  }
+}
+
+inline __device__ void listMatrices(const ListArguments& a) {
+  GYRE_FOR_EACH(entry, a.extent)
+  as<Pointer>(a.list)[entry] = a.first + entryOf(a.source, entry) * a.matrixBytes;
 }
 
 /// Follows each row back through the exchanges, to the row that it came from.
@@ -190,12 +241,12 @@ __device__ void arrangeFactors(const SystemArguments& a) {
   }
 }
 
-/// Factors the results in place, a thread to a matrix, and says in `scratch` where each fails, as cuSOLVER
+/// Factors `a` in place, a thread to a matrix, and says in `scratch` where each fails, as cuSOLVER
 /// does.
 template <class T>
 __device__ void factorEach(const MatrixArguments& a) {
   GYRE_FOR_EACH(entry, a.extent) {
-    const Matrix<T> l{as<T>(a.result) + entry * a.rows * a.rows, a.rows, 1};
+    const Matrix<T> l{as<T>(a.a) + entry * a.rows * a.rows, a.rows, 1};
     int failedAt = 0;
     for (Long row = 0; row < a.rows && failedAt == 0; ++row) {
       for (Long column = 0; column <= row; ++column) {
@@ -215,7 +266,7 @@ __device__ void checkDiagonals(const MatrixArguments& a) {
   GYRE_FOR_EACH(item, a.extent) {
     Long entry = item;
     const Long row = peel(entry, a.rows);
-    if (!(Scalar<T>::real(as<T>(a.result)[item * a.rows + row]) > 0))
+    if (!(Scalar<T>::real(as<T>(a.a)[item * a.rows + row]) > 0))
       atomicMax(as<int>(a.scratch) + entry, int(row + 1));
   }
 }
@@ -227,8 +278,8 @@ __device__ void finishFactors(const MatrixArguments& a) {
     const Long column = peel(entry, a.rows);
     if (column > peel(entry, a.rows)) {
       as<T>(a.result)[item] = T{};
-    } else if (as<int>(a.scratch)[entry] != 0) {
-      as<T>(a.result)[item] = Scalar<T>::undefined();
+    } else {
+      as<T>(a.result)[item] = as<int>(a.scratch)[entry] != 0 ? Scalar<T>::undefined() : as<T>(a.a)[item];
     }
   }
 }

@@ -1,67 +1,9 @@
 // cuBLAS and cuSOLVER as BLAS and LAPACK define them: column-major, by plain loops.
-#include <algorithm>
-#include <complex>
-#include <cstring>
-
-#include "stand_in/machine.hpp"
+#include "stand_in/decompositions.hpp"
+#include "stand_in/matrices.hpp"
 
 namespace gyre::core::cuda::stand_in {
 namespace {
-
-using Number = std::complex<double>;
-
-constexpr size_t kSolverWorkBytes = 1000;
-
-size_t hostWorkBytes() { return machine().solverUsesHost ? kSolverWorkBytes : 0; }
-
-struct Handle {
-  CUstream stream = nullptr;
-  bool hasWorkspace = false;
-};
-
-Handle& handleOf(void* handle) { return *static_cast<Handle*>(handle); }
-
-struct Matrix {
-  const void* data;
-  cudaDataType type;
-  int64_t leading;
-
-  bool isDouble() const { return type == CUDA_R_64F || type == CUDA_C_64F; }
-  bool isComplex() const { return type == CUDA_C_32F || type == CUDA_C_64F; }
-  int64_t elementBytes() const { return (isDouble() ? 8 : 4) * (isComplex() ? 2 : 1); }
-  Matrix after(int64_t elements) const {
-    return {static_cast<const char*>(data) + elements * elementBytes(), type, leading};
-  }
-
-  Number operator()(int64_t row, int64_t column) const {
-    const void* element = after(row + column * leading).data;
-    const auto part = [&](int index) {
-      return isDouble() ? static_cast<const double*>(element)[index]
-                        : static_cast<const float*>(element)[index];
-    };
-    return {part(0), isComplex() ? part(1) : 0};
-  }
-
-  void set(int64_t row, int64_t column, Number value) const {
-    const std::complex<float> narrow(value);
-    std::memcpy(const_cast<void*>(after(row + column * leading).data),
-                isDouble() ? static_cast<const void*>(&value) : &narrow, static_cast<size_t>(elementBytes()));
-  }
-
-  void exchange(int64_t row, int64_t other, int64_t columns) const {
-    for (int64_t column = 0; column < columns; ++column) {
-      const Number kept = (*this)(row, column);
-      set(row, column, (*this)(other, column));
-      set(other, column, kept);
-    }
-  }
-
-  bool fits(int64_t rows, int64_t columns, int64_t lastStart = 0) const {
-    const auto bytes = static_cast<size_t>((lastStart + (columns - 1) * leading + rows) * elementBytes());
-    return Machine::require(rows > 0 && columns > 0 && leading >= rows, "a matrix's sizes are invalid") &&
-           machine().requireDevice(data, bytes, static_cast<size_t>(elementBytes()), "a matrix");
-  }
-};
 
 cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB, int m, int n, int k,
                     const void* alpha, const void* dataA, cudaDataType type, int lda, long long strideA,
@@ -76,15 +18,11 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t opA, cublasOperatio
   const bool plain =
       type == typeB && type == typeC && compute == (a.isDouble() ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F) &&
       opA != CUBLAS_OP_C && opB != CUBLAS_OP_C && Matrix{beta, type, 1}(0, 0) == 0.0 && count > 0;
-  if (!machine().enter() || !Machine::require(plain, "a product of an unknown form") ||
-      !Machine::require(!machine().capture || handleOf(handle).hasWorkspace,
-                        "cuBLAS would allocate in a loop's body") ||
-      !a.fits(flipA ? k : m, flipA ? m : k, (count - 1) * strideA) ||
-      !b.fits(flipB ? n : k, flipB ? k : n, (count - 1) * strideB) || !c.fits(m, n, (count - 1) * strideC)) {
-    return CUBLAS_STATUS_INVALID_VALUE;
-  }
-  ++machine().counts.libraryCalls;
-  machine().submit(handleOf(handle).stream, [=, scale = Matrix{alpha, type, 1}(0, 0).real()] {
+  const bool valid = Machine::require(plain, "a product of an unknown form") &&
+                     a.fits(flipA ? k : m, flipA ? m : k, (count - 1) * strideA) &&
+                     b.fits(flipB ? n : k, flipB ? k : n, (count - 1) * strideB) &&
+                     c.fits(m, n, (count - 1) * strideC);
+  return submitBlas(handle, valid, [=, scale = Matrix{alpha, type, 1}(0, 0).real()] {
     for (int64_t entry = 0; entry < count; ++entry) {
       const Matrix left = a.after(entry * strideA);
       const Matrix right = b.after(entry * strideB);
@@ -101,52 +39,73 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t opA, cublasOperatio
       }
     }
   });
-  return CUBLAS_STATUS_SUCCESS;
 }
 
-cusolverStatus_t submitSolver(cusolverDnHandle_t handle, bool valid, int* info,
-                              const std::function<int()>& routine) {
-  if (!(machine().solverUsesHost ? machine().enterOutsideCapture("cuSOLVER") : machine().enter()) || !valid ||
-      !machine().requireDevice(info, 4, 4, "a solver's status")) {
-    return CUSOLVER_STATUS_INVALID_VALUE;
+template <class Pivot>
+void eliminate(const Matrix& a, int64_t rows, int64_t size, Pivot* pivots) {
+  for (int64_t k = 0; k < std::min(rows, size); ++k) {
+    const auto sizeAt = [&](int64_t row) { return std::abs(a(row, k).real()) + std::abs(a(row, k).imag()); };
+    int64_t pivot = k;
+    for (int64_t row = k; row < rows; ++row) pivot = sizeAt(row) > sizeAt(pivot) ? row : pivot;
+    pivots[k] = static_cast<Pivot>(pivot + 1);
+    a.exchange(k, pivot, size);
+    for (int64_t row = k + 1; row < rows && a(k, k) != 0.0; ++row) {
+      a.set(row, k, a(row, k) / a(k, k));
+      for (int64_t column = k + 1; column < size; ++column)
+        a.set(row, column, a(row, column) - a(row, k) * a(k, column));
+    }
   }
-  ++machine().counts.libraryCalls;
-  machine().submit(handleOf(handle).stream, [=] { *info = routine(); });
-  return CUSOLVER_STATUS_SUCCESS;
 }
 
-bool hasWorkspace(const void* device, size_t deviceBytes, const void* host, size_t hostBytes) {
-  return Machine::require(deviceBytes >= kSolverWorkBytes && hostBytes >= hostWorkBytes() &&
-                              !machine().isDeviceAddress(host),
-                          "a solver lacks workspace") &&
-         machine().requireDevice(device, deviceBytes, 256, "a solver's workspace");
+/// `lower` is of the matrix as it is stored.
+void substitute(const Matrix& a, bool lower, bool transposed, bool unitDiagonal, const Matrix& b,
+                int64_t size, int64_t columns) {
+  for (int64_t column = 0; column < columns; ++column) {
+    for (int64_t turn = 0; turn < size; ++turn) {
+      const int64_t row = lower != transposed ? turn : size - 1 - turn;
+      const int64_t first = lower != transposed ? 0 : row + 1;
+      Number sum = b(row, column);
+      for (int64_t k = first; k < first + turn; ++k)
+        sum -= (transposed ? a(k, row) : a(row, k)) * b(k, column);
+      b.set(row, column, unitDiagonal ? sum : sum / a(row, row));
+    }
+  }
 }
 
-bool holdsPivots(const int64_t* pivots, int64_t size) {
-  return machine().requireDevice(pivots, static_cast<size_t>(8 * size), 8, "the pivots");
+template <class Pivot>
+void solveByFactors(const Matrix& a, const Pivot* pivots, bool transposed, const Matrix& b, int64_t size,
+                    int64_t columns) {
+  const auto isRow = [&](int64_t pivot) { return pivot >= 1 && pivot <= size; };
+  if (!Machine::require(std::all_of(pivots, pivots + size, isRow), "a pivot names no row")) return;
+  for (int64_t row = 0; !transposed && row < size; ++row) b.exchange(row, pivots[row] - 1, columns);
+  substitute(a, !transposed, transposed, !transposed, b, size, columns);
+  substitute(a, transposed, transposed, transposed, b, size, columns);
+  for (int64_t row = size; transposed && row-- > 0;) b.exchange(row, pivots[row] - 1, columns);
+}
+
+/// Gives the order of the first minor that is not positive, or 0.
+int factorUpper(const Matrix& a, int64_t size) {
+  for (int64_t column = 0; column < size; ++column) {
+    for (int64_t row = 0; row <= column; ++row) {
+      Number rest = a(row, column);
+      for (int64_t k = 0; k < row; ++k) rest -= std::conj(a(k, row)) * a(k, column);
+      // As users of cuSOLVER report, NaN passes for a pivot.
+      if (row == column && rest.real() <= 0) return static_cast<int>(row + 1);
+      a.set(row, column, row == column ? std::sqrt(rest.real()) : rest / a(row, row));
+    }
+  }
+  return 0;
 }
 
 cusolverStatus_t getrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/, int64_t rows, int64_t size,
                        cudaDataType type, void* data, int64_t lda, int64_t* pivots, cudaDataType compute,
                        void* device, size_t deviceBytes, void* host, size_t hostBytes, int* info) {
   const Matrix a{data, type, lda};
-  const bool valid = compute == type && a.fits(rows, size) && holdsPivots(pivots, std::min(rows, size)) &&
+  const bool valid = compute == type && a.fits(rows, size) &&
+                     holdsItems(pivots, std::min(rows, size), "the pivots") &&
                      hasWorkspace(device, deviceBytes, host, hostBytes);
   return submitSolver(handle, valid, info, [=] {
-    for (int64_t k = 0; k < std::min(rows, size); ++k) {
-      const auto sizeAt = [&](int64_t row) {
-        return std::abs(a(row, k).real()) + std::abs(a(row, k).imag());
-      };
-      int64_t pivot = k;
-      for (int64_t row = k; row < rows; ++row) pivot = sizeAt(row) > sizeAt(pivot) ? row : pivot;
-      pivots[k] = pivot + 1;
-      a.exchange(k, pivot, size);
-      for (int64_t row = k + 1; row < rows && a(k, k) != 0.0; ++row) {
-        a.set(row, k, a(row, k) / a(k, k));
-        for (int64_t column = k + 1; column < size; ++column)
-          a.set(row, column, a(row, column) - a(row, k) * a(k, column));
-      }
-    }
+    eliminate(a, rows, size, pivots);
     return 0;
   });
 }
@@ -158,21 +117,9 @@ cusolverStatus_t getrs(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
   const Matrix b{sides, typeB, ldb};
   const bool transposed = operation == CUBLAS_OP_T;
   const bool valid = operation != CUBLAS_OP_C && type == typeB && a.fits(size, size) &&
-                     b.fits(size, columns) && holdsPivots(pivots, size);
+                     b.fits(size, columns) && holdsItems(pivots, size, "the pivots");
   return submitSolver(handle, valid, info, [=] {
-    const auto isRow = [&](int64_t pivot) { return pivot >= 1 && pivot <= size; };
-    if (!Machine::require(std::all_of(pivots, pivots + size, isRow), "a pivot names no row")) return 0;
-    for (int64_t row = 0; !transposed && row < size; ++row) b.exchange(row, pivots[row] - 1, columns);
-    const auto settle = [&](int64_t row, int64_t column, int64_t begin, int64_t end, bool divides) {
-      Number sum = b(row, column);
-      for (int64_t k = begin; k < end; ++k) sum -= (transposed ? a(k, row) : a(row, k)) * b(k, column);
-      b.set(row, column, divides ? sum / a(row, row) : sum);
-    };
-    for (int64_t column = 0; column < columns; ++column) {
-      for (int64_t row = 0; row < size; ++row) settle(row, column, 0, row, transposed);
-      for (int64_t row = size; row-- > 0;) settle(row, column, row + 1, size, !transposed);
-    }
-    for (int64_t row = size; transposed && row-- > 0;) b.exchange(row, pivots[row] - 1, columns);
+    solveByFactors(a, pivots, transposed, b, size, columns);
     return 0;
   });
 }
@@ -183,17 +130,72 @@ cusolverStatus_t potrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
   const Matrix a{data, type, lda};
   const bool valid = triangle == CUBLAS_FILL_MODE_UPPER && compute == type && a.fits(size, size) &&
                      hasWorkspace(device, deviceBytes, host, hostBytes);
-  return submitSolver(handle, valid, info, [=] {
-    for (int64_t column = 0; column < size; ++column) {
-      for (int64_t row = 0; row <= column; ++row) {
-        Number rest = a(row, column);
-        for (int64_t k = 0; k < row; ++k) rest -= std::conj(a(k, row)) * a(k, column);
-        // As users of cuSOLVER report, NaN passes for a pivot.
-        if (row == column && rest.real() <= 0) return static_cast<int>(row + 1);
-        a.set(row, column, row == column ? std::sqrt(rest.real()) : rest / a(row, row));
-      }
+  return submitSolver(handle, valid, info, [=] { return factorUpper(a, size); });
+}
+
+template <class T>
+cublasStatus_t getrfBatched(cublasHandle_t handle, int size, T* const list[], int lda, int* pivots, int* info,
+                            int count) {
+  const bool valid = holdsItems(list, count, "a list") &&
+                     holdsItems(pivots, int64_t{count} * size, "the pivots") &&
+                     holdsItems(info, count, "a solver's status");
+  return submitBlas(handle, valid, [=] {
+    const std::vector<Matrix> matrices = listedMatrices(list, count, lda, size, size);
+    for (size_t entry = 0; entry < matrices.size(); ++entry) {
+      eliminate(matrices[entry], size, size, pivots + entry * size);
+      info[entry] = 0;
     }
-    return 0;
+  });
+}
+
+template <class T>
+cublasStatus_t getrsBatched(cublasHandle_t handle, cublasOperation_t operation, int size, int columns,
+                            const T* const list[], int lda, const int* pivots, T* const sideList[], int ldb,
+                            int* info, int count) {
+  const bool valid = operation != CUBLAS_OP_C && holdsItems(list, count, "a list") &&
+                     holdsItems(sideList, count, "a list") &&
+                     holdsItems(pivots, int64_t{count} * size, "the pivots") && clearsHostStatus(info);
+  return submitBlas(handle, valid, [=] {
+    const std::vector<Matrix> factors = listedMatrices(list, count, lda, size, size, false);
+    const std::vector<Matrix> sides = listedMatrices(sideList, count, ldb, size, columns);
+    for (size_t entry = 0; entry < std::min(factors.size(), sides.size()); ++entry)
+      solveByFactors(factors[entry], pivots + entry * size, operation == CUBLAS_OP_T, sides[entry], size,
+                     columns);
+  });
+}
+
+template <class T>
+cublasStatus_t trsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t triangle,
+                           cublasOperation_t operation, cublasDiagType_t diagonal, int size, int columns,
+                           const T* alpha, const T* const list[], int lda, T* const sideList[], int ldb,
+                           int count) {
+  const bool plain =
+      side == CUBLAS_SIDE_LEFT && operation != CUBLAS_OP_C && Matrix{alpha, kLibraryType<T>, 1}(0, 0) == 1.0;
+  const bool valid = Machine::require(plain, "a substitution of an unknown form") &&
+                     holdsItems(list, count, "a list") && holdsItems(sideList, count, "a list");
+  return submitBlas(handle, valid, [=] {
+    const std::vector<Matrix> triangles = listedMatrices(list, count, lda, size, size, false);
+    const std::vector<Matrix> sides = listedMatrices(sideList, count, ldb, size, columns);
+    for (size_t entry = 0; entry < std::min(triangles.size(), sides.size()); ++entry) {
+      substitute(triangles[entry], triangle == CUBLAS_FILL_MODE_LOWER, operation == CUBLAS_OP_T,
+                 diagonal == CUBLAS_DIAG_UNIT, sides[entry], size, columns);
+    }
+  });
+}
+
+template <class T>
+cusolverStatus_t potrfBatched(cusolverDnHandle_t handle, cublasFillMode_t triangle, int size, T* list[],
+                              int lda, int* info, int count) {
+  const bool valid = triangle == CUBLAS_FILL_MODE_UPPER && holdsItems(list, count, "a list") &&
+                     holdsItems(info, count, "a solver's status");
+  return submitSolver(handle, valid, info, [=] {
+    const std::vector<Matrix> matrices = listedMatrices(list, count, lda, size, size);
+    for (size_t entry = 0; entry < matrices.size(); ++entry) {
+      info[entry] = factorUpper(matrices[entry], size);
+      // It may use the other triangle as workspace.
+      if (size > 1) matrices[entry].set(size - 1, 0, NAN);
+    }
+    return info[0];
   });
 }
 
@@ -240,13 +242,28 @@ cusolverStatus_t workspaceSize(cusolverDnHandle_t, cusolverDnParams_t, Second, i
 }  // namespace
 
 const Cublas& cublas() {
-  static const Cublas table{createHandle, destroyHandle, setStream, setWorkspace, gemm};
+  static const Cublas table = [] {
+    Cublas made{createHandle, destroyHandle, setStream,    setWorkspace, gemm,         getrfBatched,
+                getrfBatched, getrfBatched,  getrfBatched, getrsBatched, getrsBatched, getrsBatched,
+                getrsBatched, trsmBatched,   trsmBatched,  trsmBatched,  trsmBatched};
+    addDecompositions(made);
+    return made;
+  }();
   return table;
 }
 
 const Cusolver& cusolver() {
-  static const Cusolver table{createHandle,  destroyHandle, setStream, createHandle,  destroyHandle,
-                              workspaceSize, getrf,         getrs,     workspaceSize, potrf};
+  static const Cusolver table = [] {
+    Cusolver made{createHandle,  destroyHandle, setStream,    createHandle,  destroyHandle,
+                  workspaceSize, getrf,         getrs,        workspaceSize, potrf,
+                  potrfBatched,  potrfBatched,  potrfBatched, potrfBatched};
+    made.createSyevjInfo = createHandle;
+    made.destroySyevjInfo = destroyHandle;
+    made.createGesvdjInfo = createHandle;
+    made.destroyGesvdjInfo = destroyHandle;
+    addDecompositions(made);
+    return made;
+  }();
   return table;
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cuda/api.hpp"
+
+namespace gyre::core::cuda::stand_in {
+
+/// The iteration fails to converge on the matrix that comes after so many more. Never, if it is negative.
+inline int64_t matricesBeforeDivergence = -1;
+
+void addDecompositions(Cublas& table);
+void addDecompositions(Cusolver& table);
+
+}  // namespace gyre::core::cuda::stand_in
