@@ -22,6 +22,9 @@ gpu_quick_patterns=(
   'CudaLoops.PauseAfterAnyTrip*'
   'CudaRoutines.PauseAndResume*'
   'CudaKernels.LongReductions*'
+  'CudaKernels.GiveTheCpusBits*'
+  'CudaVariables.*'
+  'Each/CudaLoop.GivesTheSameBitsWhereverItPauses/'{deepNest,kernelsInAGraph,lanesWithInnerLoops}
   'CudaKernels.Partitions*'
 )
 
@@ -125,10 +128,10 @@ gpu_check_sanitizer() {
     { echo "compute-sanitizer was not found" && return 1; }
   # Statuses are Gyre's to check, and some tests provoke them.
   gpu_tests memcheck "$sanitizer" --error-exitcode 1 --report-api-errors no "$gpu_folder/cuda_tests" || status=1
-  # These two follow shared memory and barriers, which only reductions and partitions use.
+  # These two follow shared memory and barriers, which only these tests' kernels use.
   for tool in racecheck synccheck; do
     gpu_tests $tool "$sanitizer" --tool $tool --error-exitcode 1 "$gpu_folder/cuda_tests" \
-      --gtest_filter='*Reduc*:*Partition*' || status=1
+      --gtest_filter='*Reduc*:*Partition*:CudaSteps.*:Each/CudaLoop.MatchesTheCpu/*' || status=1
   done
   return $status
 }

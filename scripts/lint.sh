@@ -16,7 +16,7 @@ lint_js() {
 
 # These are not held to Ruff and mypy. Every other Python file is.
 unchecked_python=(
-  bench/{gpu,gpu_peers,harness/peer}.py
+  bench/harness/peer.py
   bench/peers/with_{jax,numpy,scipy_fft}.py
   tests/conformance/generator/{__main__,algebra,arrays,elementwise,large,loops,references,spectra,table}.py
   tests/js/griffin_lim.py
