@@ -256,8 +256,8 @@ class SvdStep final : public ReflectingStep {
         isTall_(rows_ > columns_),
         squares_(isTall_ ? reserveEach(size_ * size_, wide_) : matrices_),
         values_(reserveEach(size_, DType::float64)),
-        left_(reserveEach(size_ * size_, wide_)),
-        right_(reserveEach(size_ * size_, wide_)),
+        left_(reserveEach(wantsVectors_ || suitsJacobi() ? size_ * size_ : 0, wide_)),
+        right_(reserveEach(wantsVectors_ || suitsJacobi() ? size_ * size_ : 0, wide_)),
         storeValues_(storeKernel(site, realOf(work.dtype))),
         fixPhases_(site.kernel("VectorArguments", "fixPhases", typeName(wide_))) {
     if (suitsJacobi()) note = "cuSOLVER, batched";
@@ -362,7 +362,7 @@ class EigStep final : public DecompositionStep {
   EigStep(const DecompositionWork& work, const Site& site)
       : DecompositionStep(work, site),
         values_(reserveEach(size_, DType::complex128)),
-        found_(reserveEach(size_ * size_, wide_)),
+        found_(reserveEach(wantsVectors_ ? size_ * size_ : 0, wide_)),
         vectors_(found_),
         store_(storeKernel(site, complexOf(work.dtype))),
         fixPhases_(site.kernel("VectorArguments", "fixPhases", typeName(DType::complex128))),

@@ -3,6 +3,7 @@
 #include "programs.hpp"
 #include "stand_in/decompositions.hpp"
 #include "support.hpp"
+#include "work/gpu_work.hpp"
 
 namespace gyre::core::cuda::testing {
 namespace {
@@ -50,12 +51,13 @@ struct MatrixTask {
     return results;
   }
 
-  /// What `inspect --plan` says of it.
-  std::string note() const {
+  StepPtr step() const {
     Workbench bench;
     addTo(bench);
-    return Translation(bench.plan).steps[0]->note;
+    return std::move(Translation(bench.plan).steps[0]);
   }
+  /// What `inspect --plan` says of it.
+  std::string note() const { return step()->note; }
 
   /// Within so many roundings of the largest entry of each result. Dead lanes must be left as the CPU leaves
   /// them.
@@ -200,6 +202,22 @@ TEST(CudaBatchedSolvers, LeaveDeadLanesAlone) {
   });
 }
 
+TEST(CudaBatchedSolvers, TakeABucketThatIsSmallerThanTheBatch) {
+  constexpr DType kType = DType::float64;
+  constexpr int64_t kCount = 9, kSize = 65;
+  withDevice([](const DevicePtr& device) {
+    for (MatrixTask task :
+         {solveTask({kType, batchOfEach(kCount, 2), kSize, 1}), luTask(kType, kCount, kSize),
+          choleskyTask(kType, kCount, kSize),
+          decompositionTask(Decomposition::qr, VectorSet::reduced, kType, kCount, 512, 8)}) {
+      SCOPED_TRACE(descriptionOf(task.work));
+      task.lanes = 7;
+      EXPECT_EQ(task.step()->buckets, (std::vector<int64_t>{8, kCount}));
+      task.expectAsOnTheCpu(device, 64);
+    }
+  });
+}
+
 TEST(CudaBatchedSolvers, KeepABadMatrixFromTheRestOfItsBatch) {
   constexpr int64_t kSize = 28;
   withDevice([](const DevicePtr& device) {
@@ -318,10 +336,18 @@ TEST(CudaSolverPlans, NameWhatRunsOnTheCpu) {
   }
   EXPECT_FALSE(onCpu(determinantTask(DType::float32, 1, 16, true)));
   EXPECT_TRUE(onCpu(determinantTask(DType::float32, 1, 17, true)));
+  EXPECT_TRUE(hasGpuStep(TridiagonalWork{DType::float32, batchOfEach(32, 4), 4097}));
+  EXPECT_FALSE(hasGpuStep(TridiagonalWork{DType::float32, batchOfEach(31, 4), 4097}));
 }
 
+class CudaDecompositions : public ::testing::Test {
+ protected:
+  void SetUp() override { stand_in::reversesEigenvalues = true; }
+  void TearDown() override { stand_in::reversesEigenvalues = false; }
+};
+
 // A vector moves by the rounding over the gap between values, which is about 1 / size².
-TEST(CudaDecompositions, HaveTheCpusConventions) {
+TEST_F(CudaDecompositions, HaveTheCpusConventions) {
   using enum VectorSet;
   // Lone and batched routines, and each shape.
   const std::vector<std::array<int64_t, 3>> shapes{{1, 1, 1}, {1, 4, 4},  {3, 5, 5},  {2, 33, 33}, {3, 7, 3},
@@ -344,7 +370,7 @@ TEST(CudaDecompositions, HaveTheCpusConventions) {
   });
 }
 
-TEST(CudaDecompositions, TakeEntriesOfAnySizeAndSkipDeadLanes) {
+TEST_F(CudaDecompositions, TakeEntriesOfAnySizeAndSkipDeadLanes) {
   constexpr int64_t kCount = 7, kSize = 4;
   const double scales[kCount]{1e300, 1e-300, 1, 1, 1, 0x1p-1040, 1};
   withDevice([&](const DevicePtr& device) {
@@ -381,6 +407,14 @@ TEST(CudaDecompositions, TakeEntriesOfAnySizeAndSkipDeadLanes) {
   });
 }
 
+TEST_F(CudaDecompositions, TakeABatchThatJacobisMethodNeedsInParts) {
+  withDevice([](const DevicePtr& device) {
+    for (const Decomposition kind : {Decomposition::eigh, Decomposition::svd})
+      decompositionTask(kind, VectorSet::reduced, DType::float64, (1 << 14) + 2, 1, 1)
+          .expectAsOnTheCpu(device, 1);
+  });
+}
+
 void expectEigenpairs(DType dtype, int64_t size, const Numbers& a, const Numbers& values, const Numbers& v) {
   const double tolerance = 4 * roundingOf(dtype) * static_cast<double>(4 + size);
   const Numbers images = referenceProduct({DType::complex128, {}, size, size, size}, a.data(), v.data());
@@ -408,7 +442,7 @@ void expectEigenpairs(DType dtype, int64_t size, const Numbers& a, const Numbers
   EXPECT_LE(std::abs(excessOfTrace), tolerance * std::sqrt(size));
 }
 
-TEST(CudaDecompositions, GiveEigenpairsOfAGeneralMatrix) {
+TEST_F(CudaDecompositions, GiveEigenpairsOfAGeneralMatrix) {
   withDevice([](const DevicePtr& device) {
     for (const DType dtype : kMatrixTypes) {
       for (const int64_t size : {1, 2, 9}) {

@@ -1,5 +1,5 @@
-// QR is LAPACK's, by plain loops. The iterations are the CPU device's, after which all that LAPACK leaves
-// open is made arbitrary: the signs and phases of vectors, and the order of a general matrix's eigenvalues.
+// QR is LAPACK's, by plain loops. The iterations are the CPU device's, after which the signs and phases of
+// the vectors are made arbitrary, as LAPACK leaves them open.
 #include "stand_in/decompositions.hpp"
 
 #include "cpu/standalone_step.hpp"
@@ -115,18 +115,18 @@ int findGeneralPairs(bool wantsVectors, const Matrix& a, int64_t size, const Mat
                      const Matrix& vectors) {
   if (!isTame(a, size, size)) return 1;
   const SquareResults found(Decomposition::eig, a, size);
-  // Backwards, so the second of each conjugate pair comes first, and is conjugated.
   for (int64_t k = 0; k < size; ++k) {
-    const int64_t source = size - 1 - k;
+    int64_t source = reversesEigenvalues ? size - 1 - k : k;
+    const bool beginsPair = !a.isComplex() && found.at(0, CUDA_C_64F, 0, source).imag() != 0;
+    if (beginsPair && reversesEigenvalues) --source;
     const Number value = found.at(0, CUDA_C_64F, 0, source);
-    const bool beginsPair = !a.isComplex() && value.imag() != 0;
-    values.set(k, 0, beginsPair ? std::conj(value) : value);
-    if (beginsPair) values.set(k + 1, 0, value);
+    const Number phase = beginsPair ? std::polar(1.0, 2.0) : found.phaseFor(k);
+    values.set(k, 0, value);
+    if (beginsPair) values.set(k + 1, 0, std::conj(value));
     for (int64_t row = 0; wantsVectors && row < size; ++row) {
-      const Number entry =
-          found.at(1, CUDA_C_64F, row, source) * (beginsPair ? std::polar(1.0, 2.0) : found.phaseFor(k));
+      const Number entry = found.at(1, CUDA_C_64F, row, source) * phase;
       vectors.set(row, k, entry);
-      if (beginsPair) vectors.set(row, k + 1, -entry.imag());
+      if (beginsPair) vectors.set(row, k + 1, entry.imag());
     }
     k += beginsPair;
   }
