@@ -17,6 +17,15 @@ namespace gyre::core::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// GCC's vectoriser fuses the products of complex numbers with their sums, even with contraction off.
+template <class T>
+HWY_INLINE T unfused(T product) {
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86_64
+  asm("" : "+x"(product));
+#endif
+  return product;
+}
+
 /// Unlike std::complex, it multiplies by the plain formula on every target.
 template <class T>
 struct ComplexSample {
@@ -25,7 +34,7 @@ struct ComplexSample {
   HWY_INLINE ComplexSample operator+(ComplexSample other) const { return {re + other.re, im + other.im}; }
   HWY_INLINE ComplexSample operator-(ComplexSample other) const { return {re - other.re, im - other.im}; }
   HWY_INLINE ComplexSample operator*(ComplexSample other) const {
-    return {re * other.re - im * other.im, re * other.im + im * other.re};
+    return {unfused(re * other.re) - unfused(im * other.im), unfused(re * other.im) + unfused(im * other.re)};
   }
   template <class Other>
   HWY_INLINE explicit operator ComplexSample<Other>() const {

@@ -137,8 +137,9 @@ TEST_F(CudaParallelism, GrowWithTheData) {
 TEST(CudaSteps, FiltersGiveTheCpusBits) {
   withDevice([](const DevicePtr& device) {
     const std::vector<std::tuple<DType, int64_t, int64_t, bool>> cases{
-        {DType::float32, 6, 2, true},   {DType::float64, 1, 5, true},   {DType::float64, 2, 11, true},
-        {DType::complex64, 2, 2, true}, {DType::float32, 1, 40, false}, {DType::complex128, 1, 300, false}};
+        {DType::float32, 6, 2, true},    {DType::float64, 1, 5, true},   {DType::float64, 2, 11, true},
+        {DType::complex64, 2, 2, true},  {DType::float32, 1, 40, false}, {DType::complex128, 1, 300, false},
+        {DType::complex128, 3, 1, true}, {DType::complex64, 1, 7, true}, {DType::complex128, 1, 12, true}};
     for (const auto& [dtype, sections, order, recursive] : cases) {
       constexpr int64_t kLength = 250;
       Cascade cascade{dtype, {{3}, {{1}, {3}, {3}}}, kLength, sections, order, recursive, 64};
