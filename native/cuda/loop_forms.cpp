@@ -1,5 +1,6 @@
 #include "cuda/loop_forms.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "cuda/block_loop.hpp"
@@ -95,8 +96,8 @@ class LoopReader {
   }
 
   BodyTotals readLoop(size_t begin, const LoopBegin& loop) {
-    // A few milliseconds on a GPU, at a guess. The cost is a CPU's.
-    constexpr double kMostUnbrokenLaunches = 2048, kMostUnbrokenCost = 2e8;
+    // Either takes a GPU these nanoseconds, at a guess. The cost is a CPU's.
+    constexpr double kMostUnbrokenLaunches = 2048, kMostUnbrokenCost = 2e8, kUnbrokenTime = 4e6;
     LoopForm& form = translation_.loops[begin];
     form.number = translation_.loops.size() - 1;
     form.end = loop.end;
@@ -111,6 +112,10 @@ class LoopReader {
                   trips * body.cost > kMostUnbrokenCost;
     BodyTotals totals{.launches = form.pauses ? 1 : trips, .pauses = form.pauses};
     totals.add(body, form.pauses ? 1 : trips);
+    if (!form.pauses) {
+      form.guessedTime = std::llround(
+          kUnbrokenTime * std::max(totals.launches / kMostUnbrokenLaunches, totals.cost / kMostUnbrokenCost));
+    }
     return totals;
   }
 

@@ -23,6 +23,8 @@ struct LoopForm {
   bool usesLibrary = false;
   /// It may be long, or need more room for its tapes, so it looks at both before each trip.
   bool pauses = true;
+  /// If not, nobody waits for it or times it, and the run is charged these nanoseconds.
+  int64_t guessedTime = 0;
   /// The most that is added between two such looks.
   TapeNeed tapeNeed;
 

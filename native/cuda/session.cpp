@@ -70,6 +70,7 @@ class CudaSession final : public Session {
       handOver(loop, entry, budget);
       graph != nullptr ? graph->launch() : enqueue(loop.begin, 1);
       if (!form.pauses) {
+        budget -= form.guessedTime;
         lookNowAndThen(kLaunchesBetweenLooks / 16);
         return LoopStop{form.end + 1};
       }

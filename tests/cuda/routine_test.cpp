@@ -255,6 +255,53 @@ TEST_F(CudaLaunches, OfASmallLoopDoNotGrowWithItsTrips) {
   }
 }
 
+/// Sixteen lanes, each wide enough for a block, of which lane `i` makes `i + count` trips.
+Value wideLanes(const Script& op, Value count) {
+  const Value limits = op("add", {op("arange", {}, Attrs().setSize("start", 16)), count});
+  const Value start = op("cos", {op("arange", {}, Attrs().setSize("start", 200))});
+  const Values s = op.b.beginFor(op.b.beginMap({limits}, {0})[0], {start});
+  return op.b.endMap(op.b.end({op("cos", {s[1]})}), {0})[0];
+}
+
+TEST_F(CudaLaunches, OfManyBlocksShareOneSliceOfTime) {
+  const auto lanes = [](const Script& op, const Values& in) { return Values{wideLanes(op, in[0])}; };
+  const auto run = startedRun(makeDevice(testOptions()), recipeOf(lanes), 1000);
+  machine.tick = kTimeSlice / 100;
+  const int64_t before = machine.clock;
+  EXPECT_FALSE(run->advance(kTimeSlice));
+  EXPECT_LT(machine.clock - before, 2 * kTimeSlice);
+}
+
+/// How many trips the host makes of a loop around `inner` in one slice of time. `print` keeps it off the
+/// device.
+template <Value (*inner)(const Script&, Value)>
+int64_t hostTripsInASlice() {
+  const auto nest = [](const Script& op, const Values& in) {
+    const Values s = op.b.beginFor(in[0], {op.integer(0)});
+    const Value result = inner(op, op("mod", {s[0], op.number(2)}));
+    op.b.beginCond(op("less", {op("max", {result}), op.number(-5)}));
+    op.b.print("never", {result});
+    op.b.next({});
+    op.b.end({});
+    return op.b.end({s[0]});
+  };
+  const auto run = startedRun(makeDevice(testOptions()), recipeOf(nest), 200);
+  EXPECT_FALSE(run->advance(kTimeSlice));
+  return run->progress().trips;
+}
+
+Value countedTrips(const Script& op, Value start) {
+  const Value wide = op("add", {op("arange", {}, Attrs().setSize("start", 200)), start});
+  const Values s = op.b.beginFor(op.integer(500), {op("cos", {wide})});
+  return op.b.end({op("cos", {s[1]})})[0];
+}
+
+TEST_F(CudaLaunches, ThatDoNotPauseStillUseUpTheSlice) {
+  EXPECT_LT(hostTripsInASlice<countedTrips>(), 30);
+  machine.tick = kTimeSlice / 1000;
+  EXPECT_LT(hostTripsInASlice<wideLanes>(), 30);
+}
+
 TEST_F(CudaLaunches, AreOneForANest) {
   const auto launchesOf = [&](const Recipe& recipe, int32_t count) {
     const auto run = startedRun(makeDevice(testOptions()), recipe, count);

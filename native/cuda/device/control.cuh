@@ -126,10 +126,8 @@ class BlockRun {
     Status& all = *as<Status>(a_.status);
     const LoopRecord record = *as<LoopRecord>(Pointer(&own_) + a_.recordOffset);
     if (blockIdx.y == 0) *as<LoopRecord>(a_.status + a_.recordOffset) = record;
-    if (own_.timing.pausedAt != 0) {
-      atomicMax(&all.timing.pausedAt, a_.first);
-      atomicMax(&all.timing.latest, Word(all.timing.slice));
-    }
+    if (own_.timing.pausedAt != 0) atomicMax(&all.timing.pausedAt, a_.first);
+    atomicMax(&all.timing.latest, nanoseconds());
     if (own_.failure != 0) atomicMax(&all.timing.firstFailedTrip, ~Word(record.trips));
     __threadfence();
     if (atomicAdd(&all.timing.finishedBlocks, Word(1)) + 1 < gridDim.y) return;
@@ -150,13 +148,15 @@ class BlockRun {
   }
 
   __device__ Word firstPosition() {
-    const Status& all = *as<Status>(a_.status);
+    Status& all = *as<Status>(a_.status);
     const Word resumesAt = all.timing.resumesAt;
     const bool resumes = resumesAt >= a_.first && resumesAt <= a_.last;
     if (!a_.ownStatuses) return resumes ? resumesAt : a_.first;
     const Word pausedAt = resumes ? own_.timing.pausedAt : 0;
     own_ = {};
     own_.timing.slice = all.timing.slice;
+    // Blocks that must wait for room on the GPU share the slice with those before them.
+    own_.timing.started = startOf(all.timing, nanoseconds());
     own_.timing.resumesAt = pausedAt;
     return all.failure != 0 ? 0 : resumes ? pausedAt : a_.first;
   }

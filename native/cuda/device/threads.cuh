@@ -58,10 +58,16 @@ inline __device__ Word nanoseconds() {
 }
 #endif
 
+/// The first to ask starts the slice.
+inline __device__ Word startOf(Timing& timing, Word now) {
+  const Word started = atomicCAS(&timing.started, Word(0), now);
+  return started == 0 ? now : started;
+}
+
 inline __device__ bool isOutOfTime(Timing& timing) {
-  const Word now = nanoseconds(), started = atomicCAS(&timing.started, Word(0), now);
+  const Word now = nanoseconds();
   atomicMax(&timing.latest, now);
-  return (started == 0 ? 0 : Long(now - started)) >= timing.slice;
+  return maximum<Long>(Long(now - startOf(timing, now)), 0) >= timing.slice;
 }
 
 inline __device__ Timing& timingOf(const Reporter& reporter) { return as<Status>(reporter.status)->timing; }
