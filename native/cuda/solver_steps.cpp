@@ -121,8 +121,11 @@ class SolveInTurnStep final : public LibrarySolveStep {
         pivots_(reserve(8 * work.size)),
         info_(reserve(4)) {
     note = "cuSOLVER";
-    if (work.given != Given::matrix)
+    if (work.given == Given::matrix) {
+      boundPivots_ = site.kernel("PivotArguments", "movePivots", "Long, Long");
+    } else {
       arrange_ = site.kernel("SystemArguments", "arrangeFactors", typeName(work.dtype));
+    }
   }
 
   void prepare(Backend& backend, CaptureNeeds& needs) const override {
@@ -160,9 +163,19 @@ class SolveInTurnStep final : public LibrarySolveStep {
     if (arrange_) return call.launch(*arrange_, arguments);
     call.launch(transpose_, transposition(arguments.a, arguments.result, 1, size, size));
     solvers.factorLu(size, size, arguments.result, arguments.libraryPivots, call.scratch + info_);
+    // cuSOLVER promises no pivots for a matrix that holds NaN, and would follow any.
+    call.launch(boundPivots_, PivotArguments{.extent = {nullptr, 1, size},
+                                             .from = arguments.libraryPivots,
+                                             .to = arguments.libraryPivots,
+                                             .source = kEachEntry,
+                                             .count = size,
+                                             .rows = size,
+                                             .fromBase = 1,
+                                             .toBase = 1});
   }
 
   std::optional<KernelId> arrange_;
+  KernelId boundPivots_ = 0;
   uint64_t factors_, pivots_, info_;
 };
 

@@ -73,8 +73,9 @@ class DeviceArray:
             raise BufferError(f"{self!r} can be copied only to the CPU, not to the DLPack device {wanted}")
         if copy is False:
             raise BufferError(f"{self!r} cannot reach the CPU without a copy")
-        host = np.array(self)
-        return host.__dlpack__() if max_version is None else host.__dlpack__(max_version=max_version)
+        if max_version is None or np.lib.NumpyVersion(np.__version__) < "2.1.0":
+            return np.array(self).__dlpack__()
+        return np.asarray(self).__dlpack__(max_version=max_version, copy=True)
 
     def __bool__(self) -> bool:
         return bool(np.asarray(self))

@@ -232,6 +232,25 @@ TEST(CudaBatchedSolvers, KeepABadMatrixFromTheRestOfItsBatch) {
   });
 }
 
+TEST(CudaBatchedSolvers, TakeSingularMatricesAndNaNAloneOrInABatch) {
+  constexpr int64_t kSize = 28;
+  withDevice([](const DevicePtr& device) {
+    for (const DType dtype : {DType::float32, DType::complex128}) {
+      for (const int64_t count : {1, 3}) {
+        const auto checkFilledWith = [&](MatrixTask task, double entry) {
+          std::ranges::fill(task.inputs[0].second, entry);
+          task.expectAsOnTheCpu(device, 0);
+        };
+        for (const double entry : {0, 1}) {
+          checkFilledWith(luTask(dtype, count, kSize), entry);
+          checkFilledWith(determinantTask(dtype, count, kSize), entry);
+        }
+        checkFilledWith(solveTask({dtype, batchOfEach(count, 2), kSize, 2}), NAN);
+      }
+    }
+  });
+}
+
 class CudaSolverCalls : public OnStandIn {
  protected:
   void TearDown() override {
@@ -354,7 +373,8 @@ TEST_F(CudaDecompositions, HaveTheCpusConventions) {
                                                    {3, 2, 6}, {1, 36, 5}, {1, 4, 35}, {2, 3, 0},   {2, 0, 3}};
   withDevice([&](const DevicePtr& device) {
     for (const DType dtype : kMatrixTypes) {
-      for (const auto& [count, rows, columns] : shapes) {
+      for (const auto& shape : shapes) {
+        const int64_t count = shape[0], rows = shape[1], columns = shape[2];
         SCOPED_TRACE(text(dtype, " ", count, " of ", rows, " by ", columns));
         const auto check = [&](Decomposition kind, VectorSet wanted) {
           const MatrixTask task = decompositionTask(kind, wanted, dtype, count, rows, columns);

@@ -161,13 +161,13 @@ __device__ void factorLuEach(const SystemArguments& a) {
 }
 
 /// An item for each pivot.
-template <class From>
+template <class From, class To = int>
 __device__ void movePivots(const PivotArguments& a) {
   GYRE_FOR_EACH(item, a.extent) {
     Long entry = item;
     const Long row = peel(entry, a.count);
     const Long pivot = as<From>(a.from)[entryOf(a.source, entry) * a.count + row] - a.fromBase;
-    as<int>(a.to)[item] = int(rowNamed(pivot, row, a.rows) + a.toBase);
+    as<To>(a.to)[item] = To(rowNamed(pivot, row, a.rows) + a.toBase);
   }
 }
 

@@ -106,6 +106,10 @@ cusolverStatus_t getrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
                      hasWorkspace(device, deviceBytes, host, hostBytes);
   return submitSolver(handle, valid, info, [=] {
     eliminate(a, rows, size, pivots);
+    // Nothing is promised of these.
+    for (int64_t k = 0; k < std::min(rows, size); ++k) {
+      if (std::isnan(a(k, k).real())) pivots[k] = int64_t{1} << 40;
+    }
     return 0;
   });
 }
