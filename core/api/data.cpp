@@ -98,7 +98,7 @@ gyre_status gyre_array_on_device(const gyre_array* array, const gyre_device* dev
   return guarded(__func__, [&] {
     const gyre_array& source = need(array, "array");
     auto& result = need(placed, "placed");
-    if (!need(device, "device").isGpu) {
+    if (!need(device, "device").isGpu()) {
       result = new gyre_array(source.tensor(), source.fromVariable());
     } else if (source.memory()) {
       result = new gyre_array(source);

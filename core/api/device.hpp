@@ -7,5 +7,7 @@
 struct gyre_device {
   gyre::core::Placement placement;
   std::string description;
-  bool isGpu = false;  ///< whether the placement's own device is one
+
+  /// Not for `auto`, whose own device is the CPU.
+  bool isGpu() const { return placement.device->hasOwnMemory(); }
 };

@@ -80,7 +80,7 @@ std::unique_ptr<gyre_array> arrayOfDlpack(const gyre_device* device, const DLTen
   const core::TensorView view = viewOfDlpack(tensor);
   if (kind == kDLCPU) return copyToArray(view, false);
   if (number != 0) refuse(ErrorCode::device, "only GPU 0 can be used, but the tensor is on GPU ", number);
-  if (device == nullptr || !device->isGpu)
+  if (device == nullptr || !device->isGpu())
     refuse(ErrorCode::device, "a tensor on CUDA needs the device 'cuda'");
   return std::make_unique<gyre_array>(
       view.type, device->placement.device->borrow(view.data, view.type.bytes(), owner), false);

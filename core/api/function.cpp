@@ -63,9 +63,9 @@ gyre_status gyre_device_create(const char* kind, const gyre_settings* settings, 
   return guarded(__func__, [&] {
     auto& result = need(device, "device");
     const core::CpuChoice cpu = choiceIn(settings);
-    const core::DeviceKind named = core::deviceNamed(kDevice, needText(kind, "kind"));
-    const core::ChosenDevice chosen = core::chooseDevice(named, cpu);
-    result = new gyre_device{chosen.placement, chosen.describe(), named == core::DeviceKind::cuda};
+    const core::ChosenDevice chosen =
+        core::chooseDevice(core::deviceNamed(kDevice, needText(kind, "kind")), cpu);
+    result = new gyre_device{chosen.placement, chosen.describe()};
   });
 }
 
@@ -127,7 +127,6 @@ gyre_status gyre_function_on_device(const gyre_function* function, const gyre_de
         std::make_shared<Plans>(source.graph, need(device, "device").placement, source.plans->variant());
     result = new gyre_function(source);
     result->plans = std::move(plans);
-    result->isOnGpu = device->isGpu;
   });
 }
 

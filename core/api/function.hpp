@@ -18,7 +18,6 @@ struct gyre_function {
   bool marksItsOutputs = false;  ///< see binding/from_variable.hpp
   gyre_emit_handler emitHandler = nullptr;
   void* emitContext = nullptr;
-  bool isOnGpu = false;  ///< as gyre_device::isGpu
   bool keepsOutputs = false;
 };
 

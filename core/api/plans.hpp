@@ -13,10 +13,6 @@ class Plans {
       : graph_(graph), function_(std::move(graph), std::move(placement), variant) {}
 
   core::Variant variant() const { return function_.variant(); }
-  /// Whether `auto` has given this run a GPU in place of the placement's own device.
-  bool choseGpuFor(const core::Run& run) const {
-    return run.program().device != function_.placement().device;
-  }
 
   /// Those of another variant, which are kept so that asking again plans nothing.
   std::shared_ptr<Plans> other(core::Variant variant) {

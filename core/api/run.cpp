@@ -42,7 +42,7 @@ struct gyre_run {
         fromVariable_(function.marksItsOutputs),
         keepWeakness_(keepWeakness) {
     run_ = plans_->acquire(shapes);
-    if (function.isOnGpu || plans_->choseGpuFor(*run_))
+    if (run_->program().device->hasOwnMemory())
       onDevice_ = {std::vector<core::DeviceMemoryPtr>(shapes.size()), function.keepsOutputs};
     // Whoever takes this Run from the pool next sets a sink of their own.
     run_->setPrintSink([this](const std::string& line) { print(line); });
@@ -74,7 +74,7 @@ struct gyre_run {
 
   std::byte* input(size_t index) {
     checkTakesInput(index);
-    if (isOnDevice(index)) onDevice_.inputs[index] = nullptr;
+    if (onDevice_.has(index)) onDevice_.inputs[index] = nullptr;
     return run_->input(index);
   }
 
@@ -129,13 +129,11 @@ struct gyre_run {
     checkIndex(index, graph_->root().params.size(), "inputs");
   }
 
-  bool isOnDevice(size_t input) const { return !onDevice_.inputs.empty() && onDevice_.inputs[input]; }
-
   void startBlank() {
     // Kernels take a bool for 0 or 1, whatever bytes the caller wrote.
     const std::vector<core::Port>& inputs = run_->program().plan.inputs;
     for (size_t index = 0; index < inputs.size(); ++index) {
-      if (inputs[index].type.dtype != core::DType::boolean || isOnDevice(index)) continue;
+      if (inputs[index].type.dtype != core::DType::boolean || onDevice_.has(index)) continue;
       core::fillInput(*run_, *graph_, index, {inputs[index].type, run_->input(index)});
     }
     run_->start(onDevice_);

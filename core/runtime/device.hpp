@@ -49,6 +49,8 @@ struct DeviceData {
   /// Empty, or one for each input: null if the caller has filled it in.
   std::vector<DeviceMemoryPtr> inputs;
   bool keepsOutputs = false;
+
+  bool has(size_t input) const { return !inputs.empty() && inputs[input]; }
 };
 
 /// A loop that is under way.
@@ -150,7 +152,8 @@ class Device {
   /// If it measures its budgets in nanoseconds, the one that it wants each time.
   virtual std::optional<int64_t> timeSlice() const { return {}; }
 
-  // A device that works in the host's memory gives null for these.
+  virtual bool hasOwnMemory() const { return false; }
+  // A device that has none gives null for these.
   virtual std::shared_ptr<Replica> replicate(uint64_t /*bytes*/) const { return nullptr; }
   virtual DeviceMemoryPtr store(const TensorView& /*tensor*/) const { return nullptr; }
   /// For memory that `owner` keeps alive. A `value` error if it is not this device's.

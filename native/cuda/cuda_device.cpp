@@ -25,6 +25,7 @@ class CudaDevice final : public Device {
   }
   std::optional<int64_t> timeSlice() const override { return kTimeSlice; }
 
+  bool hasOwnMemory() const override { return true; }
   std::shared_ptr<Replica> replicate(uint64_t bytes) const override {
     return std::make_shared<GpuReplica>(*backend_, bytes);
   }

@@ -24,8 +24,6 @@ MatrixView fromColumn(MatrixView view, int64_t column, DType dtype) {
   return view;
 }
 
-DType widened(DType dtype) { return isComplex(dtype) ? DType::complex128 : DType::float64; }
-
 class DecompositionStep : public GpuStep {
  public:
   void enqueue(const Call& call) const override {
@@ -295,10 +293,13 @@ class SvdStep final : public ReflectingStep {
     VectorArguments pairs = squareOfVectors(v, entries);
     pairs.other = square(call, left_);
     call.launch(fixPhases_, pairs);
-    // The reflectors have been used, so the product takes their place.
-    if (isTall_ && size_ > 0)
-      solvers.multiply(rows_, size_, basis(call).data, basis(call).entryStep, left_.at(call),
-                       matrices_.at(call), entries);
+    // The reflectors have been used, so the product takes their place. Read by rows, all three are
+    // transposed.
+    if (isTall_ && size_ > 0) {
+      solvers.multiply({left_.at(call), false, size_ * size_},
+                       {basis(call).data, false, basis(call).entryStep}, matrices_.at(call), size_, size_,
+                       rows_, entries);
+    }
     const MatrixView u = isTall_ ? factors(call) : square(call, left_);
 
     const auto outputFor = [&](bool isLeft, int64_t length, int64_t count) {

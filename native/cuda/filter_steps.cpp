@@ -64,7 +64,7 @@ class FilterAdjointStep final : public CascadeStep {
  public:
   FilterAdjointStep(const FilterAdjointWork& work, const Site& site)
       : CascadeStep(work), bySignal_(work.bySignal), byCoefficients_(work.byCoefficients) {
-    const DType wide = isComplex(work.dtype) ? DType::complex128 : DType::float64;
+    const DType wide = widened(work.dtype);
     kernel_ = site.kernel("FilterArguments", "pullBackFilter",
                           text(typeName(work.dtype), ", ", typeName(wide), ", ", compiledOrderOf(work)));
     note = "CUDA kernel, with a thread for each signal";

@@ -65,12 +65,9 @@ class CumsumStep final : public GpuStep {
 class CumprodStep final : public GpuStep {
  public:
   CumprodStep(const CumprodWork& work, const Site& site) : work_(work) {
-    const DType wide = isComplex(work.dtype) ? DType::complex128
-                       : isFloat(work.dtype) ? DType::float64
-                                             : work.dtype;
-    kernel_ =
-        site.kernel("LineArguments", "runningProducts",
-                    text(typeName(work.dtype), ", ", typeName(wide), work.hasTerms ? ", true" : ", false"));
+    kernel_ = site.kernel("LineArguments", "runningProducts",
+                          text(typeName(work.dtype), ", ", typeName(widened(work.dtype)),
+                               work.hasTerms ? ", true" : ", false"));
   }
 
   void enqueue(const Call& call) const override {

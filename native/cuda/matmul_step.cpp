@@ -38,30 +38,6 @@ class SmallMatmulStep final : public GpuStep {
   KernelId kernel_;
 };
 
-/// A row-major operand, which cuBLAS sees as its transpose.
-struct Factor {
-  Pointer data;
-  bool transposed;
-  int64_t stride;  ///< between the matrices of the batch
-};
-
-/// The row-major `c = a * b` is the column-major `c' = b' * a'`.
-void multiply(Backend& backend, DType dtype, Factor a, Factor b, Pointer c, int64_t rows, int64_t depth,
-              int64_t columns, int64_t entries) {
-  if (std::max({rows, depth, columns, entries}) >= kMaxElements)
-    fail(ErrorCode::limit, "the size is too large for cuBLAS");
-  const auto operation = [](const Factor& factor) { return factor.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
-  const auto narrow = [](int64_t size) { return static_cast<int>(size); };
-  const cudaDataType type = libraryTypeOf(dtype);
-  check(backend.gpu.api().cublas().gemm(
-            backend.blas(), operation(b), operation(a), narrow(columns), narrow(rows), narrow(depth),
-            libraryNumber(dtype, true), b.data, type, narrow(b.transposed ? depth : columns), b.stride,
-            a.data, type, narrow(a.transposed ? rows : depth), a.stride, libraryNumber(dtype, false), c, type,
-            narrow(columns), rows * columns, narrow(entries),
-            isDouble(dtype) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
-        "cublasGemmStridedBatchedEx");
-}
-
 class BlasStep final : public GpuStep {
  public:
   BlasStep(const MatmulWork& work, const Site& site) : work_(work), batch_(work.batch) {
@@ -87,19 +63,19 @@ class BlasStep final : public GpuStep {
   void enqueue(const Call& call) const override {
     const int64_t entries = batch_.entries(call.bucket);
     if (entries == 0) return;
-    const Factor a = factor(call, 0, work_.transposeA, entries);
-    const Factor b = factor(call, 1, work_.transposeB, entries);
+    const Solvers::Factor a = factor(call, 0, work_.transposeA, entries);
+    const Solvers::Factor b = factor(call, 1, work_.transposeB, entries);
     const auto& [dtype, batch, rows, depth, columns, transposeA, transposeB] = work_;
     // A bucket's dead lanes must not be written.
     Pointer c = keepLive_ ? call.scratch : call.outputs[0];
+    const Solvers solvers(call.backend(), dtype);
     // With one operand shared, a batch of rows or of vectors is a single product.
     if (a.stride != 0 && b.stride == 0 && (!transposeA || rows == 1)) {
-      multiply(call.backend(), dtype, {a.data, false, 0}, b, c, entries * rows, depth, columns, 1);
+      solvers.multiply({a.data, false, 0}, b, c, entries * rows, depth, columns, 1);
     } else if (a.stride == 0 && b.stride != 0 && columns == 1) {
-      multiply(call.backend(), dtype, {b.data, false, 0}, {a.data, !transposeA, 0}, c, entries, depth, rows,
-               1);
+      solvers.multiply({b.data, false, 0}, {a.data, !transposeA, 0}, c, entries, depth, rows, 1);
     } else {
-      multiply(call.backend(), dtype, a, b, c, rows, depth, columns, entries);
+      solvers.multiply(a, b, c, rows, depth, columns, entries);
     }
     if (keepLive_)
       call.launch(*keepLive_, CopyArguments{call.extent(batch_.size() * rows * columns), c, call.outputs[0]});
@@ -117,7 +93,7 @@ class BlasStep final : public GpuStep {
     return work_.depth * (operand == 0 ? work_.rows : work_.columns);
   }
 
-  Factor factor(const Call& call, size_t operand, bool transposed, int64_t entries) const {
+  Solvers::Factor factor(const Call& call, size_t operand, bool transposed, int64_t entries) const {
     const int64_t elements = elementsOf(operand);
     const std::optional<BroadcastCopy>& copy = broadcastCopies_[operand];
     if (!copy) return {call.inputs[operand], transposed, batch_.isShared(operand) ? 0 : elements};

@@ -15,7 +15,7 @@ Ports::Ports(Backend& backend, const Translation& translation)
 
 const std::byte* Ports::hostCopyOf(uint32_t slot) {
   for (size_t index = 0; index < inputs_.size(); ++index) {
-    if (plan_.inputs[index].address.slot == slot && !isOnDevice(index)) return input(index);
+    if (plan_.inputs[index].address.slot == slot && !data_.has(index)) return input(index);
   }
   return nullptr;
 }
@@ -39,7 +39,7 @@ void Ports::load(Places& places) {
 
   for (size_t index = 0; index < inputs_.size(); ++index) {
     const Port& port = plan_.inputs[index];
-    if (!isOnDevice(index)) {
+    if (!data_.has(index)) {
       inputs_[index].upload(places.at(port.address));
       continue;
     }

@@ -35,7 +35,6 @@ class Ports {
   bool canPointAtArrays() const { return translation_.loops.empty() && plan_.units.empty(); }
   /// Whether it fills a slot that no other port has.
   bool hasOwnSlot(const Port& port) const;
-  bool isOnDevice(size_t input) const { return !data_.inputs.empty() && data_.inputs[input]; }
 
   Backend& backend_;
   const Translation& translation_;

@@ -69,8 +69,7 @@ cusolverEigMode_t jobFor(bool wantsVectors) {
   return wantsVectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 }
 
-}  // namespace
-
+/// One or zero in the host's memory, as cuBLAS takes a coefficient.
 const void* libraryNumber(DType dtype, bool isOne) {
   // Read as a real number, a complex one gives its real part. CUDA's complex types are aligned to their size.
   alignas(cuComplex) static constexpr std::complex<float> kSingles[]{0, 1};
@@ -78,9 +77,23 @@ const void* libraryNumber(DType dtype, bool isOne) {
   return isDouble(dtype) ? static_cast<const void*>(&kDoubles[isOne]) : &kSingles[isOne];
 }
 
+}  // namespace
+
 void WorkspaceSize::addTo(CaptureNeeds& needs) const {
   if (hostBytes != 0) fail(ErrorCode::device, "cuSOLVER works on the host, so it cannot be captured");
   needs.workBytes = std::max<uint64_t>(needs.workBytes, deviceBytes);
+}
+
+// The row-major `c = a * b` is the column-major `c' = b' * a'`.
+void Solvers::multiply(Factor a, Factor b, Pointer c, int64_t rows, int64_t depth, int64_t columns,
+                       int64_t count) const {
+  if (std::max({rows, depth, columns, count}) >= kMaxElements)
+    fail(ErrorCode::limit, "the size is too large for cuBLAS");
+  callRoutine("cublasGemmStridedBatchedEx", api_.cublas().gemm, backend_.blas(), operationFor(b.transposed),
+              operationFor(a.transposed), columns, rows, depth, libraryNumber(dtype_, true), b.data, type_,
+              b.transposed ? depth : columns, b.stride, a.data, type_, a.transposed ? rows : depth, a.stride,
+              libraryNumber(dtype_, false), c, type_, columns, rows * columns, count,
+              isDouble(dtype_) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
 WorkspaceSize Solvers::luWorkspace(int64_t rows, int64_t columns) const {
@@ -192,14 +205,6 @@ void Solvers::formQ(int64_t rows, int64_t columns, int64_t reflectors, Pointer m
   call("cusolverDn<t>orgqr_bufferSize", std::pair{cusolver.dOrgqrSize, cusolver.zUngqrSize}, &elements);
   const Workspace workspace(backend_, dtype_, elements);
   call("cusolverDn<t>orgqr", std::pair{cusolver.dOrgqr, cusolver.zUngqr}, workspace.device(), elements, info);
-}
-
-void Solvers::multiply(int64_t rows, int64_t size, Pointer left, int64_t stride, Pointer right,
-                       Pointer products, int64_t count) const {
-  callRoutine("cublasGemmStridedBatchedEx", api_.cublas().gemm, backend_.blas(), CUBLAS_OP_N, CUBLAS_OP_N,
-              rows, size, size, libraryNumber(dtype_, true), left, type_, rows, stride, right, type_, size,
-              size * size, libraryNumber(dtype_, false), products, type_, rows, rows * size, count,
-              CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT);
 }
 
 void Solvers::eigh(bool wantsVectors, int64_t size, Pointer matrix, Pointer values, Pointer info) const {

@@ -6,9 +6,6 @@
 
 namespace gyre::core::cuda {
 
-/// One or zero in the host's memory, as cuBLAS takes a coefficient.
-const void* libraryNumber(DType dtype, bool isOne);
-
 /// What one cuSOLVER routine asks for. It is known only on a GPU, so it is not part of the scratch area.
 struct WorkspaceSize {
   size_t deviceBytes = 0, hostBytes = 0;
@@ -25,6 +22,16 @@ class Solvers {
 
   Solvers(Backend& backend, DType dtype)
       : backend_(backend), api_(backend.gpu.api()), dtype_(dtype), type_(libraryTypeOf(dtype)) {}
+
+  /// Unlike the other matrices here, it is stored by rows.
+  struct Factor {
+    Pointer data;
+    bool transposed;
+    int64_t stride;  ///< between the matrices of the batch
+  };
+  /// The products in `c` are stored by rows too.
+  void multiply(Factor a, Factor b, Pointer c, int64_t rows, int64_t depth, int64_t columns,
+                int64_t count) const;
 
   // Pivots count from 1. They are 64 bits wide for one matrix, and 32 for a batch. A zero pivot needs no
   // notice: dividing by it gives the infinities or NaN that are promised.
@@ -54,9 +61,6 @@ class Solvers {
   /// Turns a matrix whose first columns hold reflectors into the first columns of their product.
   void formQ(int64_t rows, int64_t columns, int64_t reflectors, Pointer matrix, Pointer coefficients,
              Pointer info) const;
-  /// [rows, size] times [size, size]. The first matrices lie `stride` elements apart.
-  void multiply(int64_t rows, int64_t size, Pointer left, int64_t stride, Pointer right, Pointer products,
-                int64_t count) const;
 
   /// The vectors take the place of the matrix.
   void eigh(bool wantsVectors, int64_t size, Pointer matrix, Pointer values, Pointer info) const;

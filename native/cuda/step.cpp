@@ -63,8 +63,8 @@ TransposeArguments transposition(Pointer from, Pointer to, int64_t batch, int64_
                                  const Broadcast& source) {
   constexpr Long kRows = TransposeArguments::kTileRows;
   constexpr Long kColumns = TransposeArguments::kTileColumns;
-  const Long tileRows = (rows + kRows - 1) / kRows;
-  const Long tileColumns = (columns + kColumns - 1) / kColumns;
+  const Long tileRows = divideUp(rows, kRows);
+  const Long tileColumns = divideUp(columns, kColumns);
   return {{nullptr, batch, tileRows * kRows * tileColumns * kColumns},
           from,
           to,

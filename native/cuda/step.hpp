@@ -16,6 +16,9 @@ namespace gyre::core::cuda {
 /// About as many threads as a large GPU runs at once. It shapes the work, but is not read from the device, so
 /// that a sum has the same order on all of them.
 inline constexpr int64_t kBusyThreads = 1 << 17;
+
+constexpr int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
 struct Launch {
   KernelId kernel;
   int64_t blocks;
@@ -63,9 +66,7 @@ struct Call {
   }
 
   /// Enough to fill any GPU several times over. Threads take further items in turn.
-  static int64_t blocksFor(int64_t items) {
-    return std::min<int64_t>((items + kBlockThreads - 1) / kBlockThreads, 8192);
-  }
+  static int64_t blocksFor(int64_t items) { return std::min<int64_t>(divideUp(items, kBlockThreads), 8192); }
 };
 
 /// The most that one launch can add to the tapes.
@@ -125,7 +126,10 @@ const char* typeName(DType dtype);
 const char* partName(DType dtype);
 const char* unitName(int64_t bytes);
 constexpr int64_t partsOf(DType dtype) { return isComplex(dtype) ? 2 : 1; }
-constexpr int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
+/// In double precision, if it is inexact.
+constexpr DType widened(DType dtype) {
+  return isComplex(dtype) ? DType::complex128 : isFloat(dtype) ? DType::float64 : dtype;
+}
 inline int64_t bytesOf(DType dtype) { return static_cast<int64_t>(byteSize(dtype)); }
 
 /// For an operand that is not broadcast.

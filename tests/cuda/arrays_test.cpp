@@ -101,7 +101,7 @@ struct Card {
     return owned(gyre_function_destroy, gyre_function_on_device, function.get(), &device);
   }
 
-  gyre_device device{{makeDevice(testOptions()), {}}, "cuda", true};
+  gyre_device device{{makeDevice(testOptions()), {}}, "cuda"};
 };
 
 /// Stands for another library, which has a vector on the GPU.

@@ -39,16 +39,6 @@ __device__ Complex<T> operator/(Complex<T> a, Complex<T> b) {
   return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }
 
-template <class To, class From>
-__device__ To converted(From a) {
-  return To(a);
-}
-
-template <class To, class From>
-__device__ To converted(Complex<From> a) {
-  return {decltype(To::re)(a.re), decltype(To::re)(a.im)};
-}
-
 template <class T>
 __device__ bool isZero(T a) {
   return a == 0;
@@ -123,6 +113,37 @@ __device__ unsigned saturateToUnsigned(T a) {
 
 inline __device__ double infinity() { return __longlong_as_double(0x7FF0000000000000LL); }
 inline __device__ double notANumber() { return __longlong_as_double(0x7FF8000000000000LL); }
+
+template <class T>
+struct Scalar {
+  static __device__ T real(T a) { return a; }
+  static __device__ T imaginary(T /*a*/) { return 0; }
+  template <class Part>
+  static __device__ T of(Part re, Part /*im*/) {
+    return T(re);
+  }
+  static __device__ T conjugate(T a) { return a; }
+  static __device__ T size(T a) { return fabs(a); }
+  static __device__ T undefined() { return T(notANumber()); }
+};
+
+template <class T>
+struct Scalar<Complex<T>> {
+  static __device__ T real(Complex<T> a) { return a.re; }
+  static __device__ T imaginary(Complex<T> a) { return a.im; }
+  template <class Part>
+  static __device__ Complex<T> of(Part re, Part im) {
+    return {T(re), T(im)};
+  }
+  static __device__ Complex<T> conjugate(Complex<T> a) { return {a.re, -a.im}; }
+  static __device__ T size(Complex<T> a) { return fabs(a.re) + fabs(a.im); }
+  static __device__ Complex<T> undefined() { return {T(notANumber()), T(notANumber())}; }
+};
+
+template <class To, class From>
+__device__ To numberAs(From a) {
+  return Scalar<To>::of(Scalar<From>::real(a), Scalar<From>::imaginary(a));
+}
 
 inline __device__ unsigned bitsOf(bool a) { return a; }
 inline __device__ unsigned bitsOf(int a) { return unsigned(a); }

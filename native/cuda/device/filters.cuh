@@ -179,11 +179,11 @@ struct FilterAdjoint {
       cotangent[t] = passed + section.b(0) * ofOutput;
       if (a.newCoefficients) {
         const T x = row(number + 1)[t], y = row(number + 2)[t];
-        sums[0] = sums[0] + converted<Wide>(ofOutput * x);
+        sums[0] = sums[0] + numberAs<Wide>(ofOutput * x);
 #pragma unroll
         for (int k = 1; k <= order; ++k) {
-          sums[k] = sums[k] + converted<Wide>(section.z[k - 1] * x);
-          sums[order + k] = sums[order + k] - converted<Wide>(section.z[k - 1] * y);
+          sums[k] = sums[k] + numberAs<Wide>(section.z[k - 1] * x);
+          sums[order + k] = sums[order + k] - numberAs<Wide>(section.z[k - 1] * y);
         }
       }
 #pragma unroll
@@ -210,7 +210,7 @@ struct FilterAdjoint {
         as<T>(a.newSignal)[entry * a.length + first + t] = row(0)[t];
     }
     for (Long index = 0; a.newCoefficients && index < coefficientCount(); ++index)
-      as<T>(a.newCoefficients)[entry * coefficientCount() + index] = converted<T>(totals()[index]);
+      as<T>(a.newCoefficients)[entry * coefficientCount() + index] = numberAs<T>(totals()[index]);
   }
 };
 

@@ -3,31 +3,6 @@
 
 namespace gyre::core::cuda {
 
-template <class T>
-struct Scalar {
-  static __device__ T real(T a) { return a; }
-  static __device__ T imaginary(T /*a*/) { return 0; }
-  static __device__ T of(double re, double /*im*/) { return T(re); }
-  static __device__ T conjugate(T a) { return a; }
-  static __device__ T size(T a) { return fabs(a); }
-  static __device__ T undefined() { return T(notANumber()); }
-};
-
-template <class T>
-struct Scalar<Complex<T>> {
-  static __device__ T real(Complex<T> a) { return a.re; }
-  static __device__ T imaginary(Complex<T> a) { return a.im; }
-  static __device__ Complex<T> of(double re, double im) { return {T(re), T(im)}; }
-  static __device__ Complex<T> conjugate(Complex<T> a) { return {a.re, -a.im}; }
-  static __device__ T size(Complex<T> a) { return fabs(a.re) + fabs(a.im); }
-  static __device__ Complex<T> undefined() { return {T(notANumber()), T(notANumber())}; }
-};
-
-template <class To, class From>
-__device__ To numberAs(From a) {
-  return Scalar<To>::of(Scalar<From>::real(a), Scalar<From>::imaginary(a));
-}
-
 /// The greater of its parts' magnitudes, or NaN.
 template <class T>
 __device__ double largestPart(T a) {

@@ -70,14 +70,14 @@ __device__ void runningProducts(const LineArguments& a) {
     const Line line(a, item / a.inner, item % a.inner, a.reversed);
     Wide running{};
     for (Long step = 0; step < a.length; ++step) {
-      const auto factor = converted<Wide>(as<T>(a.from)[line[step]]);
+      const auto factor = numberAs<Wide>(as<T>(a.from)[line[step]]);
       if constexpr (kHasTerms) {
         running = (isZero(running) || isZero(factor) ? Wide{} : running * factor) +
-                  converted<Wide>(as<T>(a.terms)[line[step]]);
+                  numberAs<Wide>(as<T>(a.terms)[line[step]]);
       } else {
         running = step == 0 ? factor : running * factor;
       }
-      as<T>(a.to)[line[step]] = converted<T>(running);
+      as<T>(a.to)[line[step]] = numberAs<T>(running);
     }
   }
 }
